@@ -1,0 +1,1 @@
+"""Start courses, build handouts, and prove assignments fair and strict."""

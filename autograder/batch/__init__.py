@@ -1,0 +1,1 @@
+"""Grade a whole class, on this machine or a cluster."""

@@ -1,0 +1,1 @@
+"""What an instructor writes (config, master, checks) and the answer key recorded from it."""

@@ -1,0 +1,23 @@
+"""The two ways in which a command can go wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AutograderError(Exception):
+    """Bad input. The message names the file, the cause and the next step."""
+
+
+class GraderFault(Exception):
+    """The grader itself failed. This is never a student's zero."""
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid name, or all of them."""
+    names = sorted(valid)
+    nearest = get_close_matches(name, names, n=1, cutoff=0.5)
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."

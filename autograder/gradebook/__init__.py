@@ -1,0 +1,1 @@
+"""From results to grades: roster, policy, staff marks, the grading folder and exports."""

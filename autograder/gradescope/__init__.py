@@ -1,0 +1,1 @@
+"""The Gradescope zip, the program that runs inside it, and uploads."""

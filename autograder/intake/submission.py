@@ -1,0 +1,57 @@
+"""Who handed in what, and when."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Person:
+    """A student, as far as a download or a roster describes them. Unknown fields are empty."""
+
+    id: str
+    """Names the student in grades.csv and in the grading folder."""
+    name: str = ""
+    email: str = ""
+    sid: str = ""
+    """The institution's student number, as text."""
+    username: str = ""
+    lms_id: str = ""
+    """Canvas's user id, or Moodle's participant number."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file or folder on disk, or one member of the batch's zip."""
+
+    name: str
+    """What the student called it."""
+    path: Path
+    member: str | None = None
+
+
+@dataclass(frozen=True)
+class Submission:
+    """The attempt that counts, for one student or one group."""
+
+    people: tuple[Person, ...]
+    uploads: tuple[Upload, ...]
+    submitted: datetime | None = None
+    """Always with a time zone; None where the download gives no time."""
+    marked_late: bool = False
+    """The download calls it late without giving a time, as Canvas does."""
+    flags: tuple[str, ...] = ()
+    """Reasons for staff to look."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """Every submission found at one path."""
+
+    system: str
+    """gradescope, canvas, moodle, blackboard, brightspace, nbgrader, git, folder or single."""
+    submissions: tuple[Submission, ...]
+    notices: tuple[str, ...] = ()
+    """For staff: what was skipped or assumed."""

@@ -1,0 +1,1 @@
+"""From cells of code to the statements that the graded names need."""

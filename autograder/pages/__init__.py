@@ -1,0 +1,1 @@
+"""What people read: feedback, results.json, the class report, marking and similarity pages."""

@@ -1,0 +1,1 @@
+"""Run untrusted code under limits, and bring back plain data."""
