@@ -1,0 +1,55 @@
+"""Tables that need no LMS: our own, and otter's final_grades.csv."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from autograder.gradebook.exports.scores import Scores
+from autograder.gradebook.grades import Gradebook
+
+
+def table(book: Gradebook) -> list[list[object]]:
+    """A header and a row for each student. What is unknown is None."""
+    scores = ["raw", "penalty", "total", "status"]
+    details = ["unmarked", "submitted", "name", "email", "sid", "file", "flags"]
+    rows: list[list[object]] = [["student", *book.points, *scores, *details]]
+    for grade in book.grades:
+        person = grade.person
+        submitted = grade.submitted.isoformat(timespec="seconds") if grade.submitted else None
+        row: list[object] = [person.id, *(grade.scores.get(question) for question in book.points)]
+        row += [grade.raw, grade.penalty, grade.total, grade.status, " ".join(grade.unmarked)]
+        row += [submitted, person.name, person.email, person.sid, grade.file]
+        rows.append([*row, "; ".join(grade.flags)])
+    return rows
+
+
+def final_table(scores: Scores) -> list[list[object]]:
+    """As `table`, but a total that is still incomplete is left blank."""
+    points, grades = scores.points, []
+    for grade in scores.book.grades:
+        if scores.auto_only:
+            raw = None if grade.raw is None else sum(grade.scores.get(q) or 0.0 for q in points)
+            grade = replace(grade, raw=raw, unmarked=())
+        grades.append(replace(grade, total=scores.final(grade)))
+    return table(replace(scores.book, points=points, grades=grades))
+
+
+def otter_table(scores: Scores) -> list[list[object]]:
+    points, most = scores.points, scores.most
+    questions = sorted(points)
+    rows: list[list[object]] = []
+    for grade in scores.book.grades:
+        total = scores.final(grade)
+        status = "Completed" if grade.status == "graded" else grade.status
+        if total is None and grade.status == "graded":
+            status = "unmarked"
+        # Otter's users tell students apart by this column, and most files share one name.
+        file = grade.person.id + PurePosixPath(grade.file).suffix
+        fraction = round(total / most, 4) if total is not None and most else None
+        rows.append([file, *(grade.scores.get(q) for q in questions), total, fraction, status])
+    return [
+        ["file", *questions, "total_points_earned", "percent_correct", "grading_status"],
+        ["points-per-question", *(points[q] for q in questions), most, 1.0, "--"],
+        *sorted(rows, key=lambda row: str(row[0])),
+    ]

@@ -1,0 +1,154 @@
+"""Tell who is meant by an identifier, and pair two lists of people without guessing."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.intake.submission import Person
+
+_STRONG = ("email", "sid", "username", "lms_id")
+
+
+def key(text: str) -> str:
+    """An identifier without what spreadsheets and typists change: case and leading zeros."""
+    text = unicodedata.normalize("NFKC", text).strip().lstrip("#").casefold()
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return number[1] if number else text
+
+
+def _words(name: str) -> list[str]:
+    # Only Latin accents go: in other scripts a combining mark makes a different name.
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name).casefold())
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
+
+
+def name_key(text: str) -> str:
+    return "".join(_words(text))
+
+
+def _spellings(name: str) -> set[str]:
+    """A name run together, with the family name first or last."""
+    words = _words(name)
+    return {"".join(words[i:] + words[:i]) for i in range(len(words))}
+
+
+def _same_name(a: str, b: str) -> bool:
+    """Also when one side adds a middle name or a username."""
+    first, second = set(_words(a)), set(_words(b))
+    return first <= second or second <= first or bool(_spellings(a) & _spellings(b))
+
+
+def describe(person: Person) -> str:
+    detail = person.email or person.username or person.sid or person.lms_id
+    if person.name and detail:
+        return f"{person.name} ({detail})"
+    return person.name or detail or person.id
+
+
+class PersonIndex:
+    """Finds people by id, email, student number, username or full name."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        self.people = list(people)
+        self._at: dict[tuple[str, str], set[int]] = defaultdict(set)
+        for position, person in enumerate(self.people):
+            entries = [(field, key(getattr(person, field))) for field in ("id", *_STRONG)]
+            entries += [("exact", person.id), ("mailbox", key(person.email.partition("@")[0]))]
+            entries += [("name", spelling) for spelling in _spellings(person.name)]
+            if person.sid.startswith("0"):
+                entries.append(("padded", person.sid))
+            for entry in entries:
+                if entry[1]:
+                    self._at[entry].add(position)
+
+    def having(self, field: str, value: str) -> set[int]:
+        return self._at.get((field, value), set())
+
+    def knows(self, typed: str, name: str) -> set[int]:
+        """Everyone who answers at all to a text's `key` or `name_key`."""
+        fields = ("id", "mailbox", *_STRONG)
+        return self.having("name", name).union(*(self.having(field, typed) for field in fields))
+
+    def positions(self, text: str) -> set[int]:
+        text = text.strip()
+        typed = key(text)
+        return (
+            self.having("exact", text)
+            or self.having("padded", text)
+            or set().union(*(self.having(field, typed) for field in ("id", *_STRONG)))
+            or self.having("mailbox", typed) | self.having("name", name_key(text))
+        )
+
+    def find(self, text: str) -> list[Person]:
+        """Everyone whom the text could mean: more than one is ambiguous."""
+        return [self.people[position] for position in sorted(self.positions(text))]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    candidates: tuple[int, ...]
+    """Positions in the other list."""
+    rivals: int = 0
+    """How many others in this list come down to the same one candidate."""
+    name_differs: bool = False
+
+    @property
+    def position(self) -> int | None:
+        return self.candidates[0] if len(self.candidates) == 1 and not self.rivals else None
+
+
+def pair(people: Sequence[Person], listed: Sequence[Person], system: str) -> list[Pairing]:
+    """For each of `people`, from a download of `system`, who they are among `listed`."""
+    index = PersonIndex(listed)
+    prefix = _repository_prefix(people, index) if system == "git" else ""
+    found = [_candidates(person, index, system, prefix) for person in people]
+    claims = Counter(min(positions) for positions in found if len(positions) == 1)
+    pairings = []
+    for person, positions in zip(people, found):
+        pairing = Pairing(tuple(sorted(positions)))
+        if len(positions) == 1:
+            differs = not _same_name(person.name, listed[min(positions)].name)
+            pairing = replace(pairing, rivals=claims[min(positions)] - 1, name_differs=differs)
+        pairings.append(pairing)
+    return pairings
+
+
+def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) -> set[int]:
+    values = {field: key(getattr(person, field)) for field in _STRONG}
+    hits = {field: index.having(field, value) for field, value in values.items()}
+    hits["sid"] = index.having("padded", person.sid) or hits["sid"]
+    if system == "moodle":
+        # A Moodle team's folder carries a group number, which may equal some participant's.
+        hits["lms_id"] = {
+            i for i in hits["lms_id"] if _same_name(person.name, index.people[i].name)
+        }
+    if strong := [positions for positions in hits.values() if positions]:
+        return set.intersection(*strong) or set.union(*strong)
+    if not person.name and not any(values.values()):
+        return index.positions(person.id.removeprefix(prefix))
+
+    login = values["username"]
+    weak = index.having("mailbox", login) | index.having("email", login)
+    weak |= index.having("username", values["email"])
+    weak = weak or index.having("name", name_key(person.name))
+    # A namesake with a different email or number is someone else.
+    return {
+        i
+        for i in weak
+        if not any(
+            value and key(getattr(index.people[i], field)) not in ("", value)
+            for field, value in values.items()
+        )
+    }
+
+
+def _repository_prefix(people: Sequence[Person], index: PersonIndex) -> str:
+    """The SLUG- of repositories named SLUG-LOGIN, where both halves may hold hyphens."""
+    names = [p.id for p in people if p == Person(p.id)]
+    starts = Counter(name[: i + 1] for name in names for i, c in enumerate(name) if c in "-_")
+    prefixes = ["", *(start for start, count in starts.items() if 2 * count > len(names))]
+    return max(prefixes, key=lambda p: sum(bool(index.positions(n[len(p) :])) for n in names))

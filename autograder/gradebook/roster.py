@@ -1,0 +1,151 @@
+"""Read a class list, and set a download's submissions against it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autograder.errors import AutograderError
+from autograder.gradebook.identity import Pairing, PersonIndex, describe, key, pair
+from autograder.gradebook.roster_columns import EXPECTED, known, people_rows
+from autograder.gradebook.tables import read_table
+from autograder.intake.submission import Download, Person, Submission
+
+__all__ = ["Matching", "PersonIndex", "is_ambiguous", "match", "read_roster"]
+
+NOT_ON_ROSTER = "not on the roster"
+_EITHER = "could be either of "
+_SHARED = "one of several submissions that match "
+
+
+@dataclass(frozen=True)
+class Matching:
+    students: list[tuple[Person, Submission | None, tuple[str, ...]]]
+    """Everyone who submitted or is on the roster, with flags for staff about who they are."""
+    notices: list[str]
+
+
+def is_ambiguous(flags: Iterable[str]) -> bool:
+    """Whether `match` could not tell whose submission this is."""
+    return any(flag.startswith((_EITHER, _SHARED)) for flag in flags)
+
+
+def read_roster(path: Path) -> list[Person]:
+    """The students in a roster or gradebook, each with an id of their own."""
+    table = read_table(path, known, EXPECTED)
+    found = [person for _, person in people_rows(table)]
+    # Among rows that all have numbers or emails, a lone "Total" or "Average" is a footer.
+    if any(p != Person("", p.name) for p in found):
+        found = [p for p in found if p != Person("", p.name) or not _is_footer(p.name)]
+    people: list[Person] = []
+    seen: set[Person] = set()
+    taken: set[str] = set()
+    for person in found:
+        # A student in two sections is listed twice; two bare names may be two people.
+        if person not in seen or person == Person("", person.name):
+            seen.add(person)
+            people.append(replace(person, id=_unique(person.id or _own_id(person), taken)))
+    if not people:
+        raise AutograderError(
+            f"{path}: lists no students. Give a roster or gradebook with {EXPECTED}, and a row "
+            "for each student."
+        )
+    return people
+
+
+def _is_footer(name: str) -> bool:
+    return name.casefold().strip(":") in ("total", "totals", "average", "mean", "count")
+
+
+def _own_id(person: Person) -> str:
+    return person.username or person.email or person.sid or person.name or person.lms_id
+
+
+def _unique(wanted: str, taken: set[str]) -> str:
+    id, number = wanted, 1
+    while id.casefold() in taken:
+        number += 1
+        id = f"{wanted}_{number}"
+    taken.add(id.casefold())
+    return id
+
+
+def match(download: Download, roster: list[Person] | None) -> Matching:
+    handed = [(person, s) for s in download.submissions for person in s.people]
+    if roster is None:
+        return Matching([(person, submission, ()) for person, submission in handed], [])
+    pairings = _pair(download, [person for person, _ in handed], roster)
+    students: list[tuple[Person, Submission | None, tuple[str, ...]]] = []
+    possible: dict[int, list[str]] = {}
+    unknown, unsure = [], []
+    for (person, submission), pairing in zip(handed, pairings):
+        flags: tuple[str, ...] = ()
+        if pairing.position is not None:
+            if pairing.name_differs and download.system == "canvas":
+                flags = (f"handed in as '{person.name}': if a group, its others get no grade",)
+            person = _merged(person, roster[pairing.position], download.system)
+        elif pairing.candidates:
+            names = " or ".join(describe(roster[i]) for i in pairing.candidates[:5])
+            flags = ((_SHARED if pairing.rivals else _EITHER) + names,)
+            unsure.append(person.id)
+            for position in pairing.candidates:
+                possible.setdefault(position, []).append(person.id)
+        else:
+            flags = (NOT_ON_ROSTER,)
+            unknown.append(person.id)
+        students.append((person, submission, flags))
+
+    matched = {pairing.position for pairing in pairings}
+    taken = {person.id.casefold() for person, _ in handed}
+    missing = []
+    for position, person in enumerate(roster):
+        if position not in matched:
+            # The id that they would have had, where it can be known.
+            wanted = person.email.lower() if download.system == "gradescope" else ""
+            person = replace(person, id=_unique(wanted or person.id, taken))
+            maybe = " or ".join(possible.get(position, [])[:5])
+            students.append((person, None, (f"may have handed in {maybe}",) if maybe else ()))
+            if not maybe:
+                missing.append(person.id)
+    lists = (
+        ("On the roster, with no submission", missing),
+        ("Submitted, but not on the roster", unknown),
+        ("Not matched to the roster, because more than one match is possible", unsure),
+    )
+    return Matching(students, [f"{label} ({len(i)}): {', '.join(i)}." for label, i in lists if i])
+
+
+def _pair(download: Download, people: list[Person], roster: list[Person]) -> list[Pairing]:
+    # An id that was only made from a row's other fields must not settle a tie between rows.
+    names = Counter(person.name for person in roster)
+    listed = [
+        replace(p, id="")
+        if p.id == _own_id(p) or (p.name and names[p.name] > 1 and _bare(p))
+        else p
+        for p in roster
+    ]
+    if download.system == "moodle" and {key(p.lms_id) for p in people}.isdisjoint(
+        key(p.lms_id) for p in roster if p.lms_id
+    ):
+        # Participant numbers belong to one assignment, and this roster is from another.
+        listed = [replace(person, lms_id="") for person in listed]
+    return pair(people, listed, download.system)
+
+
+def _bare(person: Person) -> bool:
+    return person == Person(person.id, person.name)
+
+
+def _merged(person: Person, listed: Person, system: str) -> Person:
+    # Gradescope knows a student by the email that it gave us, whatever the roster says.
+    email = person.email if system == "gradescope" else ""
+    return Person(
+        person.id,
+        listed.name or person.name,
+        email or listed.email or person.email,
+        person.sid if key(person.sid) == key(listed.sid) else listed.sid or person.sid,
+        person.username or listed.username,
+        person.lms_id or listed.lms_id,
+    )

@@ -1,0 +1,127 @@
+"""Later deadlines for single students. This also runs on Gradescope, so it imports little."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
+from pathlib import Path
+
+from autograder.errors import AutograderError
+from autograder.gradebook.identity import PersonIndex, describe, key, name_key
+from autograder.gradebook.sheets.form import STUDENT, Form
+from autograder.gradebook.tables import Row, heading
+from autograder.intake.submission import Person
+from autograder.intake.times import parse_time
+
+_COLUMNS = {
+    "student": STUDENT,
+    "due": "due duedate newdue newduedate deadline newdeadline",
+    "days": "days extradays",
+    "hours": "hours extrahours",
+    "assignment": "assignment",
+    "reason": "reason",
+}
+_MOST_DAYS = 999
+
+
+@dataclass(frozen=True)
+class Extension:
+    student: str
+    """Any identifier, as staff typed it."""
+    due: datetime | None
+    extra: timedelta | None
+    assignment: str
+    """Empty for every assignment."""
+    line: int
+
+
+def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
+    """A missing file holds none."""
+    if not path.exists():
+        return []
+    form = Form(path, _COLUMNS, ("student",))
+    if form.table.header and not {"due", "days", "hours"} & set(form.columns):
+        raise AutograderError(f"{path}: has no 'due', 'days' or 'hours' column. Add one of them.")
+    found: dict[tuple[str, str], Extension] = {}
+    for row in form.rows:
+        if row.cells[0].startswith("# "):
+            continue
+        new = _extension(form, row, zone)
+        old = found.setdefault((new.student.casefold(), heading(new.assignment)), new)
+        if (old.due, old.extra) != (new.due, new.extra):
+            raise form.table.error(
+                row, f"{new.student} has a different extension on line {old.line}. Keep one."
+            )
+    return list(found.values())
+
+
+def _extension(form: Form, row: Row, zone: tzinfo | None) -> Extension:
+    table = form.table
+    table.check_width(row)
+    student, due_text = form.text(row, "student"), form.text(row, "due")
+    if not student:
+        raise table.error(row, "names no student. Fill in the student, or delete the row.")
+    due = extra = None
+    for unit, most in (("days", _MOST_DAYS), ("hours", 24 * _MOST_DAYS)):
+        if form.text(row, unit):
+            amount = form.number(row, unit, most)
+            if not 0 <= amount <= most:
+                raise table.error(row, f"{unit} is {amount:g}. Give a number from 0 to {most}.")
+            extra = (extra or timedelta()) + timedelta(**{unit: amount})
+    if due_text and extra is not None:
+        raise table.error(row, "gives both a due date and extra time. Keep one.")
+    if due_text:
+        try:
+            due = parse_time(due_text, zone)
+        except ValueError as error:
+            example = "2030-01-15 23:59" + ("" if zone else " -05:00")
+            raise table.error(row, f"'{due_text}' {error}. Write it like {example}.") from None
+    elif extra is None:
+        raise table.error(row, f"gives {student} no due date, days or hours. Fill in one.")
+    return Extension(student, due, extra, form.text(row, "assignment"), row.line)
+
+
+@lru_cache(maxsize=8192)
+def _keys(student: str) -> tuple[str, str]:
+    return key(student), name_key(student)
+
+
+def _applies(extension: Extension, assignment: str) -> bool:
+    return not extension.assignment or heading(extension.assignment) == heading(assignment)
+
+
+def extension_for(
+    extensions: Sequence[Extension], person: Person, assignment: str
+) -> Extension | None:
+    """A row for this assignment comes before a row for all of them."""
+    if not extensions:
+        return None
+    index = PersonIndex([person])
+    own = [e for e in extensions if index.knows(*_keys(e.student)) and _applies(e, assignment)]
+    own = [extension for extension in own if extension.assignment] or own
+    for other in own[1:]:
+        if (other.due, other.extra) != (own[0].due, own[0].extra):
+            raise AutograderError(
+                f"extensions.csv, lines {own[0].line} and {other.line}: these give "
+                f"{describe(person)} different extensions. Keep one."
+            )
+    return own[0] if own else None
+
+
+def check_extensions(
+    extensions: Sequence[Extension], people: Sequence[Person], assignment: str
+) -> list[str]:
+    """Notices for rows that fit nobody. A row that fits several people is an error."""
+    index, notices = PersonIndex(people), []
+    for extension in extensions:
+        if _applies(extension, assignment):
+            where = f"extensions.csv, line {extension.line}: '{extension.student}'"
+            found = [index.people[i] for i in sorted(index.knows(*_keys(extension.student)))]
+            if len(found) > 1:
+                names = " or ".join(person.id for person in found)
+                raise AutograderError(f"{where} could be {names}. Write their email instead.")
+            if not found:
+                notices.append(f"{where} is not a student in this run, so the row is not used.")
+    return notices

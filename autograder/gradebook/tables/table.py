@@ -1,0 +1,137 @@
+"""Find the table in a file: its separator or sheet, its header, and its rows."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from autograder.errors import AutograderError
+from autograder.gradebook.tables.delimited import Delimited, readings
+from autograder.gradebook.tables.workbook import Worksheet, worksheets
+
+_HEADER_WITHIN = 50
+
+
+def heading(text: str) -> str:
+    """A column's name without case, spaces, accents or punctuation."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
+
+
+@dataclass(frozen=True)
+class Row:
+    position: int
+    line: int
+    cells: list[str]
+
+    def get(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass
+class Table:
+    path: Path
+    header: list[str]
+    rows: list[Row]
+    """Those below the header, without blank ones and repeats of the header."""
+    source: Delimited | Worksheet
+
+    def error(self, row: Row, message: str) -> AutograderError:
+        return AutograderError(f"{self.where(row)}: {message}")
+
+    def where(self, row: Row) -> str:
+        return f"{self.path}, {'row' if self.is_workbook else 'line'} {row.line}"
+
+    @property
+    def is_workbook(self) -> bool:
+        return isinstance(self.source, Worksheet)
+
+    def check_width(self, row: Row) -> None:
+        """Cells beyond the header mean that a stray separator has shifted the row."""
+        if not self.is_workbook and any(row.cells[len(self.header) :]):
+            raise self.error(
+                row,
+                f"has more cells than the header. Put quotes round any text or number that "
+                f"contains {self.source.separator!r}, or give the extra column a heading.",
+            )
+
+    @cached_property
+    def decimal(self) -> str:
+        """The decimal mark that the file uses, or that goes with its separator."""
+        cells = (cell for row in self.rows for cell in row.cells)
+        marks = [found[1] for c in cells if (found := re.fullmatch(r"\d+([.,])\d\d?", c))]
+        if marks:
+            return max(".,", key=marks.count)
+        return "," if self.source.separator == ";" else "."
+
+    def set(self, row: Row, column: int, value: object) -> None:
+        self.source.set(row.position, column, value, self.decimal)
+
+    def append(self, values: Sequence[object]) -> None:
+        self.source.append(values, self.decimal)
+
+    def to_bytes(self) -> bytes:
+        """The file as it was read, but for what was set or appended."""
+        return self.source.to_bytes()
+
+
+def read_table(path: Path, known: Callable[[str], str | None], expected: str) -> Table:
+    """The header is the row with the most columns that `known` has a name for.
+
+    `expected` describes those columns, for the error. A blank file has no header and no rows.
+    """
+    sources = _sources(path)
+    headers = [_best_header(source, known) for source in sources]
+    most = max(count for count, _ in headers)
+    best = [(source, at) for source, (count, at) in zip(sources, headers) if count == most]
+    if not most:
+        if any(any(cells) for source in sources for _, cells in source.rows()):
+            raise AutograderError(f"{path}: no header row was found. Add one with {expected}.")
+        return Table(path, [], [], sources[0])
+    if isinstance(sources[0], Worksheet):
+        best = [(sheet, at) for sheet, at in best if len(sheet.rows()) > at + 1] or best[:1]
+        if len(best) > 1:
+            names = ", ".join(f"'{sheet.title}'" for sheet, _ in best)
+            raise AutograderError(
+                f"{path}: the sheets {names} all have these columns. Put the rows on one sheet "
+                "and hide or delete the others."
+            )
+    source, at = best[0]
+    rows = [Row(position, *row) for position, row in enumerate(source.rows())]
+    header = rows[at].cells
+    body = [row for row in rows[at + 1 :] if any(row.cells) and row.cells != header]
+    return Table(path, header, body, source)
+
+
+def _best_header(
+    source: Delimited | Worksheet, known: Callable[[str], str | None]
+) -> tuple[int, int]:
+    counts = [
+        len({name for cell in cells if cell and (name := known(cell))})
+        for _, cells in source.rows(_HEADER_WITHIN)
+    ]
+    return (max(counts), counts.index(max(counts))) if counts else (0, 0)
+
+
+def _sources(path: Path) -> Sequence[Delimited | Worksheet]:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise AutograderError(
+            f"{path}: cannot be read ({error.strerror}). Check the path."
+        ) from None
+    if not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
+        return readings(data)
+    try:
+        sheets = worksheets(data)
+    except Exception:  # openpyxl passes on whatever its zip and XML parsers raise
+        sheets = []
+    if not sheets:
+        raise AutograderError(
+            f"{path}: is not CSV or a readable .xlsx workbook (it may be damaged, protected by "
+            "a password, or in another format). Save it as CSV or .xlsx."
+        )
+    return sheets

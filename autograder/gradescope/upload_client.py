@@ -1,0 +1,124 @@
+"""The one request that uploads a submission, and what its answer means."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+import time
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import requests
+from urllib3.exceptions import MaxRetryError
+
+from autograder.errors import AutograderError
+from autograder.gradescope.upload_record import NOT_SENT, SENDING, SENT
+
+TIMEOUT = (10.0, 120.0)
+"""Seconds to connect, and to wait for an answer."""
+PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)
+LONGEST_PAUSE = 120.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: str
+    cause: str = ""
+    stop: bool = False
+    """The next submission would fare no better."""
+
+
+def endpoint(base_url: str, course_id: str, assignment_id: str) -> str:
+    for label, value in (("course", course_id), ("assignment", assignment_id)):
+        if not re.fullmatch(r"[0-9]+", value):
+            raise AutograderError(
+                f"'{value}' is not a Gradescope {label} id. Use the number after /{label}s/ in "
+                "the assignment's address."
+            )
+    try:
+        parts = urlsplit(base_url)
+        safe = parts.scheme == "https" or (parts.scheme == "http" and _is_loopback(base_url))
+        safe = safe and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        safe = False
+    if not safe or re.search(r"[@\\?#\s]", base_url):
+        raise AutograderError(
+            "The Gradescope address must be a plain https:// one, or the token could be read on "
+            "its way. Use one like https://www.gradescope.com."
+        )
+    root = base_url.rstrip("/")
+    return f"{root}/api/v1/courses/{course_id}/assignments/{assignment_id}/submissions"
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def clean_token(token: str) -> str:
+    # Checked here because requests would quote a bad header in its error.
+    if not re.fullmatch(r"[!-~]+", token.strip()):
+        raise AutograderError(
+            "The Gradescope token is empty, or holds spaces or unusual characters. Copy it again."
+        )
+    return token.strip()
+
+
+def send(url: str, token: str, email: str, files: dict[str, bytes]) -> Outcome:
+    """Tries again only when the server cannot have taken the submission."""
+    for pause in (*PAUSES, None):
+        try:
+            status, retry_after = _post(url, token, email, files)
+        except requests.RequestException as error:
+            # With retries off, urllib3 raises MaxRetryError for failures to connect, and for TLS.
+            unreached = bool(error.args) and isinstance(error.args[0], MaxRetryError)
+            if isinstance(error, requests.exceptions.SSLError):
+                state = NOT_SENT if "CERTIFICATE_VERIFY_FAILED" in str(error) else SENDING
+                return Outcome(state, "the secure connection failed", stop=True)
+            if not unreached:
+                return Outcome(SENDING, "no answer came")
+            cause, retry_after = "the server cannot be reached", ""
+        else:
+            if status not in (429, 503):
+                return _outcome(status)
+            cause = f"the server is busy (HTTP {status})"
+        if pause is not None:
+            asked = float(retry_after) if re.fullmatch(r"[0-9]{1,9}", retry_after) else 0.0
+            time.sleep(min(max(pause, asked), LONGEST_PAUSE))
+    return Outcome(NOT_SENT, f"{cause}; try again later", stop=True)
+
+
+def _post(url: str, token: str, email: str, files: dict[str, bytes]) -> tuple[int, str]:
+    # A new connection each time: one that had gone stale would look like a lost answer.
+    with requests.Session() as session:
+        session.trust_env = not _is_loopback(url)  # a proxy would see a plain-http token
+        with session.post(
+            url,
+            headers={"access-token": token},
+            data={"owner_email": email},
+            files=[("files[]", item) for item in sorted(files.items())],
+            timeout=TIMEOUT,
+            allow_redirects=False,
+            stream=True,
+        ) as response:
+            return response.status_code, response.headers.get("Retry-After", "")
+
+
+def _outcome(status: int) -> Outcome:
+    # The answer's text is never shown, since it could repeat the token.
+    code = f"(HTTP {status})"
+    if 200 <= status < 300:
+        return Outcome(SENT)
+    if 300 <= status < 400:
+        cause = f"the server redirected the request {code}; check the address and the token"
+        return Outcome(SENDING if status in (302, 303) else NOT_SENT, cause, stop=True)
+    if status in (401, 403):
+        cause = f"the token was refused {code}; get a new one, from an instructor's account"
+        return Outcome(NOT_SENT, cause, stop=True)
+    if status < 500:
+        cause = f"refused {code}; check both ids, and that this email is on Gradescope's roster"
+        return Outcome(NOT_SENT, cause)
+    return Outcome(SENDING, f"the server failed {code}")

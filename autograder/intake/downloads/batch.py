@@ -1,0 +1,87 @@
+"""What every system's reader is given, and the steps that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from autograder.intake.downloads.listing import Entry, is_work, stem
+from autograder.intake.submission import Download, Person, Submission, Upload
+
+
+@dataclass
+class Attempt:
+    """One hand-in, in a download that keeps them all."""
+
+    when: datetime | None
+    files: list[tuple[Entry, str | None]] = field(default_factory=list)
+
+    def uploads(self) -> tuple[Upload, ...]:
+        return tuple(upload for entry, name in self.files for upload in entry.uploads(name))
+
+    def has_work(self) -> bool:
+        return any(is_work(file.name) for entry, _ in self.files for file in entry.files())
+
+
+@dataclass
+class Batch:
+    """One level of a download."""
+
+    path: Path
+    folder: Entry
+    entries: list[Entry]
+    assignment: str
+    zone: tzinfo | None
+    notices: list[str]
+
+    def mostly(self, count: int) -> bool:
+        """Whether that many entries settle the system. One oddly named file must not."""
+        return 2 * count > sum(e.is_folder or is_work(e.name) for e in self.entries) and count > 0
+
+    def latest(self, person: Person, attempts: Sequence[Attempt], *flags: str) -> Submission:
+        """The last of attempts whose times have no zone."""
+        last = max(attempts, key=lambda attempt: attempt.when or datetime.min)
+        if len(attempts) > 1 and not last.has_work() and any(a.has_work() for a in attempts):
+            flags += ("the latest attempt holds no code, but an earlier one does",)
+        when = last.when.replace(tzinfo=self.zone) if last.when and self.zone else None
+        return Submission((person,), last.uploads(), when, flags=flags)
+
+    def note_missing_zone(self) -> None:
+        if self.zone is None:
+            self.notices.append(
+                f"{self.path}: its submission times have no time zone, so they are not used. "
+                "Set the course's time zone in grading_config.yaml."
+            )
+
+    def download(
+        self, system: str, submissions: Iterable[Submission], strays: Iterable[Entry] = ()
+    ) -> Download:
+        """Strays that may be someone's work, added by hand, are graded too."""
+        found, added, skipped = list(submissions), [], []
+        for entry in strays:
+            if entry.is_folder or is_work(entry.name):
+                added.append(entry)
+            else:
+                skipped.append(entry.name)
+        taken = {person.id for submission in found for person in submission.people}
+        for name, uploads in by_id(added).items():
+            flag = f"'{name}' is not named like the rest of this {system} download"
+            while name in taken:
+                name += "_extra"
+            taken.add(name)
+            found.append(Submission((Person(name),), tuple(uploads), flags=(flag,)))
+        if skipped:
+            self.notices.append(f"Skipped, as no student's submission: {', '.join(skipped)}.")
+        found.sort(key=lambda submission: submission.people[0].id)
+        return Download(system, tuple(found), tuple(self.notices))
+
+
+def by_id(entries: Iterable[Entry]) -> dict[str, list[Upload]]:
+    """Uploads by folder name, or by file name without its extension."""
+    found: dict[str, list[Upload]] = {}
+    for entry in entries:
+        name = entry.name if entry.is_folder else stem(entry.name)
+        found.setdefault(name, []).extend(entry.uploads())
+    return found

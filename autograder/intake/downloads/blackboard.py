@@ -1,0 +1,85 @@
+"""Blackboard: TITLE_USERNAME_attempt_TIME.txt is a receipt, and files share its stem."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.files import decode
+from autograder.intake.downloads.batch import Attempt, Batch
+from autograder.intake.downloads.listing import Entry
+from autograder.intake.submission import Download, Person
+
+_NAME = re.compile(r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
+# Labels are localised, and students can type look-alike lines anywhere but on the first.
+_FIRST_LINE = re.compile(r"[^:\n]+: *(?P<name>[^\n]*)\((?P<username>[^()\n]+)\) *(?:\n|$)")
+_FILE_LINES = re.compile(r"(?m)^\t[^:\n]+: *(.+)\n\t[^:\n]+: *(.+)$")
+_RECEIPT_LIMIT = 256_000
+
+
+@dataclass
+class _Owner:
+    attempts: dict[datetime, Attempt] = field(default_factory=dict)
+    person: Person | None = None
+    originals: dict[str, str] = field(default_factory=dict)
+
+
+def read(batch: Batch) -> Download | None:
+    parsed = [(entry, _parse(entry.name)) for entry in batch.entries]
+    if not batch.mostly(sum(found is not None for _, found in parsed)):
+        return None
+    owners: dict[str, _Owner] = {}
+    for entry, found in parsed:
+        if found:
+            prefix, when, file = found
+            owner = owners.setdefault(prefix, _Owner())
+            attempt = owner.attempts.setdefault(when, Attempt(when))
+            if file:
+                attempt.files.append((entry, file))
+            else:
+                _read_receipt(entry, prefix, owner)
+
+    titles = Counter(p[: -len(o.person.id)] for p, o in owners.items() if o.person)
+    title = titles.most_common(1)[0][0] if titles else None
+    submissions, taken = [], set()
+    for prefix, owner in owners.items():
+        person, flags = owner.person, []
+        if person is None:
+            if title and prefix.startswith(title):
+                username = prefix[len(title) :]
+            else:
+                username = prefix.split("_")[1] if prefix.count("_") == 1 else ""
+            person = Person(username or prefix, username=username)
+            if not username:
+                flags.append("no receipt says which part of the file name is the username")
+        if person.id in taken:
+            flags.append(f"{person.id} also appears under another assignment's title")
+            person = Person(prefix, person.name, username=person.username)
+        taken.add(person.id)
+        for attempt in owner.attempts.values():
+            attempt.files = [(e, owner.originals.get(e.name, n)) for e, n in attempt.files]
+        submissions.append(batch.latest(person, list(owner.attempts.values()), *flags))
+    batch.note_missing_zone()
+    return batch.download("blackboard", submissions, (e for e, found in parsed if not found))
+
+
+def _parse(name: str) -> tuple[str, datetime, str | None] | None:
+    if "_attempt_" not in name or not (found := _NAME.fullmatch(name)):
+        return None
+    try:
+        return found["owner"], datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S"), found["file"]
+    except ValueError:
+        return None
+
+
+def _read_receipt(entry: Entry, prefix: str, owner: _Owner) -> None:
+    text = decode(entry.head(_RECEIPT_LIMIT) or b"")
+    found = _FIRST_LINE.match(text[:1000])
+    if found and prefix.endswith(f"_{found['username']}"):
+        owner.person = Person(found["username"], found["name"].strip(), username=found["username"])
+    # The real list comes last, so it replaces anything typed above it.
+    for original, stored in _FILE_LINES.findall(text):
+        if name := re.split(r"[/\\]", original)[-1].strip():
+            owner.originals[stored.strip()] = name

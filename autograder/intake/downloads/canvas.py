@@ -1,0 +1,60 @@
+"""Canvas: a flat zip of NAME[_LATE]_USER_ATTACHMENT_FILE."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from autograder.intake.downloads.batch import Batch
+from autograder.intake.downloads.listing import Entry
+from autograder.intake.submission import Download, Person, Submission
+
+_REST = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+_LATE = r"(?P<late>(?:LATE|late)_)?"
+_ANONYMOUS = re.compile(rf"{_LATE}(?P<name>anon)_(?P<user>[A-Za-z0-9]{{5}}){_REST}")
+# The shortest name wins, so nothing in the student's own file name can pose as a user id.
+_NAMED = re.compile(rf"(?P<name>[\w-]*?)_{_LATE}(?P<user>[1-9]\d*){_REST}")
+# A group called "team_1" would otherwise be read as user 1.
+_NUMBERED_GROUP = re.compile(rf"(?P<name>[^\W\d]+_\d\d?)_{_LATE}(?P<user>[1-9]\d\d+){_REST}")
+_DATED = re.compile(r"(19|20)\d\d_\d\d?_")
+
+
+@dataclass(frozen=True)
+class _File:
+    entry: Entry
+    person: Person
+    name: str
+    late: bool
+
+
+def read(batch: Batch) -> Download | None:
+    students: dict[str, list[_File]] = {}
+    strays = []
+    for entry in batch.entries:
+        if file := _parse(entry):
+            students.setdefault(file.person.lms_id or file.person.id, []).append(file)
+        else:
+            strays.append(entry)
+    if not batch.mostly(len(batch.entries) - len(strays)):
+        return None
+    if any(len({file.person for file in files}) > 1 for files in students.values()):
+        return None  # one number under two names is a course code or a date, not a user id
+    submissions = [
+        Submission(
+            (files[0].person,),
+            tuple(upload for file in files for upload in file.entry.uploads(file.name)),
+            marked_late=any(file.late for file in files),
+        )
+        for files in students.values()
+    ]
+    return batch.download("canvas", submissions, strays)
+
+
+def _parse(entry: Entry) -> _File | None:
+    anonymous = _ANONYMOUS.fullmatch(entry.name)
+    found = anonymous or _NUMBERED_GROUP.fullmatch(entry.name) or _NAMED.fullmatch(entry.name)
+    if not found or (not anonymous and _DATED.match(entry.name, found.start("user"))):
+        return None
+    id = f"{found['name']}_{found['user']}"
+    person = Person(id) if anonymous else Person(id, name=found["name"], lms_id=found["user"])
+    return _File(entry, person, found["file"] or found["typed"], bool(found["late"]))

@@ -1,0 +1,137 @@
+"""Gradescope: submission_ID/ folders, tied to people only by submission_metadata.yml."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timezone
+from typing import Any
+
+from autograder.errors import AutograderError
+from autograder.files import decode
+from autograder.intake.downloads.batch import Batch
+from autograder.intake.downloads.listing import Entry
+from autograder.intake.submission import Download, Person, Submission
+from autograder.intake.times import parse_time
+
+METADATA = "submission_metadata.yml"
+_FOLDER = re.compile(r"submission_\d+")
+_BULKY = re.compile(rb"  :(results|history):")
+_NEXT_KEY = re.compile(rb"  :\w+:|submission_\d+:")
+_READ_LIMIT = 2_000_000_000
+_KEEP_LIMIT = 32_000_000
+
+
+def read(batch: Batch) -> Download | None:
+    folders = {e.name: e for e in batch.entries if e.is_folder and _FOLDER.fullmatch(e.name)}
+    if not batch.mostly(len(folders)):
+        return None
+    metadata = batch.folder.get(METADATA)
+    if metadata is None:
+        batch.notices.append(
+            f"{batch.path}: looks like a Gradescope export without its {METADATA}, so the "
+            "submissions have no names or times. Grade the whole export to get them."
+        )
+        return None
+    records = _records(batch, metadata)
+    submissions = [_submission(name, node, folders.get(name)) for name, node in records.items()]
+    submissions += [
+        Submission((Person(name),), tuple(folder.uploads()), flags=(f"not listed in {METADATA}",))
+        for name, folder in folders.items()
+        if name not in records
+    ]
+    strays = (e for e in batch.entries if e.name not in folders and e.name != METADATA)
+    return batch.download("gradescope", _one_each(batch, submissions), strays)
+
+
+def _records(batch: Batch, metadata: Entry) -> dict[str, Any]:
+    import yaml
+
+    try:
+        text = decode(b"".join(_lines(metadata)))
+        # Nodes rather than values: ids keep their zeros, and Ruby's tags need no constructors.
+        root = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        if not (records := _mapping(root)):
+            raise ValueError("it lists no submissions")
+    except Exception as error:  # YAML's errors, and every decompressor's
+        cause = getattr(error, "problem", None) or error
+        raise AutograderError(
+            f"{batch.path}: {METADATA} cannot be read ({cause}). Export the submissions from "
+            "Gradescope again."
+        ) from None
+    return {name: node for name, node in records.items() if _FOLDER.fullmatch(name)}
+
+
+def _lines(metadata: Entry) -> Iterator[bytes]:
+    """The file without earlier results, which are nearly all of it and slow to parse."""
+    seen = kept = 0
+    skipping = False
+    with metadata.open() as file:
+        while line := file.readline(_KEEP_LIMIT):
+            seen += len(line)
+            if _NEXT_KEY.match(line):
+                skipping = bool(_BULKY.match(line))
+            if not skipping and line.rstrip() not in (b"...", b"---"):
+                kept += len(line)
+                yield line
+            if seen > _READ_LIMIT or kept > _KEEP_LIMIT:
+                raise ValueError("it is too large")
+
+
+def _mapping(node: Any) -> dict[str, Any]:
+    if node is None or node.id != "mapping":
+        return {}
+    return {_text(key).lstrip(":"): value for key, value in node.value}
+
+
+def _text(node: Any) -> str:
+    if node is None or node.id != "scalar" or node.tag.endswith(":null"):
+        return ""
+    if node.tag.endswith("binary"):
+        try:
+            return decode(base64.b64decode(node.value)).strip()
+        except ValueError:
+            return ""
+    return str(node.value).strip()
+
+
+def _submission(folder_name: str, node: Any, folder: Entry | None) -> Submission:
+    record, flags = _mapping(node), []
+    submitters = record.get("submitters")
+    people: dict[str, Person] = {}
+    for submitter in submitters.value if submitters and submitters.id == "sequence" else ():
+        fields = _mapping(submitter)
+        name, email, sid = (_text(fields.get(key)) for key in ("name", "email", "sid"))
+        id = email.lower() or sid or f"{name}_{folder_name}"
+        people[id] = Person(id, name, email, sid)
+    if not people:
+        people[folder_name] = Person(folder_name)
+        flags.append(f"{METADATA} names no submitter")
+    if folder is None:
+        flags.append(f"{folder_name}/ is missing from the export")
+    try:
+        when = parse_time(_text(record.get("created_at")), timezone.utc)
+    except ValueError:
+        when = None
+        flags.append(f"{METADATA} gives no readable submission time")
+    uploads = tuple(folder.uploads()) if folder else ()
+    return Submission(tuple(people.values()), uploads, when, flags=tuple(flags))
+
+
+def _one_each(batch: Batch, submissions: list[Submission]) -> Iterator[Submission]:
+    """Someone listed on two submissions keeps the later one."""
+    seen: set[str] = set()
+    for submission in sorted(
+        submissions, key=lambda s: -s.submitted.timestamp() if s.submitted else 0
+    ):
+        batch.notices.extend(
+            f"{person.id} is on more than one submission; the latest is graded."
+            for person in submission.people
+            if person.id in seen
+        )
+        people = tuple(person for person in submission.people if person.id not in seen)
+        seen.update(person.id for person in people)
+        if people:
+            yield replace(submission, people=people)

@@ -1,0 +1,145 @@
+"""Decide what a path is: one submission, some system's download, or a plain batch."""
+
+from __future__ import annotations
+
+import os
+import re
+import zipfile
+from datetime import tzinfo
+from itertools import islice
+from pathlib import Path
+
+from autograder.errors import AutograderError
+from autograder.intake.downloads import (
+    blackboard,
+    brightspace,
+    canvas,
+    gradescope,
+    moodle,
+    nbgrader,
+)
+from autograder.intake.downloads.batch import Batch, by_id
+from autograder.intake.downloads.listing import DiskEntry, Entry, is_work, stem, zip_root
+from autograder.intake.submission import Download, Person, Submission, Upload
+
+# Canvas's names are the least distinctive, so the others get the first look.
+_READERS = (
+    gradescope.read,
+    moodle.read,
+    blackboard.read,
+    brightspace.read,
+    canvas.read,
+    nbgrader.read,
+)
+
+
+def find_submissions(
+    path: Path, assignment: str, zone: tzinfo | None = None, single: bool = False
+) -> Download:
+    """Every student's attempt that counts. `zone` is for times that come without one."""
+    if not os.path.exists(path):
+        raise AutograderError(f"{path}: no such file or folder. Check the path.")
+    if not os.access(path, os.R_OK):
+        raise AutograderError(f"{path}: cannot be read. Check its permissions.")
+    if single or not (path.is_dir() or path.suffix.lower() == ".zip"):
+        return _single(path)
+    if path.is_dir():
+        return _find(path, DiskEntry(path, True, path.resolve().name), assignment, zone)
+    try:
+        archive = zipfile.ZipFile(path)
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        raise AutograderError(
+            f"{path}: is not a complete zip file. Download it again, or add --single if it is "
+            "one student's submission."
+        ) from None
+    with archive:
+        return _find(path, zip_root(path, archive), assignment, zone)
+
+
+def _single(path: Path, *notices: str) -> Download:
+    name = Path(os.path.abspath(path)).name
+    person = Person(name if path.is_dir() else stem(name))
+    # Staff named this path themselves, so a link here is theirs to follow.
+    upload = Upload(name, path.resolve() if path.is_symlink() else path)
+    return Download("single", (Submission((person,), (upload,)),), notices)
+
+
+def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Download:
+    zipped = not isinstance(root, DiskEntry)
+    if zipped and root.get("__zip_filename__"):
+        return _single(path)
+    notices: list[str] = []
+    if zipped and root.get(".."):
+        notices.append(f"{path}: skipped members whose names lead out of the zip ('../').")
+    levels: list[Batch] = []
+    folder = root
+    while True:
+        entries = []
+        for entry in folder.children:
+            if entry.get("grading.json"):
+                notices.append(f"Skipped {entry.name}/: it holds grading.json, so it is output.")
+            else:
+                entries.append(entry)
+        levels.append(Batch(path, folder, entries, assignment, zone, notices))
+        for read in _READERS:
+            if download := read(levels[-1]):
+                return download
+        if len(entries) != 1 or not entries[0].is_folder:
+            break
+        folder = entries[0]
+
+    inner = levels[-1]
+    if _is_one_student(inner):
+        if zipped:
+            if len(inner.entries) > 1 and not inner.folder.get("__zip_filename__"):
+                notices.append(
+                    f"{path}: read as one student's submission. If it is a whole class, unzip it "
+                    "and grade the folder."
+                )
+            return _single(path, *notices)
+        if len(levels) > 1:
+            return _plain(levels[0])
+        if len(inner.entries) > 1 and _holds_assignment(inner):
+            notices.append(
+                f"{path}: each entry is graded as one student. If the folder is one student's "
+                "work, add --single."
+            )
+    elif len(levels) > 1 and not zipped and not _is_git(inner):
+        notices.append(
+            f"{path}: each entry of {inner.folder.name}/ is graded as one student. If that "
+            "folder is one student's work, grade it with --single."
+        )
+    return _plain(inner)
+
+
+def _holds_assignment(batch: Batch) -> bool:
+    name = re.compile(rf"(?i){re.escape(batch.assignment)}( ?\(\d+\))?\.(py|ipynb)")
+    return any(name.fullmatch(entry.name) for entry in batch.entries)
+
+
+def _is_one_student(batch: Batch) -> bool:
+    if batch.folder.get("__zip_filename__") or _holds_assignment(batch):
+        return True
+    names = {entry.name if entry.is_folder else stem(entry.name) for entry in batch.entries}
+    work = (file for entry in batch.entries for file in entry.files() if is_work(file.name))
+    return len(names) <= 1 or (len(list(islice(work, 2))) == 1 and not _is_git(batch))
+
+
+def _is_git(batch: Batch) -> bool:
+    return batch.mostly(sum(entry.get(".git") is not None for entry in batch.entries))
+
+
+def _plain(batch: Batch) -> Download:
+    if not batch.entries:
+        raise AutograderError(
+            f"{batch.path}: holds no submissions. Give the download, or the folder that holds "
+            "a file or folder for each student."
+        )
+    system = "git" if _is_git(batch) else "folder"
+    if system == "git":
+        batch.notices.append(
+            "Git checkouts are graded as they stand on disk. Students can set commit times to "
+            "anything, so these submissions have no time."
+        )
+    found = by_id(batch.entries).items()
+    return batch.download(system, (Submission((Person(n),), tuple(u)) for n, u in found))
