@@ -36,6 +36,14 @@ def _spellings(name: str) -> set[str]:
     return {"".join(words[i:] + words[:i]) for i in range(len(words))}
 
 
+def answers_to(person: Person) -> tuple[set[str], set[str]]:
+    """Every `key`, and every `name_key`, that could mean this person."""
+    texts = [getattr(person, field) for field in ("id", *_STRONG)]
+    return {key(t) for t in (*texts, person.email.partition("@")[0])} - {""}, _spellings(
+        person.name
+    )
+
+
 def _same_name(a: str, b: str) -> bool:
     """Also when one side adds a middle name or a username."""
     first, second = set(_words(a)), set(_words(b))

@@ -36,9 +36,6 @@ def read_roster(path: Path) -> list[Person]:
     """The students in a roster or gradebook, each with an id of their own."""
     table = read_table(path, known, EXPECTED)
     found = [person for _, person in people_rows(table)]
-    # Among rows that all have numbers or emails, a lone "Total" or "Average" is a footer.
-    if any(p != Person("", p.name) for p in found):
-        found = [p for p in found if p != Person("", p.name) or not _is_footer(p.name)]
     people: list[Person] = []
     seen: set[Person] = set()
     taken: set[str] = set()
@@ -53,10 +50,6 @@ def read_roster(path: Path) -> list[Person]:
             "for each student."
         )
     return people
-
-
-def _is_footer(name: str) -> bool:
-    return name.casefold().strip(":") in ("total", "totals", "average", "mean", "count")
 
 
 def _own_id(person: Person) -> str:

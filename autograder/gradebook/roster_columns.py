@@ -29,6 +29,7 @@ _STAFF = re.compile(
     r"|faculty|observer|designer|builder|manager|admin|administrator|guest|assistant)\b"
 )
 _PLACEHOLDERS = {"teststudent", "studenttest", "pointspossible"}
+_FOOTERS = {"", "total", "totals", "average", "mean", "count"}
 _ABSENT = {"-", "n/a", "#n/a", "null"}
 
 
@@ -58,7 +59,7 @@ def people_rows(table: Table) -> list[tuple[Row, Person]]:
         cells = {field: row.get(column) for field, column in columns.items()}
         cells = {field: text for field, text in cells.items() if text.lower() not in _ABSENT}
         person = _person(cells)
-        if person != Person("") and not _is_not_student(cells, person):
+        if _is_student(cells, person):
             table.check_width(row)
             if re.fullmatch(r"\d[.,]\d+E\+\d+", person.sid):
                 raise table.error(
@@ -97,9 +98,11 @@ def _person(cells: dict[str, str]) -> Person:
     return Person(cells.get("github", ""), " ".join(name.split()), email, sid, username, lms_id)
 
 
-def _is_not_student(cells: dict[str, str], person: Person) -> bool:
+def _is_student(cells: dict[str, str], person: Person) -> bool:
+    if person == Person("", person.name) and heading(person.name) in _FOOTERS:
+        return False
     role = cells.get("role", "")
-    return bool(
+    return not (
         (_STAFF.search(role) and "student" not in re.split(r"\s*[,;]\s*", role.lower()))
         or heading(person.name) in _PLACEHOLDERS
         or person.username.endswith("_previewuser")

@@ -17,16 +17,21 @@ _NUMERIC = re.compile(r"(\d{1,4})[-/. ]+(\d\d?)[-/. ]+(\d{1,4})\.?")
 _UNREADABLE = "is not a full date"
 
 
-def parse_time(text: str, zone: tzinfo | None, local: tzinfo | None = None) -> datetime:
+def parse_time(
+    text: str, zone: tzinfo | None, local: tzinfo | None = None, deadline: bool = False
+) -> datetime:
     """An aware time; a date alone is the end of that day.
 
     `zone` stands in for a missing zone. An abbreviation such as EST must be that of `local`
-    (by default `zone`). Raises ValueError with a cause that reads on from the quoted text.
+    (by default `zone`). A `deadline` of 23:59 includes that whole minute, as the course's does.
+    Raises ValueError with a cause that reads on from the quoted text.
     """
     text = " ".join(text.split())
     clock = _CLOCK.search(text)
     day = _date(text[: clock.start()] if clock else text)
     moment = datetime.combine(day, _time(clock) if clock else time.max)
+    if clock and deadline:
+        moment = moment.replace(second=int(clock["second"] or 59), microsecond=999_999)
     if clock and (name := text[clock.end() :].strip(" ()")):
         return moment.replace(tzinfo=_zone(name, moment, local or zone))
     if zone is None:

@@ -78,7 +78,7 @@ def _gradebook(path: Path, to: str) -> Layout:
     if _KEYS[to].isdisjoint(map(heading, table.header)):
         raise _not_template(path, to, "column that identifies students")
     points_row = next(
-        (row for row in table.rows if "pointspossible" in map(heading, row.cells[:3])), None
+        (row for row in table.rows if "pointspossible" in map(heading, row.cells)), None
     )
     columns = []
     for position, text in enumerate(table.header):

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 from pathlib import Path
 
-from autograder.errors import AutograderError
-from autograder.gradebook.identity import PersonIndex, describe, key, name_key
+from autograder.errors import AutograderError, suggest
+from autograder.gradebook.identity import PersonIndex, answers_to, describe, key, name_key
 from autograder.gradebook.sheets.form import STUDENT, Form
 from autograder.gradebook.tables import Row, heading
 from autograder.intake.submission import Person
@@ -74,13 +74,16 @@ def _extension(form: Form, row: Row, zone: tzinfo | None) -> Extension:
         raise table.error(row, "gives both a due date and extra time. Keep one.")
     if due_text:
         try:
-            due = parse_time(due_text, zone)
+            due = parse_time(due_text, zone, deadline=True)
         except ValueError as error:
             example = "2030-01-15 23:59" + ("" if zone else " -05:00")
             raise table.error(row, f"'{due_text}' {error}. Write it like {example}.") from None
     elif extra is None:
         raise table.error(row, f"gives {student} no due date, days or hours. Fill in one.")
-    return Extension(student, due, extra, form.text(row, "assignment"), row.line)
+    assignment = form.text(row, "assignment")
+    if assignment.casefold() in ("*", "all"):
+        assignment = ""
+    return Extension(student, due, extra, assignment, row.line)
 
 
 @lru_cache(maxsize=8192)
@@ -96,10 +99,9 @@ def extension_for(
     extensions: Sequence[Extension], person: Person, assignment: str
 ) -> Extension | None:
     """A row for this assignment comes before a row for all of them."""
-    if not extensions:
-        return None
-    index = PersonIndex([person])
-    own = [e for e in extensions if index.knows(*_keys(e.student)) and _applies(e, assignment)]
+    ids, names = answers_to(person)
+    own = [e for e in extensions if (typed := _keys(e.student))[0] in ids or typed[1] in names]
+    own = [extension for extension in own if _applies(extension, assignment)]
     own = [extension for extension in own if extension.assignment] or own
     for other in own[1:]:
         if (other.due, other.extra) != (own[0].due, own[0].extra):
@@ -111,9 +113,15 @@ def extension_for(
 
 
 def check_extensions(
-    extensions: Sequence[Extension], people: Sequence[Person], assignment: str
+    extensions: Sequence[Extension],
+    people: Sequence[Person],
+    assignment: str,
+    assignments: Sequence[str] = (),
 ) -> list[str]:
-    """Notices for rows that fit nobody. A row that fits several people is an error."""
+    """Notices for rows that fit nobody. A row that fits several people is an error.
+
+    Given the course's `assignments`, a row for none of them gets a notice too.
+    """
     index, notices = PersonIndex(people), []
     for extension in extensions:
         if _applies(extension, assignment):
@@ -121,7 +129,14 @@ def check_extensions(
             found = [index.people[i] for i in sorted(index.knows(*_keys(extension.student)))]
             if len(found) > 1:
                 names = " or ".join(person.id for person in found)
-                raise AutograderError(f"{where} could be {names}. Write their email instead.")
+                raise AutograderError(
+                    f"{where} could be {names}. Write an email or number that only one has."
+                )
             if not found:
                 notices.append(f"{where} is not a student in this run, so the row is not used.")
+        elif assignments and not any(_applies(extension, name) for name in assignments):
+            notices.append(
+                f"extensions.csv, line {extension.line}: there is no assignment "
+                f"'{extension.assignment}'. {suggest(extension.assignment, assignments)}"
+            )
     return notices

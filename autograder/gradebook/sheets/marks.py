@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -56,10 +57,14 @@ def _saved_as(path: Path) -> list[Path]:
     return [file for file in dict.fromkeys((path, path.with_suffix(".xlsx"))) if file.exists()]
 
 
+def _plain(question: str) -> str:
+    return unicodedata.normalize("NFKC", question).casefold().rstrip(".")
+
+
 class _Reader:
     def __init__(self, people: Sequence[Person], points: dict[str, float], note: str) -> None:
         self.index, self.points, self.note = PersonIndex(people), points, note
-        self.questions = {question.casefold(): question for question in points}
+        self.questions = {_plain(question): question for question in points}
         self.sheet = Sheet()
         self.places: dict[tuple[str, str], str] = {}
 
@@ -84,7 +89,7 @@ class _Reader:
         if (typed and not student) or (found and not typed):
             absent = "question" if found else "student"
             raise form.table.error(row, f"has a score but no {absent}. Fill in the {absent}.")
-        question = typed if typed in self.points else self.questions.get(typed.casefold())
+        question = typed if typed in self.points else self.questions.get(_plain(typed))
         if found and question:
             return found[0].id, question
         if found:
@@ -144,11 +149,11 @@ def extend_marks(path: Path, wanted: list[tuple[str, str, float]]) -> None:
     present = set()
     for row in form.rows:
         # A spreadsheet may have stripped an id's leading zeros since we wrote it.
-        typed, question = form.text(row, "student"), form.text(row, "question").casefold()
+        typed, question = form.text(row, "student"), _plain(form.text(row, "question"))
         present.add((typed in ids, typed if typed in ids else key(typed), question))
     added = False
     for (student, question), most in rows.items():
-        folded = question.casefold()
+        folded = _plain(question)
         if not {(True, student, folded), (False, key(student), folded)} & present:
             cells: list[object] = [None] * len(form.table.header)
             for name, value in (("student", student), ("question", question), ("max", most)):

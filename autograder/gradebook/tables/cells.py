@@ -10,7 +10,8 @@ from datetime import datetime
 from numbers import Real
 
 # Text that already starts with the guard gets another, so that reading undoes exactly one.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+# Dashes alone are harmless, and stand for nothing in several formats.
+_FORMULA = re.compile(r"(?!'*-+\Z)'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}([., '’])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 

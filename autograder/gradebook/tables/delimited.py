@@ -66,7 +66,7 @@ class Delimited:
             raw = quoted[1].replace('""', '"')
         if self.encoding == "latin-1" and not raw.isascii():
             raw = decode(raw.encode("latin-1"))
-        return unguard(_NEWLINE.sub("\n", raw).strip().strip("\ufeff\u200b"))
+        return unguard(_NEWLINE.sub("\n", raw.replace("\0", "")).strip().strip("\ufeff\u200b"))
 
     def rows(self, limit: int | None = None) -> list[tuple[int, list[str]]]:
         records = self._records if limit is None else islice(self._scan(), limit)

@@ -67,7 +67,8 @@ def _text(cell: Any, formula: Any) -> str:
         return str(formula.value) if formula.data_type == "f" and cell.data_type == "n" else ""
     if isinstance(value, datetime):
         date_only = value.time() == time.min and "h" not in cell.number_format.lower()
-        return value.date().isoformat() if date_only else value.isoformat(" ")
+        precision = "seconds" if value.second else "minutes"
+        return value.date().isoformat() if date_only else value.isoformat(" ", precision)
     if isinstance(value, int | float) and not isinstance(value, bool):
         if "%" in cell.number_format:
             return number_text(100 * value) + "%"

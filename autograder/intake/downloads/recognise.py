@@ -31,6 +31,7 @@ _READERS = (
     canvas.read,
     nbgrader.read,
 )
+_LMS = re.compile(r"_assignsubmission_|^submission_\d+$|^\d+-\d+ - ")
 
 
 def find_submissions(
@@ -76,7 +77,7 @@ def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Down
     while True:
         entries = []
         for entry in folder.children:
-            if entry.get("grading.json"):
+            if _is_output(entry):
                 notices.append(f"Skipped {entry.name}/: it holds grading.json, so it is output.")
             else:
                 entries.append(entry)
@@ -98,6 +99,11 @@ def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Down
                 )
             return _single(path, *notices)
         if len(levels) > 1:
+            if len(inner.entries) > 2:
+                notices.append(
+                    f"{path}: {levels[1].folder.name}/ is graded as one student. If it holds a "
+                    "whole class, grade that folder itself."
+                )
             return _plain(levels[0])
         if len(inner.entries) > 1 and _holds_assignment(inner):
             notices.append(
@@ -110,6 +116,11 @@ def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Down
             "folder is one student's work, grade it with --single."
         )
     return _plain(inner)
+
+
+def _is_output(entry: Entry) -> bool:
+    """A folder that an LMS named, or a checkout, is a student's whatever it holds."""
+    return bool(entry.get("grading.json") and not entry.get(".git") and not _LMS.search(entry.name))
 
 
 def _holds_assignment(batch: Batch) -> bool:

@@ -1,0 +1,150 @@
+from dataclasses import replace
+
+import openpyxl
+import pytest
+
+from autograder.errors import AutograderError
+from autograder.gradebook.exports import export, table
+from autograder.gradebook.grades import Grade, Gradebook
+from autograder.gradebook.roster import match, read_roster
+from autograder.intake.downloads import find_submissions
+from autograder.intake.submission import Person
+from tests import lms
+
+CLASS = [f"student-{letter}" for letter in "abcde"]
+SCORED = {"student-a": 7.5, "student-b": 0}
+
+
+def grade(person, code, why, flags=()):
+    raw = code + (why or 0)
+    unmarked = ("why",) if why is None else ()
+    scores = {"q2": code, "why": why}
+    return Grade(person, "graded", scores, raw, 0, raw, code, unmarked, None, "svm.py", flags)
+
+
+def book(tmp_path, system="folder", roster=None):
+    """a and b have totals, c has an unmarked answer, and the rest handed in nothing."""
+    work = {student: {"svm.py": b""} for student in CLASS[:3]}
+    download = find_submissions(lms.download(system, tmp_path / "batch.zip", work), "svm")
+    listed = read_roster(lms.roster(roster, tmp_path / "roster.csv", CLASS)) if roster else None
+    scores = iter([(6, 1.5), (0, 0), (8, None)])
+    grades = [
+        grade(person, *next(scores)) if found else Grade(person, "missing", {}, None, 0, None, None)
+        for person, found, _ in match(download, listed).students
+    ]
+    return Gradebook("svm", {"q2": 8, "why": 2}, ("why",), grades, system)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out.csv"
+
+
+@pytest.mark.parametrize("to", lms.GRADEBOOKS)
+@pytest.mark.parametrize("system", lms.SYSTEMS)
+def test_any_download_fills_any_template(tmp_path, out, system, to):
+    template = lms.template(to, tmp_path / "t.csv", CLASS, cells={"student-d": "3"})
+    before = template.read_bytes()
+    notices = export(book(tmp_path, system), to, out, template)
+    assert lms.imported(to, out, CLASS, template) == {**SCORED, "student-d": 3}
+    assert "unmarked" in notices[-1] and lms.student_id(system, "student-c") in notices[-1]
+    assert template.read_bytes() == before and out.read_bytes()[:40] == before[:40]
+
+
+@pytest.mark.parametrize("to", lms.GRADEBOOKS)
+def test_without_a_template(tmp_path, out, to):
+    export(book(tmp_path, to, to), to, out, column="svm |9001" if to == "blackboard" else None)
+    assert lms.imported(to, out, CLASS) == SCORED
+    with pytest.raises(AutograderError, match="needs --template"):
+        export(book(tmp_path), to, out)
+
+
+@pytest.mark.parametrize("to", lms.GRADEBOOKS)
+def test_different_totals(tmp_path, out, to):
+    template, grades = lms.template(to, tmp_path / "t.csv", CLASS, points=100), book(tmp_path)
+    with pytest.raises(AutograderError, match=r"worth 100 .* out of 10.*--scale.*--no-scale"):
+        export(grades, to, out, template)
+    assert not out.exists()
+    export(grades, to, out, template, keep_points=True)
+    assert lms.imported(to, out, CLASS, template) == SCORED
+    export(grades, to, out, template, scale=True, auto_only=True)
+    assert list(lms.imported(to, out, CLASS, template).values()) == [75, 0, 100]
+
+
+def test_excused_marks_stay_and_replacements_are_listed(tmp_path):
+    cells = {"student-a": "2.00", "student-b": "EX"}
+    template = lms.template("canvas", tmp_path / "t.csv", CLASS, cells=cells)
+    before = template.read_bytes()
+    notices = "\n".join(export(book(tmp_path), "canvas", template, template))
+    assert template.read_bytes() == before.replace(b",2.00,", b",7.5,")
+    assert "student-a (2.00 to 7.5)" in notices and "'EX': student-b" in notices
+
+
+def test_choosing_the_column(tmp_path, out):
+    grades = book(tmp_path)
+    template = lms.template("canvas", tmp_path / "t.csv", CLASS, "HW 3")
+    with pytest.raises(AutograderError, match=r"--column: 'Quiz 1 \(7000\)', 'HW 3 \(7001\)'"):
+        export(grades, "canvas", out, template)
+    for column in ("hw3", "7001", "HW 3 (7001)"):
+        export(grades, "canvas", out, template, column)
+        assert lms.imported("canvas", out, CLASS, template, "HW 3") == SCORED
+    lms.template("canvas", template, CLASS, "HW 3: SVM")
+    assert "HW 3: SVM" in export(grades, "canvas", out, template)[0]
+    lms.template("canvas", template, CLASS, "SVM quiz", cells={"student-e": "1"})
+    with pytest.raises(AutograderError, match="--column"):
+        export(grades, "canvas", out, template)
+
+
+def test_ambiguous_students_are_left_alone(tmp_path, out):
+    grades = book(tmp_path)
+    grades.grades[1] = replace(grades.grades[1], flags=("could be either of x or y",))
+    grades.grades.append(grade(Person(lms.sid("student-a")), 1, None))
+    template = lms.template("canvas", tmp_path / "t.csv", CLASS)
+    notices = export(grades, "canvas", out, template)
+    assert lms.imported("canvas", out, CLASS, template) == {}
+    assert any("one match is possible: student-b, student-a" in notice for notice in notices)
+
+
+def test_the_wrong_template(tmp_path, out):
+    template = lms.template("moodle", tmp_path / "t.csv", ["student-x"])
+    with pytest.raises(AutograderError, match="another assignment"):
+        export(book(tmp_path, "moodle"), "moodle", out, template)
+    with pytest.raises(AutograderError, match="none of its students"):
+        export(book(tmp_path), "moodle", out, template)
+    with pytest.raises(AutograderError, match="Check --to"):
+        export(book(tmp_path), "canvas", out, template)
+
+
+def test_a_worksheet_in_another_language(tmp_path, out):
+    text = f"ID;Name;Bewertung;Bestwertung\nTeilnehmer/in{lms.number('student-a')};A;;10,00\n"
+    (template := tmp_path / "t.csv").write_text(text)
+    with pytest.raises(AutograderError, match="--column: 'Bewertung'"):
+        export(book(tmp_path, "moodle"), "moodle", out, template)
+    export(book(tmp_path, "moodle"), "moodle", out, template, "Bewertung")
+    assert out.read_text() == text.replace(";;", ";7,5;")
+
+
+def test_otter(tmp_path, out):
+    export(book(tmp_path), "otter", out)
+    assert out.read_text().splitlines() == [
+        "file,q2,why,total_points_earned,percent_correct,grading_status",
+        "points-per-question,8,2,10,1,--",
+        "student-a.py,6,1.5,7.5,0.75,Completed",
+        "student-b.py,0,0,0,0,Completed",
+        "student-c.py,8,,,,unmarked",
+    ]
+
+
+def test_spreadsheets(tmp_path, out):
+    grades = book(tmp_path)
+    grades.grades.append(grade(Person("=1+1", sid="007"), 1, 1))
+    assert table(grades)[0][:7] == ["student", "q2", "why", "raw", "penalty", "total", "status"]
+    export(grades, "csv", out)
+    assert out.read_text().splitlines()[3:] == [
+        "student-c,8,,8,0,,graded,why,,,,,svm.py,",
+        "'=1+1,1,1,2,0,2,graded,,,,,007,svm.py,",
+    ]
+    export(grades, "xlsx", tmp_path / "out.xlsx", auto_only=True)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value for cell in sheet["E"]] == ["total", 6, 0, 8, 1]
+    assert (sheet["A5"].value, sheet["A5"].data_type) == ("=1+1", "s")

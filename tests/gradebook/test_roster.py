@@ -1,0 +1,96 @@
+import pytest
+
+from autograder.errors import AutograderError
+from autograder.gradebook.roster import PersonIndex, is_ambiguous, match, read_roster
+from autograder.intake.downloads import find_submissions
+from autograder.intake.submission import Download, Person, Submission
+from tests import lms
+
+CLASS = ["student-a", "student-b", "student-c"]
+
+
+def roster(tmp_path, text):
+    (path := tmp_path / "roster.csv").write_text(text, encoding="utf-8")
+    return read_roster(path)
+
+
+def matched(listed, *people, system="folder"):
+    return match(Download(system, tuple(Submission((p,), ()) for p in people)), listed).students
+
+
+@pytest.mark.parametrize("own_roster", [True, False])
+@pytest.mark.parametrize("system", lms.SYSTEMS)
+def test_each_download_matches_a_roster(tmp_path, system, own_roster):
+    work = {s: {"svm.py": b""} for s in ("student-a", "student-b", "student-x")}
+    download = find_submissions(lms.download(system, tmp_path / "batch.zip", work), "svm")
+    listed = read_roster(lms.roster(system if own_roster else "folder", tmp_path / "r.csv", CLASS))
+    assert [person.name for person in listed] == ["Student A", "Student B", "Student C"]
+    matching = match(download, listed)
+    a, b, x, c = matching.students
+    assert (a[0].id, a[0].name, a[2]) == (lms.student_id(system, "student-a"), "Student A", ())
+    assert (b[0].name, x[2]) == ("Student B", ("not on the roster",))
+    assert (c[0].name, c[1]) == ("Student C", None)
+    assert c[0].id in matching.notices[0] and x[0].id in matching.notices[1]
+
+
+@pytest.mark.parametrize("more", [("", "", ""), (",SID", ",01", ",02")])
+def test_namesakes_are_never_guessed(tmp_path, more):
+    listed = roster(tmp_path, "Name{}\nStudent A{}\nStudent A{}\n".format(*more))
+    (person, _, flags), *others = matched(listed, Person("Student A"))
+    assert is_ambiguous(flags) and person == Person("Student A")
+    assert len({person.id, *(p.id for p, _, _ in others)}) == 3
+    assert [flags for _, _, flags in others] == [("may have handed in Student A",)] * 2
+
+
+def test_conflicting_evidence_is_ambiguous(tmp_path):
+    listed = roster(tmp_path, "Email,SID\na@example.edu,01\nb@example.edu,02\n")
+    assert is_ambiguous(matched(listed, Person("a", email="a@example.edu", sid="02"))[0][2])
+    first, second, *_ = matched(listed, Person("a"), Person("1"))
+    assert is_ambiguous(first[2]) and is_ambiguous(second[2])
+
+
+def test_a_namesake_with_another_number_is_someone_else(tmp_path):
+    listed = roster(tmp_path, "Name,SID\nStudent A,01\n")
+    assert matched(listed, Person("x", "Student A", sid="02"))[0][2] == ("not on the roster",)
+
+
+def test_moodle_numbers_are_checked_against_names(tmp_path):
+    listed = roster(tmp_path, "Identifier,Full name\nParticipant 5,Student A\n")
+    team, student = Person("t", "Team 1", lms_id="5"), Person("a", "Student A", lms_id="9")
+    assert matched(listed, team, system="moodle")[0][2] == ("not on the roster",)
+    assert matched(listed, student, system="moodle") == [(student, Submission((student,), ()), ())]
+
+
+def test_group_members_each_get_a_row():
+    group = Submission((Person("student-a"), Person("student-b")), ())
+    students = match(Download("gradescope", (group,)), None).students
+    assert [(p.id, s) for p, s, _ in students] == [("student-a", group), ("student-b", group)]
+
+
+def test_footers_and_repeats_are_not_students(tmp_path):
+    listed = roster(tmp_path, "Name,SID\nStudent A,01\nStudent A,01\nTotal,\n---,\n")
+    assert listed == [Person("01", "Student A", sid="01")]
+
+
+def test_index():
+    a = Person("x", "Student Ä", "student-a@example.edu", "0042", "sa")
+    b, c = Person("y", "Student B", sid="43"), Person("z", "Student B", lms_id="43")
+    index = PersonIndex([a, b, c])
+    for text in ("x", "STUDENT-A@example.edu", "0042", "42", "42.0", " sa ", "A, Student"):
+        assert index.find(text) == [a]
+    assert index.find("Student B") == index.find("43") == [b, c]
+    assert index.find("") == index.find("Student") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Name,SID\nStudent A,1.23E+11\n", "line 2.*rounded"),
+        ("Name,SID\nA, Student,01\n", "line 2.*more cells"),
+        ("Name,Role\nStaff A,Instructor\n", "no students"),
+        ("", "no students"),
+    ],
+)
+def test_bad_rosters(tmp_path, text, cause):
+    with pytest.raises(AutograderError, match=cause):
+        roster(tmp_path, text)

@@ -1,0 +1,151 @@
+import subprocess
+import sys
+from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from autograder.errors import AutograderError
+from autograder.gradebook import sheets
+from autograder.gradebook.sheets import Mark
+from autograder.gradebook.tables import xlsx_bytes
+from autograder.intake.submission import Person
+
+ZONE = ZoneInfo("America/New_York")
+A = Person("student-a", "Student A", "student-a@example.edu", "007")
+PEOPLE = [A, Person("student-b", "Student B"), Person("student-b2", "Student B")]
+POINTS = {"why": 10.0, "how": 2.0}
+MARKS = "student,question,score,max,comment\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (path := tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2030-01-15 21:00",
+        "2030-01-16T02:00:59Z",
+        "2030-01-16 04:00 UTC+2",
+        "2030-01-15 18:00 America/Los_Angeles",
+        "1/15/30 9:00 PM",
+        "15.01.2030 21:00",
+        "Tuesday, January 15, 2030 at 9pm EST",
+        "15-Jan-30 21:00",
+    ],
+)
+def test_due_dates(saved, text):
+    (extension,) = sheets.read_extensions(saved(f'student,due\nstudent-a,"{text}"\n'), ZONE)
+    assert extension.due == datetime(2030, 1, 16, 2, 0, 59, 999_999, tzinfo=timezone.utc)
+
+
+def test_a_date_alone_is_the_end_of_that_day(saved):
+    path = saved("student,due\nstudent-a,2030-01-15\n")
+    (extension,) = sheets.read_extensions(path, ZONE)
+    assert f"{extension.due:%d %H:%M:%S %Z}" == "15 23:59:59 EST"
+    with pytest.raises(AutograderError, match="no time zone"):
+        sheets.read_extensions(path, None)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a,01/02/2030,", "could be 2030-01-02 or 2030-02-01"),
+        ("a,Jan 15,", "not a full date"),
+        ("a,2030-02-30,", "exists"),
+        ("a,2030-01-15 21:00 IST,", "IST"),
+        ("a,2030-01-15,2", "both"),
+        ("a,,", "no due date"),
+        ("a,,-1", "from 0"),
+        (",,1", "no student"),
+        ("a,,1\nA,,2", "line 2"),
+    ],
+)
+def test_bad_extensions(saved, row, cause):
+    with pytest.raises(AutograderError, match=rf"sheet\.csv, line \d.*{cause}"):
+        sheets.read_extensions(saved(f"student,due,days\n{row}\n"), ZONE)
+
+
+def test_whose_extension(saved):
+    text = "student;days;hours;assignment\n7;1,5;;\nStudent A;;2;SVM\nnobody;1;;\nStudent B;1;;x\n"
+    found = sheets.read_extensions(saved(text), None)
+    assert sheets.extension_for(found, A, "svm").extra == timedelta(hours=2)
+    assert sheets.extension_for(found, A, "density").extra == timedelta(hours=36)
+    assert sheets.extension_for(found, PEOPLE[1], "svm") is None
+    (notice,) = sheets.check_extensions(found, PEOPLE, "svm")
+    assert "line 4: 'nobody'" in notice
+    assert "no assignment 'x'" in sheets.check_extensions(found, PEOPLE, "svm", ["svm"])[1]
+    with pytest.raises(AutograderError, match="student-b or student-b2"):
+        sheets.check_extensions(found, PEOPLE, "x")
+    twice = sheets.read_extensions(saved("student,days\n7,1\nstudent-a,2\n"), None)
+    with pytest.raises(AutograderError, match="lines 2 and 3"):
+        sheets.extension_for(twice, A, "svm")
+
+
+def test_sheets_import_nothing_heavy():
+    code = "import sys, autograder.gradebook.sheets, autograder.intake.downloads\n"
+    code += "print({'yaml', 'openpyxl', 'pandas', 'numpy', 'dateutil'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_marks(saved):
+    rows = '7,Ｗhy.,"7,5",10,Clear\nstudent-b,why,,10,\nstudent-b,how,0,5,\nx,why,1,,\n7,wy,1,,\n'
+    sheet = sheets.read_marks(saved(MARKS + rows), PEOPLE, POINTS)
+    assert sheet.entries == {(A.id, "why"): Mark(7.5, "Clear"), ("student-b", "how"): Mark(0, "")}
+    changed, student, question = sheet.notices
+    assert "now worth 2" in changed and "'x'" in student and "Did you mean 'why'" in question
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("7,why,11,10,", "from 0 to 10"),
+        ("7,why,good,10,", "not a number"),
+        ("7,why,7,5,10,", "one number or two"),
+        ("7,why,7,10,good, but short", "more cells"),
+        ("7,why,1,10,\nstudent-a,why,2,10,", "line 2 gives 1"),
+        ("Student B,why,1,10,", "student-b or student-b2"),
+        (",why,1,10,", "no student"),
+    ],
+)
+def test_bad_marks(saved, row, cause):
+    with pytest.raises(AutograderError, match=rf"sheet\.csv, line \d.*{cause}"):
+        sheets.read_marks(saved(f"{MARKS}{row}\n"), PEOPLE, POINTS)
+
+
+def test_a_workbook_beside_the_sheet_counts(tmp_path, saved):
+    assert sheets.read_marks(tmp_path / "sheet.csv", PEOPLE, POINTS) == sheets.Sheet()
+    (tmp_path / "sheet.xlsx").write_bytes(xlsx_bytes([MARKS.split(","), [7, "why", 4]]))
+    sheet = sheets.read_marks(saved(MARKS + "7,why,,10,\n7,how,1,2,\n"), PEOPLE, POINTS)
+    assert [mark.score for mark in sheet.entries.values()] == [1, 4]
+    with pytest.raises(AutograderError, match=r"sheet\.xlsx, row 2.*sheet\.csv, line 2"):
+        sheets.read_marks(saved(MARKS + "7,why,5,10,\n"), PEOPLE, POINTS)
+
+
+def test_overrides(saved):
+    header = "student,question,score,reason\n"
+    path = saved(header + "7,total,12,Appeal\n7,penalty,0,Ill\n")
+    assert sheets.read_overrides(path, PEOPLE, POINTS).entries == {
+        (A.id, "total"): Mark(12, "Appeal"),
+        (A.id, "penalty"): Mark(0, "Ill"),
+    }
+    with pytest.raises(AutograderError, match="line 2: gives no reason"):
+        sheets.read_overrides(saved(header + "7,why,1,\n"), PEOPLE, POINTS)
+
+
+def test_extending_keeps_what_staff_typed(tmp_path, saved):
+    sheets.extend_marks(tmp_path / "new.csv", [("=a", "why", 10.0)])
+    assert (tmp_path / "new.csv").read_text() == MARKS + "'=a,why,,10,\n"
+    typed = 'Marks\r\nBy;Question;Student;Score;Max\r\nTA;why;7;"1,5";10\r\nTrès bien;;;;'
+    path = saved(typed, "cp1252")
+    inode = path.stat().st_ino
+    sheets.extend_marks(path, [("007", "why", 10)])
+    assert path.stat().st_ino == inode
+    sheets.extend_marks(path, [("007", "why", 10), ("007", "how", 2.5)])
+    assert path.read_bytes() == f"{typed}\r\n;how;007;;2,5\r\n".encode("cp1252")
