@@ -1,3 +1,30 @@
-"""Auto-graded numpy assignments for machine-learning courses."""
+"""Auto-graded numpy assignments for machine-learning courses.
+
+The names in `__all__` are the public API; docs/python.md describes them.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
 
 __version__ = "1.0.0"
+
+# Imported on first use, so that `autograder --help` starts at once.
+_HOMES = {
+    "check": "course.vocabulary",
+    "mistake": "course.vocabulary",
+    "question": "course.vocabulary",
+    "compare": "checker.compare",
+    "grade": "api",
+    "load_grades": "api",
+    "export": "api",
+    "AutograderError": "errors",
+}
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'autograder' has no attribute '{name}'")
+    return getattr(import_module(f"autograder.{_HOMES[name]}"), name)

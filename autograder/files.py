@@ -60,7 +60,9 @@ def read_text(path: Path) -> str:
     try:
         return decode(path.read_bytes())
     except OSError as error:
-        raise AutograderError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+        raise AutograderError(
+            f"{path}: cannot be read ({error.strerror}). Check the path."
+        ) from None
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -1,0 +1,1 @@
+"""`verify`: prove that an assignment is fair, strict and keeps its secrets."""

@@ -1,0 +1,90 @@
+"""Grade variants of an assignment's solution, as a student's submission would be graded."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from autograder.checker.judge import Outcome
+from autograder.course.assignment import Assignment
+from autograder.course.key import Key
+from autograder.errors import AutograderError
+from autograder.files import tree
+from autograder.judging.grader import KeyGrader, grade
+from autograder.judging.result import Answer, Result
+from autograder.loading.needs import Program
+from autograder.loading.statements import statements_in
+
+
+@dataclass
+class Findings:
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+
+
+class Bench:
+    def __init__(self, assignment: Assignment, key: Key) -> None:
+        self.assignment, self.key = assignment, key
+        self.grader = KeyGrader(key)
+        folder = assignment.folder
+        self.right = {
+            f"right/{name}": data
+            for name, data in tree(folder / "right").items()
+            if name.endswith((".py", ".ipynb"))
+        }
+
+    def with_key(self, key: Key) -> Bench:
+        """The same warm sandbox, judging by another key."""
+        other = Bench(self.assignment, key)
+        other.grader.sandbox = self.grader.sandbox
+        return other
+
+    def grade(self, name: str, source: str | bytes, only: Collection[str] | None = None) -> Result:
+        """With `only`, the other questions are taken as passed."""
+        known = {
+            q.id: Answer(
+                self.grader.digests[q.id], [Outcome(c.title, c.hidden, "passed") for c in q.checks]
+            )
+            for q in self.key.questions
+            if only is not None and q.id not in only
+        }
+        result = grade(
+            self.grader, {name: source.encode() if isinstance(source, str) else source}, known
+        )
+        if result.status != "graded":
+            raise AutograderError(f"{self.assignment.folder / name}: {' '.join(result.flags)}")
+        return result
+
+    def covered(self, name: str) -> list[str]:
+        """A right solution may answer only some of the questions."""
+        if name.endswith(".ipynb"):
+            return list(self.assignment.names)
+        program = Program(statements_in(self.right[name].decode("utf-8-sig", "replace"), name))
+        return [q for q, defined in self.assignment.names.items() if program.binders(defined)]
+
+    def losses(self, name: str) -> list[tuple[str, Outcome]]:
+        """The first check that a right solution fails in each question."""
+        covered = self.covered(name)
+        answers = self.grade(name, self.right[name]).answers
+        return first_failures({q: answers[q] for q in covered})
+
+
+def first_failures(answers: dict[str, Answer]) -> list[tuple[str, Outcome]]:
+    failed = {q: [o for o in answer.outcomes if not o.passed] for q, answer in answers.items()}
+    return [(question, outcomes[0]) for question, outcomes in failed.items() if outcomes]
+
+
+def scaled(key: Key, factor: float) -> Key:
+    """The key with every tolerance multiplied."""
+    questions = [
+        dataclasses.replace(
+            q,
+            checks=[
+                dataclasses.replace(c, rtol=c.rtol * factor, atol=c.atol * factor) for c in q.checks
+            ],
+        )
+        for q in key.questions
+    ]
+    return dataclasses.replace(key, questions=questions)

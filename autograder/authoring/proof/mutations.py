@@ -1,0 +1,115 @@
+"""Small automatic changes to a solution, each of which should be a bug."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+_OPERATORS: dict[type, list[type]] = {
+    **{
+        ast.Add: [ast.Sub],
+        ast.Sub: [ast.Add],
+        ast.Mult: [ast.Div],
+        ast.Div: [ast.Mult, ast.FloorDiv],
+    },
+    **{
+        ast.Pow: [ast.Mult],
+        ast.FloorDiv: [ast.Mult],
+        ast.Mod: [ast.FloorDiv],
+        ast.MatMult: [ast.Mult],
+    },
+    **{ast.BitAnd: [ast.BitOr], ast.BitOr: [ast.BitAnd], ast.And: [ast.Or], ast.Or: [ast.And]},
+    **{ast.Lt: [ast.LtE, ast.Gt], ast.LtE: [ast.Lt, ast.GtE], ast.Gt: [ast.GtE, ast.Lt]},
+    **{ast.GtE: [ast.Gt, ast.LtE], ast.Eq: [ast.NotEq], ast.NotEq: [ast.Eq]},
+    **{ast.Is: [ast.IsNot], ast.IsNot: [ast.Is], ast.In: [ast.NotIn], ast.NotIn: [ast.In]},
+}
+_PAIRS = "sum:mean min:max minimum:maximum argmin:argmax all:any zeros:ones log:log2 floor:ceil"
+_NAMES = {a: b for pair in _PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])}
+_REMOVABLE = ("abs", "sqrt", "exp", "log", "tanh", "sign", "sort", "sorted")
+
+
+@dataclass(frozen=True)
+class Mutation:
+    line: int
+    """Counted from 1 within the text that was mutated."""
+    after: str
+    """The changed lines, joined into one."""
+    text: str
+
+
+def mutations(text: str, lines: set[int]) -> Iterator[Mutation]:
+    """Every distinct mutation that starts on one of `lines`."""
+    rows = text.encode().split(b"\n")
+    seen = {ast.dump(ast.parse(text))}
+    nodes = [n for n in _walk(ast.parse(text)) if getattr(n, "lineno", 0) in lines]
+    for node in sorted(nodes, key=lambda n: (n.lineno, n.col_offset)):
+        for change in _changes(node):
+            written = ast.unparse(change)
+            before = rows[node.lineno - 1][: node.col_offset]
+            rest = rows[node.end_lineno - 1][node.end_col_offset :]
+            simple = isinstance(change, (ast.stmt, ast.Name, ast.Call, ast.Attribute, ast.Constant))
+            row = before + (written if simple else f"({written})").encode() + rest
+            mutated = b"\n".join([*rows[: node.lineno - 1], row, *rows[node.end_lineno :]]).decode()
+            try:
+                shape = ast.dump(ast.parse(mutated))
+            except SyntaxError:
+                continue
+            if shape not in seen:
+                seen.add(shape)
+                after = row.decode().strip()
+                if isinstance(change, ast.Pass):
+                    after = f"pass  # was: {rows[node.lineno - 1].decode().strip()}"
+                yield Mutation(node.lineno, after, mutated)
+
+
+def _walk(node: ast.AST) -> Iterator[Any]:
+    """Everything except the wording of error messages."""
+    yield node
+    if not isinstance(node, (ast.Raise, ast.JoinedStr)):
+        for child in ast.iter_child_nodes(node):
+            yield from _walk(child)
+
+
+def _changes(node: Any) -> Iterator[ast.AST]:
+    def but(**fields: Any) -> ast.AST:
+        changed = copy.copy(node)
+        vars(changed).update(fields)
+        return changed
+
+    if isinstance(node, (ast.BinOp, ast.AugAssign, ast.BoolOp)):
+        yield from (but(op=other()) for other in _OPERATORS.get(type(node.op), ()))
+    if isinstance(node, ast.BinOp):
+        yield from (node.left, node.right)
+    elif isinstance(node, ast.BoolOp):
+        yield from node.values
+    elif isinstance(node, ast.Compare):
+        for at, operator in enumerate(node.ops):
+            for other in _OPERATORS[type(operator)]:
+                yield but(ops=[*node.ops[:at], other(), *node.ops[at + 1 :]])
+    elif isinstance(node, ast.UnaryOp):
+        yield node.operand
+    elif isinstance(node, ast.Constant):
+        if isinstance(node.value, bool):
+            yield ast.Constant(not node.value)
+        elif isinstance(node.value, int):
+            yield from map(ast.Constant, [node.value + 1, node.value - 1][: 1 + (node.value > 0)])
+        elif isinstance(node.value, float):
+            yield ast.Constant(node.value + 1)
+    elif isinstance(node, ast.Attribute) and node.attr == "T":
+        yield node.value
+    elif isinstance(node, ast.Call):
+        name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        if name in _NAMES and (isinstance(node.func, ast.Attribute) or name != "sum"):
+            function = copy.copy(node.func)
+            setattr(function, "attr" if isinstance(function, ast.Attribute) else "id", _NAMES[name])
+            yield but(func=function)
+        if name in _REMOVABLE and node.args:
+            yield node.args[0]
+        if any(keyword.arg == "axis" for keyword in node.keywords):
+            yield but(keywords=[keyword for keyword in node.keywords if keyword.arg != "axis"])
+    effect = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    if effect or isinstance(node, (ast.AugAssign, ast.Raise, ast.Break, ast.Continue)):
+        yield ast.Pass()

@@ -1,0 +1,49 @@
+"""The `autograder` command. Each command imports its work late, so that --help is instant."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import click
+
+from autograder import __version__
+from autograder.cli import authors
+from autograder.errors import AutograderError, GraderFault
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (AutograderError, GraderFault) as error:
+            from autograder.checker.display import printable
+
+            raise click.ClickException(printable(str(error), 10_000)) from None
+        except OSError as error:
+            if not error.strerror or isinstance(error, BrokenPipeError):
+                raise
+            raise click.ClickException(
+                f"{error.filename or 'A file'}: {error.strerror}. Check the path, its permissions "
+                "and the free space, then run the same command again."
+            ) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="autograder")
+def main() -> None:
+    """Write, prove and grade numpy assignments.
+
+    Commands run inside a course: a folder with a grading_config.yaml.
+    To see it work, run `autograder demo`.
+    """
+    # Processes give the parallelism; idle BLAS threads would only spin and slow start-up.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
+for command in (authors.build, authors.verify):
+    main.add_command(command)

@@ -1,0 +1,96 @@
+"""Commands for writing assignments."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from autograder.cli import options
+from autograder.cli.options import example
+
+
+@click.command(epilog=example("build svm", "build --check"))
+@options.names
+@click.option("--check", is_flag=True, help="Change nothing; exit 1 if a handout is out of date.")
+def build(names: tuple[str, ...], check: bool) -> None:
+    """Generate assignments/ from solutions/."""
+    from autograder.authoring.build import build as build_one
+    from autograder.course.config import open_course
+
+    course, stale = open_course(), False
+    for name in names or course.names():
+        changed = build_one(course, name, check)
+        stale = stale or bool(check and changed)
+        if not changed:
+            click.echo(f"{name}: up to date")
+        elif check:
+            click.echo(
+                f"{name}: out of date ({', '.join(changed[:5])}). Run `autograder build {name}`."
+            )
+        else:
+            click.echo(f"{name}: updated {len(changed)} files in {Path('assignments', name)}")
+    if stale:
+        raise SystemExit(1)
+
+
+@click.command(epilog=example("verify", "verify svm --mutants --seeds 100"))
+@options.names
+@click.option("--mutants", is_flag=True, help="List changes to the reference that keep full marks.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Grade again under N other seeds.",
+)
+@click.option("--quick", is_flag=True, help="Do not execute the notebooks.")
+@click.option("--keep", type=options.FOLDER, help="Save the executed, filled-in notebooks here.")
+@options.jobs
+def verify(
+    names: tuple[str, ...],
+    mutants: bool,
+    seeds: int,
+    quick: bool,
+    keep: Path | None,
+    jobs: int | None,
+) -> None:
+    """Prove assignments fair and strict; exit 1 if one is not."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+    from contextlib import ExitStack
+    from textwrap import indent
+
+    from autograder.authoring.proof.verify import verify as verify_one
+    from autograder.batch.cores import cores
+    from autograder.course.config import open_course
+
+    course, failed = open_course(), False
+    chosen = [course.folder(name).name for name in names or course.names()]
+    prove = partial(
+        verify_one,
+        course,
+        mutants=mutants,
+        seeds=seeds,
+        notebooks=not quick,
+        keep=keep and keep.resolve(),
+    )
+    with ExitStack() as stack:
+        found = map(prove, chosen)
+        if (workers := min(jobs or cores(), len(chosen))) > 1:
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+            found = stack.enter_context(pool).map(prove, chosen)  # type: ignore[assignment]
+        for name, findings in zip(chosen, found):
+            failed = failed or bool(findings.failures)
+            verdict = (
+                click.style("FAILED", fg="red")
+                if findings.failures
+                else click.style("ok", fg="green")
+            )
+            click.echo(f"{name}: {verdict}")
+            lines = findings.facts + [f"warning: {text}" for text in findings.warnings]
+            for line in lines + [f"error: {text}" for text in findings.failures]:
+                click.echo(indent(line, "  "))
+    if failed:
+        raise SystemExit(1)

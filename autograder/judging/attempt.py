@@ -1,0 +1,215 @@
+"""Grade one document: public checks, then hidden ones, charging each error once."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from autograder.checker.display import printable
+from autograder.checker.judge import Outcome, judge, recognise
+from autograder.checker.questions import Observation, Question
+from autograder.checker.student import first_notes
+from autograder.checker.values import pack
+from autograder.course.key import Key
+from autograder.files import digest
+from autograder.judging.observer import History, Observer
+from autograder.judging.result import Answer
+from autograder.loading.plan import Plan, Work
+
+# Failures that no other question's code can have caused, or that cost too much to see twice.
+_FINAL = ("passed", "missing", "unfinished", "timeout", "not_run")
+EARLIER_DEFINITIONS = 2
+
+
+class Attempt:
+    def __init__(
+        self,
+        key: Key,
+        digests: Mapping[str, str],
+        work: Work,
+        observer: Callable[[Plan, History], Observer],
+        known: Mapping[str, Answer],
+    ) -> None:
+        """`known` holds answers that need not be judged again."""
+        self.key, self.digests, self.work, self._observer = key, digests, work, observer
+        self.answers = dict(known)
+        self.questions = [question for question in key.questions if question.id not in known]
+        self.history = History()
+        self._shared = self._sandbox(self.questions)
+        self._seen: dict[str, list[Observation]] = {q.id: [] for q in self.questions}
+        self._own: dict[str, list[Outcome]] = {q.id: [] for q in self.questions}
+
+    def run(self, hidden: bool) -> None:
+        """Call with False, then True: the first pass must not depend on any hidden input."""
+        numbers = {
+            q.id: [n for n, c in enumerate(q.checks) if c.hidden == hidden] for q in self.questions
+        }
+        seen = iter(self._shared.observe([(q, n) for q in self.questions for n in numbers[q.id]]))
+        for question in self.questions:
+            got = {number: next(seen) for number in numbers[question.id]}
+            outcomes = {number: judge(question.checks[number], got[number]) for number in got}
+            if any(outcome.kind not in _FINAL for outcome in outcomes.values()):
+                # Sharing a process is quick, but another answer may have spoilt it. Only a
+                # failure in a process of its own counts.
+                again = [n for n in got if outcomes[n].kind not in ("timeout", "not_run")]
+                alone = self._sandbox([question]).observe([(question, n) for n in again])
+                got.update(zip(again, alone))
+                outcomes.update({n: judge(question.checks[n], got[n]) for n in again})
+            self._seen[question.id] += got.values()
+            self._own[question.id] += outcomes.values()
+            self.answers[question.id] = self._answer(question, hidden)
+
+    def _sandbox(
+        self, questions: list[Question], given: Mapping[str, str] | None = None
+    ) -> Observer:
+        names = [name for q in questions for name in (q.name, *q.uses)]
+        # A sandbox with a reference helper gets a history of its own: nobody may see its text.
+        history = History(skipped=set(self.history.skipped)) if given else self.history
+        return self._observer(self.work.plan(names, given), history)
+
+    def _answer(self, question: Question, hidden: bool) -> Answer:
+        seen, own = self._seen[question.id], self._own[question.id]
+        before = self.answers.get(question.id)
+        notes = before.notes if before else first_notes(seen) + self._duplicates(question)
+        answer = Answer(self.digests[question.id], list(own), notes=notes)
+        if answer.passed:
+            return answer
+        wrong = self._wrong_helpers(question)
+        outcomes = self._helped(question, own, wrong) if wrong else list(own)
+        notes = notes + self._load_problems(question)
+        if wrong:
+            helpers = " and ".join(f"`{name}`" for name in wrong)
+            notes.append(
+                f"`{question.name}` relies on your {helpers}, which fails its own checks. One error "
+                f"costs points once, so this question was also tried with a right {helpers}, and "
+                "the better score counts."
+            )
+        answer = dataclasses.replace(answer, outcomes=outcomes, notes=list(dict.fromkeys(notes)))
+        if hidden:
+            answer = dataclasses.replace(answer, public=before)
+        if answer.passed:
+            return answer
+        mistakes = recognise(question, seen, [outcome.passed for outcome in own])
+        if len(mistakes) == 1:
+            answer = dataclasses.replace(answer, mistake=mistakes[0].name, hint=mistakes[0].hint)
+        if not hidden:
+            return answer
+        unnamed = not answer.mistake and not wrong and any(o.kind == "wrong" for o in own)
+        fingerprint = _fingerprint(seen, own) if unnamed else ""
+        return dataclasses.replace(
+            answer, flags=self._flags(question, answer), fingerprint=fingerprint
+        )
+
+    def _wrong_helpers(self, question: Question) -> dict[str, str]:
+        """Reference source for the earlier answers that this one reaches and that are wrong."""
+        program = self.work.program
+        reached = {n for name in (question.name, *question.uses) for n in program.needs(name)[1]}
+        earlier = self.key.questions[: [q.id for q in self.key.questions].index(question.id)]
+        return {
+            q.name: self.key.references[q.name]
+            for q in earlier
+            if q.name in reached and q.name != question.name and not self._works(q, question)
+        }
+
+    def _works(self, helper: Question, asker: Question) -> bool:
+        answer = self.answers[helper.id]
+        # An answer kept from an earlier run already has its hidden checks in it.
+        public_pass = asker.id not in self.answers
+        return (answer.preview() if public_pass else answer).passed
+
+    def _helped(
+        self, question: Question, own: list[Outcome], given: dict[str, str]
+    ) -> list[Outcome]:
+        if not self.work.written(question.name):
+            return list(own)
+        numbers = range(len(own))
+        seen = self._sandbox([question], given).observe([(question, n) for n in numbers])
+        passed = [judge(question.checks[n], got).passed for n, got in zip(numbers, seen)]
+        # With the reference's help it must do at least as well on every check.
+        if any(outcome.passed and not ok for outcome, ok in zip(own, passed)):
+            if sum(passed) <= sum(outcome.passed for outcome in own):
+                return list(own)
+            own = [o if ok or not o.passed else _failed_with_help(o) for o, ok in zip(own, passed)]
+        return [
+            Outcome(o.title, o.hidden, "restored") if ok and not o.passed else o
+            for o, ok in zip(own, passed)
+        ]
+
+    def _load_problems(self, question: Question) -> list[str]:
+        program, notes = self.work.program, []
+        for statement in self.work.syntax_errors(question.name)[:3]:
+            assert statement.broken
+            number = statement.broken.error_line
+            line = "".join(statement.source.split("\n")[number - 1 : number]).strip()[:160]
+            notes.append(
+                f"{statement.label}, line {number}: {statement.broken.problem}\n    {line}"
+            )
+        for index in sorted(program.needs(question.name)[0]):
+            statement = program.statements[index]
+            if reason := self.history.failed.get(statement):
+                names = ", ".join(f"`{name}`" for name in list(statement.binds)[:4] if name != "*")
+                notes.append(
+                    f"{names or 'A statement'} was not loaded, because {statement.place} failed. {reason}"
+                )
+        return [printable(note) for note in notes[:5]]
+
+    def _duplicates(self, question: Question) -> list[str]:
+        found = self.work.definitions(question.name)
+        if len(found) < 2 or len({statement.text for statement in found}) < 2:
+            return []
+        return [
+            f"`{question.name}` is defined {len(found)} times. The last one, at "
+            f"{found[-1].place}, was graded."
+        ]
+
+    def _flags(self, question: Question, answer: Answer) -> list[str]:
+        flags = []
+        public = [o.kind for o in answer.outcomes if not o.hidden]
+        hidden = [o.kind for o in answer.outcomes if o.hidden]
+        if set(public) == {"passed"} and "passed" not in hidden and not answer.mistake:
+            if not set(hidden) & {"restored", "not_run", "timeout"}:
+                flags.append("passes every public check and no hidden one: a lookup table?")
+        if "version" in public + hidden:
+            flags.append("fails on something that an older NumPy allows")
+        if "not_run" in public + hidden:
+            flags.append("the grader ran out of time before every check had run")
+        found = self.work.definitions(question.name)
+        tasks = [(question, number) for number in range(len(question.checks))]
+        tried = {statement.text for statement in found[-1:]}
+        for keep in range(len(found) - 1, max(0, len(found) - 1 - EARLIER_DEFINITIONS), -1):
+            if found[keep - 1].text in tried:
+                continue
+            tried.add(found[keep - 1].text)
+            plan = self.work.without(found[keep:]).plan([question.name, *question.uses])
+            seen = self._observer(plan, History(skipped=set(self.history.skipped))).observe(tasks)
+            passed = sum(judge(check, got).passed for check, got in zip(question.checks, seen))
+            if passed > sum(outcome.passed for outcome in answer.outcomes):
+                flags.append(f"the earlier definition at {found[keep - 1].place} would score more")
+                break
+        return [f"{question.id}: {flag}" for flag in flags]
+
+
+def _failed_with_help(outcome: Outcome) -> Outcome:
+    detail = "This passes only with your own, wrong, earlier answer."
+    return Outcome(outcome.title, outcome.hidden, "wrong", detail)
+
+
+def _fingerprint(seen: list[Observation], outcomes: list[Outcome]) -> str:
+    wrong = [None if o.passed else _coarse(got.values) for got, o in zip(seen, outcomes)]
+    return digest(pack(wrong))[:12]
+
+
+def _coarse(value: Any) -> Any:
+    """Rounded, so that another order of summation gives the same fingerprint."""
+    if isinstance(value, (list, tuple)):
+        return [_coarse(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _coarse(item) for name, item in value.items()}
+    numeric = isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+    if numeric or isinstance(value, (int, float)):
+        with np.errstate(all="ignore"):
+            return np.round(np.arcsinh(np.asarray(value, float)), 5) + 0.0
+    return value

@@ -1,0 +1,113 @@
+"""Find, by their content, the files of a submission that could hold its answers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from autograder.checker.display import printable
+from autograder.course.settings import Limits
+from autograder.files import decode
+from autograder.intake.notebook import Document, read_document
+from autograder.intake.unpack import MB, Refused, unpack
+from autograder.judging.result import Result
+
+_PYTHON = re.compile(r"^(?:import \w|from [\w.]+ import |def \w+\(|class \w+[(:])", re.M)
+_BINARY = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"PK\x03\x04", b"\x93NUMPY", b"\x80", b"{\\rtf")
+_DATA = (".csv", ".tsv", ".npy", ".npz", ".pkl", ".html", ".htm", ".pyc")
+
+
+class Ungradable(Exception):
+    def __init__(self, status: str, message: str) -> None:
+        self.result = Result(status, notes=[printable(message)], flags=[printable(message)])
+
+
+@dataclass(frozen=True)
+class Found:
+    files: dict[str, bytes]
+    documents: list[Document]
+    damaged: list[str]
+    """Archives that could be read only in part."""
+
+
+def find_documents(
+    uploads: dict[str, bytes], assignment: str, names: Collection[str], limits: Limits
+) -> Found:
+    """Notebooks and scripts, or Ungradable with what the student should be told."""
+    advice = f"Submit {assignment}.ipynb or {assignment}.py with your answers in it."
+    try:
+        files, damaged = unpack(uploads, limits)
+    except Refused as refusal:
+        raise Ungradable("refused", str(refusal)) from None
+    if not any(data.strip() for data in files.values()):
+        what = f"{listing(files)} is empty (0 bytes)" if files else "The submission is empty"
+        if damaged:
+            raise Ungradable(
+                "no_code", f"{listing(damaged)} is damaged and cannot be opened. {advice}"
+            )
+        raise Ungradable("empty", f"{what}. {advice}")
+    documents, oversized, budget = [], [], 8 * limits.code_mb * MB
+    for name in sorted(files, key=lambda n: (assignment not in n.rpartition("/")[2], n)):
+        document = _document(name, files[name], names)
+        if document is None:
+            continue
+        size = len(document.code)
+        if size > min(limits.code_mb * MB, budget):
+            oversized.append((size, name))
+        else:
+            documents.append(document)
+            budget -= size
+    if oversized and not any(n in d.code for d in documents for n in names or [""]):
+        size, name = max(oversized)
+        raise Ungradable(
+            "refused",
+            f"{name} holds {size / MB:.1f} MB of code; the limit is {limits.code_mb:g} MB. "
+            "Remove pasted data and submit it again.",
+        )
+    if not documents:
+        pdf = " A PDF cannot be run." * any(data.startswith(b"%PDF") for data in files.values())
+        raise Ungradable(
+            "no_code", f"No notebook or Python code was found in {listing(files)}.{pdf} {advice}"
+        )
+    current = [d for d in documents if ".ipynb_checkpoints" not in d.name]
+    if not any(name in d.code for d in current for name in names or [""]):
+        current = documents
+    return Found(files, current, damaged)
+
+
+def _document(name: str, data: bytes, names: Collection[str]) -> Document | None:
+    named = name.lower().endswith((".py", ".ipynb"))
+    if data.startswith(_BINARY) or not data.strip():
+        return None
+    if (
+        name.lower().endswith(_DATA)
+        and b'"cell' not in data[:2000]
+        and b"import " not in data[:20_000]
+    ):
+        return None
+    text = decode(data)
+    if text.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
+        return None
+    document = read_document(printable(name, 300), text)
+    if document.notebook:
+        return document if document.cells or not document.damaged else None
+    return document if named or _PYTHON.search(text) else None
+
+
+def listing(names: Collection[str]) -> str:
+    shown = [name[:100] for name in sorted(names)[:4]]
+    return ", ".join(shown) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def provenance(found: Found, document: Document) -> tuple[list[str], list[str]]:
+    """What to tell the student, and what to flag, about where the graded code came from."""
+    problems = [f"{name} is damaged; only part of it could be unpacked." for name in found.damaged]
+    if document.damaged:
+        count = sum(cell.kind == "code" for cell in document.cells)
+        problems.append(
+            f"{document.name} is damaged: it is cut off or is not valid JSON. "
+            f"{count} code cells were recovered from it and graded."
+        )
+    problems = [printable(problem) for problem in problems[:5]]
+    return [f"Graded file: {document.name}", *problems], problems

@@ -1,0 +1,190 @@
+"""Grade one submission against an answer key."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Protocol
+
+from autograder import __version__
+from autograder.checker.judge import JudgeFailed
+from autograder.course.key import Key
+from autograder.errors import GraderFault
+from autograder.files import digest
+from autograder.judging.attempt import Attempt
+from autograder.judging.documents import Found, Ungradable, find_documents, listing, provenance
+from autograder.judging.observer import History, Observer, Requests
+from autograder.judging.result import Answer, Result, grader_error
+from autograder.judging.rubric import Rubric, rubric_of
+from autograder.judging.written import written_answers
+from autograder.loading.needs import Program
+from autograder.loading.plan import Plan, Work
+from autograder.loading.statements import statements_in
+from autograder.sandbox.policy import Policy
+from autograder.sandbox.sandbox import Sandbox
+
+MAX_DOCUMENTS = 4
+
+
+class Grader(Protocol):
+    """Grades one kind of assignment. Making one starts no process."""
+
+    rubric: Rubric
+    digests: dict[str, str]
+    stamp: str
+    """Changes whenever anything that a result rests on does."""
+    sandbox: Sandbox
+
+    def judge(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Result: ...
+
+
+def grade(
+    grader: Grader, uploads: dict[str, bytes], known: Mapping[str, Answer] | None = None
+) -> Result:
+    """Never raises for anything in a submission. A fault of the grader is tried again, then reported."""
+    for _ in range(3):
+        try:
+            result = grader.judge(uploads, known or {})
+            grader.sandbox.end_session()
+            return dataclasses.replace(result, gaps=grader.sandbox.gaps())
+        except Ungradable as ungradable:
+            return ungradable.result
+        except GraderFault as fault:
+            reason = str(fault)
+            grader.sandbox.close()
+        except Exception as error:
+            grader.sandbox.close()
+            return grader_error(str(error) if isinstance(error, JudgeFailed) else repr(error))
+    return grader_error(reason)
+
+
+class KeyGrader:
+    def __init__(self, key: Key, hide: tuple[str, ...] = (), other_user: bool = False) -> None:
+        settings, limits = key.settings, key.settings.limits
+        self.key, self.rubric = key, rubric_of(key)
+        policy = Policy(
+            settings.allowed_imports, limits.memory_mb, limits.disk_mb, hide, other_user=other_user
+        )
+        self.sandbox = Sandbox(policy, key.files)
+        self.handout = Program(statements_in(key.skeleton, "the handout"), key.functions)
+        self.requests = Requests()
+        shared = digest(
+            __version__,
+            settings.allowed_imports,
+            settings.load,
+            limits,
+            key.skeleton,
+            *key.files.values(),
+        )
+        self.digests = {
+            q.id: digest(shared, key.digests[q.id], settings.of(q.id).call_seconds)
+            for q in key.questions
+        }
+        self.stamp = digest(self.digests, list(key.written), key.references)
+
+    def judge(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Result:
+        key = self.key
+        names = [question.name for question in key.questions]
+        found = find_documents(uploads, key.name, names, key.settings.limits)
+        works, untouched = self._candidates(found, names)
+        known = self._reusable(known) if len(works) == 1 else {}
+        attempts = [
+            Attempt(key, self.digests, w, self._observer, known) for w in works[:MAX_DOCUMENTS]
+        ]
+        for attempt in attempts:
+            attempt.run(hidden=False)
+        first = self._best(attempts)
+        early = self._result(found, first, attempts, untouched) if len(attempts) > 1 else None
+        for attempt in attempts:
+            attempt.run(hidden=True)
+        best = self._best(attempts)
+        result = self._result(found, best, attempts, untouched)
+        if len(works) > MAX_DOCUMENTS:
+            result.flags.append(
+                f"{len(works)} files hold answers; only {MAX_DOCUMENTS} were tried."
+            )
+        documents = sorted(found.documents, key=lambda d: d is not best.work.document)
+        ran = all(o.kind != "not_run" for a in result.answers.values() for o in a.outcomes)
+        written = written_answers(key, documents)
+        return dataclasses.replace(
+            result, written=written, contested=bool(early), early=early, complete=ran
+        )
+
+    def _observer(self, plan: Plan, history: History) -> Observer:
+        return Observer(self.sandbox, self.requests, self.key.settings, plan, history)
+
+    def _reusable(self, known: Mapping[str, Answer]) -> dict[str, Answer]:
+        """Answers whose question is unchanged, unless they could lean on an earlier one that changed."""
+        kept, changed = {}, False
+        for question, current in self.digests.items():
+            answer = known.get(question)
+            if answer is None or answer.digest != current:
+                changed = True
+            elif not (changed and any(o.kind != "passed" for o in answer.outcomes)):
+                kept[question] = answer
+        return kept
+
+    def _candidates(self, found: Found, names: list[str]) -> tuple[list[Work], list[str]]:
+        """The documents worth grading, likeliest first; and those left as they were handed out."""
+        key, works, seen = self.key, [], set()
+        for document in found.documents:
+            if document.code in seen or not any(
+                n in c.source for c in document.cells for n in names
+            ):
+                continue
+            seen.add(document.code)
+            work = Work(document, found.files, self.handout, key.settings.load == "everything")
+            count = sum(bool(work.program.binders(name)) for name in names)
+            if count > (len(names) / 2 if document.assignment not in ("", key.name) else 0):
+                works.append(work)
+        if not works:
+            other = next(
+                (d.assignment for d in found.documents if d.assignment not in ("", key.name)), ""
+            )
+            what = f"is the assignment '{other}'" if other else "looks like another assignment"
+            raise Ungradable(
+                "wrong_assignment",
+                f"{listing([d.name for d in found.documents])} {what}: it does not define "
+                f"{listing(names[:3])} or the other answers of '{key.name}'. "
+                f"Submit {key.name}.ipynb or {key.name}.py.",
+            )
+        if len(works) == 1:
+            return works, []
+        done = {work: sum(map(work.written, names)) for work in works}
+        works.sort(key=lambda work: (-done[work], not work.document.notebook))
+        touched = [work for work in works if done[work]] or works[:1]
+        return touched, [work.document.name for work in works if work not in touched]
+
+    def _best(self, attempts: list[Attempt]) -> Attempt:
+        return (
+            max(attempts, key=lambda a: self.rubric.earned(a.answers))
+            if attempts[1:]
+            else attempts[0]
+        )
+
+    def _result(
+        self, found: Found, best: Attempt, attempts: list[Attempt], untouched: list[str]
+    ) -> Result:
+        document = best.work.document
+        notes, flags = provenance(found, document)
+        if untouched:
+            notes.append(
+                f"{listing(untouched)} was not graded, because it is the untouched skeleton."
+            )
+        others = [attempt for attempt in attempts if attempt is not best]
+        if others:
+            notes.append(
+                f"{listing([a.work.document.name for a in others])} also holds answers, but does "
+                "not score more. Only one file is graded, so put all your answers in one file."
+            )
+        for other in others:
+            worths = self.rubric.automatic.items()
+            if better := [
+                q for q, w in worths if w.earned(other.answers[q]) > w.earned(best.answers[q])
+            ]:
+                flags.append(
+                    f"Answers are split between files: {other.work.document.name} does better on "
+                    f"{', '.join(better)} than {document.name}, which was graded."
+                )
+        answers = {question.id: best.answers[question.id] for question in self.key.questions}
+        return Result("graded", document.name, answers, notes, flags)

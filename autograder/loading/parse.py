@@ -1,0 +1,154 @@
+"""Top-level syntax trees from a cell, whatever is wrong with the rest of it."""
+
+from __future__ import annotations
+
+import ast
+import re
+import textwrap
+import warnings
+from dataclasses import dataclass
+
+# Cell magics whose body is ordinary Python.
+_WRAPPERS = "time|timeit|capture|prun|memit|snakeviz|px"
+_CELL_MAGIC = re.compile(rf"\A(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?:{_WRAPPERS})\b.*")
+_STRAY_MAGIC = re.compile(rf"^%%(?:{_WRAPPERS})\b.*", re.M)
+_LINE_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?)%time +", re.M)
+_COMMENTED_MAGIC = re.compile(rf"^# %%(?:{_WRAPPERS})\b.*\n((?:#.*\n?)+)", re.M)
+_IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>> |In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b)|\?$", re.M)
+_START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[^\W\d][\w.]* *=[^=]")
+_NAME = re.compile(r"^[ \t]*(?:(?:async +)?(?:def|class) +(\w+)|([\w]+) *=[^=])", re.M)
+_PASTED = {0xA0: " ", 0x200B: None, 0xFEFF: None}
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Broken:
+    """Lines that are not Python."""
+
+    line: int
+    name: str
+    """What they were meant to define, if that can be told."""
+    problem: str
+    error_line: int
+
+
+def parse(source: str) -> list[ast.stmt | Broken]:
+    """The statements of a cell or script, with the line numbers that the student sees."""
+    source = _CELL_MAGIC.sub(lambda match: "\n" * match[0].count("\n"), source)
+    if "# %%" in source:
+        # Colab and jupytext comment out the whole of a %%time cell when they write a script.
+        source = _COMMENTED_MAGIC.sub(lambda m: "\n" + re.sub(r"(?m)^# ?", "", m[1]), source)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return _flatten(ast.parse(source).body)
+        except _UNPARSABLE:
+            source = _without_ipython(textwrap.dedent(source).translate(_PASTED))
+        whole = _attempt(source, 1)
+        return _in_pieces(source) if isinstance(whole, Broken) else whole
+
+
+def _without_ipython(source: str) -> str:
+    source = _LINE_MAGIC.sub(r"\1\2", _STRAY_MAGIC.sub("", source))
+    if not _IPYTHON.search(source):
+        return source
+    # Imported late: it takes a quarter of a second, and most submissions never need it.
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    body = source.lstrip("\n")
+    try:
+        return source[: len(source) - len(body)] + TransformerManager().transform_cell(body)
+    except Exception:
+        return re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source)
+
+
+def _attempt(text: str, line: int) -> list[ast.stmt | Broken] | Broken:
+    try:
+        tree = ast.increment_lineno(ast.parse(text), line - 1)
+    except _UNPARSABLE as error:
+        return broken(text, line, error, line - 1)
+    return _flatten(tree.body)
+
+
+def broken(text: str, line: int, error: BaseException, offset: int = 0) -> Broken:
+    found = _NAME.search(text)
+    name = (found[1] or found[2]) if found else ""
+    message = getattr(error, "msg", None) or "this is too complex for Python to read"
+    message = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + offset}", message)
+    at = getattr(error, "lineno", None)
+    return Broken(line, name, f"{type(error).__name__}: {message}", at + offset if at else line)
+
+
+def _in_pieces(source: str) -> list[ast.stmt | Broken]:
+    """Cut at the start of every top-level statement, so an error costs only its own."""
+    lines = source.split("\n")
+    spans = _spans(source)
+    # An unclosed quote or bracket hides later definitions from any parser, so cut there too.
+    starts = {i for i, text in enumerate(lines) if _START.match(text)} | {0, *spans}
+    cuts = sorted(i for i in starts if i == 0 or not lines[i - 1].startswith("@")) + [len(lines)]
+    found: list[ast.stmt | Broken] = []
+    done = 0
+    for start, end in zip(cuts, cuts[1:]):
+        if start < done:
+            continue
+        piece = _attempt("\n".join(lines[start:end]), start + 1)
+        if isinstance(piece, Broken) and spans.get(start, 0) > end:
+            longer = _attempt("\n".join(lines[start : spans[start]]), start + 1)
+            if not isinstance(longer, Broken):
+                piece, done = longer, spans[start]
+        found += [piece] if isinstance(piece, Broken) else piece
+    return found
+
+
+def _spans(source: str) -> dict[int, int]:
+    """The first and last lines of the top-level statements that parso finds whole."""
+    import parso
+
+    try:
+        nodes = parso.parse(source, version="3.13").children
+    except Exception:
+        return {}
+    return {
+        node.start_pos[0] - 1: node.end_pos[0] - (node.end_pos[1] == 0)
+        for node in nodes
+        if node.start_pos[1] == 0 and node.type not in ("error_leaf", "endmarker", "newline")
+    }
+
+
+def _flatten(body: list[ast.stmt]) -> list[ast.stmt | Broken]:
+    """Open up what merely wraps statements, and split imports so that each fails alone."""
+    found: list[ast.stmt | Broken] = []
+    for node in body:
+        if isinstance(node, ast.If) and _is_main_guard(node.test):
+            found += _flatten(node.body)
+        elif isinstance(node, ast.Import):
+            found += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            if node.module != "__future__":
+                parts = (ast.ImportFrom(node.module, [alias], 0) for alias in node.names)
+                for part in parts:
+                    single = part if node.module else ast.Import(part.names)
+                    found.append(ast.copy_location(single, node))
+        elif (inner := _wrapped_code(node)) is not None:
+            found += parse("\n" * (node.lineno - 1) + inner)
+        else:
+            found.append(node)
+    return found
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    return (
+        isinstance(test, ast.Compare)
+        and getattr(test.left, "id", "") == "__name__"
+        and isinstance(test.ops[0], ast.Eq)
+    )
+
+
+def _wrapped_code(node: ast.stmt) -> str | None:
+    """The body of a %%time cell in a script that Jupyter exported."""
+    call = node.value if isinstance(node, ast.Expr) else None
+    if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "run_cell_magic":
+        texts = [getattr(argument, "value", None) for argument in call.args]
+        if len(texts) == 3 and texts[0] in _WRAPPERS.split("|") and isinstance(texts[2], str):
+            return texts[2]
+    return None

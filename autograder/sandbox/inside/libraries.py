@@ -1,0 +1,99 @@
+"""Which modules may be imported, and the files that they need."""
+
+from __future__ import annotations
+
+import glob
+import importlib.util
+import os
+import re
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from autograder.checker.faults import NotAllowed
+
+PACKAGE = str(Path(__file__).resolve().parents[2])
+_SYSTEM = (
+    *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/usr/lib/locale"),
+    *("/dev/urandom", "/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+)
+
+
+def with_dependencies(modules: Iterable[str]) -> set[str]:
+    """The top-level names of these libraries and of all that they require."""
+    from importlib import metadata
+
+    names, seen = set(modules), set()
+    pending = sorted(names)
+    while pending:
+        wanted = pending.pop()
+        if wanted in seen or wanted in sys.stdlib_module_names:
+            continue
+        seen.add(wanted)
+        try:
+            distribution = metadata.distribution(wanted)
+        except metadata.PackageNotFoundError:
+            if wanted in names and importlib.util.find_spec(wanted):
+                pending += metadata.packages_distributions().get(wanted, [])
+            continue
+        listed = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""
+        names.update(re.findall(r"^([^\W\d][^/,\n]*)", listed, re.M))
+        # Not `.requires`, which parses megabytes of licence text as mail headers.
+        about = distribution.read_text("METADATA") or ""
+        required = re.findall(r"^Requires-Dist: ([\w.-]+)(?!.*extra ?==)", about, re.M)
+        pending += (
+            required if about else [re.split(r"[^\w.-]", r)[0] for r in distribution.requires or ()]
+        )
+    return {name for name in names if name != "__pycache__" and not name.endswith("-info")}
+
+
+def readable(names: set[str] | None, hide: Iterable[str]) -> list[str]:
+    """Python, the system's shared libraries, and the named libraries (None for all)."""
+    sites = [path for path in sys.path if path.endswith("-packages")]
+    roots = {sysconfig.get_path("stdlib"), *(p for p in sys.path if p.endswith("lib-dynload"))}
+    roots |= {os.path.join(sys.base_prefix, "DLLs"), *_SYSTEM}
+    if os.path.exists("/proc/self/maps"):
+        mapped = re.findall(r" (/\S+)/[^/\s]+\.so\S*$", Path("/proc/self/maps").read_text(), re.M)
+        roots |= {folder for folder in mapped if "-packages" not in folder}
+        roots |= set() if sys.base_prefix == "/usr" else {os.path.join(sys.base_prefix, "lib")}
+    closed = [PACKAGE, *hide, *sites]
+    for root in roots:
+        closed += glob.glob(f"{root}/*-packages") + glob.glob(f"{root}/python*/*-packages")
+    for name in names or ():
+        roots.update(os.path.join(site, name) for site in sites)
+        if name.isidentifier() and (spec := importlib.util.find_spec(name)):
+            roots.update(spec.submodule_search_locations or [spec.origin or ""])
+    closed = [os.path.realpath(path) for path in closed]
+    found = {os.path.realpath(root) for root in roots if os.path.exists(root)}
+    found |= set() if names is not None else set(map(os.path.realpath, sites))
+    return sorted({path for root in found - {PACKAGE} for path in _around(root, closed)})
+
+
+def _around(root: str, closed: list[str]) -> Iterator[str]:
+    """`root`, or if a closed folder lies inside it, everything else in it."""
+    inside = [path for path in closed if path.startswith(root + os.sep)]
+    if not inside:
+        yield root
+        return
+    for entry in os.scandir(root):
+        if entry.path not in inside and not entry.is_symlink():
+            yield from _around(entry.path, inside)
+
+
+class ImportGuard:
+    """Gives the reason when a banned library is imported. Landlock is what hides its files."""
+
+    def __init__(self, allowed: Iterable[str], names: set[str]) -> None:
+        self.listed = ", ".join(allowed)
+        self.names = {name.split(".")[0] for name in names} | set(sys.stdlib_module_names)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        top = name.partition(".")[0]
+        if top not in self.names and not top.startswith("_sysconfigdata"):
+            raise NotAllowed(
+                f"This assignment does not allow the library `{top}`: only {self.listed} and "
+                f"Python's standard library are allowed. If {top}.py is your own file, hand it in too.",
+                name=top,
+            )
