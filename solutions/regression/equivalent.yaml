@@ -1,0 +1,3 @@
+cubic_spline_kernel:
+  - mutant: "return np.where((u <= 1), 2 / 3 - u**2 + u**3 / 2, np.maximum(2 - u, 0) ** 3 / 6)"
+    why: The two pieces meet at u = 1, where both give 1/6.
