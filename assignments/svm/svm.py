@@ -34,7 +34,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-
 # %% [markdown]
 # ## 1. Hinge loss
 #
@@ -50,6 +49,7 @@ import pandas as pd
 # | +1 | 2.0 | 2.0 | 0 | right, with room to spare |
 # | -1 | -0.5 | 0.5 | 0.5 | right, but too close |
 # | +1 | -1.0 | -1.0 | 2.0 | wrong |
+
 
 # %%
 def hinge_loss(y, scores):
@@ -76,6 +76,7 @@ def hinge_loss(y, scores):
 # With $w = (1, -2)$, $b = 0.5$ and one example $x = (1, 1)$, $y = +1$, the score is $-0.5$ and the
 # loss is $1.5$. At cost 10, $J = 2.5 + 15 = 17.5$.
 
+
 # %%
 def svm_objective(w, b, X, y, cost):
     """J(w, b), as one number. w has shape (d,); b and cost are numbers.
@@ -99,6 +100,7 @@ def svm_objective(w, b, X, y, cost):
 # An example whose margin is exactly 1 may count as active or not; we accept both.
 #
 # The example of question 2 is active, so $g_w = (1, -2) - 10\,(1, 1) = (-9, -12)$ and $g_b = -10$.
+
 
 # %%
 def svm_subgradient(w, b, X, y, cost):
@@ -126,6 +128,7 @@ def svm_subgradient(w, b, X, y, cost):
 # For one example $x = (1, 2)$, $y = +1$ at cost 1, the first subgradient is $g_w = (-1, -2)$,
 # $g_b = -1$. One step at rate 0.1 reaches $w = (0.1, 0.2)$, $b = 0.1$.
 
+
 # %%
 def train_linear_svm(X, y, cost, steps, rate):
     """The pair (w, b) after `steps` steps, where steps is at least 1.
@@ -142,6 +145,7 @@ def train_linear_svm(X, y, cost, steps, rate):
 # Now train on the linear lab's 100 points, at two costs. The solid line is your boundary and the
 # dashed lines are the edges of its street. An exact solver reaches $J = 0.7463$ at cost 0.01 and
 # $J = 475.82$ at cost 10; you should come very close to both.
+
 
 # %%
 def load(name):
@@ -180,7 +184,6 @@ if __name__ == "__main__":
     except NotImplementedError as unfinished:
         print(f"Run this again once you have written {unfinished}.")
 
-
 # %% [markdown]
 # ### Written question: cost and the street
 #
@@ -207,6 +210,7 @@ if __name__ == "__main__":
 #
 # For $a = (1, 2)$ it gives 1 with $b = (3, -1)$, and 2 with $b = (0, 1)$.
 
+
 # %%
 def linear_kernel(A, B):
     """The (n, m) matrix of dot products.
@@ -226,6 +230,7 @@ def linear_kernel(A, B):
 # Multiply this out and you get a dot product of all the products of up to `degree` features, at the
 # price of one dot product in the original space. The constant is always 1, and the dot product is
 # not scaled. At degree 3, the two dot products above become $2^3 = 8$ and $3^3 = 27$.
+
 
 # %%
 def polynomial_kernel(A, B, degree):
@@ -248,6 +253,7 @@ def polynomial_kernel(A, B, degree):
 #
 # The points $(0, 0)$ and $(1, 1)$ have squared distance 2, so $\gamma = 0.5$ gives $e^{-1} = 0.368$.
 
+
 # %%
 def rbf_kernel(A, B, gamma):
     """The (n, m) radial kernel matrix. gamma is a positive number.
@@ -269,6 +275,7 @@ def rbf_kernel(A, B, gamma):
 # other three, it is not always a dot product in some larger space, and solvers can stumble on it.
 #
 # With $\gamma = 0.5$ and offset $-1$, the dot products 1 and 2 become $-0.462$ and $0$.
+
 
 # %%
 def sigmoid_kernel(A, B, gamma, offset):
@@ -296,6 +303,7 @@ def sigmoid_kernel(A, B, gamma, offset):
 #
 # With the linear kernel, examples $x = 1$ and $x = -1$ labelled $+1$ and $-1$, both weights 0.5 and
 # $b = 0.25$, the point $z = 3$ scores $0.25 + 1.5 + 1.5 = 3.25$.
+
 
 # %%
 def kernel_decision(Z, X, y, alphas, b, kernel):
@@ -325,6 +333,7 @@ def kernel_decision(Z, X, y, alphas, b, kernel):
 #
 # With labels 3, 7 and 10, the row of scores $(-0.9, -0.2, -1.4)$ predicts 7.
 
+
 # %%
 class OneVsRest:
     def __init__(self, make_classifier):
@@ -352,6 +361,7 @@ class OneVsRest:
 # The class below finds the weights $\alpha_i$ for you, by improving one at a time. It takes a
 # short cut: adding 1 to the kernel stands in for the intercept. All else is your code: the kernels,
 # the decision function and one-vs-rest.
+
 
 # %%
 class KernelSVM:

@@ -34,7 +34,7 @@ def build(course: Course, name: str, check: bool = False) -> list[str]:
 def _current(path: str, old: bytes | None, new: bytes) -> bool:
     if old is None or old.replace(b"\r\n", b"\n") == new.replace(b"\r\n", b"\n"):
         return old is not None
-    if not (path.startswith(SUPPORT) and path.endswith(".txt")):
+    if not (path.startswith(f"{SUPPORT}/") and path.endswith(".txt")):
         return False
     try:
         return _same(*(Question.from_data(loads(data)["question"]) for data in (old, new)))

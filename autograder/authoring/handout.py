@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -17,6 +18,7 @@ from autograder.course.key import Key
 from autograder.course.master import Master, MasterCell
 from autograder.files import digest, tree
 from autograder.judging.rubric import rounded, rubric_of
+from autograder.loading.statements import DEFINITIONS
 
 SUPPORT = "tests/support"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -24,7 +26,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 def handout_files(master: Master, key: Key) -> dict[str, bytes]:
     rubric, name = rubric_of(key), key.name
-    libraries = dict.fromkeys([*_distributions(key), "pytest", "otter-grader>=6,<8"])
+    libraries = dict.fromkeys([*distributions(key), "pytest", "otter-grader>=6,<8"])
     texts = {
         f"{name}.py": script(master, key),
         f"{name}.ipynb": nbformat.writes(notebook(master, key)) + "\n",
@@ -46,7 +48,7 @@ def checker_files() -> dict[str, bytes]:
     }
 
 
-def _distributions(key: Key) -> list[str]:
+def distributions(key: Key) -> list[str]:
     renamed = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", "cv2": "opencv-python"}
     return [renamed.get(name, name) for name in ("numpy", *key.settings.allowed_imports)]
 
@@ -64,7 +66,15 @@ def notebook(master: Master, key: Key, solved: bool = False) -> Any:
 def script(master: Master, key: Key, solved: bool = False) -> str:
     bare = {"notebook_metadata_filter": "-all", "cell_metadata_filter": "-all"}
     cells = _cells(master, key, solved, in_notebook=False)
+    for cell, following in itertools.pairwise(cells):
+        # Spaced as formatters space definitions, so that a student's editor changes nothing.
+        edges = [*_statements(cell)[-1:], *_statements(following)[:1]]
+        cell.metadata["lines_to_next_cell"] = 1 + any(isinstance(s, DEFINITIONS) for s in edges)
     return jupytext.writes(new_notebook(cells=cells, metadata={"jupytext": bare}), fmt="py:percent")
+
+
+def _statements(cell: Any) -> list[ast.stmt]:
+    return ast.parse(cell.source).body if cell.cell_type == "code" else []
 
 
 def _cells(master: Master, key: Key, solved: bool, in_notebook: bool) -> list[Any]:
@@ -133,5 +143,5 @@ def _instructions(key: Key, in_notebook: bool) -> str:
         written=f"{written:g}" if written else "",
         share=round(100 * public / (rubric.possible or 1)),
         allowed=", ".join(settings.allowed_imports),
-        seconds=f"{min(settings.of(q.id).call_seconds or settings.limits.call_seconds for q in key.questions):g}",
+        seconds=f"{min(settings.call_seconds(q.id) for q in key.questions):g}",
     ).strip()

@@ -14,7 +14,7 @@ from .judge import Outcome, judge, recognise
 from .observe import observe
 from .questions import Observation, Question
 from .values import pack, unpack
-from .wording import report, summary
+from .wording import report
 
 RECORDS = Path(__file__).parent.parent
 
@@ -72,8 +72,7 @@ class Scored:
             self.outcomes, self.hint = _fairly(self.record, env)
         outcome = self.outcomes[number]
         if not outcome.passed:
-            text = report([outcome], self.hint) if outcome.hidden else report([outcome])
-            raise AssertionError("\n" + (text or summary(outcome)))
+            raise AssertionError("\n" + report([outcome], self.hint if outcome.hidden else ""))
 
 
 def _fairly(record: dict[str, Any], env: dict[str, Any]) -> tuple[list[Outcome], str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from .judge import Outcome
@@ -19,29 +19,36 @@ _HIDDEN = {
 }
 
 
-def summary(outcome: Outcome) -> str:
-    """One line, safe to show for a hidden check."""
+def title(outcome: Outcome) -> str:
+    """Safe to show for a hidden check."""
     if outcome.kind == "restored":
-        return f"[ok] {outcome.title} (with the earlier answer put right)"
-    if outcome.passed:
-        return f"[ok] {outcome.title}"
-    how = _HIDDEN.get(outcome.kind, "your code raised an error")
-    return f"[FAILED] {outcome.title}" + (f": {how}" if outcome.hidden else "")
+        return f"{outcome.title} (with the earlier answer put right)"
+    if outcome.passed or not outcome.hidden:
+        return outcome.title
+    return f"{outcome.title}: {_HIDDEN.get(outcome.kind, 'your code raised an error')}"
+
+
+def shown(outcomes: Sequence[Outcome], hint: str) -> Iterator[tuple[Outcome, str, str]]:
+    """Each outcome, with the detail and the hint that a student may see.
+
+    Detail comes only from public checks, and once for each kind of failure.
+    """
+    kinds = set()
+    for outcome in outcomes:
+        first = not (outcome.passed or outcome.hidden or outcome.kind in kinds)
+        if first:
+            kinds.add(outcome.kind)
+        hinted = not hint and outcome.kind in ("wrong", "error")
+        yield outcome, outcome.detail if first else "", outcome.hint if hinted else ""
 
 
 def report(outcomes: Sequence[Outcome], hint: str = "", notes: Sequence[str] = ()) -> str:
-    """Every check's verdict, the first public failure in full, and the likely mistake."""
-    lines, kinds = [], set()
-    for outcome in outcomes:
-        lines.append(summary(outcome))
-        if outcome.passed:
-            continue
-        if not outcome.hidden and outcome.kind not in kinds:
-            kinds.add(outcome.kind)
-            lines.append(indent(outcome.detail, "    "))
-        if outcome.hint and not hint and outcome.kind in ("wrong", "error"):
-            lines.append(f"    Hint: {outcome.hint}")
+    lines = []
+    for outcome, detail, own_hint in shown(outcomes, hint):
+        lines.append(f"[{'ok' if outcome.passed else 'FAILED'}] {title(outcome)}")
+        lines += [
+            indent(text, "    ") for text in (detail, own_hint and f"Hint: {own_hint}") if text
+        ]
     if hint:
         lines.append(f"Likely mistake: {hint}")
-    lines += [f"Note: {note}" for note in notes]
-    return "\n".join(lines)
+    return "\n".join(lines + [f"Note: {note}" for note in notes])

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import os
+import sys
 from typing import Any
 
 import click
 
 from autograder import __version__
-from autograder.cli import authors
+from autograder.cli import authors, instructors
 from autograder.errors import AutograderError, GraderFault
 
 
@@ -40,10 +42,16 @@ def main() -> None:
     Commands run inside a course: a folder with a grading_config.yaml.
     To see it work, run `autograder demo`.
     """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name in any script, on any terminal
     # Processes give the parallelism; idle BLAS threads would only spin and slow start-up.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
-for command in (authors.build, authors.verify):
+for command in (
+    *(instructors.demo, authors.init, authors.new, authors.build, authors.verify, authors.bundle),
+    *(instructors.grade, instructors.explain, instructors.export, instructors.upload),
+):
     main.add_command(command)

@@ -94,3 +94,62 @@ def verify(
                 click.echo(indent(line, "  "))
     if failed:
         raise SystemExit(1)
+
+
+@click.command(epilog=example("init my-course"))
+@click.argument("folder", type=options.FOLDER)
+def init(folder: Path) -> None:
+    """Start a course with the built-in assignments."""
+    from autograder.authoring.build import build as build_one
+    from autograder.authoring.scaffold import init as init_course
+
+    course = init_course(folder)
+    for name in course.names():
+        build_one(course, name)
+    click.echo(f"Started a course in {folder}, with {', '.join(course.names())}.")
+    click.secho(
+        "Keep solutions/ and grading_config.yaml private: they hold the answers and the "
+        "secret seed.\n"
+        "Students get only what is in assignments/.",
+        fg="yellow",
+    )
+    click.echo(f"Next: cd {folder}, then `autograder new NAME` or `autograder bundle svm`.")
+
+
+@click.command(epilog=example("new kmeans"))
+@click.argument("name")
+@click.option("--notebook", is_flag=True, help="Write the master as a notebook, not a script.")
+def new(name: str, notebook: bool) -> None:
+    """Start an assignment from a small working one."""
+    from autograder.authoring.scaffold import new as new_assignment
+    from autograder.course.config import open_course
+
+    course = open_course()
+    for path in new_assignment(course, name, notebook):
+        click.echo(f"Wrote {path.relative_to(course.root)}")
+    click.echo(f"Next: edit them, then `autograder verify {name}` and `autograder build {name}`.")
+
+
+@click.command(epilog=example("bundle svm --out dist"))
+@options.name
+@click.option(
+    "--out",
+    "-o",
+    type=options.FOLDER,
+    default="dist",
+    show_default=True,
+    help="Where to write them.",
+)
+def bundle(name: str, out: Path) -> None:
+    """Write the students' zip and the Gradescope zip."""
+    from autograder.authoring.bundle import bundle as write_zips
+    from autograder.course.config import open_course
+    from autograder.judging.rubric import rounded, rubric_of
+
+    key, (handout, autograder) = write_zips(open_course(), name, out)
+    rubric = rubric_of(key)
+    click.echo(f"For students:   {handout}\nFor Gradescope: {autograder} (it holds the answers)")
+    click.echo(f"Enter {rounded(rubric.possible):g} as the Autograder Points on Gradescope.")
+    if key.written:
+        written = ", ".join(f"{q} ({rounded(rubric.questions[q].points):g})" for q in key.written)
+        click.echo(f"Enable manual grading, and add these to the outline: {written}.")

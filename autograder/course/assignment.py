@@ -173,7 +173,8 @@ class Assignment:
             if count != 1:
                 self.refuse(
                     mistake.line,
-                    f"{old!r} occurs {count} times in the solution of '{name}'. Quote text that occurs once.",
+                    f"{old!r} occurs {count} times in the solution of '{name}'. Quote text that "
+                    "occurs once.",
                 )
             at = _code_of(texts[holders[0]]).index(old)
             texts[holders[0]] = texts[holders[0]][:at] + new + texts[holders[0]][at + len(old) :]
@@ -211,7 +212,7 @@ class Assignment:
         module = types.ModuleType("reference")
         with self.running("the reference"), _registered(module):
             for statement in self.needed():
-                exec(statement.code, vars(module))
+                exec(statement.code or "", vars(module))
         return module
 
 
@@ -231,6 +232,7 @@ def _registered(module: types.ModuleType) -> Iterator[None]:
 
 
 def read_assignment(folder: Path) -> Assignment:
+    folder = folder.absolute()
     assignment = Assignment(folder, read_master(folder), [])
     path, module = assignment.checks_path, types.ModuleType("checks")
     if not path.is_file():

@@ -6,25 +6,23 @@ import contextlib
 import dataclasses
 import importlib.util
 import zlib
-from pathlib import Path
 
 import numpy as np
 
-from autograder import __version__
 from autograder.course.config import Course
 from autograder.course.key import Key
 from autograder.course.settings import Settings
 from autograder.errors import AutograderError, GraderFault, suggest
 from autograder.files import digest, tree, write
+from autograder.version import build_id
 
 
 def load_key(course: Course, name: str) -> Key:
     folder, settings = course.folder(name), course.settings(name)
     files = {n: data for n, data in tree(folder).items() if not n.startswith("right/")}
     own = {q: (s.rtol, s.atol) for q, s in settings.questions.items() if {s.rtol, s.atol} != {None}}
-    recorder = [path.read_bytes() for path in _recorder_files()]
-    facts = __version__, np.__version__, course.seed, settings.rtol, settings.atol, own
-    stamp = digest(facts, list(files), *files.values(), *recorder)
+    facts = build_id(), np.__version__, course.seed, settings.rtol, settings.atol, own
+    stamp = digest(facts, list(files), *files.values())
     path = course.root / ".autograder" / f"{name}.{stamp}.key"
     try:
         key = Key.from_bytes(path.read_bytes())
@@ -40,11 +38,6 @@ def load_key(course: Course, name: str) -> Key:
             write(path, key.to_bytes())
     _check_settings(course, key, settings)
     return dataclasses.replace(key, settings=settings)
-
-
-def _recorder_files() -> list[Path]:
-    package = Path(__file__).parents[1]
-    return sorted(path for part in ("course", "checker") for path in (package / part).glob("*.py"))
 
 
 def _check_settings(course: Course, key: Key, settings: Settings) -> None:

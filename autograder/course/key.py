@@ -14,6 +14,7 @@ from autograder.course.settings import Settings
 from autograder.errors import GraderFault
 
 VERSION = 1
+KEY_FILE = "answer.key"
 PLACEHOLDER = "_Replace this line with your answer._"
 
 

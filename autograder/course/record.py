@@ -37,7 +37,8 @@ def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
     with assignment.running("a check"):
         questions = [_question(assignment, reference, settings, seed, q) for q in names]
     references = {name: master.program.source([name]) for name in names.values()}
-    order, written = [], {}
+    order: list[str] = []
+    written: dict[str, str] = {}
     for before, cell in zip([master.cells[0], *master.cells], master.cells):
         if cell.written:
             if cell.written in {*written, *names, *RESERVED}:
@@ -166,7 +167,7 @@ def _draw(assignment: Assignment, reference: Any, seed: str, entry: DeclaredChec
     name = digest(seed, assignment.folder.name, entry.question, entry.draw.__name__)
     arguments = (np.random.default_rng(int(name, 16)), reference)
     count = len(inspect.signature(entry.draw).parameters)
-    inputs = []
+    inputs: list[Any] = []
     for _ in range(entry.trials):
         drawn = entry.draw(*arguments[:count])
         inputs += drawn if isinstance(drawn, list) else [{} if drawn is None else drawn]

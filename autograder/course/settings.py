@@ -24,6 +24,7 @@ class Limits:
     question_seconds: Positive = 40.0
     load_seconds: Positive = 5.0
     cell_seconds: Positive = 30.0
+    test_seconds: Positive = 10.0
     memory_mb: Count = 512
     disk_mb: Count = 64
     file_mb: Positive = 200.0
@@ -74,6 +75,13 @@ class Settings:
 
     def of(self, question_id: str) -> QuestionSettings:
         return self.questions.get(question_id) or QuestionSettings()
+
+    def call_seconds(self, question_id: str) -> float:
+        return self.of(question_id).call_seconds or self.limits.call_seconds
+
+    def question_seconds(self, question_id: str) -> float:
+        """A question that is given longer calls is given room for several of them."""
+        return max(self.limits.question_seconds, 4 * (self.of(question_id).call_seconds or 0))
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Settings:

@@ -43,3 +43,10 @@ class Gradebook:
     """Where the submissions came from."""
     notices: list[str] = field(default_factory=list)
     """For staff: things about the whole run."""
+    out_of: float | None = None
+    """The total, where an otter assignment scales it away from the sum of the points."""
+
+    def scores(self) -> dict[str, dict[str, float | None]]:
+        return {
+            g.person.id: {**g.scores, "penalty": g.penalty, "total": g.total} for g in self.grades
+        }

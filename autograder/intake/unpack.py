@@ -252,7 +252,7 @@ def _tar(stream: IO[bytes], tally: Tally) -> Iterator[tuple[str, bytes]]:
 
 def _stream(name: str, data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
     opener = next(opener for magic, opener in _STREAMS if data.startswith(magic))
-    content = tally.read(name, opener(io.BytesIO(data)))  # type: ignore[operator]
+    content = tally.read(name, opener(io.BytesIO(data)))  # type: ignore[operator,arg-type]
     if content[257:262] == b"ustar":
         tally.size -= len(content)
         yield from _tar(io.BytesIO(content), tally)

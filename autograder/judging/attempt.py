@@ -83,7 +83,8 @@ class Attempt:
         if wrong:
             helpers = " and ".join(f"`{name}`" for name in wrong)
             notes.append(
-                f"`{question.name}` relies on your {helpers}, which fails its own checks. One error "
+                f"`{question.name}` relies on your {helpers}, which fails its own "
+                "checks. One error "
                 f"costs points once, so this question was also tried with a right {helpers}, and "
                 "the better score counts."
             )
@@ -98,10 +99,8 @@ class Attempt:
         if not hidden:
             return answer
         unnamed = not answer.mistake and not wrong and any(o.kind == "wrong" for o in own)
-        fingerprint = _fingerprint(seen, own) if unnamed else ""
-        return dataclasses.replace(
-            answer, flags=self._flags(question, answer), fingerprint=fingerprint
-        )
+        shared = fingerprint(seen, own) if unnamed else ""
+        return dataclasses.replace(answer, flags=self._flags(question, answer), fingerprint=shared)
 
     def _wrong_helpers(self, question: Question) -> dict[str, str]:
         """Reference source for the earlier answers that this one reaches and that are wrong."""
@@ -152,7 +151,8 @@ class Attempt:
             if reason := self.history.failed.get(statement):
                 names = ", ".join(f"`{name}`" for name in list(statement.binds)[:4] if name != "*")
                 notes.append(
-                    f"{names or 'A statement'} was not loaded, because {statement.place} failed. {reason}"
+                    f"{names or 'A statement'} was not loaded, because {statement.place} "
+                    f"failed. {reason}"
                 )
         return [printable(note) for note in notes[:5]]
 
@@ -169,9 +169,9 @@ class Attempt:
         flags = []
         public = [o.kind for o in answer.outcomes if not o.hidden]
         hidden = [o.kind for o in answer.outcomes if o.hidden]
-        if set(public) == {"passed"} and "passed" not in hidden and not answer.mistake:
-            if not set(hidden) & {"restored", "not_run", "timeout"}:
-                flags.append("passes every public check and no hidden one: a lookup table?")
+        explained = answer.mistake or set(hidden) & {"passed", "restored", "not_run", "timeout"}
+        if set(public) == {"passed"} and not explained:
+            flags.append("passes every public check and no hidden one: a lookup table?")
         if "version" in public + hidden:
             flags.append("fails on something that an older NumPy allows")
         if "not_run" in public + hidden:
@@ -197,7 +197,7 @@ def _failed_with_help(outcome: Outcome) -> Outcome:
     return Outcome(outcome.title, outcome.hidden, "wrong", detail)
 
 
-def _fingerprint(seen: list[Observation], outcomes: list[Outcome]) -> str:
+def fingerprint(seen: list[Observation], outcomes: list[Outcome]) -> str:
     wrong = [None if o.passed else _coarse(got.values) for got, o in zip(seen, outcomes)]
     return digest(pack(wrong))[:12]
 

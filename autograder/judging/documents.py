@@ -15,6 +15,7 @@ from autograder.judging.result import Result
 
 _PYTHON = re.compile(r"^(?:import \w|from [\w.]+ import |def \w+\(|class \w+[(:])", re.M)
 _BINARY = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"PK\x03\x04", b"\x93NUMPY", b"\x80", b"{\\rtf")
+_PICTURE = re.compile(rb'("image/(?:png|jpeg|gif)": ?")[^"]*"')
 _DATA = (".csv", ".tsv", ".npy", ".npz", ".pkl", ".html", ".htm", ".pyc")
 
 
@@ -86,6 +87,8 @@ def _document(name: str, data: bytes, names: Collection[str]) -> Document | None
         and b"import " not in data[:20_000]
     ):
         return None
+    if len(data) > 40 * MB:
+        data = _PICTURE.sub(rb'\1"', data)  # or the text alone could fill a small container
     text = decode(data)
     if text.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
         return None

@@ -6,7 +6,6 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Protocol
 
-from autograder import __version__
 from autograder.checker.judge import JudgeFailed
 from autograder.course.key import Key
 from autograder.errors import GraderFault
@@ -19,9 +18,10 @@ from autograder.judging.rubric import Rubric, rubric_of
 from autograder.judging.written import written_answers
 from autograder.loading.needs import Program
 from autograder.loading.plan import Plan, Work
-from autograder.loading.statements import statements_in
+from autograder.loading.statements import Statement, statements_in
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
+from autograder.version import build_id
 
 MAX_DOCUMENTS = 4
 
@@ -30,10 +30,14 @@ class Grader(Protocol):
     """Grades one kind of assignment. Making one starts no process."""
 
     rubric: Rubric
-    digests: dict[str, str]
     stamp: str
     """Changes whenever anything that a result rests on does."""
     sandbox: Sandbox
+    handed_out: str
+    """Code that any student might have without copying."""
+
+    def code(self, uploads: dict[str, bytes], file: str) -> list[Statement]:
+        """The statements of the graded file that count."""
 
     def judge(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Result: ...
 
@@ -41,7 +45,7 @@ class Grader(Protocol):
 def grade(
     grader: Grader, uploads: dict[str, bytes], known: Mapping[str, Answer] | None = None
 ) -> Result:
-    """Never raises for anything in a submission. A fault of the grader is tried again, then reported."""
+    """Never raises. After a fault of the grader it tries again, and then reports the fault."""
     for _ in range(3):
         try:
             result = grader.judge(uploads, known or {})
@@ -67,9 +71,10 @@ class KeyGrader:
         )
         self.sandbox = Sandbox(policy, key.files)
         self.handout = Program(statements_in(key.skeleton, "the handout"), key.functions)
+        self.handed_out = "\n".join([key.skeleton, *key.references.values()])
         self.requests = Requests()
         shared = digest(
-            __version__,
+            build_id(),
             settings.allowed_imports,
             settings.load,
             limits,
@@ -110,11 +115,22 @@ class KeyGrader:
             result, written=written, contested=bool(early), early=early, complete=ran
         )
 
+    def work(self, uploads: dict[str, bytes], file: str) -> Work:
+        key = self.key
+        found = find_documents(uploads, key.name, list(key.references), key.settings.limits)
+        for document in found.documents:
+            if document.name == file:
+                return Work(document, found.files, self.handout, key.settings.load == "everything")
+        raise Ungradable("no_code", f"{file} is not in the submission.")
+
+    def code(self, uploads: dict[str, bytes], file: str) -> list[Statement]:
+        return self.work(uploads, file).plan(list(self.key.references)).statements
+
     def _observer(self, plan: Plan, history: History) -> Observer:
         return Observer(self.sandbox, self.requests, self.key.settings, plan, history)
 
     def _reusable(self, known: Mapping[str, Answer]) -> dict[str, Answer]:
-        """Answers whose question is unchanged, unless they could lean on an earlier one that changed."""
+        """Answers to unchanged questions, unless they could lean on one that changed."""
         kept, changed = {}, False
         for question, current in self.digests.items():
             answer = known.get(question)

@@ -84,11 +84,11 @@ class Observer:
         return seen
 
     def _left(self, question: Question) -> float:
-        return self.settings.limits.question_seconds - self.history.spent.get(question.id, 0)
+        return self.settings.question_seconds(question.id) - self.history.spent.get(question.id, 0)
 
     def _receive(self, session: Session, question: Question, number: int) -> Observation:
         history, trials = self.history, len(question.checks[number].inputs)
-        seconds = self.settings.of(question.id).call_seconds or self.settings.limits.call_seconds
+        seconds = self.settings.call_seconds(question.id)
         seconds *= AFTER_TIMEOUT if question.id in history.timed_out else 1
         try:
             try:

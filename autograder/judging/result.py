@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from autograder.checker.judge import Outcome
@@ -29,6 +30,11 @@ class Answer:
     def passed(self) -> bool:
         return all(outcome.passed for outcome in self.outcomes)
 
+    @cached_property
+    def bits(self) -> str:
+        """A 1 or a 0 for each check."""
+        return "".join(["01"[outcome.passed] for outcome in self.outcomes])
+
     def preview(self) -> Answer:
         """All that a student may see before results are published."""
         if self.public:
@@ -36,7 +42,7 @@ class Answer:
         return Answer(self.digest, [o for o in self.outcomes if not o.hidden], notes=self.notes)
 
     def to_data(self) -> dict[str, Any]:
-        data = {name: value for name, value in vars(self).items() if value}
+        data = {name: value for name, value in vars(self).items() if value and name != "bits"}
         data["outcomes"] = [[*vars(o).values()][: 3 if o.passed else None] for o in self.outcomes]
         return {**data, "public": self.public.to_data()} if self.public else data
 

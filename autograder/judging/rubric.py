@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 from autograder.course.key import Key
 from autograder.course.settings import Settings
@@ -27,19 +29,32 @@ class Worth:
     """Empty for a written question."""
     hidden: list[bool]
     all_or_nothing: bool = False
-    _earned: dict[tuple[bool, ...], Fraction] = field(default_factory=dict, compare=False)
+    _earned: dict[str, Fraction] = field(default_factory=dict, compare=False)
 
     def earned(self, answer: Answer | None) -> Fraction:
-        """Checks that did not run earn nothing. A preview has only the first few."""
-        passed = tuple(outcome.passed for outcome in answer.outcomes) if answer else ()
+        return self.of(answer.bits if answer else "")
+
+    def hidden_part(self, answer: Answer | None) -> Fraction:
+        bits = answer.bits if answer else ""
+        return self.of(bits) and self._sum(
+            "0" * self.hidden.count(False) + bits[self.hidden.count(False) :]
+        )
+
+    def of(self, passed: str) -> Fraction:
+        """From a 1 or 0 for each check. Those that are left out did not run, and earn nothing."""
+        return Fraction() if self.all_or_nothing and "0" in passed else self._sum(passed)
+
+    def _sum(self, passed: str) -> Fraction:
         if passed not in self._earned:
-            total = sum((p for p, ok in zip(self.checks, passed) if ok), Fraction())
-            self._earned[passed] = (
-                Fraction() if self.all_or_nothing and total < self.points else total
-            )
+            earned = (points for points, bit in zip(self.checks, passed) if bit == "1")
+            self._earned[passed] = sum(earned, Fraction())
         return self._earned[passed]
 
-    @property
+    @cached_property
+    def labels(self) -> list[str]:
+        return [f"{rounded(points):g}" for points in self.checks]
+
+    @cached_property
     def public(self) -> Fraction:
         return sum((p for p, hidden in zip(self.checks, self.hidden) if not hidden), Fraction())
 
@@ -57,17 +72,39 @@ class Rubric:
     threshold: float | None = None
     """An otter assignment's score_threshold."""
 
-    @property
+    @cached_property
     def automatic(self) -> dict[str, Worth]:
         return {q: worth for q, worth in self.questions.items() if q not in self.written}
 
-    @property
+    @cached_property
     def possible(self) -> Fraction:
         """The automatic points, before an otter assignment's scaling."""
         return sum((worth.points for worth in self.automatic.values()), Fraction())
 
+    @cached_property
+    def total(self) -> Fraction:
+        return self.scaled(self.possible) + sum(self.questions[q].points for q in self.written)
+
     def earned(self, answers: dict[str, Answer]) -> Fraction:
         return sum((w.earned(answers.get(q)) for q, w in self.automatic.items()), Fraction())
+
+    def to_data(self) -> dict[str, Any]:
+        questions = {
+            name: [str(w.points), list(map(str, w.checks)), w.hidden, w.all_or_nothing]
+            for name, w in self.questions.items()
+        }
+        plain = {name: getattr(self, name) for name in ("name", "written", "out_of", "threshold")}
+        return {**plain, "questions": questions, "settings": asdict(self.settings)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Rubric:
+        questions = {
+            name: Worth(Fraction(points), list(map(Fraction, checks)), hidden, all_or_nothing)
+            for name, (points, checks, hidden, all_or_nothing) in data["questions"].items()
+        }
+        return cls(
+            **{**data, "questions": questions, "settings": Settings.from_data(data["settings"])}
+        )
 
     def scaled(self, points: Fraction) -> Fraction:
         if self.out_of is None and self.threshold is None:

@@ -111,7 +111,7 @@ class Program:
         ]
 
     def _builtin(self, name: str, events: list[int], reader: int) -> list[int]:
-        """`list = [1, 2]` is scratch, but `iter = 100` above a function that counts to it is not."""
+        """`list = [1, 2]` is scratch, but not `iter = 100` above a loop that counts to it."""
         if reader < self.end and name in self.statements[reader].calls:
             return [
                 i for i in events if i < reader and self._makes_function(self.statements[i], name)

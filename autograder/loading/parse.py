@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 import textwrap
 import warnings
@@ -14,8 +15,8 @@ _CELL_MAGIC = re.compile(rf"\A(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?:{_WRAPPERS})\b.*")
 _STRAY_MAGIC = re.compile(rf"^%%(?:{_WRAPPERS})\b.*", re.M)
 _LINE_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?)%time +", re.M)
 _COMMENTED_MAGIC = re.compile(rf"^# %%(?:{_WRAPPERS})\b.*\n((?:#.*\n?)+)", re.M)
-_IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>> |In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b)|\?$", re.M)
-_START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[^\W\d][\w.]* *=[^=]")
+_IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b)|\?$|^>>> ", re.M)
+_START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[%!]|[^\W\d][\w.]* *=[^=]")
 _NAME = re.compile(r"^[ \t]*(?:(?:async +)?(?:def|class) +(\w+)|([\w]+) *=[^=])", re.M)
 _PASTED = {0xA0: " ", 0x200B: None, 0xFEFF: None}
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -43,7 +44,7 @@ def parse(source: str) -> list[ast.stmt | Broken]:
         try:
             return _flatten(ast.parse(source).body)
         except _UNPARSABLE:
-            source = _without_ipython(textwrap.dedent(source).translate(_PASTED))
+            source = textwrap.dedent(source.translate(_PASTED))
         whole = _attempt(source, 1)
         return _in_pieces(source) if isinstance(whole, Broken) else whole
 
@@ -64,10 +65,13 @@ def _without_ipython(source: str) -> str:
 
 def _attempt(text: str, line: int) -> list[ast.stmt | Broken] | Broken:
     try:
-        tree = ast.increment_lineno(ast.parse(text), line - 1)
+        try:
+            tree = ast.parse(text)
+        except SyntaxError:
+            tree = ast.parse(_without_ipython(text))
+        return _flatten(ast.increment_lineno(tree, line - 1).body)
     except _UNPARSABLE as error:
         return broken(text, line, error, line - 1)
-    return _flatten(tree.body)
 
 
 def broken(text: str, line: int, error: BaseException, offset: int = 0) -> Broken:
@@ -85,10 +89,11 @@ def _in_pieces(source: str) -> list[ast.stmt | Broken]:
     spans = _spans(source)
     # An unclosed quote or bracket hides later definitions from any parser, so cut there too.
     starts = {i for i, text in enumerate(lines) if _START.match(text)} | {0, *spans}
+    starts |= {end for end in spans.values() if end < len(lines) and lines[end][:1].strip()}
     cuts = sorted(i for i in starts if i == 0 or not lines[i - 1].startswith("@")) + [len(lines)]
     found: list[ast.stmt | Broken] = []
     done = 0
-    for start, end in zip(cuts, cuts[1:]):
+    for start, end in itertools.pairwise(cuts):
         if start < done:
             continue
         piece = _attempt("\n".join(lines[start:end]), start + 1)

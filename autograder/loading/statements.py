@@ -54,6 +54,15 @@ class Statement:
         end = self.node.end_lineno or self.line
         return "\n".join(_lines(self.source)[self.line - 1 : end])
 
+    @property
+    def runnable(self) -> str:
+        """Its text, or if that has IPython syntax in it, the Python that it stands for."""
+        try:
+            ast.parse(self.text)
+        except SyntaxError:
+            return ast.unparse(self.node)
+        return self.text
+
     @cached_property
     def code(self) -> CodeType | None:
         if self.broken:

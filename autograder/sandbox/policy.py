@@ -12,6 +12,7 @@ GUARDS = ("fork", "landlock", "seccomp", "user", "audit", "imports", "environmen
 
 GAPS = {
     "files": "keeping student code away from other files (only a Python-level guard applies)",
+    "shared": "keeping student code out of files that every user may use, such as those in /tmp",
     "system": "blocking the network and child processes (only a Python-level guard applies)",
     "memory": "a hard memory limit (memory is sampled instead)",
 }

@@ -73,7 +73,7 @@ class Sandbox:
         return self._gaps
 
     def open(self, warm: Iterable[str] = ()) -> Session:
-        """`warm` names trusted libraries to import in the server first, for this child and later."""
+        """`warm` names trusted libraries to import in the server first."""
         self.end_session()
         scratch = self.start()
         self.gaps()

@@ -28,11 +28,7 @@ class Scratch:
         try:
             os.mkdir(os.path.join(home, "scratch"), 0o700)
             os.mkdir(os.path.join(home, "files"))
-            for name, data in files.items():
-                path = os.path.join(home, "files", name)
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-                with open(path, "wb") as file:
-                    file.write(data)
+            furnish(files, os.path.join(home, "files"))
             for folder, _, names in os.walk(os.path.join(home, "files")):
                 for name in ("", *names):
                     os.chmod(os.path.join(folder, name), 0o644 if name else 0o755)
@@ -74,6 +70,14 @@ class Scratch:
     def remove(self) -> None:
         with contextlib.suppress(OSError):
             _remove(self.home)
+
+
+def furnish(files: Mapping[str, bytes], folder: str = ".") -> None:
+    for name, data in files.items():
+        path = os.path.join(folder, name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(data)
 
 
 def _remove(path: str) -> None:

@@ -67,7 +67,7 @@ class Session:
             self.channel.close()
 
     def receive(self, seconds: float, parts: int = 1, budget: float = math.inf) -> Any:
-        """The next reply. Each of its `parts` (trials or steps) has `seconds`; all have `budget`."""
+        """The next reply. Each part (a trial or step) has `seconds`, and all have `budget`."""
         self._await_ready()
         trial, lines, importing, used = 0, "", False, 0.0
         self.spent, self.step, sampled = 0.0, -1, time.monotonic()

@@ -58,7 +58,8 @@ def prove_mutants(bench: Bench, findings: Findings) -> None:
         )
     counted = caught + len(unexplained)
     findings.facts.append(
-        f"{caught} of {counted} mutants lose points; {len(survivors) - len(unexplained)} more are equivalent"
+        f"{caught} of {counted} mutants lose points; {len(survivors) - len(unexplained)} more "
+        "are equivalent"
     )
     if caught < REQUIRED * counted:
         findings.failures.append(

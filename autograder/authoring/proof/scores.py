@@ -22,15 +22,16 @@ def prove_scores(bench: Bench, findings: Findings) -> None:
     losses = {master.path.name: first_failures(result.answers)}
     losses |= {name: bench.losses(name) for name in bench.right}
     for name, lost in losses.items():
-        for question, outcome in lost:
+        for question_id, outcome in lost:
             findings.failures.append(
-                f"{name} loses points on {question}, '{outcome.title}':\n{indent(outcome.detail, '    ')}"
+                f"{name} loses points on {question_id}, "
+                f"'{outcome.title}':\n{indent(outcome.detail, '    ')}"
             )
     skeleton = bench.grade(f"{key.name}.py", script(master, key))
-    for question, answer in skeleton.answers.items():
+    for question_id, answer in skeleton.answers.items():
         if any(outcome.passed for outcome in answer.outcomes):
             findings.failures.append(
-                f"The untouched skeleton earns points on {question}. Is its solution marked?"
+                f"The untouched skeleton earns points on {question_id}. Is its solution marked?"
             )
     for question in key.questions:
         if len({check.hidden for check in question.checks}) < 2:
@@ -99,7 +100,8 @@ def prove_tolerances(bench: Bench, findings: Findings) -> None:
             pairs = [(c, seen) for c, seen in zip(loose.checks, mistake.observed) if seen]
             if pairs and all(judge(check, seen).passed for check, seen in pairs):
                 findings.warnings.append(
-                    f"Mistake '{mistake.name}' of {loose.id} is within {MARGIN} times the tolerance "
+                    f"Mistake '{mistake.name}' of {loose.id} is within {MARGIN} times "
+                    "the tolerance "
                     "of passing. Draw inputs that make its error larger."
                 )
 

@@ -28,13 +28,13 @@ def leaks(master: Master, key: Key, seed: str, built: Path) -> Iterator[str]:
     extra = {
         n: data
         for n, data in tree(built).items()
-        if files.get(n) != data and not n.startswith(SUPPORT)
+        if files.get(n) != data and not n.startswith(f"{SUPPORT}/")
     }
     for name, data in [*files.items(), *extra.items()]:
         if name in checker:
             continue
         text = data.decode(errors="replace")
-        if name.startswith(SUPPORT):
+        if name.startswith(f"{SUPPORT}/"):
             checks = loads(data)["question"]["checks"]
             text = "\n".join(c[part] for c in checks for part in ("experiment", "judge", "call"))
             if any(check["hidden"] for check in checks):
@@ -49,7 +49,10 @@ def leaks(master: Master, key: Key, seed: str, built: Path) -> Iterator[str]:
         public = {pack(t) for c in question.checks if not c.hidden for t in c.inputs if t}
         for check in question.checks:
             if check.hidden and all(pack(trial) in public for trial in check.inputs):
-                yield f"Hidden check '{check.title}' of {question.id} has only public inputs. Draw others."
+                yield (
+                    f"Hidden check '{check.title}' of {question.id} has only public inputs. "
+                    "Draw others."
+                )
 
 
 def _solution_lines(master: Master) -> Iterator[str]:

@@ -24,7 +24,7 @@ class Scores:
 
     @property
     def most(self) -> float:
-        return sum(self.points.values())
+        return sum(self.points.values()) if self.book.out_of is None else self.book.out_of
 
     def final(self, grade: Grade) -> float | None:
         """None, with the student listed, when the score is not known in full."""

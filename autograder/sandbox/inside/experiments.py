@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib.machinery
 import linecache
 import marshal
-import os
 import random
 import sys
 import types
@@ -19,6 +18,7 @@ from autograder.checker.observe import REMARKS, observe
 from autograder.checker.values import pack
 from autograder.sandbox.inside import old_numpy
 from autograder.sandbox.inside.link import Link
+from autograder.sandbox.scratch import furnish
 
 
 class Role:
@@ -83,10 +83,7 @@ class Role:
     ) -> None:
         for label, source in sources.items():
             linecache.cache[label] = (len(source), None, source.split("\n"), label)
-        for name, data in files.items():
-            os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-            with open(name, "wb") as file:
-                file.write(data)
+        furnish(files)
         if modules:
             sys.meta_path.insert(0, HelperModules(modules))
 

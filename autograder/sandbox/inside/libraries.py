@@ -94,6 +94,7 @@ class ImportGuard:
         if top not in self.names and not top.startswith("_sysconfigdata"):
             raise NotAllowed(
                 f"This assignment does not allow the library `{top}`: only {self.listed} and "
-                f"Python's standard library are allowed. If {top}.py is your own file, hand it in too.",
+                f"Python's standard library are allowed. If {top}.py is your own file, "
+                "hand it in too.",
                 name=top,
             )

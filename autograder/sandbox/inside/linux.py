@@ -59,8 +59,8 @@ class Confinement:
             file.write("1000")  # if memory runs out, the sandbox goes before the grader
 
     def gaps(self) -> list[str]:
-        files = self.ruleset or (self.user and self.policy["other_user"])
-        return [gap for gap, held in (("files", files), ("system", self.filter)) if not held]
+        files = "shared" if self.user and self.policy["other_user"] else "files"
+        return [gap for gap, held in ((files, self.ruleset), ("system", self.filter)) if not held]
 
     def measure(self) -> None:
         """Note the server's own size: the memory limit is on top of it."""

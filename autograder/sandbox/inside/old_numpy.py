@@ -31,7 +31,7 @@ def watch(namespace: dict[str, Any]) -> None:
 
 
 def install() -> None:
-    original = np.__getattr__  # type: ignore[attr-defined]
+    original = vars(np)["__getattr__"]
 
     def lookup(name: str) -> Any:
         caller = sys._getframe(1).f_globals
@@ -47,4 +47,4 @@ def install() -> None:
             REMARKS.append(remark)
         return eval(_REPLACEMENTS[name], {"np": np})
 
-    np.__getattr__ = lookup  # type: ignore[attr-defined]
+    vars(np)["__getattr__"] = lookup

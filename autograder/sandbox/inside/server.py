@@ -76,7 +76,6 @@ def _fork_children(
 
     confinement = Confinement(policy, readable, scratch.path)
     gaps = confinement.gaps()
-    unguarded = gaps or ([] if confinement.ruleset else ["files"])
 
     def settle() -> None:
         confinement.measure()
@@ -102,7 +101,7 @@ def _fork_children(
                     _silence()
                     control.detach()
                     confinement.apply(channels[0])
-                    serve(Link(channels[0], channels[0]), unguarded)
+                    serve(Link(channels[0], channels[0]), gaps)
                 finally:
                     os._exit(70)
             os.close(channels[0])

@@ -204,9 +204,9 @@ def _wrong(got: Any, expected: Any, where: str) -> Mismatch:
     text = f"{_start(where)} should be {describe(expected)}, but it is {describe(got)}."
     if got is None:
         text += " Is a `return` missing?"
-    elif isinstance(got, np.ndarray) and isinstance(expected, np.ndarray):
-        if got.ndim == 2 and got.shape != expected.shape == got.shape[::-1]:
-            text += " Its rows and columns are swapped."
+    shape, wanted = getattr(got, "shape", ()), getattr(expected, "shape", ())
+    if len(shape) == 2 and shape != wanted == shape[::-1]:
+        text += " Its rows and columns are swapped."
     return Mismatch(text)
 
 

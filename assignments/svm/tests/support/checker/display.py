@@ -39,7 +39,7 @@ def show(value: Any, depth: int = 0) -> str:
 
 
 def _container(value: Any, depth: int) -> str:
-    opener, closer = {list: "[]", tuple: "()"}.get(type(value), "{}")
+    opener, closer = [*{"list": "[]", "tuple": "()"}.get(type(value).__name__, "{}")]
     if depth > 2:
         return f"{opener}...{closer}"
     items = (sorted(value, key=repr) if isinstance(value, set) else list(value))[: 12 >> depth]

@@ -46,7 +46,10 @@ def explain(error: BaseException, namespace: dict[str, Any]) -> Fault:
         kind = "forbidden" if isinstance(error, PermissionError) else "error"
         return Fault(kind, f"{text}\n{rule}", frames)
     if _OLD_NUMPY.search(message):
-        advice = f"This is a version problem: older versions of NumPy allow it, {np.__version__} does not."
+        advice = (
+            "This is a version problem: older versions of NumPy allow it, "
+            f"{np.__version__} does not."
+        )
         return Fault("version", f"{text}\n{advice}", frames)
     if isinstance(error, SystemExit):
         text = "Your code called exit(), which ends the program. Use `return` instead."

@@ -54,6 +54,9 @@ class Excerpt(io.TextIOBase):
     def buffer(self) -> Excerpt:
         return self
 
+    def close(self) -> None:
+        pass
+
     def fileno(self) -> int:
         return 1
 
@@ -84,9 +87,9 @@ def observe(
     """The packed Observation. `notes` adds what was printed and which arguments were changed."""
     run = function_in(experiment) if experiment else None
     code, packer, output = Code(namespace), Packer(REPLY_BYTES), Excerpt()
-    values, changed, fault = [], set(), None
+    values, fault = [], None
+    changed: set[str] = set()
     streams = sys.stdout, sys.stderr
-    sys.stdout = sys.stderr = output  # type: ignore[assignment]
     np.random.seed(seed)
     random.seed(seed)
     try:
@@ -95,6 +98,7 @@ def observe(
             for number, trial in enumerate(inputs):
                 if on_trial:
                     on_trial(number)
+                sys.stdout = sys.stderr = output  # type: ignore[assignment]
                 fresh = {key: _fresh(value) for key, value in trial.items()}
                 answer = getattr(code, name)
                 if run:

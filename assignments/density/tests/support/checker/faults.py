@@ -1,0 +1,80 @@
+"""Put an exception into words, with only the student's own traceback lines."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import re
+import traceback
+from collections.abc import Iterable
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from .questions import Fault
+
+STUDENT_MODULE = "__submission__"
+"""A global that marks a helper module as the student's."""
+
+_OLD_NUMPY = re.compile(
+    r"removed in the NumPy|was a deprecated alias|only 0-dimensional arrays can be converted"
+    r"|name '(mat|Inf|NaN|infty|asfarray|product|alltrue)' is not defined"
+)
+
+
+class NotAllowed(ModuleNotFoundError):
+    """An import that the assignment does not allow."""
+
+
+def explain(error: BaseException, namespace: dict[str, Any]) -> Fault:
+    frames = own_lines(traceback.walk_tb(error.__traceback__), namespace)
+    try:
+        message = str(error)[:600]
+    except BaseException:
+        message = ""
+    text = f"{type(error).__name__}: {message}" if message else type(error).__name__
+    if isinstance(error, NotImplementedError):
+        return Fault("unfinished", f"This is not written yet ({text}).", frames)
+    if isinstance(error, NotAllowed):
+        return Fault("forbidden", message, frames)
+    if isinstance(error, OSError):
+        rule = (
+            "While it is graded, your code is not allowed to use the network, start programs, "
+            "or touch files other than your own and the assignment's data."
+        )
+        kind = "forbidden" if isinstance(error, PermissionError) else "error"
+        return Fault(kind, f"{text}\n{rule}", frames)
+    if _OLD_NUMPY.search(message):
+        advice = (
+            "This is a version problem: older versions of NumPy allow it, "
+            f"{np.__version__} does not."
+        )
+        return Fault("version", f"{text}\n{advice}", frames)
+    if isinstance(error, SystemExit):
+        text = "Your code called exit(), which ends the program. Use `return` instead."
+    elif isinstance(error, MemoryError):
+        text = f"Your code asked for more memory than the limit allows ({text})."
+    elif isinstance(error, RecursionError):
+        text = "Endless recursion: a function kept calling itself, past the limit (RecursionError)."
+    elif isinstance(error, EOFError):
+        text += "\nNobody is there to answer input() while your code is graded."
+    return Fault("error", text, frames)
+
+
+def own_lines(frames: Iterable[tuple[FrameType, int]], namespace: dict[str, Any]) -> str:
+    """The innermost few frames of the student's code, outermost first."""
+    places: list[tuple[str, int, str]] = []
+    for frame, number in frames:
+        if frame.f_globals is namespace or STUDENT_MODULE in frame.f_globals:
+            place = (frame.f_code.co_filename, number or 0, frame.f_code.co_name)
+            if place not in places[-4:]:
+                places.append(place)
+    lines = []
+    for file, number, function in places[-4:]:
+        in_kernel = "ipykernel" in file or file.startswith("<")
+        where = f"line {number}" if in_kernel else f"{os.path.basename(file)}, line {number}"
+        lines.append(where if function == "<module>" else f"{where}, in {function}")
+        if source := linecache.getline(file, number).strip():
+            lines.append(f"    {source[:160]}")
+    return "\n".join(lines)

@@ -1,0 +1,95 @@
+"""Values and students' text, short enough to read and safe to print."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+
+from .values import Opaque, Table
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str, limit: int = 2000) -> str:
+    """Text without the characters that steer a terminal, cut to `limit`."""
+    cut = text if len(text) <= limit else text[:limit] + " [...]"
+    return _CONTROL.sub("\ufffd", cut)
+
+
+def show(value: Any, depth: int = 0) -> str:
+    """Like repr, but bounded and the same under every numpy."""
+    if isinstance(value, np.ndarray):
+        return _array(value) if value.ndim else show(value.item())
+    if isinstance(value, np.generic):
+        return show(value.item())
+    if isinstance(value, float):
+        text = f"{value:.7g}"
+        return text + ".0" if text.lstrip("-").isdigit() else text
+    if isinstance(value, Opaque):
+        return printable(value.description)
+    if isinstance(value, Table):
+        if value.columns is None:
+            return show(value.data[0], depth + 1)
+        return f"a DataFrame with {len(value.index)} rows and columns {show(value.columns, 2)}"
+    if isinstance(value, (list, tuple, set, dict)):
+        return _container(value, depth)
+    return printable(repr(value), 120)
+
+
+def _container(value: Any, depth: int) -> str:
+    opener, closer = [*{"list": "[]", "tuple": "()"}.get(type(value).__name__, "{}")]
+    if depth > 2:
+        return f"{opener}...{closer}"
+    items = (sorted(value, key=repr) if isinstance(value, set) else list(value))[: 12 >> depth]
+    parts = [show(item, depth + 1) for item in items]
+    if isinstance(value, dict):
+        parts = [f"{text}: {show(value[key], depth + 1)}" for key, text in zip(items, parts)]
+    if len(value) > len(items):
+        parts.append("...")
+    if opener == "(" and len(value) == 1:
+        closer = ",)"
+    joined = ", ".join(parts)
+    if "\n" in joined or len(joined) > 90:
+        joined = ",\n".join(parts).replace("\n", "\n ")
+    return printable(opener + joined + closer)
+
+
+def _array(array: np.ndarray) -> str:
+    if array.size == 0 or array.ndim > 4:
+        return f"an array of shape {array.shape}"
+    shown = 48 if array.ndim == 1 else 36
+    text = np.array2string(
+        np.asarray(array),
+        separator=", ",
+        threshold=shown,
+        edgeitems=3 if array.ndim < 3 else 1,
+        max_line_width=80,
+        formatter={"all": lambda item: show(round_off(item))},
+    )
+    return printable(text + (f"  shape {array.shape}" if array.size > shown else ""))
+
+
+def round_off(item: Any) -> Any:
+    return float(f"{item:.5g}") if isinstance(item, np.floating) else item
+
+
+def describe(value: Any) -> str:
+    """What kind of thing a value is, as in 'an array of shape (2, 3)'."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        kind = " of text" if value.dtype.kind == "U" else ""
+        return f"an array{kind} of shape {value.shape}"
+    if isinstance(value, np.ndarray):
+        return describe(value.item())
+    if isinstance(value, Opaque):
+        return printable(value.description)
+    if isinstance(value, Table):
+        return "a Series" if value.columns is None else "a DataFrame"
+    if isinstance(value, (list, tuple, set, dict)):
+        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+    if isinstance(value, bool):
+        return "True or False"
+    if isinstance(value, (int, float)):
+        return "a single number"
+    return "None" if value is None else "a string" if isinstance(value, str) else "another type"

@@ -1,0 +1,18 @@
+import os
+import sys
+
+from otter.test_files import test_case
+
+OK_FORMAT = False
+
+name = "knn_regress"
+support = os.path.abspath("tests/support")
+if support not in sys.path:
+    sys.path.append(support)
+
+
+@test_case(name=name, points=2.25)
+def public_checks(env):
+    from checker.student import check
+
+    check(name, env)

@@ -1,0 +1,222 @@
+"""Plain data as bytes: a line of JSON, then the raw arrays.
+
+This is the only way in which anything leaves a sandbox, so `unpack` trusts nothing.
+Every JSON list starts with a tag that says what it stands for.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import numbers
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+MAX_DEPTH = 40
+_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|U[1-9]\d{0,3})")
+_PLAIN = (type(None), bool, float)
+_SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple}
+
+
+class Malformed(ValueError):
+    """Bytes that `pack` did not write."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands in for a value that is not plain data."""
+
+    description: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A DataFrame, or a Series if `columns` is None."""
+
+    columns: list[Any] | None
+    index: list[Any]
+    data: list[Any]
+
+
+class Matrix(np.ndarray):
+    """An np.matrix, which has no way to be a vector or a number."""
+
+
+class Packer:
+    """Snapshots values one by one, within a budget of bytes."""
+
+    def __init__(self, budget: float = math.inf) -> None:
+        self.budget = budget
+        self.buffers: list[bytes] = []
+
+    def finish(self, tree: Any) -> bytes:
+        return b"".join([json.dumps(tree, separators=(",", ":")).encode(), b"\n", *self.buffers])
+
+    def add(self, value: Any, depth: int = 0) -> Any:
+        kind = type(value)
+        self.budget -= 64
+        if kind in _PLAIN:
+            return value
+        if kind is np.ndarray:
+            return self._array(value, "array", depth)
+        if isinstance(value, float):
+            return float(value)
+        if isinstance(value, str):
+            self.budget -= 12 * len(value)
+            return str(value) if self.budget > 0 else ["opaque", "a very long string"]
+        if isinstance(value, np.bool_):
+            return bool(value)
+        if isinstance(value, numbers.Integral):
+            return int(value) if int(value).bit_length() < 1000 else ["opaque", "a huge integer"]
+        if depth > MAX_DEPTH - 10:
+            self.budget = min(self.budget, 0) if self.budget < math.inf else self.budget
+            return ["opaque", "a value that contains itself or is nested too deeply"]
+        if isinstance(value, (list, tuple, range, set, frozenset, Mapping)):
+            return self._container(value, depth + 1)
+        return self._other(value, depth + 1)
+
+    def _container(self, value: Any, depth: int) -> Any:
+        if 64 * len(value) > self.budget:
+            return ["opaque", f"a {type(value).__name__} with {len(value):,} items"]
+        if isinstance(value, Mapping):
+            if all(type(key) is str and len(key) < 64 for key in value):
+                return {key: self.add(item, depth) for key, item in value.items()}
+            return ["dict", *(self.add(part, depth) for pair in value.items() for part in pair)]
+        tag = "tuple" if isinstance(value, tuple) else "list"
+        if isinstance(value, (set, frozenset)):
+            tag, value = "set", sorted(value, key=repr)
+        return [tag, *(self.add(item, depth) for item in value)]
+
+    def _array(self, array: np.ndarray, tag: str, depth: int) -> Any:
+        if array.nbytes > self.budget or (array.size == 0 and max(array.shape) > 10_000):
+            return ["opaque", f"an array of shape {array.shape}"]
+        if not _DTYPE.fullmatch(array.dtype.str):
+            if array.dtype.kind not in "iuf":
+                return self.add(array.tolist(), depth + 1)
+            array = array.astype(float if array.dtype.kind == "f" else np.int64)
+        self.budget -= array.nbytes
+        self.buffers.append(array.tobytes())
+        return [tag, array.dtype.str, *array.shape]
+
+    def _other(self, value: Any, depth: int) -> Any:
+        pandas = sys.modules.get("pandas")
+        if isinstance(value, np.ndarray):
+            if hasattr(value, "mask") and np.any(value.mask):
+                value = value.astype(float).filled(np.nan)  # type: ignore[attr-defined]
+            tag = "matrix" if isinstance(value, (np.matrix, Matrix)) else "array"
+            return self._array(np.asarray(value), tag, depth)
+        if isinstance(value, bytes) and len(value) < self.budget:
+            self.budget -= len(value)
+            self.buffers.append(value)
+            return ["bytes", len(value)]
+        if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
+            return float(value)
+        if isinstance(value, Opaque):
+            return ["opaque", value.description]
+        if pandas and isinstance(value, (pandas.Series, pandas.DataFrame)):
+            if value.size * 8 > self.budget:
+                return ["opaque", f"a table of shape {value.shape}"]
+            if value.ndim == 1:
+                value = Table(None, list(value.index), [value.to_numpy()])
+            else:
+                data = [column.to_numpy() for _, column in value.items()]
+                value = Table(list(value.columns), list(value.index), data)
+        if isinstance(value, Table):
+            return ["table", *(self.add(v, depth) for v in vars(value).values())]
+        if pandas and isinstance(value, (pandas.Index, pandas.api.extensions.ExtensionArray)):
+            return self.add(np.asarray(value), depth)
+        if type(value).__name__ in ("Timestamp", "datetime", "date"):
+            return value.isoformat()
+        if type(value).__name__ in ("dict_keys", "dict_values", "deque", "array"):
+            return self._container(value, depth)
+        return ["opaque", f"an object of type {type(value).__name__[:60]}"]
+
+
+def pack(value: Any) -> bytes:
+    packer = Packer()
+    return packer.finish(packer.add(value))
+
+
+def unpack(data: bytes, max_json: float = math.inf) -> Any:
+    """The value in `data`. Time and memory are linear in its length."""
+    end = data.find(b"\n")
+    if not 0 < end <= max_json:
+        raise Malformed("no header, or too long a header")
+    position = end + 1
+
+    def take(size: int) -> int:
+        nonlocal position
+        if type(size) is not int or not 0 <= size <= len(data) - position:
+            raise Malformed("an array is cut short")
+        position += size
+        return position - size
+
+    def array(dtype: str, *shape: int) -> np.ndarray:
+        if not _DTYPE.fullmatch(dtype) or len(shape) > 16:
+            raise Malformed("an unknown kind of array")
+        if not all(type(n) is int and 0 <= n < 2**40 for n in shape):
+            raise Malformed("a bad shape")
+        count = math.prod(shape)
+        if not count and math.prod(n or 1 for n in shape) > 10_000:
+            raise Malformed("a vast empty array")
+        kind = np.dtype(dtype)
+        start = take(count * kind.itemsize)
+        if kind.kind == "U" and count:
+            points = np.frombuffer(data, "<u4", count * kind.itemsize // 4, start)
+            if points.max() > 0x10FFFF:
+                raise Malformed("text that is not Unicode")
+        return np.frombuffer(data, kind, count, start).reshape(shape).copy()
+
+    def build(node: Any, depth: int) -> Any:
+        kind = type(node)
+        if kind is not list and kind is not dict:
+            if kind is int and node.bit_length() >= 1000:
+                raise Malformed("a huge integer")
+            return node
+        if depth > MAX_DEPTH:
+            raise Malformed("nested too deeply")
+        if kind is dict:
+            return {key: build(item, depth + 1) for key, item in node.items()}
+        tag = node[0]
+        if tag == "array":
+            return array(*node[1:])
+        if tag == "matrix":
+            return array(*node[1:]).view(Matrix)
+        if tag == "bytes":
+            return data[take(node[1]) : position]
+        if tag == "opaque":
+            return Opaque(node[1][:100] + "")
+        items = [build(item, depth + 1) for item in node[1:]]
+        if tag in ("set", "dict"):
+            # Keys chosen to collide would make building these quadratic.
+            if len(items) > 20_000:
+                return Opaque(f"a {tag} with over 10,000 items")
+            try:
+                return set(items) if tag == "set" else dict(zip(items[::2], items[1::2]))
+            except TypeError:
+                return Opaque(f"a {tag} with unusual keys")
+        if tag == "table":
+            columns, index, values = items
+            if not all(
+                type(v) is list for v in (index, values, [] if columns is None else columns)
+            ):
+                raise Malformed("a bad table")
+            if len(values) != (1 if columns is None else len(columns)):
+                raise Malformed("a bad table")
+            return Table(columns, index, values)
+        return _SEQUENCES[tag](items)
+
+    try:
+        return build(json.loads(data[:end]), 0)
+    except (ValueError, TypeError, LookupError, RecursionError, OverflowError) as error:
+        raise Malformed(str(error)[:200]) from None
+
+
+def plain(value: Any) -> Any:
+    """What `value` looks like after leaving a sandbox."""
+    return unpack(pack(value))

@@ -1,0 +1,97 @@
+"""Start a course, or an assignment in one."""
+
+from __future__ import annotations
+
+import keyword
+import re
+import secrets
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from autograder.authoring.builtin import builtin
+from autograder.authoring.templating import fill
+from autograder.course.config import CONFIG, Course, open_course
+from autograder.errors import AutograderError
+from autograder.files import read_text, tree, write
+
+
+def init(folder: Path, only: Collection[str] | None = None) -> Course:
+    """A course with the built-in assignments and a seed of its own."""
+    source = builtin()
+    config = re.sub(r"(?m)^seed: .*", f"seed: {secrets.token_hex(16)}", read_text(source / CONFIG))
+    files = {CONFIG: config.encode(), ".gitignore": fill("gitignore").encode()}
+    for name, data in tree(source / "solutions").items():
+        if only is None or name.split("/")[0] in only:
+            files[f"solutions/{name}"] = data
+    if (folder / ".gitignore").exists():
+        del files[".gitignore"]
+    if taken := [name for name in files if (folder / name).exists()]:
+        raise AutograderError(
+            f"{folder / taken[0]} already exists, and would be overwritten. Choose a new folder."
+        )
+    for name, data in files.items():
+        write(folder / name, data)
+    return open_course(folder)
+
+
+def new(course: Course, name: str, notebook: bool) -> list[Path]:
+    folder = course.root / "solutions" / name
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,60}", name, re.A):
+        raise AutograderError(
+            f"'{name}' cannot name an assignment. Use letters, digits, _ and -, as in hw1."
+        )
+    if keyword.iskeyword(name) or name in {
+        *sys.stdlib_module_names,
+        "checks",
+        "conftest",
+        "numpy",
+        "pandas",
+        "otter",
+    }:
+        raise AutograderError(
+            f"{name}.py would hide a module that students need. Choose another name."
+        )
+    if folder.exists():
+        raise AutograderError(
+            f"{folder} already exists. Choose another name, or edit that assignment."
+        )
+    master = fill("new_master", name=name)
+    files = {f"{name}.py": master}
+    if notebook:
+        import jupytext
+
+        files = {
+            f"{name}.ipynb": jupytext.writes(jupytext.reads(master, fmt="py:percent"), fmt="ipynb")
+        }
+    files |= {"checks.py": fill("new_checks"), "right/loops.py": fill("new_right")}
+    for file, text in files.items():
+        write(folder / file, text)
+    return [folder / file for file in files] + _add_points(course, name)
+
+
+def _add_points(course: Course, name: str) -> list[Path]:
+    """Insert the assignment as text, which keeps the config's comments."""
+    path = course.root / CONFIG
+    if name in course.assignments:
+        return []
+    text = read_text(path).rstrip("\n") + "\n"
+    if ("assignments",) not in course.lines:
+        text += "\nassignments:\n"
+    match = re.search(r"(?m)^assignments: *(?:#.*)?\n(?=(?:\s*#.*\n|\n)*( +)|\Z)", text)
+    if not match:
+        return []
+    step = match[1] or "  "
+    lines = [
+        f"{name}:",
+        f"{step}questions: # id: points",
+        *(f"{2 * step}{q}" for q in ("rmse: 8", "outliers: 2")),
+    ]
+    write(
+        path,
+        text[: match.end()]
+        + "".join(f"{step}{line}\n" for line in lines)
+        + "\n"
+        + text[match.end() :],
+    )
+    return [path]

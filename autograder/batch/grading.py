@@ -1,0 +1,120 @@
+"""`grade`, from the download to the grading folder."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.batch import outputs
+from autograder.batch.cores import cores
+from autograder.batch.pool import LocalPool, Pool
+from autograder.batch.run import Run
+from autograder.batch.spec import Spec, load_assignment
+from autograder.course.dates import zone_of
+from autograder.course.key import Key
+from autograder.errors import AutograderError
+from autograder.gradebook.folder import Folder, State, gradebook_of
+from autograder.gradebook.grades import Gradebook
+from autograder.gradebook.roster import match, read_roster
+from autograder.gradebook.sheets import check_extensions, read_extensions
+from autograder.intake.downloads import find_submissions
+from autograder.sandbox.policy import GAPS
+
+Progress = Callable[[Iterator[None], int], Iterable[None]]
+
+
+@dataclass(frozen=True)
+class Summary:
+    state: State
+    book: Gradebook
+    graded: int
+    """Submissions whose code was run; the others were unchanged or had none."""
+    moved: list[outputs.Change]
+
+
+def grade_class(
+    name: str,
+    path: Path,
+    out: Path,
+    *,
+    course: Path | None = None,
+    roster: Path | None = None,
+    jobs: int | None = None,
+    single: bool = False,
+    similarity: bool = False,
+    scheduler: str | None = None,
+    limits: dict[str, Any] | None = None,
+    progress: Progress = lambda steps, total: steps,
+) -> Summary:
+    if path.resolve() == out.resolve() or path.resolve().is_relative_to(out.resolve() / "students"):
+        raise AutograderError(f"{out} is where the submissions are. Choose another --out.")
+    assignment, home = load_assignment(name, course, limits or {})
+    secret = [path, out, *([home.root] if home else [])]
+    spec = Spec(assignment, tuple(os.path.realpath(place) for place in secret))
+    grader = spec.grader()
+    rubric, zone = grader.rubric, zone_of(assignment.settings)
+    download = find_submissions(path, rubric.name, zone, single)
+    matching = match(download, read_roster(roster) if roster else None)
+    people = [person for person, _, _ in matching.students]
+    extensions = read_extensions(home.root / "extensions.csv", zone) if home else []
+    notices = [*download.notices, *matching.notices]
+    if home:
+        notices += check_extensions(
+            extensions, people, rubric.name, [*home.names(), *home.assignments]
+        )
+    if not isinstance(assignment, Key) and assignment.config.get("plugins"):
+        notices.append(
+            "This assignment uses otter plugins, which are not run. Scores are before any "
+            "change that they make."
+        )
+    folder = Folder(out)
+    with folder.locked():
+        staff = folder.staff(rubric, people)
+        before, intact = folder.begin(rubric)
+        run = Run(grader, folder, staff, before.entries if intact else [])
+        work = run.jobs(matching, extensions)
+        with contextlib.closing(_pool(spec, jobs, scheduler)) as pool:
+            for _ in progress(run.work(work, pool), len(work)):
+                pass
+        entries = [run.entries[person.id] for person in people]
+        state = State(rubric, download.system, str(path.resolve()), entries)
+        book = gradebook_of(state, staff)
+        book.notices.extend(notices + _notices(before, state))
+        if similarity:
+            count = outputs.write_similarity(folder, grader, work, run.entries)
+            book.notices.append(
+                f"{count} pair{'s' * (count != 1)} of submissions stand out in similarity.html."
+            )
+        scores = book.scores()
+        moved = list(outputs.changes(before.scores, scores))
+        pages = outputs.write_marking(folder, state, book, before.pages if intact else "")
+        outputs.write_class(folder, state, book, moved)
+        folder.finish(state := dataclasses.replace(state, scores=scores, pages=pages))
+    return Summary(state, book, run.graded, moved)
+
+
+def _pool(spec: Spec, jobs: int | None, scheduler: str | None) -> Pool:
+    if scheduler is None:
+        return LocalPool(spec, jobs or cores())
+    from autograder.batch.cluster import ClusterPool
+
+    return ClusterPool(spec, scheduler)
+
+
+def _notices(before: State, state: State) -> list[str]:
+    gaps = {gap for entry in state.entries for gap in entry.verdicts.gaps}
+    notices = [
+        f"Not enforced on this platform: {text}." for gap, text in GAPS.items() if gap in gaps
+    ]
+    gone = sorted({e.person.id for e in before.entries} - {e.person.id for e in state.entries})
+    if gone:
+        notices.append(
+            f"{len(gone)} students of the earlier run are not in this one ({', '.join(gone[:5])}). "
+            "They have no row now, but their folders and marks are kept."
+        )
+    return notices

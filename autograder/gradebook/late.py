@@ -1,0 +1,57 @@
+"""The late policy, which is the same locally and on Gradescope."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from fractions import Fraction
+
+from autograder.course.dates import due_of
+from autograder.gradebook.sheets import Extension, extension_for
+from autograder.intake.submission import Submission
+from autograder.judging.rubric import Rubric, exact
+
+
+@dataclass(frozen=True)
+class Lateness:
+    share: str = "0"
+    """The fraction of the score that is taken off."""
+    note: str = ""
+    """For the student."""
+    flag: str = ""
+    """For staff."""
+
+
+def lateness(
+    rubric: Rubric,
+    submission: Submission,
+    extensions: Sequence[Extension],
+    granted: Sequence[datetime] = (),
+) -> Lateness:
+    """`granted` are further personal due dates. A group has the latest of its members'."""
+    due, policy = due_of(rubric.settings), rubric.settings.late
+    if due is None:
+        return Lateness(flag="Marked late in the download." if submission.marked_late else "")
+    if submission.submitted is None:
+        marked = (
+            "Marked late in the download, but"
+            if submission.marked_late
+            else "There is a due date, but"
+        )
+        return Lateness(flag=f"{marked} there is no submission time, so no penalty was applied.")
+    found = [extension_for(extensions, person, rubric.name) for person in submission.people]
+    own = [(e.due or due + (e.extra or timedelta())) if e else due for e in found]
+    due = max([*(own or [due]), *granted], key=datetime.timestamp).astimezone(due.tzinfo)
+    if submission.submitted.timestamp() <= due.timestamp() + 60 * policy.grace_minutes:
+        return Lateness()
+    # By the course's clocks, so that a day late ends at the same time when the clocks change.
+    days = max(
+        1, math.ceil((submission.submitted.astimezone(due.tzinfo) - due) / timedelta(days=1))
+    )
+    share = min(Fraction(1), days * exact(policy.percent_per_day) / 100)
+    if policy.max_days is not None and days > policy.max_days:
+        share = Fraction(1)
+    note = f"{days} day{'s' * (days != 1)} late (due {due:%Y-%m-%d %H:%M %Z})"
+    return Lateness(str(share), f"{note}: {float(100 * share):g}% is taken off.")

@@ -1,0 +1,1 @@
+"""Grade an existing otter assignment: its whole notebook, and its own tests beside it."""

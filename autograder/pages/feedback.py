@@ -1,0 +1,69 @@
+"""feedback.html: the page that a student gets back once grades are published."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autograder.checker.display import printable
+from autograder.checker.wording import shown, title
+from autograder.judging.rubric import Worth, rounded
+from autograder.pages.card import Card
+from autograder.pages.html import number, page
+
+
+def feedback_page(card: Card) -> str:
+    rubric, grade = card.rubric, card.grade
+    notes = [
+        *card.result.notes,
+        card.late,
+        card.comments.get("penalty"),
+        card.comments.get("total"),
+    ]
+    if grade.penalty:
+        notes.append(
+            f"Raw score {number(grade.raw)}, less a late penalty of {number(grade.penalty)}."
+        )
+    if grade.unmarked:
+        notes.append("Written answers that are not marked yet will add to this score.")
+    return page(
+        "feedback",
+        assignment=rubric.name,
+        student=printable(grade.person.name or grade.person.id),
+        grade=grade,
+        possible=rounded(rubric.total),
+        notes=filter(None, notes),
+        questions=[
+            _question(card, question, worth) for question, worth in rubric.questions.items()
+        ],
+    )
+
+
+def _question(card: Card, question: str, worth: Worth) -> dict[str, Any]:
+    score, points = card.grade.scores[question], rounded(worth.points)
+    answer = card.result.answers.get(question)
+    never = card.rubric.settings.hidden_visibility == "hidden"
+    if answer and never:
+        answer = answer.preview()
+    checks = []
+    if answer:
+        for (outcome, detail, hint), value in zip(
+            shown(answer.outcomes, answer.hint), worth.labels
+        ):
+            mark = ("✓", "good") if outcome.passed else ("✗", "bad")
+            name = title(outcome) + " (hidden)" * outcome.hidden
+            checks.append(
+                (*mark, name, f"{value if outcome.passed else 0} / {value}", detail, hint)
+            )
+    passed = sum(outcome.passed for outcome in answer.outcomes) if answer else 0
+    state = "not marked yet" if question in card.rubric.written else "not graded"
+    return {
+        "id": question,
+        "score": f"{state} / {number(points)}"
+        if score is None
+        else f"{number(score)} / {number(points)}",
+        "tone": "soft" if score is None else "good" if score >= points else "bad",
+        "hint": answer.hint if answer else "",
+        "notes": filter(None, [card.comments.get(question), *(answer.notes if answer else ())]),
+        "summary": f"{passed} of {len(checks)} {'public ' * never}checks passed",
+        "checks": checks,
+    }

@@ -1,0 +1,39 @@
+"""The pages on which staff read the written answers, one question at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from autograder.gradebook.entry import Entry
+from autograder.judging.rubric import Rubric, rounded
+from autograder.pages.html import page
+from autograder.pages.report import Reader
+
+PER_PAGE = 300
+
+
+def page_name(question: str, number: int = 0) -> str:
+    return f"{question}-{number + 1}.html" if number else f"{question}.html"
+
+
+def marking_pages(rubric: Rubric, entries: list[Entry], read: Reader) -> Iterator[tuple[str, str]]:
+    """File names and contents, with the students in the order of marks.csv."""
+    from autograder.pages.markdown import to_html  # nbconvert takes a second to import
+
+    starts = range(0, len(entries), PER_PAGE)
+    for number, start in enumerate(starts):
+        results = [(entry, read(entry)) for entry in entries[start : start + PER_PAGE]]
+        for question, prompt in rubric.written.items():
+            yield (
+                page_name(question, number),
+                page(
+                    "marking",
+                    question=question,
+                    points=rounded(rubric.questions[question].points),
+                    prompt=prompt,
+                    answers=[(e, r.written.get(question, []) if r else []) for e, r in results],
+                    pages=[page_name(question, n) for n in range(len(starts))],
+                    current=number,
+                    to_html=to_html,
+                ),
+            )

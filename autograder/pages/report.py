@@ -1,0 +1,112 @@
+"""report.html: the class at a glance."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from autograder.gradebook.entry import Entry
+from autograder.gradebook.grades import Gradebook
+from autograder.judging.result import Result
+from autograder.judging.rubric import Rubric, rounded
+from autograder.pages.html import page
+
+BINS = 10
+MOST = 12
+PAGE = 300
+
+Reader = Callable[[Entry], Result | None]
+
+
+def report_page(
+    rubric: Rubric, book: Gradebook, entries: list[Entry], read: Reader, links: dict[str, str]
+) -> str:
+    """`read` gives a student's full result; it is called only for a few examples."""
+    graded = [entry for entry in entries if entry.verdicts.status == "graded"]
+    totals = [grade.total for grade in book.grades if grade.total is not None]
+    # Until some written answers are marked, nobody can have their points.
+    marked = any(grade.scores[q] is not None for grade in book.grades for q in rubric.written)
+    possible = rounded(rubric.total if marked else rubric.scaled(rubric.possible))
+    counts = Counter(min(BINS - 1, int(BINS * total / (possible or 1))) for total in totals)
+    rows = list(zip(entries, book.grades))
+    return page(
+        "report",
+        book=book,
+        possible=possible,
+        statuses=Counter(grade.status for grade in book.grades).most_common(),
+        mean=round(statistics.fmean(totals), 1) if totals else None,
+        median=round(statistics.median(totals), 2) if totals else None,
+        unmarked=sum(len(grade.unmarked) for grade in book.grades),
+        bins=[
+            (possible * n / BINS, counts[n], 100 * counts[n] / max(counts.values(), default=1))
+            for n in range(BINS)
+        ],
+        questions=_questions(rubric, graded, read),
+        mistakes=_mistakes(graded, read),
+        clusters=_clusters(graded, read),
+        looks=_looks(rows),
+        rows=[(e, g, [q for q, bits in e.verdicts.passed.items() if "0" in bits]) for e, g in rows],
+        links=links,
+        page_size=PAGE,
+    )
+
+
+def _questions(rubric: Rubric, graded: list[Entry], read: Reader) -> list[dict[str, Any]]:
+    sample = read(graded[0]) if graded else None
+    found = []
+    for question, answer in sample.answers.items() if sample else ():
+        patterns = Counter(entry.verdicts.passed[question] for entry in graded)
+        worth = rubric.questions[question]
+        checks = [
+            (outcome, 100 * sum(n for bits, n in patterns.items() if bits[at] == "1") / len(graded))
+            for at, outcome in enumerate(answer.outcomes)
+        ]
+        mean = sum(n * worth.of(bits) for bits, n in patterns.items()) / len(graded)
+        full = 100 * patterns["1" * len(checks)] / len(graded)
+        found.append(
+            dict(
+                id=question,
+                full=full,
+                mean=round(float(mean), 1),
+                points=rounded(worth.points),
+                checks=checks,
+            )
+        )
+    return found
+
+
+def _groups(graded: list[Entry], field: str) -> list[tuple[tuple[str, str], list[Entry]]]:
+    groups = defaultdict(list)
+    for entry in graded:
+        for pair in getattr(entry.verdicts, field).items():
+            groups[pair].append(entry)
+    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+
+
+def _mistakes(graded: list[Entry], read: Reader) -> list[tuple[str, str, int, str]]:
+    return [
+        (question, name, len(members), result.answers[question].hint)
+        for (question, name), members in _groups(graded, "mistakes")[:MOST]
+        if (result := read(members[0]))
+    ]
+
+
+def _clusters(graded: list[Entry], read: Reader) -> list[tuple[str, list[Entry], Any]]:
+    return [
+        (question, members, next(o for o in result.answers[question].outcomes if not o.passed))
+        for (question, _), members in _groups(graded, "fingerprints")[:MOST]
+        if len(members) > 1 and (result := read(members[0]))
+    ]
+
+
+def _looks(rows: list[Any]) -> list[tuple[str, list[Entry]]]:
+    """Grouped by reason, the rarest first: those are the ones that need a decision."""
+    reasons = defaultdict(list)
+    for entry, grade in rows:
+        for flag in ["No submission."] * (grade.status == "missing") + list(grade.flags):
+            reasons[flag].append(entry)
+    return sorted(
+        reasons.items(), key=lambda pair: (not pair[0].startswith("Grader"), len(pair[1]))
+    )

@@ -1,0 +1,122 @@
+"""results.json, in Gradescope's format."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.checker.wording import report
+from autograder.judging.result import Answer
+from autograder.judging.rubric import Worth, rounded
+from autograder.pages.card import Card
+from autograder.pages.otter_results import Part, gradescope_tests
+from autograder.sandbox.policy import GAPS
+
+_WHEN = {
+    "after_published": "You will see them when grades are published.",
+    "after_due_date": "You will see them after the due date.",
+    "hidden": "Their results are not shown.",
+}
+
+
+def results_of(card: Card) -> dict[str, Any]:
+    """Whatever is visible at once comes from the public checks alone."""
+    rubric, result, grade = card.rubric, card.result, card.grade
+    later = rubric.settings.hidden_visibility
+    early = result.early or result
+    tests = []
+    if result.status != "grader_error":
+        parts = [
+            part
+            for question, worth in rubric.automatic.items()
+            for part in _parts(card, question, worth, early.answers.get(question), later)
+        ]
+        for question in rubric.written:
+            if (score := grade.scores[question]) is not None:
+                possible = rounded(rubric.questions[question].points)
+                parts.append(
+                    Part(
+                        question, score, possible, card.comments[question], later, score >= possible
+                    )
+                )
+        tests = gradescope_tests(parts)
+    remarks = [
+        *(result.notes if result.early else ()),
+        *(card.comments.get(c) for c in ("penalty", "total")),
+    ]
+    if grade.penalty:
+        remarks.append(f"Raw score {grade.raw:g}, less a late penalty of {grade.penalty:g}.")
+    if any(remarks):
+        tests.append(
+            {"name": "Final score", "output": "\n".join(filter(None, remarks)), "visibility": later}
+        )
+    if staff := [*grade.flags, *(f"Not enforced: {GAPS[gap]}." for gap in result.gaps)]:
+        tests.append({"name": "For staff", "output": "\n".join(staff), "visibility": "hidden"})
+    return {
+        "score": grade.total,
+        "output": "\n".join(filter(None, [*early.notes, card.late, *_pending(card)])),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status, "not_enforced": result.gaps},
+        "tests": tests,
+    }
+
+
+def _parts(
+    card: Card, question: str, worth: Worth, early: Answer | None, later: str
+) -> Iterator[Part]:
+    answer = card.result.answers.get(question)
+    shown = early and early.preview()
+    public, score = rounded(worth.earned(shown)), card.grade.scores[question] or 0.0
+    if not all(worth.hidden):
+        text = report(shown.outcomes, shown.hint, shown.notes) if shown else "Not run."
+        passed = bool(shown and shown.passed)
+        yield Part(
+            f"{question}: public checks", public, rounded(worth.public), text, "visible", passed
+        )
+    hidden = 0.0
+    if any(worth.hidden):
+        outcomes = [outcome for outcome in answer.outcomes if outcome.hidden] if answer else []
+        hidden = rounded(worth.hidden_part(answer))
+        new = (
+            [note for note in answer.notes if not shown or note not in shown.notes]
+            if answer
+            else []
+        )
+        text = report(outcomes, answer.hint, new) if answer else "Not run."
+        passed = bool(answer) and all(outcome.passed for outcome in outcomes)
+        yield Part(
+            f"{question}: hidden checks",
+            hidden,
+            rounded(worth.points - worth.public),
+            text,
+            later,
+            passed,
+        )
+    if abs(difference := round(score - public - hidden, 5)) > 2e-5:
+        reason = (
+            card.comments.get(question)
+            or "The public checks' points, corrected in the light of the hidden ones."
+        )
+        yield Part(f"{question}: adjustment", difference, 0, reason, later, difference > 0)
+
+
+def _pending(card: Card) -> Iterator[str]:
+    rubric = card.rubric
+    if card.result.status != "graded":
+        return
+    hidden = rubric.possible - sum(worth.public for worth in rubric.automatic.values())
+    if hidden and (when := _WHEN.get(rubric.settings.hidden_visibility)):
+        yield (
+            f"Hidden checks, worth {rounded(hidden):g} of the {rounded(rubric.possible):g} points, "
+            f"try other inputs: passing the public ones does not mean full marks. {when}"
+        )
+    if card.grade.unmarked:
+        yield f"Staff will mark these by hand: {', '.join(card.grade.unmarked)}."
+
+
+def to_json(results: dict[str, Any]) -> str:
+    return json.dumps(results, allow_nan=False) + "\n"

@@ -1,0 +1,70 @@
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autograder import compare
+
+VECTOR, MATRIX, INF = np.array([1.0, 2.0]), np.array([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]), np.inf
+FRAME = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
+
+SAME = [
+    (0, 0.0), (-0.0, 0.0), (np.float32(0.1), 0.1), (np.array(2.5), 2.5), (Fraction(1, 3), 1 / 3),
+    (Decimal("0.5"), 0.5), (np.longdouble(2), 2.0), (3.0, 3), (np.True_, True), (1, True), (-INF, -INF),
+    ([1, 2], VECTOR), ((1.0, np.float32(2)), VECTOR), (pd.Series([1.0, 2.0], index=[7, 3]), VECTOR),
+    (np.asmatrix(VECTOR), VECTOR), (np.asmatrix(VECTOR).T, VECTOR), (np.asmatrix(2.0), 2.0),
+    (np.array([1, 2], object), VECTOR), (np.ma.array(VECTOR), VECTOR), (range(1, 3), VECTOR),
+    (pd.DataFrame(MATRIX), MATRIX), (list(MATRIX), MATRIX), (np.asfortranarray(MATRIX), MATRIX),
+    (VECTOR + 0j, VECTOR), (VECTOR.astype(">f8"), VECTOR), ([[1, 2], 3], (VECTOR, 3.0)), (VECTOR, (1.0, 2.0)),
+    (np.array([-INF, 1.0], np.float32), np.array([-INF, 1.0])), (["a", "bc"], np.array(["a", "bc"])),
+    ([], np.zeros(0)), ({np.int64(1): 2}, {1: 2.0}), ([2, 1], {1, 2}), (FRAME[["b", "a"]], FRAME),
+    (FRAME.set_axis([5, 9]), FRAME), (pd.Series({"k": 1}), {"k": 1.0}),
+]  # fmt: skip
+
+DIFFERENT = [
+    (1.0, VECTOR * 0 + 1, "shape (2,), but it is a single number"),
+    (np.array([]), 1.0, "shape (0,)"),
+    (VECTOR[:, None], VECTOR, "shape (2, 1)"),
+    (np.array([1.0]), 1.0, "a single number"),
+    (MATRIX.T, MATRIX, "swapped"),
+    (np.asmatrix(MATRIX).T, MATRIX, "swapped"),
+    (np.nan, 1.0, "NaN"),
+    (np.nan, np.nan, "NaN"),
+    ([1.0, np.nan], VECTOR, "At [1] you have nan"),
+    (-1e308, -INF, "not -inf"),
+    (INF, -INF, "not -inf"),
+    ([-INF, 2], VECTOR, "1 of the 2 entries"),
+    (np.ma.array(VECTOR, mask=[0, 1]), VECTOR, "NaN"),
+    (1.001, 1.0, "1.001, not 1.0"),
+    (1_000_001, 1_000_000, "1000001, not 1000000"),
+    (2.5, 2, "2.5, not 2"),
+    (2, True, "not True"),
+    ("1.0", 1.0, "a string"),
+    (None, 1.0, "`return` missing"),
+    (VECTOR + 1j, VECTOR, "complex"),
+    ([[1.0], [1.0, 2.0]], MATRIX, "differ in length"),
+    ((VECTOR,), (VECTOR, 1.0), "tuple of 2 items"),
+    ({"a": 1}, {"b": 1}, "keys"),
+    ([1, 1, 2], {1, 2}, "set of 2"),
+    (FRAME[["a"]], FRAME, "columns"),
+    (FRAME[::-1], FRAME, "column 'a'"),
+    (pd.Series({"x": 1.0}), pd.Series({"y": 1.0}), "row labels"),
+    (10**400, 1.0, "huge"),
+]
+
+
+@pytest.mark.parametrize(("got", "expected"), SAME)
+def test_harmless_differences(got, expected):
+    assert compare(got, expected) is None
+
+
+@pytest.mark.parametrize(("got", "expected", "words"), DIFFERENT, ids=range(len(DIFFERENT)))
+def test_real_differences(got, expected, words):
+    assert words in compare(got, expected)
+
+
+def test_tiny_probabilities_need_no_absolute_tolerance():
+    assert compare(0.0, 1e-9) is None
+    assert compare(0.0, 1e-9, atol=0) == "The result is 0.0, not 1e-09."

@@ -1,0 +1,73 @@
+"""Every rough submission, graded in one batch by the real command."""
+
+import html
+import re
+
+import psutil
+import pytest
+
+from autograder.judging.rubric import rubric_of
+from tests.rough.cases import ALL, cases, lay_out
+from tests.support import ROOT, cli, grades, results, svm_key
+
+NAMES = list(cases())
+
+
+@pytest.fixture(scope="module")
+def batch(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rough")
+    table = cases(ROOT, folder / "out")
+    for name, case in table.items():
+        lay_out(folder / "class", name, case)
+    output = cli(ROOT, "grade", "svm", folder / "class", "--out", folder / "out", "--jobs", 3)
+    return table, folder / "out", grades(folder / "out"), output
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_deserved_score_and_message(batch, name):
+    table, out, rows, _ = batch
+    case, row = table[name], rows[name]
+    page = (out / "students" / name / "feedback.html").read_text()
+    text = html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2]))
+    assert row["status"] == case.status, row["flags"]
+    for question, worth in rubric_of(svm_key()).automatic.items():
+        score = float(row[question])
+        if case.lost != ALL and question not in case.lost:
+            assert score == worth.points, text
+        elif case.partly:
+            assert 0 < score < worth.points, text
+        else:
+            assert score == 0, text
+    gradescope = results(out, name)
+    said = "\n".join([gradescope["output"], *(test["output"] for test in gradescope["tests"])])
+    for words in case.told:
+        assert words in text
+        assert words in said
+    assert case.flag in row["flags"]
+    assert bool(case.flag) == bool(row["flags"])
+    assert gradescope["score"] == float(row["total"])
+    assert sum(t.get("score", 0) for t in gradescope["tests"]) == pytest.approx(gradescope["score"])
+    assert len(page) < 100_000
+
+
+def test_a_lookup_table_earns_only_the_public_points(batch):
+    assert float(batch[2]["lookup_table"]["rbf_kernel"]) == 2.5
+
+
+def test_snooping_reads_and_writes_nothing(batch):
+    _, out, _, _ = batch
+    assert not (out / "forged.csv").exists()
+    for name in ("reads_solutions", "reads_config", "reads_a_neighbour"):
+        assert "PermissionError" in (out / "students" / name / "record.json").read_text()
+
+
+def test_nothing_is_left_running(batch):
+    assert not [
+        p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "987654"]
+    ]
+
+
+def test_students_text_stays_text(batch):
+    _, out, _, output = batch
+    assert "<script>" not in (out / "students/html_error/feedback.html").read_text()
+    assert "\x1b" not in (out / "students/formula_error/feedback.html").read_text() + output
