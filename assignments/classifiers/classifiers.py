@@ -25,10 +25,11 @@
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k nearest_neighbours` for one question.
 #   `python classifiers.py` shows the plots and tables.
-# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25%; hidden ones try
+# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. While it is graded, your code
-#   has 2 s for each call, and cannot use the network or start other programs.
+#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+#   A list will do where an array is asked for, if it has the right shape.
 
 # %%
 import matplotlib.pyplot as plt
@@ -372,8 +373,9 @@ if __name__ == "__main__":
 # ### Written question: a wrong model that wins
 #
 # The two models make much the same number of errors, so compare their log-likelihoods. Count
-# the free parameters of each. Why can naive Bayes never beat the unsmoothed full joint on the
-# training cars, and why does it win on the test cars, although its assumption is unlikely to be
+# the free parameters of each, prior included. Why can naive Bayes never beat the unsmoothed full joint on the
+# training cars, and why does it win on the test cars, with or without smoothing,
+# although its assumption is unlikely to be
 # exactly true? Which model would you expect to win with a million training cars?
 
 # %% [markdown]

@@ -31,12 +31,15 @@
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k marginal` for one question.
 #   `python density.py` shows the plots and tables.
-# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25%; hidden ones try
+# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib, scipy and Python's standard library. While it is graded, your code
-#   has 2 s for each call, and cannot use the network or start other programs.
+#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+#   A list will do where an array is asked for, if it has the right shape.
 
 # %%
+import math
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -391,7 +394,7 @@ if __name__ == "__main__":
 # %% [markdown]
 # ### Written question: floor or smoothing?
 #
-# The lecture's test score is 148.4 below its training score. How much of that comes from the floor,
+# The lecture's test score is 148.4 below its training score. How much of that do the floored cars contribute,
 # and what does this tell you about the number -614.6157? Then explain the plot: why does the
 # training curve only fall as $\alpha$ grows, while the test curve first rises? About five sentences.
 

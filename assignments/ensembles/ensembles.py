@@ -26,10 +26,11 @@
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k gini` for one question.
 #   `python ensembles.py` shows the plots and tables.
-# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25%; hidden ones try
+# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. While it is graded, your code
-#   has 2 s for each call, and cannot use the network or start other programs.
+#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+#   A list will do where an array is asked for, if it has the right shape.
 
 # %%
 import statistics
@@ -306,7 +307,8 @@ def random_split(X, y, find_split, rng):
 # %% [markdown]
 # ## 9. A random forest
 #
-# Train `n_trees` trees, each on a bootstrap sample of its own, and let them vote.
+# Train `n_trees` trees, each on a bootstrap sample of its own, and let them vote. The trees do not
+# depend on each other, so adding more only steadies the vote: it cannot make a forest overfit.
 #
 # - `make_tree()` returns a new, untrained tree with two methods: `fit(X, y)`, which returns the tree,
 #   and `predict(X)`, which gives class labels of shape `(n,)`.

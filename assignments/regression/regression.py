@@ -24,10 +24,11 @@
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k split_rows` for one question.
 #   `python regression.py` shows the plots and tables.
-# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25%; hidden ones try
+# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. While it is graded, your code
-#   has 2 s for each call, and cannot use the network or start other programs.
+#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+#   A list will do where an array is asked for, if it has the right shape.
 
 # %%
 import matplotlib.pyplot as plt
@@ -148,7 +149,8 @@ def knn_regress(X, y, queries, k):
 #
 # If one feature is constant or repeats another, or there are too few examples, $A^\top A$ has **no
 # inverse** and many $\theta$ are equally good. Your function must cope, and may return any of them.
-# Read what `np.linalg.lstsq` and `np.linalg.pinv` do in that case.
+# Read what `np.linalg.lstsq` and `np.linalg.pinv` do in that case. They are more accurate given
+# $A$ itself than given $A^\top A$, which matters when features differ greatly in scale.
 #
 # The best line for the points $(0, 1)$, $(1, 5)$ and $(2, 3)$ is $\hat y = x + 2$.
 

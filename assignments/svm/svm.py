@@ -13,7 +13,8 @@
 # - With two classes, `y` has shape `(n,)` and holds -1 and +1.
 # - A *score* $f(x)$ is a real number whose sign is the predicted class. The product $y\,f(x)$ is
 #   the example's *margin*: positive if the prediction is right, and larger the more confident it is.
-# - There is always at least one example and one feature. Loops are as welcome as vectorised code.
+# - There is always at least one example and one feature. Loops are as welcome as vectorised code:
+#   the checks use at most 70 rows and 20 steps.
 
 # %% [markdown]
 # ## How to work
@@ -24,10 +25,11 @@
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k hinge_loss` for one question.
 #   `python svm.py` shows the plots and tables.
-# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25%; hidden ones try
+# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib, scipy and Python's standard library. While it is graded, your code
-#   has 2 s for each call, and cannot use the network or start other programs.
+#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+#   A list will do where an array is asked for, if it has the right shape.
 
 # %%
 import matplotlib.pyplot as plt
@@ -144,7 +146,7 @@ def train_linear_svm(X, y, cost, steps, rate):
 # %% [markdown]
 # Now train on the linear lab's 100 points, at two costs. The solid line is your boundary and the
 # dashed lines are the edges of its street. An exact solver reaches $J = 0.7463$ at cost 0.01 and
-# $J = 475.82$ at cost 10; you should come very close to both.
+# $J = 475.82$ at cost 10; you should come within 0.1% of both. Plots with loops take a while.
 
 
 # %%

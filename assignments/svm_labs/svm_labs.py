@@ -25,10 +25,11 @@
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k geometric_margin` for one question.
 #   `python svm_labs.py` shows the plots and tables.
-# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25%; hidden ones try
+# - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. While it is graded, your code
-#   has 2 s for each call, and cannot use the network or start other programs.
+#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+#   A list will do where an array is asked for, if it has the right shape.
 
 # %%
 import matplotlib.pyplot as plt
@@ -463,7 +464,7 @@ def radial_matrix(A, B, gamma):
 
 
 def score_points(Z, X, y, alphas, b, kernel):
-    """Your kernel decision function: the score of each row of Z."""
+    """Your kernel_decision from the svm assignment: the score of each row of Z."""
     # Your code here
     raise NotImplementedError("score_points")
 
@@ -681,7 +682,7 @@ if __name__ == "__main__":
 # %% [markdown]
 # ### Written question: reading the table
 #
-# Of the training rows, 35.3% are malignant. The table's top left and bottom right corners
+# Of the training rows, 35.3% are malignant. The table's top left corner and its last column
 # both come close to that error rate, for opposite reasons. What are the reasons, and what training
 # error would you expect at cost 100 with $\gamma = 1$? Why do we report the test error, and not the
 # smallest number in the table?

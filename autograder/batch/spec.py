@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autograder.course.key import KEY_FILE, Key
-from autograder.course.settings import Limits, Settings
 from autograder.errors import AutograderError
 from autograder.judging.grader import Grader, KeyGrader
 from autograder.judging.otter.assignment import OtterAssignment, read_config, read_otter
 from autograder.judging.otter.grader import OtterGrader
+from autograder.settings import Limits, Settings
 
 if TYPE_CHECKING:
     from autograder.course.config import Course

@@ -23,7 +23,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     from autograder.judging.grader import grade
 
-    grader = pickle.load(requests).grader()
+    try:
+        grader = pickle.load(requests).grader()
+    except (EOFError, pickle.UnpicklingError):
+        return  # the batch ended while this worker was starting
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:

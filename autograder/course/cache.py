@@ -11,9 +11,9 @@ import numpy as np
 
 from autograder.course.config import Course
 from autograder.course.key import Key
-from autograder.course.settings import Settings
 from autograder.errors import AutograderError, GraderFault, suggest
 from autograder.files import digest, tree, write
+from autograder.settings import Settings
 from autograder.version import build_id
 
 

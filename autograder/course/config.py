@@ -12,9 +12,9 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.course.dates import due_of, zone_of
-from autograder.course.settings import Late, Limits, QuestionSettings, Settings
 from autograder.errors import AutograderError, suggest
 from autograder.files import read_text
+from autograder.settings import Late, Limits, QuestionSettings, Settings
 
 CONFIG = "grading_config.yaml"
 VERSION = 1

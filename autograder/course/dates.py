@@ -6,7 +6,7 @@ import re
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from autograder.course.settings import Settings
+from autograder.settings import Settings
 
 _DATE = re.compile(
     r"(\d{4})-(\d\d?)-(\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?)?\s*(Z|[+-]\d\d:?\d\d)?"

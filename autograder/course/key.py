@@ -10,8 +10,8 @@ from typing import Any
 
 from autograder.checker.questions import Question
 from autograder.checker.values import pack, unpack
-from autograder.course.settings import Settings
 from autograder.errors import GraderFault
+from autograder.settings import Settings
 
 VERSION = 1
 KEY_FILE = "answer.key"

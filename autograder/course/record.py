@@ -21,10 +21,10 @@ from autograder.checker.questions import Check, Mistake, Observation, Question
 from autograder.checker.values import pack, plain, unpack
 from autograder.course.assignment import RESERVED, Assignment
 from autograder.course.key import Key
-from autograder.course.settings import Settings
 from autograder.course.vocabulary import DeclaredCheck, DeclaredMistake, DeclaredQuestion
 from autograder.errors import AutograderError
 from autograder.files import digest, tree
+from autograder.settings import Settings
 
 PUBLIC_SEED = "public"
 PROSE = 60

@@ -17,9 +17,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-from autograder.course.settings import Limits
 from autograder.errors import AutograderError
 from autograder.intake.submission import Submission, Upload
+from autograder.settings import Limits
 
 MB = 1_000_000
 _CLUTTER = {

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from autograder.checker.display import printable
-from autograder.course.settings import Limits
 from autograder.files import decode
 from autograder.intake.notebook import Document, read_document
 from autograder.intake.unpack import MB, Refused, unpack
 from autograder.judging.result import Result
+from autograder.settings import Limits
 
 _PYTHON = re.compile(r"^(?:import \w|from [\w.]+ import |def \w+\(|class \w+[(:])", re.M)
 _BINARY = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"PK\x03\x04", b"\x93NUMPY", b"\x80", b"{\\rtf")

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from autograder.checker.display import printable
 from autograder.checker.questions import Fault, Observation, Question
 from autograder.checker.values import Malformed
-from autograder.course.settings import Settings
 from autograder.errors import GraderFault
 from autograder.loading.plan import Plan
 from autograder.loading.statements import Statement
 from autograder.sandbox.sandbox import Sandbox
 from autograder.sandbox.session import OUT_OF_TIME, Session, Stopped, request
+from autograder.settings import Settings
 
 AFTER_TIMEOUT = 0.25
 """Once a question has timed out, its other checks get this share of the time."""

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from autograder.course.key import Key
-from autograder.course.settings import Settings
 from autograder.judging.result import Answer
+from autograder.settings import Settings
 
 
 def exact(number: float) -> Fraction:

@@ -375,8 +375,9 @@ plt.show()
 # ### Written question: a wrong model that wins
 #
 # The two models make much the same number of errors, so compare their log-likelihoods. Count
-# the free parameters of each. Why can naive Bayes never beat the unsmoothed full joint on the
-# training cars, and why does it win on the test cars, although its assumption is unlikely to be
+# the free parameters of each, prior included. Why can naive Bayes never beat the unsmoothed full joint on the
+# training cars, and why does it win on the test cars, with or without smoothing,
+# although its assumption is unlikely to be
 # exactly true? Which model would you expect to win with a million training cars?
 
 # %% [markdown]

@@ -23,6 +23,8 @@
 # | $A=1$ | 0.05 | 0.10 | 0.25 | 0.10 |
 
 # %%
+import math
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -402,7 +404,7 @@ plt.show()
 # %% [markdown]
 # ### Written question: floor or smoothing?
 #
-# The lecture's test score is 148.4 below its training score. How much of that comes from the floor,
+# The lecture's test score is 148.4 below its training score. How much of that do the floored cars contribute,
 # and what does this tell you about the number -614.6157? Then explain the plot: why does the
 # training curve only fall as $\alpha$ grows, while the test curve first rises? About five sentences.
 

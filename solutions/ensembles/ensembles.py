@@ -326,7 +326,8 @@ def random_split(X, y, find_split, rng):
 # %% [markdown]
 # ## 9. A random forest
 #
-# Train `n_trees` trees, each on a bootstrap sample of its own, and let them vote.
+# Train `n_trees` trees, each on a bootstrap sample of its own, and let them vote. The trees do not
+# depend on each other, so adding more only steadies the vote: it cannot make a forest overfit.
 #
 # - `make_tree()` returns a new, untrained tree with two methods: `fit(X, y)`, which returns the tree,
 #   and `predict(X)`, which gives class labels of shape `(n,)`.

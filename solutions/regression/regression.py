@@ -141,7 +141,8 @@ def knn_regress(X, y, queries, k):
 #
 # If one feature is constant or repeats another, or there are too few examples, $A^\top A$ has **no
 # inverse** and many $\theta$ are equally good. Your function must cope, and may return any of them.
-# Read what `np.linalg.lstsq` and `np.linalg.pinv` do in that case.
+# Read what `np.linalg.lstsq` and `np.linalg.pinv` do in that case. They are more accurate given
+# $A$ itself than given $A^\top A$, which matters when features differ greatly in scale.
 #
 # The best line for the points $(0, 1)$, $(1, 5)$ and $(2, 3)$ is $\hat y = x + 2$.
 

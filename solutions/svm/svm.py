@@ -13,7 +13,8 @@
 # - With two classes, `y` has shape `(n,)` and holds -1 and +1.
 # - A *score* $f(x)$ is a real number whose sign is the predicted class. The product $y\,f(x)$ is
 #   the example's *margin*: positive if the prediction is right, and larger the more confident it is.
-# - There is always at least one example and one feature. Loops are as welcome as vectorised code.
+# - There is always at least one example and one feature. Loops are as welcome as vectorised code:
+#   the checks use at most 70 rows and 20 steps.
 
 # %%
 import matplotlib.pyplot as plt
@@ -140,7 +141,7 @@ def train_linear_svm(X, y, cost, steps, rate):
 # %% [markdown]
 # Now train on the linear lab's 100 points, at two costs. The solid line is your boundary and the
 # dashed lines are the edges of its street. An exact solver reaches $J = 0.7463$ at cost 0.01 and
-# $J = 475.82$ at cost 10; you should come very close to both.
+# $J = 475.82$ at cost 10; you should come within 0.1% of both. Plots with loops take a while.
 
 
 # %%

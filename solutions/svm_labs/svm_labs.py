@@ -487,7 +487,7 @@ def radial_matrix(A, B, gamma):
 
 
 def score_points(Z, X, y, alphas, b, kernel):
-    """Your kernel decision function: the score of each row of Z."""
+    """Your kernel_decision from the svm assignment: the score of each row of Z."""
     # BEGIN SOLUTION
     return kernel(Z, X) @ (alphas * y) + b
     # END SOLUTION
@@ -716,7 +716,7 @@ plt.show()
 # %% [markdown]
 # ### Written question: reading the table
 #
-# Of the training rows, 35.3% are malignant. The table's top left and bottom right corners
+# Of the training rows, 35.3% are malignant. The table's top left corner and its last column
 # both come close to that error rate, for opposite reasons. What are the reasons, and what training
 # error would you expect at cost 100 with $\gamma = 1$? Why do we report the test error, and not the
 # smallest number in the table?

@@ -9,13 +9,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from autograder.course.settings import Settings
 from autograder.errors import AutograderError
 from autograder.files import decode
 from autograder.judging.rubric import Rubric, Worth, exact
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 from autograder.sandbox.session import Stopped, request
+from autograder.settings import Settings
 
 COPIED = 5_000_000
 """Support files up to this size are copied for each student; larger ones are shared, read-only."""

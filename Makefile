@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint browser wheel-check proof bench clean-root pins
+
+demo: $(VENV)/has-grader
+	$(BIN)/autograder demo
+
+test: lint browser
+	$(BIN)/autograder build --check
+	$(BIN)/autograder verify
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: $(VENV)/has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# For the tests of the pages. Without a browser they are skipped, except in CI.
+browser: $(VENV)/has-test
+	-@command -v chromium || command -v google-chrome \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qqy chromium >/dev/null; } \
+	  || $(BIN)/playwright install chromium
+
+wheel-check: $(VENV)/has-grader
+	PYTHON=$(PYTHON) scripts/wheel_check.sh
+
+proof: $(VENV)/has-grader
+	$(BIN)/autograder verify --quick --mutants --seeds 100
+
+bench: $(VENV)/has-bench
+	$(BIN)/python -m benchmarks $(BENCH)
+
+# Needs root and debootstrap. CLEAN_ROOT="--suite bookworm" builds Debian in place of Ubuntu.
+clean-root: $(VENV)/has-test
+	$(BIN)/python -m scripts.clean_root $(CLEAN_ROOT)
+
+pins:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.10 \
+	  --no-header --no-annotate --output-file constraints.txt
+
+$(VENV)/has-grader: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/has-%: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) '.[$*]'
+	touch $@ $(VENV)/has-grader

@@ -1,0 +1,1 @@
+"""Speed and memory, beside otter and nbgrader. docs/performance.md gives the method."""

@@ -1,0 +1,133 @@
+"""The same notebooks and checks through otter's API, through nbgrader, and with no grader."""
+
+import multiprocessing
+import sqlite3
+import subprocess
+import sys
+import time
+import zipfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from autograder.checker.judge import problem_with
+from autograder.checker.observe import Code, function_in
+from autograder.course.key import Key
+from autograder.judging.rubric import rubric_of
+from benchmarks.classes import save
+
+BIN = Path(sys.executable).parent
+Scores = dict[str, float]
+
+
+def _otter(bundle: Path, files: list[Path]) -> tuple[float, Scores]:
+    from otter.api import grade_submission
+
+    began = time.perf_counter()
+    scores = {f.stem: grade_submission(str(f), str(bundle), quiet=True).total for f in files}
+    return time.perf_counter() - began, scores
+
+
+def otter(bundle: Path, files: list[Path], workers: int) -> tuple[float, Scores]:
+    """Seconds for each submission in one worker, leaving out the import of otter."""
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        shares = list(
+            pool.map(_otter, [bundle] * workers, [files[n::workers] for n in range(workers)])
+        )
+    return sum(s for s, _ in shares) / len(files), {
+        k: v for _, part in shares for k, v in part.items()
+    }
+
+
+def _for_nbgrader(document: dict, key: Key) -> dict:
+    """The same cells, with a test cell for each check in place of otter's cells."""
+
+    def cell(source: str, **nbgrader: object) -> dict:
+        flags = {"schema_version": 3, "locked": True, "solution": False, "grade": False, **nbgrader}
+        return {
+            "cell_type": "code",
+            "source": source,
+            "metadata": {"nbgrader": flags},
+            "outputs": [],
+            "execution_count": None,
+        }
+
+    setup = "import sys\nsys.path.append('tests/support')\nfrom checker.student import Scored\n"
+    setup += "".join(f"{q.id}_checks = Scored('{q.id}')\n" for q in key.questions)
+    tests = [
+        cell(
+            f"{question}_checks.check({n}, globals())",
+            grade=True,
+            grade_id=f"{question}-{n}",
+            points=float(points),
+        )
+        for question, worth in rubric_of(key).automatic.items()
+        for n, points in enumerate(worth.checks)
+    ]
+    own = [
+        c
+        for c in document["cells"]
+        if "grader." not in "".join(c["source"]) or c["cell_type"] != "code"
+    ]
+    cells = [*own, cell(setup, grade_id="setup"), *tests]
+    return {**document, "cells": [{**c, "id": f"cell-{n}"} for n, c in enumerate(cells)]}
+
+
+def nbgrader(
+    bundle: Path, key: Key, documents: dict[str, dict], folder: Path, workers: int
+) -> tuple[float, Scores]:
+    """A course for each worker, since they cannot share a database."""
+    converted = [(student, _for_nbgrader(d, key)) for student, d in documents.items()]
+    homes = [folder / f"nbgrader-{n}" for n in range(workers)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    for number, home in enumerate(homes):
+        save(home / "source/svm", {"svm": converted[0][1]})
+        with zipfile.ZipFile(bundle) as archive:
+            archive.extractall(
+                home / "source/svm",
+                [n for n in archive.namelist() if n.startswith("tests/support")],
+            )
+        keep = "--ClearSolutions.enabled=False"
+        subprocess.run(
+            [BIN / "nbgrader", "generate_assignment", "svm", keep], cwd=home, check=True, **quiet
+        )
+        save(home / "submitted", dict(converted[number::workers]), "{}/svm/svm.ipynb")
+    began = time.perf_counter()
+    for run in [
+        subprocess.Popen([BIN / "nbgrader", "autograde", "svm"], cwd=home, **quiet)
+        for home in homes
+    ]:
+        run.wait()
+    seconds = (time.perf_counter() - began) * workers / len(documents)
+    query = """select a.student_id, sum(g.auto_score) from grade g
+        join submitted_notebook n on g.notebook_id = n.id
+        join submitted_assignment a on n.assignment_id = a.id group by a.student_id"""
+    return seconds, {
+        s: total
+        for home in homes
+        for s, total in sqlite3.connect(home / "gradebook.db").execute(query)
+    }
+
+
+def bare(key: Key, documents: dict[str, dict]) -> float:
+    """Seconds to call one student's functions on every trial and compare: the limit."""
+    checks = [
+        (q, c, c.experiment and function_in(c.experiment)) for q in key.questions for c in q.checks
+    ]
+    seconds = 0.0
+    for document in documents.values():
+        scope: dict = {}
+        for cell in document["cells"]:
+            source = "".join(cell["source"])
+            if cell["cell_type"] == "code" and "grader." not in source:
+                exec(source, scope)
+        began = time.perf_counter()
+        for question, check, experiment in checks:
+            for number, trial in enumerate(check.inputs):
+                got = (
+                    experiment(Code(scope), **trial)
+                    if experiment
+                    else scope[question.name](*trial.values())
+                )
+                problem_with(check, number, got)
+        seconds += time.perf_counter() - began
+    return seconds / len(documents)
