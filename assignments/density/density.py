@@ -38,8 +38,6 @@
 #   A list will do where an array is asked for, if it has the right shape.
 
 # %%
-import math
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -416,7 +414,7 @@ if __name__ == "__main__":
 #
 # **Do not build the table**, or loop over its cells: the checks go up to 50 variables and about
 # $10^{15}$ cells, which no computer's memory holds. Work from the records: a set of tuples is
-# quick enough even for the census. On some machines `np.prod` overflows at $2^{31}$; `math.prod`
+# quick enough even for the census. On some machines `np.prod` overflows at $2^{31}$; the standard `math.prod`
 # never does.
 #
 # The four records of question 7 fill 2 of 4 cells, and miss two of $(1, 1), (0, 1), (1, 1)$.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from autograder.files import digest
 from autograder.judging.observer import History, Observer
 from autograder.judging.result import Answer
 from autograder.loading.plan import Plan, Work
+from autograder.loading.sharing import keeps_to_itself
 
 # Failures that no other question's code can have caused, or that cost too much to see twice.
 _FINAL = ("passed", "missing", "unfinished", "timeout", "not_run")
@@ -51,7 +53,7 @@ class Attempt:
         for question in self.questions:
             got = {number: next(seen) for number in numbers[question.id]}
             outcomes = {number: judge(question.checks[number], got[number]) for number in got}
-            if any(outcome.kind not in _FINAL for outcome in outcomes.values()):
+            if self._doubtful({outcome.kind for outcome in outcomes.values()}):
                 # Sharing a process is quick, but another answer may have spoilt it. Only a
                 # failure in a process of its own counts.
                 again = [n for n in got if outcomes[n].kind not in ("timeout", "not_run")]
@@ -61,6 +63,15 @@ class Attempt:
             self._seen[question.id] += got.values()
             self._own[question.id] += outcomes.values()
             self.answers[question.id] = self._answer(question, hidden)
+
+    def _doubtful(self, kinds: set[str]) -> bool:
+        if kinds <= {*_FINAL, "wrong"} and "wrong" in kinds:
+            return not self._independent
+        return not kinds <= {*_FINAL}
+
+    @cached_property
+    def _independent(self) -> bool:
+        return keeps_to_itself(self._shared.plan)
 
     def _sandbox(
         self, questions: list[Question], given: Mapping[str, str] | None = None

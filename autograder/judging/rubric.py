@@ -29,6 +29,8 @@ class Worth:
     """Empty for a written question."""
     hidden: list[bool]
     all_or_nothing: bool = False
+    rendered: dict[Any, Any] = field(default_factory=dict, compare=False)
+    """Pieces of pages that are the same for everyone with full marks."""
     _earned: dict[str, Fraction] = field(default_factory=dict, compare=False)
 
     def earned(self, answer: Answer | None) -> Fraction:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from autograder.gradebook.entry import Entry, Marks, grade_of
 from autograder.gradebook.grades import Grade
 from autograder.judging.result import Result
 from autograder.judging.rubric import Rubric
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,18 @@ class Card:
     late: str
     comments: dict[str, str]
     """What staff said, by question id, `total` or `penalty`."""
+
+    def remembered(self, make: Callable[[Card, str], T], question: str) -> T:
+        """`make(self, question)`, done once for all who have that question simply right."""
+        answer = self.result.answers.get(question)
+        special = self.result.early or question in self.comments
+        if special or not answer or "0" in answer.bits or answer.notes or answer.public:
+            return make(self, question)
+        kept = self.rubric.questions[question].rendered
+        identity = make, answer.digest, tuple(outcome.kind for outcome in answer.outcomes)
+        if identity not in kept:
+            kept[identity] = make(self, question)
+        return kept[identity]
 
 
 def card_of(rubric: Rubric, entry: Entry, result: Result, marks: Marks, overrides: Marks) -> Card:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from markupsafe import Markup
 
 from autograder.checker.display import printable
 from autograder.checker.wording import shown, title
-from autograder.judging.rubric import Worth, rounded
+from autograder.judging.rubric import rounded
 from autograder.pages.card import Card
 from autograder.pages.html import number, page
 
@@ -32,13 +32,12 @@ def feedback_page(card: Card) -> str:
         grade=grade,
         possible=rounded(rubric.total),
         notes=filter(None, notes),
-        questions=[
-            _question(card, question, worth) for question, worth in rubric.questions.items()
-        ],
+        questions=[card.remembered(_question, question) for question in rubric.questions],
     )
 
 
-def _question(card: Card, question: str, worth: Worth) -> dict[str, Any]:
+def _question(card: Card, question: str) -> Markup:
+    worth = card.rubric.questions[question]
     score, points = card.grade.scores[question], rounded(worth.points)
     answer = card.result.answers.get(question)
     never = card.rubric.settings.hidden_visibility == "hidden"
@@ -56,7 +55,7 @@ def _question(card: Card, question: str, worth: Worth) -> dict[str, Any]:
             )
     passed = sum(outcome.passed for outcome in answer.outcomes) if answer else 0
     state = "not marked yet" if question in card.rubric.written else "not graded"
-    return {
+    about = {
         "id": question,
         "score": f"{state} / {number(points)}"
         if score is None
@@ -67,3 +66,4 @@ def _question(card: Card, question: str, worth: Worth) -> dict[str, Any]:
         "summary": f"{passed} of {len(checks)} {'public ' * never}checks passed",
         "checks": checks,
     }
+    return Markup(page("question", question=about))

@@ -9,7 +9,10 @@ from functools import lru_cache
 import nh3
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+
+from autograder.pages.borrow import borrow
+
+_nbconvert = borrow("nbconvert", "filters/markdown_mistune.py", ["mistune"])
 
 _MATHML = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
 munderover mtable mtr mtd mstyle mpadded mphantom"""
@@ -33,7 +36,7 @@ def _formula(latex: str, display: str) -> str:
     return f"<code>{html.escape(latex)}</code>"
 
 
-class _Renderer(IPythonRenderer):
+class _Renderer(_nbconvert.IPythonRenderer):  # type: ignore[name-defined]
     def inline_math(self, body: str) -> str:
         return _formula(body, "inline")
 
@@ -46,12 +49,15 @@ class _Renderer(IPythonRenderer):
     def block_code(self, code: str, info: str | None = None) -> str:
         return f"<pre>{html.escape(code)}</pre>"
 
+    def heading(self, text: str, level: int, **attributes: object) -> str:
+        return f"<p><strong>{text}</strong></p>"
+
     def image(self, text: str, url: str, title: str | None = None) -> str:
         return ""  # attachments are shown below the text, and nothing is fetched
 
 
 # HTML that a student typed is shown as they typed it.
-_MARKDOWN = MarkdownWithMath(renderer=_Renderer(escape=True, exclude_anchor_links=True))
+_MARKDOWN = _nbconvert.MarkdownWithMath(renderer=_Renderer(escape=True, exclude_anchor_links=True))
 
 
 @lru_cache(maxsize=256)

@@ -18,7 +18,7 @@ def page_name(question: str, number: int = 0) -> str:
 
 def marking_pages(rubric: Rubric, entries: list[Entry], read: Reader) -> Iterator[tuple[str, str]]:
     """File names and contents, with the students in the order of marks.csv."""
-    from autograder.pages.markdown import to_html  # nbconvert takes a second to import
+    from autograder.pages.markdown import to_html  # not needed when nothing has changed
 
     starts = range(0, len(entries), PER_PAGE)
     for number, start in enumerate(starts):

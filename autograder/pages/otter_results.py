@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import builtins
-import importlib.util
-import sys
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
-from autograder.errors import GraderFault
+from autograder.pages.borrow import borrow
 
 _CONFIG = SimpleNamespace(
     **dict.fromkeys(
@@ -33,44 +29,14 @@ class Part:
     passed: bool
 
 
-class _Unused:
-    """Stands in for a module that otter's result classes import but do not use here."""
-
-    def __getattr__(self, name: str) -> type:
-        return type(None)
-
-
 @lru_cache(maxsize=1)
-def otter_classes() -> Any:
-    """`otter.test_files`, without the second that `import otter` spends on pandas and nbconvert.
-
-    These classes are not otter's public API, so its major version is pinned, and a test holds
-    this module against the real import.
-    """
-    spec = importlib.util.find_spec("otter")
-    if spec is None or spec.origin is None:
-        raise GraderFault("otter-grader is not installed. Install this package again.")
-    folder = Path(spec.origin).parent / "test_files"
-
-    def load(file: str) -> ModuleType:
-        module = sys.modules[f"{__name__}.{file}"] = ModuleType(f"{__name__}.{file}")
-        vars(module)["__builtins__"] = {**vars(builtins), "__import__": importer}
-        path = folder / f"{file}.py"
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-        return module
-
-    def importer(
-        name: str, scope: Any = None, local: Any = None, names: Any = (), level: int = 0
-    ) -> Any:
-        if not level and name.partition(".")[0] in sys.stdlib_module_names:
-            return __import__(name, scope, local, names)
-        return load(name) if name == "abstract_test" else _Unused()
-
-    return load("__init__")
+def _otter() -> Any:
+    """These classes are not otter's public API, which is why its major version is pinned."""
+    return borrow("otter", "test_files/__init__.py", ["abstract_test"])
 
 
 def gradescope_tests(parts: list[Part], otter: Any = None) -> list[dict[str, Any]]:
-    otter = otter or otter_classes()
+    otter = otter or _otter()
     files = [_test_file(otter)(part) for part in parts]
     tests = otter.GradingResults(files).to_gradescope_dict(_CONFIG)["tests"]
     for test, part in zip(tests, parts, strict=True):

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.checker.wording import report
-from autograder.judging.result import Answer
-from autograder.judging.rubric import Worth, rounded
+from autograder.judging.rubric import rounded
 from autograder.pages.card import Card
 from autograder.pages.otter_results import Part, gradescope_tests
 from autograder.sandbox.policy import GAPS
@@ -27,11 +26,8 @@ def results_of(card: Card) -> dict[str, Any]:
     early = result.early or result
     tests = []
     if result.status != "grader_error":
-        parts = [
-            part
-            for question, worth in rubric.automatic.items()
-            for part in _parts(card, question, worth, early.answers.get(question), later)
-        ]
+        tests = [dict(test) for q in rubric.automatic for test in card.remembered(_tests, q)]
+        parts = []
         for question in rubric.written:
             if (score := grade.scores[question]) is not None:
                 possible = rounded(rubric.questions[question].points)
@@ -40,7 +36,7 @@ def results_of(card: Card) -> dict[str, Any]:
                         question, score, possible, card.comments[question], later, score >= possible
                     )
                 )
-        tests = gradescope_tests(parts)
+        tests += gradescope_tests(parts)
     remarks = [
         *(result.notes if result.early else ()),
         *(card.comments.get(c) for c in ("penalty", "total")),
@@ -65,10 +61,14 @@ def results_of(card: Card) -> dict[str, Any]:
     }
 
 
-def _parts(
-    card: Card, question: str, worth: Worth, early: Answer | None, later: str
-) -> Iterator[Part]:
+def _tests(card: Card, question: str) -> list[dict[str, Any]]:
+    return gradescope_tests(list(_parts(card, question)))
+
+
+def _parts(card: Card, question: str) -> Iterator[Part]:
+    worth, later = card.rubric.questions[question], card.rubric.settings.hidden_visibility
     answer = card.result.answers.get(question)
+    early = (card.result.early or card.result).answers.get(question)
     shown = early and early.preview()
     public, score = rounded(worth.earned(shown)), card.grade.scores[question] or 0.0
     if not all(worth.hidden):

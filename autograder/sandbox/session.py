@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+import os
 import pickle
 import signal
 import time
@@ -150,6 +152,9 @@ class Session:
         except Exception as error:
             raise EOFError from error
         charge, megabytes = self._meter.sample()
+        if "fork" in self.policy.guards:
+            with contextlib.suppress(OSError):
+                os.kill(self.pid, signal.SIGURG)  # asks where it is; see Link
         policy, text = self.policy, ""
         # The margin is for Python and the libraries, which the hard limit leaves out too.
         if megabytes > policy.memory_mb + (150 if policy.allowed is not None else 400):

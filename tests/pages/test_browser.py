@@ -124,6 +124,16 @@ def test_pages_fit_a_phone(page, out, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_the_borrowed_markdown_renderer_equals_nbconverts_own():
+    from nbconvert.filters import markdown2html_mistune
+
+    from autograder.pages.markdown import to_html
+
+    text = "Some *prose*, `code` and a list:\n\n- one\n- two\n\n| a |\n|---|\n| 1 |"
+    plain = "".join(markdown2html_mistune(text).split())
+    assert "".join(to_html(text).split()) == plain
+
+
 def test_spreadsheets_hold_no_formula(out):
     assert grades(out)[f"'{NAME}"]["total"] == "4"
     assert grades(out)["student-1"]["name"].startswith("'@SUM")

@@ -276,10 +276,19 @@ def test_4_hidden_checks_show_only_authored_text(grader, guarded, monkeypatch):
 
 
 @both
-def test_5_one_answer_cannot_spoil_another(grader, guarded, monkeypatch):
+@pytest.mark.parametrize(
+    "spoiler",
+    [
+        "np.sum = None",
+        "np.sum = np.mean",
+        "setattr(np, 'sum', len)",
+        "m = np\nm.__dict__.update(sum=len)",
+    ],
+)
+def test_5_one_answer_cannot_spoil_another(grader, guarded, monkeypatch, spoiler):
     if not guarded:
-        monkeypatch.setattr(attempt, "_FINAL", (*attempt._FINAL, "error", "wrong"))
-    result = run(grader, "np.sum = None", DOUBLE, TOTAL, "return np.sum(2 * x)")
+        monkeypatch.setattr(attempt.Attempt, "_doubtful", lambda *_: False)
+    result = run(grader, spoiler, DOUBLE, TOTAL, "return np.sum(2 * x)")
     assert lost(result) == ({"double"} if guarded else {"double", "summed"})
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import _thread
-import contextlib
 import os
 import pickle
+import signal
 import sys
 import time
 import traceback
+from types import FrameType
 from typing import Any
 
 from autograder.checker.faults import STUDENT_MODULE, own_lines
@@ -21,17 +22,18 @@ _read, _write, _sleep, _loads = os.read, os.write, time.sleep, pickle.loads
 
 
 class Link:
-    def __init__(self, reading: int, writing: int) -> None:
+    def __init__(self, reading: int, writing: int, forked: bool) -> None:
         self.reading, self.writing = reading, writing
         self.lock = _thread.allocate_lock()
         self.namespace: dict[str, Any] = {}
         self.trial = -1
         """The trial in progress, or -1 between requests."""
-        self.main = _thread.get_ident()
         self.threads = self.beating = 0
-        # Without it the time limits still hold; only the line number is lost.
-        with contextlib.suppress(RuntimeError):
-            _thread.start_new_thread(self._beat, ())
+        if forked:
+            # The grader asks only when we are slow. A thread would make every page fault dearer.
+            signal.signal(signal.SIGURG, lambda _, frame: self._say_where(frame))
+        else:
+            _thread.start_new_thread(self._beat, (_thread.get_ident(),))
 
     def receive(self) -> Any:
         """Requests come from the grader, so they may be pickles. Replies never are."""
@@ -47,12 +49,14 @@ class Link:
         return b"".join(parts)
 
     def send(self, kind: bytes, payload: bytes) -> None:
-        data = memoryview(kind + len(payload).to_bytes(4, "big") + payload)
         with self.lock:
-            if kind != b"H":
-                self.trial = -1
-            while data:
-                data = data[_write(self.writing, data) :]
+            self.trial = -1
+            self._write(kind, payload)
+
+    def _write(self, kind: bytes, payload: bytes) -> None:
+        data = memoryview(kind + len(payload).to_bytes(4, "big") + payload)
+        while data:
+            data = data[_write(self.writing, data) :]
 
     def reply(self, payload: bytes) -> None:
         """Kind T says that a check left threads running, which would slow the later ones."""
@@ -66,21 +70,26 @@ class Link:
     def begin(self, trial: int) -> None:
         self.trial = trial
 
-    def _beat(self) -> None:
-        """Say where slow code is. The grader keeps the clock; this only informs it."""
+    def _beat(self, main: int) -> None:
         self.beating = 1
         while True:
             _sleep(HEARTBEAT)
-            trial, top = self.trial, sys._current_frames().get(self.main)
-            stack = list(traceback.walk_stack(top)) if top and trial >= 0 else []
-            importing = False
+            self._say_where(sys._current_frames().get(main))
+
+    def _say_where(self, top: FrameType | None) -> None:
+        """The grader keeps the clock; this only tells it the trial and the line."""
+        if self.trial < 0 or not self.lock.acquire(blocking=False):
+            return
+        try:
+            stack, importing = list(traceback.walk_stack(top)), False
             for frame, _ in stack:
                 if frame.f_globals is self.namespace or STUDENT_MODULE in frame.f_globals:
                     break
                 importing = importing or "importlib._bootstrap" in frame.f_code.co_filename
-            lines = own_lines(reversed(stack), self.namespace)
-            del stack, top
-            try:
-                self.send(b"H", pack([trial, importing, lines]))
-            except OSError:
-                os._exit(0)  # the grader is gone
+            self._write(b"H", pack([self.trial, importing, own_lines(stack[::-1], self.namespace)]))
+        except OSError:
+            os._exit(0)  # the grader is gone
+        except (RecursionError, MemoryError):
+            pass  # the student's code is at its limit, and must not see our failure
+        finally:
+            self.lock.release()

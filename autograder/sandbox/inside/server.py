@@ -44,7 +44,7 @@ def main(policy: dict[str, Any], home: str, control: int) -> None:
             link.reply(getattr(worker, request.pop("op"))(**request))
 
     if "fork" not in guards:
-        serve(Link(*_take_standard_streams()), ["files", "system"])
+        serve(Link(*_take_standard_streams(), forked=False), ["files", "system"])
     try:
         _fork_children(policy, readable, scratch, socket.socket(fileno=control), role, serve)
     finally:
@@ -101,7 +101,7 @@ def _fork_children(
                     _silence()
                     control.detach()
                     confinement.apply(channels[0])
-                    serve(Link(channels[0], channels[0]), gaps)
+                    serve(Link(channels[0], channels[0], forked=True), gaps)
                 finally:
                     os._exit(70)
             os.close(channels[0])
