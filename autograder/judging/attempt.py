@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
@@ -121,7 +122,12 @@ class Attempt:
         return {
             q.name: self.key.references[q.name]
             for q in earlier
-            if q.name in reached and q.name != question.name and not self._works(q, question)
+            if q.name in reached
+            and not self._works(q, question)
+            # Never a reference that would bring this question's own answer along.
+            and not re.search(
+                rf"^(def |class )?{question.name}\b", self.key.references[q.name], re.M
+            )
         }
 
     def _works(self, helper: Question, asker: Question) -> bool:

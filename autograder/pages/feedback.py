@@ -23,14 +23,15 @@ def feedback_page(card: Card) -> str:
         notes.append(
             f"Raw score {number(grade.raw)}, less a late penalty of {number(grade.penalty)}."
         )
-    if grade.unmarked:
-        notes.append("Written answers that are not marked yet will add to this score.")
+    pending = sum(rubric.questions[question].points for question in grade.unmarked)
+    if pending:
+        notes.append(f"Written answers worth {float(pending):g} more points are not marked yet.")
     return page(
         "feedback",
         assignment=rubric.name,
         student=printable(grade.person.name or grade.person.id),
         grade=grade,
-        possible=rounded(rubric.total),
+        possible=rounded(rubric.total - pending),
         notes=filter(None, notes),
         questions=[card.remembered(_question, question) for question in rubric.questions],
     )

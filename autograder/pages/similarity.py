@@ -20,7 +20,9 @@ NOISE = 25
 """Matches of fewer characters than this, once names and spacing are removed, are ignored."""
 SHORT = 4
 """Functions with at most this many statements have too few ways of being written."""
-LEAST_SHARED, LEAST_SHARE = 80, 0.5
+LEAST_SHARED = 140
+"""More than a line or two: students who make the same slip write the same line."""
+LEAST_SHARE = 0.5
 MOST_PAIRS = 100
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import json
 import math
 import os
@@ -114,7 +115,7 @@ class Sandbox:
     def _launch(self, control: int, pipes: int) -> subprocess.Popen[bytes]:
         assert self._scratch
         package = Path(__file__).resolve().parents[1]
-        paths = [p for p in sys.path if _is_library(p)]
+        paths = _library_paths(self.policy.allowed or ())
         arguments = [vars(self.policy), self._scratch.home, control]
         boot = json.dumps([paths, str(package / "__init__.py"), arguments])
         return subprocess.Popen(
@@ -155,10 +156,19 @@ class Sandbox:
             raise GraderFault(f"The sandbox server stopped. {' '.join(lines[-1:])}") from None
 
 
-def _is_library(path: str) -> bool:
-    """Installed libraries, and not the current folder, the course or the script's folder."""
-    prefixes = (os.path.join(sys.base_prefix, folder) for folder in ("lib", "Lib", "DLLs"))
-    return path.endswith("-packages") or path.startswith(tuple(prefixes))
+def _library_paths(allowed: Iterable[str]) -> list[str]:
+    """Where libraries are installed, without the current folder, the course or a script's folder."""
+    homes = [os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs")]
+    standard = tuple(map(os.path.realpath, homes))
+    specs = (importlib.util.find_spec(name) for name in ("numpy", *allowed))
+    found = {os.path.dirname(p) for s in specs if s for p in s.submodule_search_locations or ()}
+    return [
+        path
+        for path in sys.path
+        if path.endswith(("-packages", "lib-dynload"))
+        or path in found
+        or os.path.realpath(path).startswith(standard)
+    ]
 
 
 def _kill(child: subprocess.Popen[bytes], scratch: Scratch) -> int:

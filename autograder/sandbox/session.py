@@ -22,7 +22,7 @@ from autograder.sandbox.policy import Policy
 from autograder.sandbox.scratch import Scratch
 
 IMPORT_SECONDS = 20.0
-"""Time spent importing libraries is free up to this much for each sandbox."""
+"""In each sandbox, this much time spent importing libraries is not charged to a call."""
 MAX_JSON = 8_000_000
 _START_SECONDS = 120
 
@@ -96,8 +96,8 @@ class Session:
                     sampled, charge = now, self._sample(trial, lines)
                     if importing is True and self._imports > 0:
                         self._imports -= charge
-                        continue
-                    used += charge
+                    else:
+                        used += charge
                     self.spent += charge
                     if used > seconds or self.spent > budget:
                         raise self._stop(_timeout(seconds, used > seconds, lines), trial)

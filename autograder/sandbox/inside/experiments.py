@@ -36,7 +36,7 @@ class Role:
         self.link = link
         module = sys.modules["__main__"] = types.ModuleType("__main__")
         self.namespace = link.namespace = vars(module)
-        self.namespace.update(display=print, get_ipython=lambda: None)
+        self.namespace.update(display=print, get_ipython=lambda: None, __file__="submission.py")
         old_numpy.watch(self.namespace)
 
     def load(self, steps: list[Any], given: dict[str, str], **rest: Any) -> bytes:

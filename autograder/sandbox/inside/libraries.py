@@ -7,7 +7,6 @@ import importlib.util
 import os
 import re
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -51,14 +50,14 @@ def with_dependencies(modules: Iterable[str]) -> set[str]:
 
 def readable(names: set[str] | None, hide: Iterable[str]) -> list[str]:
     """Python, the system's shared libraries, and the named libraries (None for all)."""
-    sites = [path for path in sys.path if path.endswith("-packages")]
-    roots = {sysconfig.get_path("stdlib"), *(p for p in sys.path if p.endswith("lib-dynload"))}
-    roots |= {os.path.join(sys.base_prefix, "DLLs"), *_SYSTEM}
+    own = {os.path.dirname(os.__file__), *(p for p in sys.path if p.endswith(("dynload", "DLLs")))}
+    sites = [path for path in sys.path if path not in own]
+    roots = {*own, *_SYSTEM}
     if os.path.exists("/proc/self/maps"):
         mapped = re.findall(r" (/\S+)/[^/\s]+\.so\S*$", Path("/proc/self/maps").read_text(), re.M)
         roots |= {folder for folder in mapped if "-packages" not in folder}
         roots |= set() if sys.base_prefix == "/usr" else {os.path.join(sys.base_prefix, "lib")}
-    closed = [PACKAGE, *hide, *sites]
+    closed = [PACKAGE, *hide, *sites, *(os.path.join(site, "autograder") for site in sites)]
     for root in roots:
         closed += glob.glob(f"{root}/*-packages") + glob.glob(f"{root}/python*/*-packages")
     for name in names or ():
