@@ -17,7 +17,9 @@ class GraderFault(Exception):
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or all of them."""
     names = sorted(valid)
-    nearest = get_close_matches(name, names, n=1, cutoff=0.5)
+    folded = {option.casefold(): option for option in names}
+    nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)
     if nearest:
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+        return f"Did you mean '{folded[nearest[0]]}'?"
+    listed = ", ".join(names[:20]) + " and others" * (len(names) > 20)
+    return f"Choose from: {listed}." if names else "There are none to choose from."

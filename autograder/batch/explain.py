@@ -59,7 +59,7 @@ class Explanation:
 def find_student(state: State, student: str) -> Entry:
     found = PersonIndex([entry.person for entry in state.entries]).find(student)
     if len(found) != 1:
-        advice = suggest(student, [entry.person.id for entry in state.entries[:2000]])[:300]
+        advice = suggest(student, [entry.person.id for entry in state.entries[:2000]])
         raise AutograderError(f"'{student}' fits {len(found)} students in grades.csv. {advice}")
     return next(entry for entry in state.entries if entry.person is found[0])
 

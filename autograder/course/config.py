@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -85,7 +86,12 @@ def open_course(start: Path | None = None) -> Course:
     for name, own in _section(course, ("assignments",), top.get("assignments")).items():
         place = ("assignments", name)
         assignments[name] = _settings(course, place, _merge(shared, _section(course, place, own)))
-    return dataclasses.replace(course, seed=top["seed"], defaults=defaults, assignments=assignments)
+    return dataclasses.replace(
+        course,
+        seed=unicodedata.normalize("NFC", top["seed"]),
+        defaults=defaults,
+        assignments=assignments,
+    )
 
 
 def _parse(course: Course) -> Any:
@@ -161,7 +167,7 @@ def _settings(course: Course, place: Place, data: dict[str, Any]) -> Settings:
     try:
         zone_of(settings)
     except (KeyError, ValueError, OSError):
-        advice = suggest(str(settings.timezone), available_timezones())[:200]
+        advice = suggest(str(settings.timezone), available_timezones())
         course.refuse((*place, "timezone"), f"unknown time zone '{settings.timezone}'. {advice}")
     try:
         due_of(settings)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import bisect
 import itertools
 import re
 import textwrap
@@ -89,7 +90,11 @@ def _in_pieces(source: str) -> list[ast.stmt | Broken]:
     spans = _spans(source)
     # An unclosed quote or bracket hides later definitions from any parser, so cut there too.
     starts = {i for i, text in enumerate(lines) if _START.match(text)} | {0, *spans}
-    starts |= {end for end in spans.values() if end < len(lines) and lines[end][:1].strip()}
+    code = [i for i, text in enumerate(lines) if text.strip() and not text.startswith("#")]
+    for end in spans.values():
+        # Stray text at the margin is not part of the whole statement above it.
+        at = bisect.bisect_left(code, end)
+        starts.update(i for i in code[at : at + 1] if lines[i][0].strip())
     cuts = sorted(i for i in starts if i == 0 or not lines[i - 1].startswith("@")) + [len(lines)]
     found: list[ast.stmt | Broken] = []
     done = 0

@@ -157,7 +157,7 @@ class Sandbox:
 
 
 def _library_paths(allowed: Iterable[str]) -> list[str]:
-    """Where libraries are installed, without the current folder, the course or a script's folder."""
+    """Where libraries are installed: not the current folder, the course or a script's folder."""
     homes = [os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs")]
     standard = tuple(map(os.path.realpath, homes))
     specs = (importlib.util.find_spec(name) for name in ("numpy", *allowed))

@@ -17,8 +17,10 @@ each = pytest.mark.parametrize("name", ["svm", "density", "svm_labs", "regressio
 @each
 def test_the_worked_examples_are_right(name):
     assignment = read_assignment(COURSE.folder(name))
-    scope, runner = vars(assignment.reference()), doctest.DocTestRunner()
+    scope, runner = {"__name__": "master"}, doctest.DocTestRunner()
     with assignment.running("an example"):
+        for statement in assignment.master.program.statements:
+            exec(statement.code, scope)
         for graded in assignment.names.values():
             for example in doctest.DocTestFinder().find(scope[graded], graded, False, scope):
                 runner.run(example)

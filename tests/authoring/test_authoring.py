@@ -229,3 +229,26 @@ def test_shell_completion_offers_assignments(course):
         "COMP_CWORD": "2",
     }
     assert "tiny" in cli(course, env=words, prog_name="autograder")
+
+
+def test_the_set_up_and_hand_in_cells_on_colab(course, tmp_path):
+    """With a stand-in for google.colab, in an empty folder as Colab starts in."""
+    cli(course, "bundle", "tiny")
+    cli(course, "build")
+    cells = json.loads((course / "assignments/tiny/tiny.ipynb").read_text())["cells"]
+    code = [c["source"] for c in cells if c["cell_type"] == "code"]
+    handout = str(course / "dist/tiny-handout.zip")
+    prelude = f"""
+import subprocess, sys, types
+files = types.SimpleNamespace(upload=lambda: {{{handout!r}: b""}})
+sys.modules["google.colab"] = types.SimpleNamespace(files=files)
+sys.modules["google"] = types.SimpleNamespace()
+subprocess.run = lambda command, **_: print("ran", *command[2:])
+"""
+    check = 'def double(x): return x + x\nprint(grader.check("double"))'
+    program = "\n".join([prelude, *map("".join, code[:-1]), check, "".join(code[-1])])
+    (empty := tmp_path / "content").mkdir()
+    run = subprocess.run([sys.executable, "-c", program], cwd=empty, capture_output=True, text=True)
+    assert "ran pip install -qr requirements.txt" in run.stdout, run.stderr
+    assert "All test cases passed" in run.stdout
+    assert "Download .ipynb" in run.stdout

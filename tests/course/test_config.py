@@ -18,6 +18,7 @@ BAD = [
     ("summed: 4", "double: 4", "line 11: 'double' is given twice"),
     ("  timezone", "\ttimezone", "line 4: this is not valid YAML"),
     ("UTC", "America/New York", "Did you mean 'America/New_York'?"),
+    ("UTC", "Utc", "Did you mean 'UTC'?"),
     ("timezone: UTC", "due: 2030-01-15 23:59", "needs a time zone"),
     ("  tiny:", "  tiny:\n    due: 01/02/2030", "line 9: 'due' is '01/02/2030': write it as"),
     ("  tiny:", "  tiny:\n    due: 2030-02-30", "line 9"),

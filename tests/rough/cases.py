@@ -232,6 +232,7 @@ def around_the_answers():
         "defined_twice_last_right": full(notebook(before=[wrong_rbf]), "defined 2 times. The last one, at cell"),
         "defined_twice_last_wrong": Case({"svm.ipynb": notebook(after=[wrong_rbf])}, broken, ("The last one, at cell",), flag="earlier definition"),
         "stub_left_below": full(notebook(RBF, RBF + "\n    raise NotImplementedError")),
+        "pasted_output_below_an_answer": full({"svm.py": script("# ## 8. The", "\x1b[31m$ 3 passed\n# ## 8. The")}),
         "old_attempt_in_a_string": full({"svm.py": script() + f"\n'''\n{wrong_rbf}\n'''\nprint('oops'\n"}),
         "syntax_error": Case({"svm.ipynb": notebook(RBF, RBF + ")")}, broken, ("cell 29, line 10: SyntaxError", RBF)),
         "syntax_error_in_a_script": Case({"svm.py": script(RBF, RBF[:-1])}, broken, (f"svm.py, line {script().split(RBF)[0].count(chr(10)) + 1}: SyntaxError",)),
