@@ -11,7 +11,7 @@ demo: $(VENV)/has-grader
 test: lint browser
 	$(BIN)/autograder build --check
 	$(BIN)/autograder verify
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist loadfile --durations 10
 
 lint: $(VENV)/has-test
 	$(BIN)/ruff check .

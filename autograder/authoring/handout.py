@@ -13,6 +13,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.authoring.templating import fill
+from autograder.checker.questions import Question
 from autograder.checker.student import dumps
 from autograder.course.key import Key
 from autograder.course.master import Master, MasterCell
@@ -30,15 +31,20 @@ def handout_files(master: Master, key: Key) -> dict[str, bytes]:
     texts = {
         f"{name}.py": script(master, key),
         f"{name}.ipynb": nbformat.writes(notebook(master, key)) + "\n",
-        "conftest.py": fill("conftest", name=name, order=[q.id for q in key.questions]),
+        "conftest.py": fill("conftest", name=name, order=[q.id for q in _checkable(key)]),
         "requirements.txt": "".join(f"{library}\n" for library in libraries),
     }
     files = {**key.files, **checker_files()}
-    for question in key.questions:
+    for question in _checkable(key):
         points = rounded(rubric.questions[question.id].public)
         texts[f"tests/{question.id}.py"] = fill("test", id=question.id, points=points)
         files[f"{SUPPORT}/{question.id}.txt"] = dumps({"question": question.public().to_data()})
     return files | {path: text.encode() for path, text in texts.items()}
+
+
+def _checkable(key: Key) -> list[Question]:
+    """With no public check, a test would pass whatever the student wrote."""
+    return [question for question in key.questions if not question.checks[0].hidden]
 
 
 def checker_files() -> dict[str, bytes]:
@@ -79,7 +85,7 @@ def _statements(cell: Any) -> list[ast.stmt]:
 
 def _cells(master: Master, key: Key, solved: bool, in_notebook: bool) -> list[Any]:
     last = {
-        q.id: master.program.statements[master.program.binders(q.name)[-1]] for q in key.questions
+        q.id: master.program.statements[master.program.binders(q.name)[-1]] for q in _checkable(key)
     }
     places = {q: (statement.label, statement.line) for q, statement in last.items()}
     cells = []
@@ -138,6 +144,7 @@ def _instructions(key: Key, in_notebook: bool) -> str:
         "start",
         name=key.name,
         notebook=in_notebook,
+        data=bool(key.files),
         first=key.questions[0].id,
         automatic=f"{rounded(rubric.possible):g}",
         written=f"{written:g}" if written else "",

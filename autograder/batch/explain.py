@@ -16,7 +16,7 @@ from autograder.gradebook.entry import Entry
 from autograder.gradebook.folder import Folder, State
 from autograder.gradebook.identity import PersonIndex
 from autograder.intake.downloads import find_submissions
-from autograder.intake.unpack import read_uploads
+from autograder.intake.uploads import read_uploads
 from autograder.judging.grader import KeyGrader
 from autograder.judging.result import Result
 
@@ -80,7 +80,7 @@ def explain(
     question = question or next((q for q, a in result.answers.items() if not a.passed), None)
     lines = [
         f"{entry.person.id}: {result.status}",
-        *result.notes,
+        *(result.notes if result.status != "grader_error" else ()),
         *(f for f in result.flags if f not in result.notes),
     ]
     if record is None or question not in result.answers:

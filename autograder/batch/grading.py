@@ -59,30 +59,35 @@ def grade_class(
     grader = spec.grader()
     rubric, zone = grader.rubric, zone_of(assignment.settings)
     download = find_submissions(path, rubric.name, zone, single)
-    matching = match(download, read_roster(roster) if roster else None)
-    people = [person for person, _, _ in matching.students]
+    listed = read_roster(roster) if roster else None
     extensions = read_extensions(home.root / "extensions.csv", zone) if home else []
-    notices = [*download.notices, *matching.notices]
-    if home:
-        notices += check_extensions(
-            extensions, people, rubric.name, [*home.names(), *home.assignments]
-        )
+    notices = [*download.notices]
     if not isinstance(assignment, Key) and assignment.config.get("plugins"):
-        notices.append(
-            "This assignment uses otter plugins, which are not run. Scores are before any "
-            "change that they make."
-        )
+        notices.append("This assignment's otter plugins are not run, so they change no score here.")
+    if assignment.settings.due and download.system == "canvas":
+        notices.append("Canvas gives no submission times. Those that it marks late are flagged.")
     folder = Folder(out)
     with folder.locked():
+        before = folder.earlier(rubric)
+        if listed is None and before.roster:
+            # Without it, marks and extensions that name students by its details would lapse.
+            listed = before.roster
+            notices.append("Using the roster of the earlier run. Give --roster to replace it.")
+        matching = match(download, listed)
+        people = [person for person, _, _ in matching.students]
+        notices += matching.notices
+        if home:
+            known = [*home.names(), *home.assignments]
+            notices += check_extensions(extensions, people, rubric.name, known)
         staff = folder.staff(rubric, people)
-        before, intact = folder.begin(rubric)
+        intact = folder.begin(before)
         run = Run(grader, folder, staff, before.entries if intact else [])
         work = run.jobs(matching, extensions)
         with contextlib.closing(_pool(spec, jobs, scheduler)) as pool:
             for _ in progress(run.work(work, pool), len(work)):
                 pass
         entries = [run.entries[person.id] for person in people]
-        state = State(rubric, download.system, str(path.resolve()), entries)
+        state = State(rubric, download.system, str(path.resolve()), entries, roster=listed)
         book = gradebook_of(state, staff)
         book.notices.extend(notices + _notices(before, state))
         if similarity:

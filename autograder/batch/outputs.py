@@ -14,7 +14,7 @@ from autograder.gradebook.folder import Folder, State
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.sheets import extend_marks
 from autograder.gradebook.tables import csv_bytes
-from autograder.intake.unpack import read_uploads
+from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import Grader
 from autograder.judging.result import Result

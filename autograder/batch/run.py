@@ -16,8 +16,9 @@ from autograder.gradebook.folder import Folder, Record, Staff, folder_names
 from autograder.gradebook.late import lateness
 from autograder.gradebook.roster import Matching
 from autograder.gradebook.sheets import Extension
+from autograder.intake.guards import Refused
 from autograder.intake.submission import Submission
-from autograder.intake.unpack import Refused, read_uploads
+from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import Grader
 from autograder.judging.result import Result, grader_error

@@ -163,7 +163,7 @@ def upload(
     from autograder.gradebook.roster import match, read_roster
     from autograder.gradescope.upload import upload as send
     from autograder.intake.downloads import find_submissions
-    from autograder.intake.unpack import read_uploads
+    from autograder.intake.uploads import read_uploads
 
     course = open_course()
     settings = course.settings(name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from textwrap import indent
@@ -14,6 +14,7 @@ from autograder.batch.grading import Summary
 from autograder.checker.display import printable
 from autograder.checker.wording import report
 from autograder.gradebook.folder import Folder
+from autograder.judging.documents import listing
 from autograder.judging.rubric import rounded
 from autograder.pages.html import number
 
@@ -48,7 +49,13 @@ def show(
     statuses = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts)
     say(f"{rubric.name}: {statuses}. Ran {summary.graded} in {seconds:.1f} s.")
     _listed("Note", book.notices, "report.html")
-    looks = [f"{grade.person.id}: {flag}" for grade in book.grades for flag in grade.flags]
+    flagged = defaultdict(list)
+    for grade in book.grades:
+        for flag in grade.flags:
+            flagged[flag].append(grade.person.id)
+    looks = [
+        f"{listing(who)}: {flag}" for flag, who in sorted(flagged.items(), key=lambda p: len(p[1]))
+    ]
     _listed("Look", looks, "grades.csv")
     moved = [
         f"{who}, {what}: {number(old)} -> {number(new)}" for who, what, old, new in summary.moved

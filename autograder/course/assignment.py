@@ -2,34 +2,29 @@
 
 from __future__ import annotations
 
-import ast
 import contextlib
-import inspect
 import linecache
 import os
-import re
 import sys
 import traceback
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
-from autograder.checker.observe import MAIN
 from autograder.course.master import Master, read_master
 from autograder.course.vocabulary import (
     DECLARED,
     Declared,
     DeclaredCheck,
-    DeclaredMistake,
     DeclaredQuestion,
 )
 from autograder.errors import AutograderError, suggest
 from autograder.files import read_text
 from autograder.loading.needs import Program
-from autograder.loading.statements import DEFINITIONS, Statement, statements_in
+from autograder.loading.statements import Statement, statements_in
 
 D = TypeVar("D", bound=Declared)
 
@@ -37,7 +32,6 @@ RESERVED = {
     *("student", "raw", "penalty", "total", "status", "unmarked", "submitted"),
     *("name", "email", "sid", "file", "flags"),
 }
-_VOCABULARY = {"check", "mistake", "question", "compare"}
 
 
 @dataclass
@@ -87,105 +81,14 @@ class Assignment:
         return not any(program.statements[i].binds[name] == "def" for i in program.binders(name))
 
     @cached_property
-    def _checks(self) -> Program:
+    def checks(self) -> Program:
         return Program(statements_in(read_text(self.checks_path), str(self.checks_path)))
-
-    def source_of(self, function: Callable[..., Any], line: int, secret: bool = False) -> str:
-        """A function from checks.py with just what it needs, to run far from the rest."""
-        name, program = getattr(function, "__name__", ""), self._checks
-        binders = program.binders(name)
-        if not binders or "<locals>" in getattr(function, "__qualname__", ""):
-            self.refuse(
-                line, "an experiment, judge or mistake must be a top-level def in this file."
-            )
-        index = binders[-1]
-        if len(binders) > 1:
-            if not secret:
-                self.refuse(line, f"'{name}' is defined more than once here. Rename one.")
-            index = min(i for i in binders if program.statements[i].node.end_lineno >= line)  # type: ignore[operator]
-        own = program.statements[index]
-        node = ast.parse(own.text).body[0]
-        if secret and isinstance(node, DEFINITIONS):
-            node.decorator_list = []
-        text = ast.unparse(node) if secret else own.text
-        needed = {n for reads in statements_in(text, "")[0].reads for n in reads}
-        needed -= _VOCABULARY | {name}
-        for other in sorted(needed):
-            indices, reads = program.needs(other, frozenset({"compare"}))
-            if not secret and reads & {"check", "mistake", "__file__", "autograder"}:
-                self.refuse(
-                    own.line,
-                    f"'{name}' runs beside students' code, but needs '{other}', which is secret "
-                    "or reads staff files. Have the check pass what it needs as an input.",
-                )
-            for foreign in (program.statements[i] for i in indices):
-                if (
-                    isinstance(foreign.node, ast.ImportFrom)
-                    and foreign.node.module == self.folder.name
-                ):
-                    self.refuse(
-                        foreign.line, "do not import the master. Use `code` or `reference`."
-                    )
-        source = program.source(sorted(needed), frozenset(_VOCABULARY))
-        return f"{source}{text}\n{MAIN} = {name}\n"
-
-    def variant(self, mistake: DeclaredMistake) -> str:
-        """The reference's code with one mistake in it: a submission like any other."""
-        name, program = self.names[mistake.question], self.master.program
-        if mistake.variant is None:
-            return self._edited(mistake, name)
-        reference = program.source(self.names.values())
-        wrong = self.source_of(mistake.variant, mistake.line, secret=True)
-        if inspect.isclass(mistake.variant):
-            result = f"type({name!r}, (wrong[{MAIN!r}], reference.{name}), {{}})"
-        elif self.is_variable(name):
-            result = f"wrong[{MAIN!r}](reference)"
-        else:
-            result = f"lambda *a, **k: wrong[{MAIN!r}](reference, *a, **k)"
-        patch = (
-            "def _mistake():\n"
-            "    import types\n"
-            "    reference, wrong = types.ModuleType('reference'), {'__name__': 'wrong'}\n"
-            f"    exec({reference!r}, vars(reference))\n"
-            f"    exec({wrong!r}, wrong)\n"
-            f"    return {result}\n"
-            f"{name} = _mistake()\n"
-        )
-        last = program.statements[program.binders(name)[-1]]
-        return "".join(s.text + "\n" + (patch if s is last else "") for s in self.needed())
 
     def needed(self) -> list[Statement]:
         """The reference, without the handout's plots and examples."""
         program = self.master.program
         indices = {index for name in self.names.values() for index in program.needs(name)[0]}
         return [program.statements[index] for index in sorted(indices)]
-
-    def _edited(self, mistake: DeclaredMistake, name: str) -> str:
-        if not mistake.name or not mistake.replace or len(mistake.replace) % 2:
-            self.refuse(mistake.line, "give a name and replace=(old, new), or decorate a function.")
-        program = self.master.program
-        others = frozenset(self.names.values()) - {name}
-        texts = {s: s.text for s in self.needed()}
-        own = [program.statements[index] for index in sorted(program.needs(name, others)[0])]
-        for old, new in zip(mistake.replace[::2], mistake.replace[1::2]):
-            holders = [s for s in own if old in _code_of(texts[s])]
-            count = sum(_code_of(texts[s]).count(old) for s in holders)
-            if count != 1:
-                self.refuse(
-                    mistake.line,
-                    f"{old!r} occurs {count} times in the solution of '{name}'. Quote text that "
-                    "occurs once.",
-                )
-            at = _code_of(texts[holders[0]]).index(old)
-            texts[holders[0]] = texts[holders[0]][:at] + new + texts[holders[0]][at + len(old) :]
-        source = "".join(text + "\n" for text in texts.values())
-        try:
-            ast.parse(source)
-        except SyntaxError as error:
-            self.refuse(
-                mistake.line, f"after this replacement the code is not Python ({error.msg})."
-            )
-        return source
 
     @contextlib.contextmanager
     def running(self, doing: str) -> Iterator[None]:
@@ -214,11 +117,6 @@ class Assignment:
             for statement in self.needed():
                 exec(statement.code or "", vars(module))
         return module
-
-
-def _code_of(text: str) -> str:
-    """The text with docstrings blanked, since they often quote the code's own formula."""
-    return re.sub(r'""".*?"""', lambda match: " " * len(match[0]), text, flags=re.S)
 
 
 @contextlib.contextmanager

@@ -20,7 +20,9 @@ from autograder.checker.observe import observe
 from autograder.checker.questions import Check, Mistake, Observation, Question
 from autograder.checker.values import pack, plain, unpack
 from autograder.course.assignment import RESERVED, Assignment
+from autograder.course.extract import source_of
 from autograder.course.key import Key
+from autograder.course.variants import variant
 from autograder.course.vocabulary import DeclaredCheck, DeclaredMistake, DeclaredQuestion
 from autograder.errors import AutograderError
 from autograder.files import digest, tree
@@ -84,7 +86,7 @@ def _question(
     for mistake in assignment.all(DeclaredMistake, question_id):
         namespace: dict[str, Any] = {"__name__": "builtins"}
         try:
-            exec(assignment.variant(mistake), namespace)
+            exec(variant(assignment, mistake), namespace)
         except AutograderError:
             raise
         except Exception as error:
@@ -107,6 +109,8 @@ def _check(
     entry: DeclaredCheck,
 ) -> Check:
     inputs = _draw(assignment, reference, PUBLIC_SEED if entry.public else seed, entry)
+    if not (entry.run or question.variable):
+        _check_order(assignment, getattr(reference, question.name), inputs, entry.line)
     own = settings.of(question.id)
     rtol = next(t for t in (entry.rtol, own.rtol, settings.rtol) if t is not None)
     atol = next(t for t in (entry.atol, own.atol, settings.atol) if t is not None)
@@ -124,8 +128,8 @@ def _check(
         call=(inspect.getdoc(entry.run) or f"{entry.run.__name__}(...)") if entry.run else call,
         rtol=rtol,
         atol=atol,
-        experiment=assignment.source_of(entry.run, entry.line) if entry.run else "",
-        judge=assignment.source_of(entry.judge, entry.line) if entry.judge else "",
+        experiment=source_of(assignment, entry.run, entry.line) if entry.run else "",
+        judge=source_of(assignment, entry.judge, entry.line) if entry.judge else "",
         facts=entry.expect and [plain(entry.expect(reference, **plain(trial))) for trial in inputs],
         any_shape=entry.any_shape,
         hint=entry.hint,
@@ -160,6 +164,17 @@ def _check(
                 "Pass its randomness in as an input, or decide this check with a judge.",
             )
     return check
+
+
+def _check_order(assignment: Assignment, answer: Any, inputs: list[Any], line: int) -> None:
+    parameters = list(inspect.signature(answer).parameters)
+    for names in map(list, inputs):
+        if set(names) <= set(parameters) and names != parameters[: len(names)]:
+            assignment.refuse(
+                line,
+                f"arguments are passed by position, but this check gives ({', '.join(names)}) "
+                f"for ({', '.join(parameters)}). Put them in that order, leaving none out.",
+            )
 
 
 def _draw(assignment: Assignment, reference: Any, seed: str, entry: DeclaredCheck) -> list[Any]:

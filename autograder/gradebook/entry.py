@@ -101,6 +101,7 @@ def grade_of(entry: Entry, rubric: Rubric, marks: Marks, overrides: Marks) -> Gr
         part = min(
             max(total - sum(filter(None, written)), Fraction()), rubric.scaled(rubric.possible)
         )
+    settled = (student, "penalty") in overrides or (student, "total") in overrides
     return Grade(
         person=entry.person,
         status=verdicts.status,
@@ -112,7 +113,7 @@ def grade_of(entry: Entry, rubric: Rubric, marks: Marks, overrides: Marks) -> Gr
         unmarked=tuple(unmarked),
         submitted=datetime.fromisoformat(entry.submitted) if entry.submitted else None,
         file=verdicts.file,
-        flags=(*entry.flags, *verdicts.flags, *filter(None, [entry.late.flag])),
+        flags=(*entry.flags, *verdicts.flags, *filter(None, ["" if settled else entry.late.flag])),
     )
 
 

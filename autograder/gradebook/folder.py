@@ -42,6 +42,7 @@ class State:
     """By student: each question's score and the total, to tell what a later run moves."""
     pages: str = ""
     """A digest of what the marking pages were made from."""
+    roster: list[Person] | None = None
 
 
 @dataclass(frozen=True)
@@ -87,23 +88,26 @@ class Folder:
         finally:
             lock.release()
 
-    def begin(self, rubric: Rubric) -> tuple[State, bool]:
-        """The earlier state, and whether the students' files are sure to agree with it."""
+    def earlier(self, rubric: Rubric) -> State:
         state = self._read()
         if state and state.rubric.name != rubric.name:
             raise AutograderError(
                 f"{self.path} holds the grades of '{state.rubric.name}', not '{rubric.name}'. "
                 "Choose another --out."
             )
+        return state or State(rubric)
+
+    def begin(self, earlier: State) -> bool:
+        """Whether the students' files are sure to agree with the earlier state."""
         interrupted = self._unfinished.exists()
         for leftover in self.path.rglob(f"*{PARTIAL}") if interrupted else ():
             leftover.unlink()
         write(
             self._unfinished, "Grading has not finished. Run the same command again to resume it.\n"
         )
-        if state is None:
-            self._write(state := State(rubric))
-        return state, not interrupted
+        if not earlier.entries:
+            self._write(earlier)
+        return not interrupted
 
     def finish(self, state: State) -> None:
         self._write(state)
@@ -130,6 +134,7 @@ class Folder:
             "version": VERSION,
             **vars(state),
             "rubric": state.rubric.to_data(),
+            "roster": state.roster and [vars(person) for person in state.roster],
             "entries": entries,
         }
         write(self._state, json.dumps(data, separators=(",", ":")))
@@ -138,6 +143,7 @@ class Folder:
         try:
             data = self._versioned(self._state)
             entries = [Entry.from_data(entry) for entry in data["entries"]]
+            data["roster"] = data["roster"] and [Person(**person) for person in data["roster"]]
             return State(**{**data, "rubric": Rubric.from_data(data["rubric"]), "entries": entries})
         except _UNREADABLE:
             return None

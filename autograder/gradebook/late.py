@@ -34,16 +34,15 @@ def lateness(
     due, policy = due_of(rubric.settings), rubric.settings.late
     if due is None:
         return Lateness(flag="Marked late in the download." if submission.marked_late else "")
-    if submission.submitted is None:
-        marked = (
-            "Marked late in the download, but"
-            if submission.marked_late
-            else "There is a due date, but"
-        )
-        return Lateness(flag=f"{marked} there is no submission time, so no penalty was applied.")
     found = [extension_for(extensions, person, rubric.name) for person in submission.people]
     own = [(e.due or due + (e.extra or timedelta())) if e else due for e in found]
     due = max([*(own or [due]), *granted], key=datetime.timestamp).astimezone(due.tzinfo)
+    if submission.submitted is None:
+        if submission.marked_late is False:
+            return Lateness()
+        flag = "There is no submission time, so no penalty was applied."
+        flag = "Marked late in the download. " * bool(submission.marked_late) + flag
+        return Lateness(flag=flag + f" Has an extension to {due:%Y-%m-%d %H:%M}." * any(found))
     if submission.submitted.timestamp() <= due.timestamp() + 60 * policy.grace_minutes:
         return Lateness()
     # By the course's clocks, so that a day late ends at the same time when the clocks change.

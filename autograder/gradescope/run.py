@@ -19,8 +19,9 @@ from autograder.gradebook.entry import Entry, Verdicts
 from autograder.gradebook.late import lateness
 from autograder.gradebook.sheets import Extension
 from autograder.gradescope.metadata import Metadata, read_metadata
+from autograder.intake.guards import Refused
 from autograder.intake.submission import Person, Upload
-from autograder.intake.unpack import Refused, read_uploads
+from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import KeyGrader, grade
 from autograder.pages.card import card_of

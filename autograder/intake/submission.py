@@ -40,8 +40,8 @@ class Submission:
     uploads: tuple[Upload, ...]
     submitted: datetime | None = None
     """Always with a time zone; None where the download gives no time."""
-    marked_late: bool = False
-    """The download calls it late without giving a time, as Canvas does."""
+    marked_late: bool | None = None
+    """Whether the download calls it late, where it says that in place of a time, as Canvas does."""
     flags: tuple[str, ...] = ()
     """Reasons for staff to look."""
 

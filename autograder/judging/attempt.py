@@ -6,18 +6,13 @@ import dataclasses
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
 
-import numpy as np
-
-from autograder.checker.display import printable
 from autograder.checker.judge import Outcome, judge, recognise
 from autograder.checker.questions import Observation, Question
 from autograder.checker.student import first_notes
-from autograder.checker.values import pack
 from autograder.course.key import Key
-from autograder.files import digest
 from autograder.judging.observer import History, Observer
+from autograder.judging.remarks import duplicates, fingerprint, load_problems, suspicions
 from autograder.judging.result import Answer
 from autograder.loading.plan import Plan, Work
 from autograder.loading.sharing import keeps_to_itself
@@ -85,13 +80,13 @@ class Attempt:
     def _answer(self, question: Question, hidden: bool) -> Answer:
         seen, own = self._seen[question.id], self._own[question.id]
         before = self.answers.get(question.id)
-        notes = before.notes if before else first_notes(seen) + self._duplicates(question)
+        notes = before.notes if before else first_notes(seen) + duplicates(self.work, question)
         answer = Answer(self.digests[question.id], list(own), notes=notes)
         if answer.passed:
             return answer
         wrong = self._wrong_helpers(question)
         outcomes = self._helped(question, own, wrong) if wrong else list(own)
-        notes = notes + self._load_problems(question)
+        notes = notes + load_problems(self.work, self.history, question)
         if wrong:
             helpers = " and ".join(f"`{name}`" for name in wrong)
             notes.append(
@@ -112,7 +107,9 @@ class Attempt:
             return answer
         unnamed = not answer.mistake and not wrong and any(o.kind == "wrong" for o in own)
         shared = fingerprint(seen, own) if unnamed else ""
-        return dataclasses.replace(answer, flags=self._flags(question, answer), fingerprint=shared)
+        reasons = suspicions(question, answer, seen) + self._better_before(question, answer)
+        flags = [f"{question.id}: {reason}" for reason in reasons]
+        return dataclasses.replace(answer, flags=flags, fingerprint=shared)
 
     def _wrong_helpers(self, question: Question) -> dict[str, str]:
         """Reference source for the earlier answers that this one reaches and that are wrong."""
@@ -154,45 +151,7 @@ class Attempt:
             for o, ok in zip(own, passed)
         ]
 
-    def _load_problems(self, question: Question) -> list[str]:
-        program, notes = self.work.program, []
-        for statement in self.work.syntax_errors(question.name)[:3]:
-            assert statement.broken
-            number = statement.broken.error_line
-            line = "".join(statement.source.split("\n")[number - 1 : number]).strip()[:160]
-            notes.append(
-                f"{statement.label}, line {number}: {statement.broken.problem}\n    {line}"
-            )
-        for index in sorted(program.needs(question.name)[0]):
-            statement = program.statements[index]
-            if reason := self.history.failed.get(statement):
-                names = ", ".join(f"`{name}`" for name in list(statement.binds)[:4] if name != "*")
-                notes.append(
-                    f"{names or 'A statement'} was not loaded, because {statement.place} "
-                    f"failed. {reason}"
-                )
-        return [printable(note) for note in notes[:5]]
-
-    def _duplicates(self, question: Question) -> list[str]:
-        found = self.work.definitions(question.name)
-        if len(found) < 2 or len({statement.text for statement in found}) < 2:
-            return []
-        return [
-            f"`{question.name}` is defined {len(found)} times. The last one, at "
-            f"{found[-1].place}, was graded."
-        ]
-
-    def _flags(self, question: Question, answer: Answer) -> list[str]:
-        flags = []
-        public = [o.kind for o in answer.outcomes if not o.hidden]
-        hidden = [o.kind for o in answer.outcomes if o.hidden]
-        explained = answer.mistake or set(hidden) & {"passed", "restored", "not_run", "timeout"}
-        if set(public) == {"passed"} and not explained:
-            flags.append("passes every public check and no hidden one: a lookup table?")
-        if "version" in public + hidden:
-            flags.append("fails on something that an older NumPy allows")
-        if "not_run" in public + hidden:
-            flags.append("the grader ran out of time before every check had run")
+    def _better_before(self, question: Question, answer: Answer) -> list[str]:
         found = self.work.definitions(question.name)
         tasks = [(question, number) for number in range(len(question.checks))]
         tried = {statement.text for statement in found[-1:]}
@@ -204,29 +163,10 @@ class Attempt:
             seen = self._observer(plan, History(skipped=set(self.history.skipped))).observe(tasks)
             passed = sum(judge(check, got).passed for check, got in zip(question.checks, seen))
             if passed > sum(outcome.passed for outcome in answer.outcomes):
-                flags.append(f"the earlier definition at {found[keep - 1].place} would score more")
-                break
-        return [f"{question.id}: {flag}" for flag in flags]
+                return [f"the earlier definition at {found[keep - 1].place} would score more"]
+        return []
 
 
 def _failed_with_help(outcome: Outcome) -> Outcome:
     detail = "This passes only with your own, wrong, earlier answer."
     return Outcome(outcome.title, outcome.hidden, "wrong", detail)
-
-
-def fingerprint(seen: list[Observation], outcomes: list[Outcome]) -> str:
-    wrong = [None if o.passed else _coarse(got.values) for got, o in zip(seen, outcomes)]
-    return digest(pack(wrong))[:12]
-
-
-def _coarse(value: Any) -> Any:
-    """Rounded, so that another order of summation gives the same fingerprint."""
-    if isinstance(value, (list, tuple)):
-        return [_coarse(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _coarse(item) for name, item in value.items()}
-    numeric = isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
-    if numeric or isinstance(value, (int, float)):
-        with np.errstate(all="ignore"):
-            return np.round(np.arcsinh(np.asarray(value, float)), 5) + 0.0
-    return value

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from autograder.checker.display import printable
 from autograder.files import decode
+from autograder.intake.archives import unpack
+from autograder.intake.guards import MB, Refused
 from autograder.intake.notebook import Document, read_document
-from autograder.intake.unpack import MB, Refused, unpack
 from autograder.judging.result import Result
 from autograder.settings import Limits
 

@@ -252,3 +252,37 @@ subprocess.run = lambda command, **_: print("ran", *command[2:])
     assert "ran pip install -qr requirements.txt" in run.stdout, run.stderr
     assert "All test cases passed" in run.stdout
     assert "Download .ipynb" in run.stdout
+
+
+def test_a_variable_with_only_a_hidden_check(course):
+    change(
+        course / MASTER,
+        "# %% [markdown]\n# Why",
+        "# %%\n# BEGIN SOLUTION\nbest_k = 3\n# END SOLUTION\n\n# %% [markdown]\n# Why",
+    )
+    change(course / CHECKS, "mistake(", '@check("best_k")\ndef value(rng): ...\nmistake(')
+    output = cli(course, "verify", "--quick", "--mutants")
+    assert "best_k has no public check" in output
+    assert "mutants lose points" in output
+    cli(course, "build")
+    assert not (course / "assignments/tiny/tests/best_k.py").exists()
+    assert 'check(\\"best_k' not in (course / "assignments/tiny/tiny.ipynb").read_text()
+
+
+def test_arguments_out_of_order_are_refused(course):
+    change(course / MASTER, "double(x):", "double(x, k=2):")
+    change(course / CHECKS, "dict(x=rng.uniform(1, 2, 3))", "dict(k=2, x=3)")
+    assert (
+        "line 5: arguments are passed by position, but this check gives (k, x) for (x, k)"
+        in cli(course, "build", status=1)
+    )
+
+
+def test_a_mistake_that_draws_random_numbers_is_named(course):
+    change(course / CHECKS, '"3 *"', '"np.random.default_rng().random() *"')
+    assert "tiny: ok" in cli(course, "verify", "--quick")
+
+
+def test_a_right_solution_left_over_from_another_question(course):
+    save(course, {"solutions/tiny/right/loops.py": "def rmse(): ..."})
+    assert "loops.py answers none of the questions" in cli(course, "verify", "--quick", status=1)

@@ -36,8 +36,8 @@ def test_a_week(course, system):
     a, b, c = (lms.student_id(system, student, "tiny") for student in CLASS[:3])
     out = course / "out"
 
-    def grade():
-        return cli(course, "grade", "tiny", download, "--out", out, "--roster", template)
+    def grade(*options):
+        return cli(course, "grade", "tiny", download, "--out", out, *options)
 
     def export(*options, status=0):
         return cli(
@@ -54,7 +54,7 @@ def test_a_week(course, system):
             status=status,
         )
 
-    assert "3 graded, 1 missing" in grade()
+    assert "3 graded, 1 missing" in grade("--roster", template)
     late = grades(out)[c]
     if system in lms.TIMED:
         assert (late["raw"], late["penalty"], late["total"]) == ("8", "4", "4")
@@ -62,7 +62,9 @@ def test_a_week(course, system):
         assert late["total"] == "8" and "no submission time" in late["flags"]
 
     save(course, {"extensions.csv": f"student,days\n{lms.name('student-c')},1\n"})
-    assert "Ran 0 in" in grade()
+    assert "3 graded, 1 missing. Ran 0 in" in grade(), "the roster is remembered"
+    assert ("Has an extension" in grades(out)[c]["flags"]) == (system not in lms.TIMED)
+    assert bool(grades(out)[a]["flags"]) == (system not in (*lms.TIMED, "canvas"))
     assert grades(out)[c]["total"] == "8"
 
     assert "--scale" in export(status=1)
@@ -218,3 +220,46 @@ def test_upload_dry_run_needs_no_token(course):
     )
     options = "--course-id", 1, "--assignment-id", 2, "--url", "http://127.0.0.1:9", "--dry-run"
     assert "1 would be sent, 0 sent before" in cli(course, "upload", "tiny", "class.zip", *options)
+
+
+def test_staff_decisions_and_the_template_are_respected(course):
+    change(course / CONFIG, "  tiny:", "  tiny:\n    due: 2030-01-15")
+    save(
+        course,
+        {
+            "class/student-a.py": tiny(),
+            "out/overrides.csv": "student,question,score,reason\nstudent-a,penalty,1,A day late\n",
+        },
+    )
+    template = lms.template("canvas", course / "canvas.csv", ["student-a"], "HW2 Ti-Ny", points=8)
+    cli(course, "grade", "tiny", "class", "--out", "out")
+    assert (
+        grades(course / "out")["student-a"]["total"],
+        grades(course / "out")["student-a"]["flags"],
+    ) == ("7", "")
+    export = "export", "out", "--to", "canvas", "--auto-only", "--template", template, "--out"
+    assert "is the template" in cli(course, *export, "canvas.csv", status=1)
+    cli(course, *export, "upload.csv")
+    assert lms.imported("canvas", course / "upload.csv", ["student-a"], template, "HW2 Ti-Ny") == {
+        "student-a": 7
+    }
+
+
+def test_a_slip_on_one_input_is_not_called_a_lookup_table(course):
+    change(
+        course / CHECKS,
+        "dict(x=rng.uniform(1, 2, 9))",
+        "[dict(x=rng.uniform(low, 2, 9)) for low in (1, -9)]",
+    )
+    cli(
+        save(course, {"student-a.py": POSITIVE_ONLY}),
+        "grade",
+        "tiny",
+        "student-a.py",
+        "--out",
+        "out",
+    )
+    assert (
+        grades(course / "out")["student-a"]["double"],
+        grades(course / "out")["student-a"]["flags"],
+    ) == ("1", "")

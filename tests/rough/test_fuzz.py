@@ -18,10 +18,10 @@ from autograder.checker.display import show
 from autograder.checker.judge import judge, recognise
 from autograder.checker.questions import Observation
 from autograder.checker.values import Malformed, Table, pack, unpack
-from autograder.intake.unpack import Refused
-from autograder.intake.unpack import unpack as unpack_files
-from autograder.judging.attempt import fingerprint
+from autograder.intake.archives import unpack as unpack_files
+from autograder.intake.guards import Refused
 from autograder.judging.documents import Ungradable, find_documents
+from autograder.judging.remarks import fingerprint
 from autograder.judging.written import written_answers
 from autograder.loading.plan import Work
 from autograder.settings import Limits

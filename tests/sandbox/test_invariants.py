@@ -337,6 +337,7 @@ def test_6_a_judge_that_raises_is_the_graders_fault(key):
         result = run(grader, DOUBLE)
     assert result.status == "grader_error"
     assert "ZeroDivisionError" in result.flags[0]
+    assert "at `__main_function__ = lambda" in result.flags[0]
 
 
 def test_6_what_did_not_run_has_not_passed(grader, monkeypatch):

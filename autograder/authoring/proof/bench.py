@@ -67,6 +67,11 @@ class Bench:
     def losses(self, name: str) -> list[tuple[str, Outcome]]:
         """The first check that a right solution fails in each question."""
         covered = self.covered(name)
+        if not covered:
+            raise AutograderError(
+                f"{self.assignment.folder / name} answers none of the questions. "
+                "Write another right solution in it, or delete it."
+            )
         answers = self.grade(name, self.right[name]).answers
         return first_failures({q: answers[q] for q in covered})
 

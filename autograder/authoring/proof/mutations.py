@@ -44,7 +44,7 @@ def mutations(text: str, lines: set[int]) -> Iterator[Mutation]:
     """Every distinct mutation that starts on one of `lines`."""
     rows = text.encode().split(b"\n")
     seen = {ast.dump(ast.parse(text))}
-    nodes = [n for n in _walk(ast.parse(text)) if getattr(n, "lineno", 0) in lines]
+    nodes = [n for n in _walk(ast.parse(text)) if getattr(n, "lineno", None) in lines]
     for node in sorted(nodes, key=lambda n: (n.lineno, n.col_offset)):
         for change in _changes(node):
             written = ast.unparse(change)

@@ -9,6 +9,7 @@ from autograder.authoring.proof.bench import Bench, Findings, first_failures, sc
 from autograder.checker.judge import judge, recognise
 from autograder.checker.questions import Mistake, Observation, Question
 from autograder.course.record import record
+from autograder.course.variants import variant
 from autograder.course.vocabulary import DeclaredMistake
 
 MARGIN = 5
@@ -66,7 +67,7 @@ def _prove_mistake(
         for q in bench.key.questions
         if any(question.name in program.needs(name)[1] for name in (names[q.id], *q.uses))
     ]
-    answers = bench.grade("mistake.py", assignment.variant(declared), affected).answers
+    answers = bench.grade("mistake.py", variant(assignment, declared), affected).answers
     twins = [other.name for other in _twins(question, mistake)]
     if answers[question.id].passed:
         findings.failures.append(f"{label} keeps full marks. Add a check that exposes it.")

@@ -39,6 +39,10 @@ def export(
         )
     if scale and template is None:
         raise AutograderError("--scale takes the points from the LMS's file. Add --template.")
+    if template is not None and out.resolve() == template.resolve():
+        raise AutograderError(
+            f"{out} is the template, your record of the grades before. Choose another --out."
+        )
     scores = Scores(book, auto_only)
     is_workbook = to == "xlsx"
     if template is not None:

@@ -96,8 +96,10 @@ def _column(layout: Layout, assignment: str, asked: str | None) -> Column:
     )
     if not found and asked is None:
         # "HW 3: SVM" will do for svm, but never at the cost of scores already there.
-        words = f" {' '.join(_words(name))} "
-        found = [c for c in columns if words in f" {' '.join(_words(c.title))} "]
+        words = (
+            " " + re.sub(r"(?<=\D)(?=.)", " ?", "".join(_words(name))) + " "
+        )  # kmeans is also K-Means
+        found = [c for c in columns if re.search(words, f" {' '.join(_words(c.title))} ")]
         cells = (row.get(c.position) for c in found for row, _ in layout.students)
         if any(cell[:1].isdigit() for cell in cells):
             found = []

@@ -26,7 +26,7 @@ class Role:
     def warm(modules: list[str]) -> None:
         """Runs in the server: whatever is set up here, no child has to set up again."""
         old_numpy.install()
-        # default_rng() with no seed must give the same score every time.
+        # As `observe` does, but for generators that are made while the code loads.
         numpy.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
         trial = {"a": np.ones((2, 2))}
         for _ in range(20):

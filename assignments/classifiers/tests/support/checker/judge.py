@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import traceback
 from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import indent
@@ -85,7 +86,12 @@ def problem_with(check: Check, trial: int, got: Any) -> str | None:
             got, known, inputs = copy.deepcopy((got, known, check.inputs[trial]))
             problem = _judge_in(check.judge)(got, known, **inputs)
     except Exception as error:
-        raise JudgeFailed(f"The judge of '{check.title}' raised {error!r}.") from error
+        own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == "<string>"]
+        line = check.judge.split("\n")[(own[-1].lineno or 1) - 1].strip() if own else ""
+        raise JudgeFailed(
+            f"In checks.py, the judge of '{check.title}' raised {error!r} at `{line}`, "
+            f"for the result {' '.join(show(got).split())[:200]}."
+        ) from error
     if problem is not None and not (isinstance(problem, str) and problem):
         raise JudgeFailed(f"The judge of '{check.title}' must return None or a sentence.")
     return problem and printable(problem)

@@ -92,6 +92,9 @@ def observe(
     streams = sys.stdout, sys.stderr
     np.random.seed(seed)
     random.seed(seed)
+    # default_rng() without a seed must give the same score every time too.
+    entropy = vars(np.random.bit_generator)
+    unseeded, entropy["randbits"] = entropy.get("randbits"), random.getrandbits
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
@@ -126,6 +129,7 @@ def observe(
         fault = explain(error, namespace)
     finally:
         sys.stdout, sys.stderr = streams
+        entropy["randbits"] = unseeded
     remarks = sorted(set(REMARKS)) if notes else []
     REMARKS.clear()
     if changed:

@@ -1,0 +1,176 @@
+"""Open the archives in a submission, however nested or damaged, within the limits."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import stat
+import struct
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from autograder.intake.guards import (
+    MB,
+    Refused,
+    Tally,
+    is_clutter,
+    leads_outside,
+    outside_link,
+    safe_name,
+)
+from autograder.settings import Limits
+
+_STREAMS = ((b"\x1f\x8b", gzip.open), (b"BZh", bz2.open), (b"\xfd7zXZ", lzma.open))
+
+
+DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
+    *(OSError, EOFError, ValueError, RuntimeError, OverflowError, LookupError),
+)
+
+
+def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], list[str]]:
+    """Every file with archives opened, and the names of archives that were damaged."""
+    tally = Tally(limits)
+    found: dict[str, bytes] = {}
+    damaged: list[str] = []
+
+    def add(name: str, data: bytes, depth: int) -> None:
+        members = _members(name, data, tally)
+        if members is None:
+            found[name] = data
+            return
+        if depth >= limits.nesting:
+            raise Refused(
+                f"{name} is an archive nested {depth + 1} deep; the limit is {limits.nesting}. "
+                "Submit your notebook or script itself."
+            )
+        try:
+            for member, content in members:
+                add(f"{name}/{member}", content, depth + 1)
+        except DAMAGE:
+            damaged.append(name)
+            for member, content in _salvage(data, tally):
+                found.setdefault(f"{name}/{member}", content)
+
+    for name, data in files.items():
+        if not is_clutter(name):
+            add(name, data, 0)
+    return found, damaged
+
+
+def _members(name: str, data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]] | None:
+    if name.lower().endswith((".npz", ".xlsx", ".docx", ".pptx", ".odt", ".pt", ".csv.gz")):
+        return None
+    if data[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
+        return _zip(data, tally)
+    if data[257:262] == b"ustar":
+        return _tar(io.BytesIO(data), tally)
+    if any(data.startswith(magic) for magic, _ in _STREAMS):
+        return _stream(name, data, tally)
+    return None
+
+
+def _zip(data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
+    # Counted first: merely listing a few million members takes gigabytes.
+    if (listed := data.count(b"PK\x01\x02")) > 10 * tally.limits.members:
+        tally.count(listed)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        infos = [i for i in archive.infolist() if not is_clutter(i.filename.replace("\\", "/"))]
+        tally.count(len(infos))
+        for info in infos:
+            yield from read_member(archive, info, info.filename, tally)
+
+
+def read_member(
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, tally: Tally
+) -> Iterator[tuple[str, bytes]]:
+    safe_name(info.filename)
+    name = safe_name(name)
+    if name.endswith("/") or info.filename.endswith("/") or is_clutter(name):
+        return
+    if info.flag_bits & 1:
+        raise Refused(f"{name} is protected by a password. Submit it without one.")
+    tally.admit(name, info.file_size)
+    with archive.open(info) as stream:
+        if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+            data = _bounded(archive, info, name, tally)
+        else:
+            data = tally.read(name, stream)
+    if not stat.S_ISLNK(info.external_attr >> 16):
+        yield name, data
+    elif leads_outside(name, data[:4096].decode("utf-8", "replace")):
+        raise outside_link(name)
+
+
+def _bounded(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, tally: Tally) -> bytes:
+    """zipfile inflates these two methods without limit, whatever size is asked for."""
+    source = archive.fp
+    assert source
+    source.seek(info.header_offset + 26)
+    source.seek(sum(struct.unpack("<HH", source.read(4))), 1)
+    packed = source.read(min(info.compress_size, int(tally.limits.file_mb * MB)))
+    if info.compress_type == zipfile.ZIP_BZIP2:
+        data = bz2.BZ2Decompressor().decompress(packed, info.file_size)
+    else:
+        alone = packed[4:9] + b"\xff" * 8 + packed[9:]
+        data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, 200 * MB).decompress(alone, info.file_size)
+    if zlib.crc32(data) != info.CRC:
+        raise zipfile.BadZipFile(name)
+    tally.size += len(data)
+    return data
+
+
+def _tar(stream: IO[bytes], tally: Tally) -> Iterator[tuple[str, bytes]]:
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for info in archive:
+            tally.count(1)
+            name = safe_name(info.name)
+            if is_clutter(name):
+                continue
+            if info.issym() and leads_outside(name, info.linkname):
+                raise outside_link(name)
+            if info.isfile() and (member := archive.extractfile(info)):
+                tally.admit(name, info.size)
+                yield name, tally.read(name, member)
+
+
+def _stream(name: str, data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
+    opener = next(opener for magic, opener in _STREAMS if data.startswith(magic))
+    content = tally.read(name, opener(io.BytesIO(data)))  # type: ignore[operator,arg-type]
+    if content[257:262] == b"ustar":
+        tally.size -= len(content)
+        yield from _tar(io.BytesIO(content), tally)
+    else:
+        yield Path(name).stem, content
+
+
+def _salvage(data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
+    """What a zip that was cut off still holds, read from the front."""
+    position = 0
+    while data[position : position + 4] == b"PK\x03\x04" and len(data) > position + 30:
+        method, size, name_size, extra = struct.unpack_from("<H8xI4xHH", data, position + 8)
+        start = position + 30 + name_size + extra
+        name = safe_name(data[position + 30 : position + 30 + name_size].decode("utf-8", "replace"))
+        content = data[start : start + size] if size or not method else data[start:]
+        end = start + len(content)
+        if method:
+            inflater = zlib.decompressobj(-15)
+            try:
+                content = inflater.decompress(content, int(tally.limits.file_mb * MB) + 1)
+            except zlib.error:
+                return
+            end -= len(inflater.unused_data)
+            tally.size += len(inflater.unused_data)
+        tally.count(1)
+        tally.admit(name, len(content))
+        tally.size += len(content)
+        if not is_clutter(name) and not name.endswith("/"):
+            yield name, content
+        position = data.find(b"PK\x03\x04", end)

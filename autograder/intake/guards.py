@@ -1,0 +1,85 @@
+"""What a submission may hold: limits on size and count, and names that stay inside it."""
+
+from __future__ import annotations
+
+import io
+import os
+from typing import IO
+
+from autograder.errors import AutograderError
+from autograder.settings import Limits
+
+MB = 1_000_000
+
+
+_CLUTTER = {
+    *("__MACOSX", ".git", ".hg", "__pycache__", "node_modules", "site-packages", ".venv", "venv"),
+    *(".pytest_cache", ".mypy_cache", ".idea", ".vscode", ".DS_Store", "Thumbs.db", "desktop.ini"),
+    *(".OTTER_LOG", "__zip_filename__"),
+}
+
+
+class Refused(AutograderError):
+    """A submission that is past a limit or unsafe to open. The student reads the message."""
+
+
+def is_clutter(name: str) -> bool:
+    return any(part in _CLUTTER or part.startswith("._") for part in name.split("/"))
+
+
+class Tally:
+    """Counts what one submission has cost so far."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.members, self.size = limits, 0, 0
+
+    def count(self, members: int) -> None:
+        self.members += members
+        if self.members > self.limits.members:
+            raise Refused(
+                f"The submission holds at least {self.members:,} files; the limit is "
+                f"{self.limits.members:,}. Submit only your notebook or script."
+            )
+
+    def admit(self, name: str, size: int) -> None:
+        if size > self.limits.file_mb * MB:
+            raise Refused(
+                f"{name} is at least {size / MB:,.1f} MB; the limit for one file is "
+                f"{self.limits.file_mb:g} MB. Clear the notebook's outputs and leave out data."
+            )
+        if self.size + size > self.limits.unpacked_mb * MB:
+            raise Refused(
+                f"The submission unpacks to at least {(self.size + size) / MB:,.1f} MB; the limit "
+                f"is {self.limits.unpacked_mb:g} MB. Submit only your notebook or script."
+            )
+
+    def read(self, name: str, stream: IO[bytes]) -> bytes:
+        """Sizes in headers can lie, so count what really comes."""
+        buffer = io.BytesIO()
+        while chunk := stream.read(1 << 18):
+            buffer.write(chunk)
+            self.admit(name, buffer.tell())
+        self.size += buffer.tell()
+        return buffer.getvalue()
+
+
+def safe_name(name: str) -> str:
+    name = name.replace("\\", "/")
+    if ".." in name.split("/"):
+        raise Refused(
+            f"The archive holds {name[:200]}, whose '..' points outside it; that is not allowed. "
+            "Zip the file from its own folder, or submit it unzipped."
+        )
+    return name.removeprefix("./").lstrip("/")
+
+
+def leads_outside(name: str, target: str) -> bool:
+    joined = os.path.normpath(os.path.join(os.path.dirname(name), target))
+    return os.path.isabs(target) or joined.startswith("..")
+
+
+def outside_link(name: str) -> Refused:
+    return Refused(
+        f"{name[:200]} is a link that leads outside the submission; that is not allowed. "
+        "Submit the file itself."
+    )

@@ -1,0 +1,86 @@
+"""Read a submission's files from the disk or from the batch's zip."""
+
+from __future__ import annotations
+
+import os
+import stat
+import zipfile
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from autograder.errors import AutograderError
+from autograder.intake.archives import DAMAGE, read_member
+from autograder.intake.guards import (
+    Tally,
+    is_clutter,
+    outside_link,
+)
+from autograder.intake.submission import Submission, Upload
+from autograder.settings import Limits
+
+
+def read_uploads(submission: Submission, limits: Limits) -> dict[str, bytes]:
+    """The files as they were handed in, archives still packed."""
+    tally, files = Tally(limits), {}
+    for upload in submission.uploads:
+        try:
+            for name, data in _read_upload(upload, tally):
+                while name in files:
+                    name = "again/" + name
+                files[name] = data
+        except OSError as error:
+            # The disk's doing rather than the student's.
+            raise AutograderError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+    return files
+
+
+def _read_upload(upload: Upload, tally: Tally) -> Iterator[tuple[str, bytes]]:
+    if upload.member is not None:
+        archive = _batch(upload.path, upload.path.stat().st_mtime_ns)
+        tally.count(1)
+        try:
+            yield from read_member(archive, archive.getinfo(upload.member), upload.name, tally)
+        except DAMAGE:
+            raise AutograderError(
+                f"{upload.path}: {upload.member} is damaged. Download the batch again."
+            ) from None
+    elif upload.path.is_symlink():
+        # Even a link to a neighbour in the batch would borrow that student's work.
+        raise outside_link(upload.name)
+    elif upload.path.is_dir():
+        yield from _read_folder(upload.path, tally)
+    else:
+        yield from _read_file(upload.path, upload.name, tally)
+
+
+@lru_cache(maxsize=1)
+def _batch(path: Path, version: int) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path)
+
+
+def _read_folder(root: Path, tally: Tally) -> Iterator[tuple[str, bytes]]:
+    pending = [(str(root), "")]
+    while pending:
+        folder, prefix = pending.pop()
+        with os.scandir(folder) as listing:
+            entries = sorted((e for e in listing if not is_clutter(e.name)), key=lambda e: e.name)
+        if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
+            continue
+        tally.count(len(entries))
+        for entry in entries:
+            if entry.is_symlink():
+                if not Path(os.path.realpath(entry.path)).is_relative_to(root.resolve()):
+                    raise outside_link(prefix + entry.name)
+            elif entry.is_dir():
+                pending.append((entry.path, f"{prefix}{entry.name}/"))
+            else:
+                yield from _read_file(Path(entry.path), prefix + entry.name, tally)
+
+
+def _read_file(path: Path, name: str, tally: Tally) -> Iterator[tuple[str, bytes]]:
+    status = path.stat()
+    if stat.S_ISREG(status.st_mode):
+        tally.admit(name, status.st_size)
+        tally.size += status.st_size
+        yield name, path.read_bytes()
