@@ -1,7 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+# On all cores, which pip cannot do. A sandbox may not write bytecode, so it must be there already.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograder || true
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint browser wheel-check proof bench clean-root pins
 
@@ -45,9 +48,11 @@ pins:
 $(VENV)/has-grader: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) .
+	@$(COMPILE)
 	touch $@
 
 $(VENV)/has-%: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) '.[$*]'
+	@$(COMPILE)
 	touch $@ $(VENV)/has-grader

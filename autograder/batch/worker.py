@@ -13,7 +13,7 @@ import sys
 import threading
 from typing import Any
 
-OWN_SECONDS = 300
+OWN_SECONDS = 90
 """CPU time for reading and judging one submission. Past it, the worker dies."""
 
 

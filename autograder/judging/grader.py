@@ -24,6 +24,7 @@ from autograder.sandbox.sandbox import Sandbox
 from autograder.version import build_id
 
 MAX_DOCUMENTS = 4
+MAX_STATEMENTS = 5000
 
 
 class Grader(Protocol):
@@ -150,6 +151,12 @@ class KeyGrader:
                 continue
             seen.add(document.code)
             work = Work(document, found.files, self.handout, key.settings.load == "everything")
+            if work.program.end > MAX_STATEMENTS:
+                raise Ungradable(
+                    "refused",
+                    f"{document.name} has {work.program.end:,} top-level statements; the limit is "
+                    f"{MAX_STATEMENTS:,}. Remove generated or pasted code and submit it again.",
+                )
             count = sum(bool(work.program.binders(name)) for name in names)
             if count > (len(names) / 2 if document.assignment not in ("", key.name) else 0):
                 works.append(work)

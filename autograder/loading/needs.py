@@ -6,6 +6,7 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from autograder.loading.statements import Statement
 
@@ -102,6 +103,9 @@ class Program:
     def _imported(self, name: str, events: list[int]) -> list[int]:
         ways = {index: self.statements[index].binds.get(name) for index in events}
         is_module = "module" in ways.values()
+        if any(isinstance(self.statements[i].node, (ast.Import, ast.ImportFrom)) for i in events):
+            # The same import again, inside a block that also trains or plots, adds nothing.
+            ways = {index: how for index, how in ways.items() if self._quick(index)}
         return [
             index
             for index, how in ways.items()
@@ -149,19 +153,23 @@ class Program:
 
     def _setters(self, name: str, moment: int, reader: int) -> list[int]:
         """Plain calls, such as `init()` or `@register`, to helpers that set a global."""
-        helpers = {
-            helper
-            for index, statement in enumerate(self.statements)
-            if index != reader and name in statement.source and name in statement.effects
-            for helper in statement.binds
-            if helper not in self.graded
-        }
+        helpers = {helper for index, helper in self._affecting.get(name, ()) if index != reader}
         return [
             index
             for index, statement in enumerate(self.statements[:moment] if helpers else ())
             if helpers & statement.reads[0] & statement.calls
             and not isinstance(statement.node, (ast.While, ast.Try))
         ]
+
+    @cached_property
+    def _affecting(self) -> dict[str, list[tuple[int, str]]]:
+        """For each global, the helpers that set or change it."""
+        found = defaultdict(list)
+        for index, statement in enumerate(self.statements):
+            for helper in statement.binds.keys() - set(self.graded):
+                for name in statement.effects:
+                    found[name].append((index, helper))
+        return found
 
     def _makes_function(self, statement: Statement, name: str) -> bool:
         """`f = wrap(f)` and `f = lambda ...` may; `f = f(x)` and `f = 3` do not."""
@@ -181,6 +189,8 @@ class Program:
     def _quick(self, index: int, depth: int = 0) -> bool:
         """Whether a statement, and all that it reads, is plain bookkeeping."""
         statement = self.statements[index]
+        if isinstance(statement.node, (ast.Import, ast.ImportFrom)):
+            return True
         if depth > 3 or any(isinstance(node, ast.While) for node in ast.walk(statement.node)):
             return False
         now = statement.reads[0]

@@ -11,7 +11,7 @@ import warnings
 from dataclasses import dataclass
 
 # Cell magics whose body is ordinary Python.
-_WRAPPERS = "time|timeit|capture|prun|memit|snakeviz|px"
+_WRAPPERS = "writefile|file|time|timeit|capture|prun|memit|snakeviz|px"
 _CELL_MAGIC = re.compile(rf"\A(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?:{_WRAPPERS})\b.*")
 _STRAY_MAGIC = re.compile(rf"^%%(?:{_WRAPPERS})\b.*", re.M)
 _LINE_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?)%time +", re.M)

@@ -77,8 +77,8 @@ class Work:
         }
         bound = {name for found in code.values() for s in found for name in s.binds}
         for cell in cells:
-            # An answer whose cell was turned into text by a stray key press.
-            if cell.kind != "code" and "def " in cell.source:
+            # An answer that is only written to a file, or was turned into text by a stray key.
+            if cell.label not in code and "def " in cell.source:
                 names = set(_DEFINES.findall(cell.source))
                 if names and not names & bound:
                     found = statements_in(cell.source, cell.label)

@@ -11,7 +11,9 @@ from autograder.judging.rubric import rubric_of
 from tests.support import ROOT
 
 COURSE = open_course(ROOT)
-each = pytest.mark.parametrize("name", ["svm", "density", "svm_labs", "regression", "classifiers", "ensembles"])
+each = pytest.mark.parametrize(
+    "name", ["svm", "density", "svm_labs", "regression", "classifiers", "ensembles"]
+)
 
 
 @each

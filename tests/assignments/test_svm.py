@@ -30,16 +30,24 @@ def test_hinge_loss(reference):
 def test_kernels(reference):
     A, B = np.split(lab("linear")[0], [30])
     np.testing.assert_allclose(reference.linear_kernel(A, B), pairwise.linear_kernel(A, B))
-    np.testing.assert_allclose(reference.polynomial_kernel(A, B, 3), pairwise.polynomial_kernel(A, B, 3, 1, 1))
+    np.testing.assert_allclose(
+        reference.polynomial_kernel(A, B, 3), pairwise.polynomial_kernel(A, B, 3, 1, 1)
+    )
     np.testing.assert_allclose(reference.rbf_kernel(A, B, 0.7), pairwise.rbf_kernel(A, B, 0.7))
-    np.testing.assert_allclose(reference.sigmoid_kernel(A, B, 0.7, -2), pairwise.sigmoid_kernel(A, B, 0.7, -2))
+    np.testing.assert_allclose(
+        reference.sigmoid_kernel(A, B, 0.7, -2), pairwise.sigmoid_kernel(A, B, 0.7, -2)
+    )
 
 
-@pytest.mark.parametrize(("cost", "objective", "counts"), [(10, 475.816518, [24, 25]), (0.01, 0.74627558, [44, 44])])
+@pytest.mark.parametrize(
+    ("cost", "objective", "counts"), [(10, 475.816518, [24, 25]), (0.01, 0.74627558, [44, 44])]
+)
 def test_descent_reaches_the_labs_optimum_and_support_vectors(reference, cost, objective, counts):
     X, y = lab("linear")
     exact = svm.SVC(kernel="linear", C=cost, tol=1e-10).fit(X, y)
-    assert reference.svm_objective(exact.coef_[0], exact.intercept_[0], X, y, cost) == pytest.approx(objective, rel=1e-6)
+    assert reference.svm_objective(
+        exact.coef_[0], exact.intercept_[0], X, y, cost
+    ) == pytest.approx(objective, rel=1e-6)
     w, b = reference.train_linear_svm(X, y, cost, 20_000, 1 / (100 * cost))
     assert reference.svm_objective(w, b, X, y, cost) == pytest.approx(objective, rel=1e-4)
     support = y * (X @ w + b) <= 1.01
@@ -50,8 +58,14 @@ def test_the_subgradient_is_the_objectives_slope(reference):
     from scipy.optimize import approx_fprime
 
     X, y = lab("linear")
-    slope = approx_fprime(np.array([0.3, -0.8, 0.4]), lambda t: reference.svm_objective(t[:2], t[2], X, y, 3.0))
-    np.testing.assert_allclose(np.append(*reference.svm_subgradient(np.array([0.3, -0.8]), 0.4, X, y, 3.0)), slope, rtol=1e-5)
+    slope = approx_fprime(
+        np.array([0.3, -0.8, 0.4]), lambda t: reference.svm_objective(t[:2], t[2], X, y, 3.0)
+    )
+    np.testing.assert_allclose(
+        np.append(*reference.svm_subgradient(np.array([0.3, -0.8]), 0.4, X, y, 3.0)),
+        slope,
+        rtol=1e-5,
+    )
 
 
 def test_kernel_decision(reference):

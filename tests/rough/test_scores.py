@@ -1,6 +1,7 @@
 """Every rough submission, graded in one batch by the real command."""
 
 import html
+import os
 import re
 
 import psutil
@@ -8,7 +9,7 @@ import pytest
 
 from autograder.judging.rubric import rubric_of
 from tests.rough.cases import ALL, cases, lay_out
-from tests.support import ROOT, cli, grades, results, svm_key
+from tests.support import ROOT, as_bytes, cli, grades, results, rows, save, svm_key, tiny
 
 NAMES = list(cases())
 
@@ -25,8 +26,8 @@ def batch(tmp_path_factory):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_deserved_score_and_message(batch, name):
-    table, out, rows, _ = batch
-    case, row = table[name], rows[name]
+    table, out, graded, _ = batch
+    case, row = table[name], graded[name]
     page = (out / "students" / name / "feedback.html").read_text()
     text = html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2]))
     assert row["status"] == case.status, row["flags"]
@@ -71,3 +72,29 @@ def test_students_text_stays_text(batch):
     _, out, _, output = batch
     assert "<script>" not in (out / "students/html_error/feedback.html").read_text()
     assert "\x1b" not in (out / "students/formula_error/feedback.html").read_text() + output
+
+
+def test_scratch_work_is_not_even_started(batch, svm):
+    """So it cannot delay the batch, whatever the time limits are."""
+    table = batch[0]
+    for name in (
+        "scratch_loops",
+        "scratch_blocks",
+        "scratch_in_a_script",
+        "constant",
+        "import_inside_a_scratch_block",
+    ):
+        files = as_bytes(table[name].files)
+        loaded = "\n".join(statement.text for statement in svm.code(files, next(iter(files))))
+        assert "def rbf_kernel" in loaded
+        assert not re.search(r"while True|10\*\*9|input\(|exit\(|open\(|plt", loaded), name
+
+
+def test_names_that_are_not_text_or_not_safe(course):
+    names = [os.fsdecode(b"caf\xe9"), "A", "a", "con", " ", "x" * 240, "a\nb"]
+    save(course / "class", {f"{name}.py": tiny() for name in names})
+    os.mkfifo(course / "class/pipe.py")
+    cli(course, "grade", "tiny", "class", "--out", "out")
+    assert sorted(row["total"] for row in rows(course / "out/grades.csv")) == ["0"] + ["8"] * 7
+    assert "Ran 0 in" in cli(course, "grade", "tiny", "class", "--out", "out")
+    assert len(rows(course / "out/marks.csv")) == 8
