@@ -134,7 +134,7 @@ class Folder:
             "version": VERSION,
             **vars(state),
             "rubric": state.rubric.to_data(),
-            "roster": state.roster and [vars(person) for person in state.roster],
+            "roster": [vars(person) for person in state.roster] if state.roster else None,
             "entries": entries,
         }
         write(self._state, json.dumps(data, separators=(",", ":")))
