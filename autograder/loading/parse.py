@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-import bisect
 import itertools
 import re
 import textwrap
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # Cell magics whose body is ordinary Python.
 _WRAPPERS = "writefile|file|time|timeit|capture|prun|memit|snakeviz|px"
@@ -90,11 +89,6 @@ def _in_pieces(source: str) -> list[ast.stmt | Broken]:
     spans = _spans(source)
     # An unclosed quote or bracket hides later definitions from any parser, so cut there too.
     starts = {i for i, text in enumerate(lines) if _START.match(text)} | {0, *spans}
-    code = [i for i, text in enumerate(lines) if text.strip() and not text.startswith("#")]
-    for end in spans.values():
-        # Stray text at the margin is not part of the whole statement above it.
-        at = bisect.bisect_left(code, end)
-        starts.update(i for i in code[at : at + 1] if lines[i][0].strip())
     cuts = sorted(i for i in starts if i == 0 or not lines[i - 1].startswith("@")) + [len(lines)]
     found: list[ast.stmt | Broken] = []
     done = 0
@@ -106,6 +100,11 @@ def _in_pieces(source: str) -> list[ast.stmt | Broken]:
             longer = _attempt("\n".join(lines[start : spans[start]]), start + 1)
             if not isinstance(longer, Broken):
                 piece, done = longer, spans[start]
+        if isinstance(piece, Broken) and start < (stray := piece.error_line - 1) < end:
+            # Stray text at the margin is no part of the whole statement above it.
+            head = _attempt("\n".join(lines[start:stray]), start + 1)
+            if lines[stray][:1].strip() and not isinstance(head, Broken):
+                piece = [*head, replace(piece, line=stray + 1, name="")]
         found += [piece] if isinstance(piece, Broken) else piece
     return found
 

@@ -19,7 +19,7 @@ def number(value: float | None) -> str:
 
 def ticks(text: str) -> Markup:
     """Escaped text, with `names` set as code."""
-    return Markup(re.sub(r"`([\w.]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([\w.]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 _PAGES = jinja2.Environment(

@@ -71,12 +71,12 @@ def test_different_totals(tmp_path, out, to):
     assert list(lms.imported(to, out, CLASS, template).values()) == [75, 0, 100]
 
 
-def test_excused_marks_stay_and_replacements_are_listed(tmp_path):
+def test_excused_marks_stay_and_replacements_are_listed(tmp_path, out):
     cells = {"student-a": "2.00", "student-b": "EX"}
     template = lms.template("canvas", tmp_path / "t.csv", CLASS, cells=cells)
     before = template.read_bytes()
-    notices = "\n".join(export(book(tmp_path), "canvas", template, template))
-    assert template.read_bytes() == before.replace(b",2.00,", b",7.5,")
+    notices = "\n".join(export(book(tmp_path), "canvas", out, template))
+    assert out.read_bytes() == before.replace(b",2.00,", b",7.5,")
     assert "student-a (2.00 to 7.5)" in notices and "'EX': student-b" in notices
 
 

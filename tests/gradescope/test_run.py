@@ -93,7 +93,9 @@ def test_its_own_deadline_keeps_what_was_earned(course):
         "  tiny:\n    gradescope_minutes: 0.15",
     )
     slow = tiny("return np.sum(double(x))", "while len(x) > 3: pass\n    return np.sum(double(x))")
-    results = run(bundled(course), {"tiny.py": slow})
+    submit(root := bundled(course), {"tiny.py": slow})
+    subprocess.run([sys.executable, "-m", "autograder.gradescope.run", root], check=True)
+    results = valid_results(root)
     assert results["score"] == 5
     assert "ran out of time" in results["tests"][-1]["output"]
 

@@ -29,7 +29,8 @@ def test_deserved_score_and_message(batch, name):
     table, out, graded, _ = batch
     case, row = table[name], graded[name]
     page = (out / "students" / name / "feedback.html").read_text()
-    text = html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2]))
+    body = re.sub("</?code>", "`", page.partition("<body>")[2])
+    text = html.unescape(re.sub(r"<[^>]*>", "", body))
     assert row["status"] == case.status, row["flags"]
     for question, worth in rubric_of(svm_key()).automatic.items():
         score = float(row[question])
@@ -91,7 +92,7 @@ def test_scratch_work_is_not_even_started(batch, svm):
 
 
 def test_names_that_are_not_text_or_not_safe(course):
-    names = [os.fsdecode(b"caf\xe9"), "A", "a", "con", " ", "x" * 240, "a\nb"]
+    names = [os.fsdecode(b"caf\xe9"), "A", "a", "con", " b ", "x" * 240, "a\nb"]
     save(course / "class", {f"{name}.py": tiny() for name in names})
     os.mkfifo(course / "class/pipe.py")
     cli(course, "grade", "tiny", "class", "--out", "out")

@@ -139,7 +139,7 @@ def extend_marks(path: Path, wanted: list[tuple[str, str, float]]) -> None:
     """Add a blank row for each (student id, question, max) that the sheet lacks."""
     if not wanted:
         return
-    rows = {(student, question): most for student, question, most in wanted}
+    rows = {(student.strip(), question): most for student, question, most in wanted}
     form = Form(path, _MARKS, _REQUIRED) if path.exists() else None
     if form is None or not form.table.header:
         fresh = ([*entry, None, most, None] for entry, most in rows.items())

@@ -15,7 +15,7 @@ import numpy as np
 
 from .compare import compare
 from .faults import explain
-from .questions import Fault, Observation
+from .questions import Fault
 from .values import Packer
 
 REPLY_BYTES = 16_000_000
@@ -86,6 +86,8 @@ def observe(
 ) -> bytes:
     """The packed Observation. `notes` adds what was printed and which arguments were changed."""
     run = function_in(experiment) if experiment else None
+    # A sandbox gets inputs of its own, so it needs copies only to see what was changed.
+    shared = notes or on_trial is None
     code, packer, output = Code(namespace), Packer(REPLY_BYTES), Excerpt()
     values, fault = [], None
     changed: set[str] = set()
@@ -102,7 +104,7 @@ def observe(
                 if on_trial:
                     on_trial(number)
                 sys.stdout = sys.stderr = output  # type: ignore[assignment]
-                fresh = {key: _fresh(value) for key, value in trial.items()}
+                fresh = {key: _fresh(value, shared) for key, value in trial.items()}
                 answer = getattr(code, name)
                 if run:
                     value = run(code, **fresh)
@@ -140,13 +142,15 @@ def observe(
     if notes and output.text.strip():
         more = " [...]" if len(output.text) > EXCERPT else ""
         remarks.append(f"Your code printed: {output.text[:EXCERPT].rstrip()}{more}")
-    data = Observation([], fault, remarks).to_data()
-    return packer.finish({**Packer().add(data), "values": ["list", *values]})
+    problem = fault and ["list", *vars(fault).values()]
+    return packer.finish(
+        {"values": ["list", *values], "fault": problem, "notes": ["list", *remarks]}
+    )
 
 
-def _fresh(value: Any) -> Any:
+def _fresh(value: Any, shared: bool) -> Any:
     if type(value) is np.ndarray:
-        return value.copy()
+        return value.copy() if shared else value
     if type(value).__name__ == "Table":
         import pandas as pd
 

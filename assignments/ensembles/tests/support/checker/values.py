@@ -13,12 +13,14 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 MAX_DEPTH = 40
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|U[1-9]\d{0,3})")
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _PLAIN = (type(None), bool, float)
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple}
 
@@ -55,7 +57,7 @@ class Packer:
         self.buffers: list[bytes] = []
 
     def finish(self, tree: Any) -> bytes:
-        return b"".join([json.dumps(tree, separators=(",", ":")).encode(), b"\n", *self.buffers])
+        return b"".join([_to_json(tree).encode(), b"\n", *self.buffers])
 
     def add(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
@@ -142,6 +144,13 @@ def pack(value: Any) -> bytes:
     return packer.finish(packer.add(value))
 
 
+@lru_cache(maxsize=64)
+def _dtype(name: str) -> np.dtype:
+    if not _DTYPE.fullmatch(name):
+        raise Malformed("an unknown kind of array")
+    return np.dtype(name)
+
+
 def unpack(data: bytes, max_json: float = math.inf) -> Any:
     """The value in `data`. Time and memory are linear in its length."""
     end = data.find(b"\n")
@@ -157,20 +166,19 @@ def unpack(data: bytes, max_json: float = math.inf) -> Any:
         return position - size
 
     def array(dtype: str, *shape: int) -> np.ndarray:
-        if not _DTYPE.fullmatch(dtype) or len(shape) > 16:
-            raise Malformed("an unknown kind of array")
-        if not all(type(n) is int and 0 <= n < 2**40 for n in shape):
-            raise Malformed("a bad shape")
-        count = math.prod(shape)
+        kind, count = _dtype(dtype), 1
+        for length in shape:
+            if type(length) is not int or not 0 <= length < 2**40 or len(shape) > 16:
+                raise Malformed("a bad shape")
+            count *= length
         if not count and math.prod(n or 1 for n in shape) > 10_000:
             raise Malformed("a vast empty array")
-        kind = np.dtype(dtype)
         start = take(count * kind.itemsize)
         if kind.kind == "U" and count:
             points = np.frombuffer(data, "<u4", count * kind.itemsize // 4, start)
             if points.max() > 0x10FFFF:
                 raise Malformed("text that is not Unicode")
-        return np.frombuffer(data, kind, count, start).reshape(shape).copy()
+        return np.ndarray(shape, kind, data, start).copy()
 
     def build(node: Any, depth: int) -> Any:
         kind = type(node)
