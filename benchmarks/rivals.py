@@ -1,6 +1,7 @@
 """The same notebooks and checks through otter's API, through nbgrader, and with no grader."""
 
 import multiprocessing
+import os
 import sqlite3
 import subprocess
 import sys
@@ -21,6 +22,8 @@ Scores = dict[str, float]
 
 def _otter(bundle: Path, files: list[Path]) -> tuple[float, Scores]:
     from otter.api import grade_submission
+
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # each kernel prints a warning
 
     began = time.perf_counter()
     scores = {f.stem: grade_submission(str(f), str(bundle), quiet=True).total for f in files}

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
+from autograder.files import decode
 from autograder.intake.downloads.listing import Entry, is_work, stem
 from autograder.intake.submission import Download, Person, Submission, Upload
 
@@ -83,5 +85,6 @@ def by_id(entries: Iterable[Entry]) -> dict[str, list[Upload]]:
     found: dict[str, list[Upload]] = {}
     for entry in entries:
         name = entry.name if entry.is_folder else stem(entry.name)
-        found.setdefault(name, []).extend(entry.uploads())
+        # A name in a legacy encoding must still be text, or its marks could never match.
+        found.setdefault(decode(os.fsencode(name)), []).extend(entry.uploads())
     return found
