@@ -70,7 +70,7 @@ def test_the_authoring_examples(course):
         course / "solutions/errors",
         {"errors.py": master, "checks.py": f"import numpy as np\n{checks}{mistakes}"},
     )
-    assert "1 questions, 2 checks, 3 mistakes" in cli(course, "verify", "errors", "--quick")
+    assert "1 question, 2 checks, 3 mistakes" in cli(course, "verify", "errors", "--quick")
 
 
 def test_the_feedback_in_the_readme_is_real(svm):

@@ -44,10 +44,9 @@ def prove_scores(bench: Bench, findings: Findings) -> None:
             _prove_mistake(bench, findings, question, declared, mistake)
     count = sum(len(question.mistakes) for question in key.questions)
     checks = sum(len(question.checks) for question in key.questions)
-    findings.facts.append(
-        f"{len(key.questions)} questions, {checks} checks, {count} mistakes, "
-        f"{len(bench.right)} other right solutions"
-    )
+    sizes = {"question": len(key.questions), "check": checks, "mistake": count}
+    sizes["other right solution"] = len(bench.right)
+    findings.facts.append(", ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in sizes.items()))
 
 
 def _prove_mistake(
