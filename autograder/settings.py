@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le
 
@@ -51,6 +51,8 @@ class QuestionSettings:
     rtol: Amount | None = None
     atol: Amount | None = None
     call_seconds: Positive | None = None
+    public_share: Share | None = None
+    extra: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,13 @@ class Settings:
     gradescope_minutes: Positive = 10
     timezone: str | None = None
     due: str | None = None
+    files: tuple[str, ...] = ()
+    cell_seed: Annotated[int, Ge(0), Le(2**32 - 1)] | None = None
+    cell_seed_variable: str | None = None
+    imported_from: Literal["otter", "nbgrader"] | None = None
+    examples: bool = True
+    weight: Amount = 1
+    leaderboard: dict[str, Literal["asc", "desc"]] = field(default_factory=dict)
     late: Late = field(default_factory=Late)
     limits: Limits = field(default_factory=Limits)
     questions: dict[str, QuestionSettings] = field(default_factory=dict)
@@ -83,13 +92,12 @@ class Settings:
         """A question that is given longer calls is given room for several of them."""
         return max(self.limits.question_seconds, 4 * (self.of(question_id).call_seconds or 0))
 
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Settings:
-        """The inverse of `asdict`, for settings that were validated before they were stored."""
-        nested = {
-            "allowed_imports": tuple(data["allowed_imports"]),
-            "late": Late(**data["late"]),
-            "limits": Limits(**data["limits"]),
-            "questions": {name: QuestionSettings(**q) for name, q in data["questions"].items()},
-        }
-        return cls(**{**data, **nested})
+
+@dataclass(frozen=True)
+class Term:
+    """How assignments add up to a grade for the term."""
+
+    __pydantic_config__ = STRICT
+
+    slip_days: Annotated[int, Ge(0)] = 0
+    drop_lowest: Annotated[int, Ge(0)] = 0

@@ -13,7 +13,7 @@ from pathlib import Path
 from autograder.checker.judge import problem_with
 from autograder.checker.observe import Code, function_in
 from autograder.course.key import Key
-from autograder.judging.rubric import rubric_of
+from autograder.judging.scheme import scheme_of
 from benchmarks.classes import save
 
 BIN = Path(sys.executable).parent
@@ -63,7 +63,7 @@ def _for_nbgrader(document: dict, key: Key) -> dict:
             grade_id=f"{question}-{n}",
             points=float(points),
         )
-        for question, worth in rubric_of(key).automatic.items()
+        for question, worth in scheme_of(key).automatic.items()
         for n, points in enumerate(worth.checks)
     ]
     own = [

@@ -99,7 +99,7 @@ def try_submissions(root: Path, home: Path) -> int:
     print(f"{'submission':<12}{'sandbox':<13}{'score':>6}{'local':>7}{'seconds':>9}")
     with limited() as groups, local.sandbox:
         for name, (files, deserved) in submissions("/autograder").items():
-            here = float(local.rubric.earned(grade(local, as_bytes(files)).answers))
+            here = float(local.scheme.earned(grade(local, as_bytes(files)).questions))
             for mode in ("", "no-landlock"):
                 submit(home, files)
                 began = time.monotonic()

@@ -82,7 +82,7 @@ def save(folder, files):
 
 def lost(result):
     assert result.status == "graded", result.flags
-    return {question for question, answer in result.answers.items() if not answer.passed}
+    return {question for question, answer in result.questions.items() if not answer.passed}
 
 
 @contextlib.contextmanager

@@ -76,8 +76,10 @@ def test_the_authoring_examples(course):
 def test_the_feedback_in_the_readme_is_real(svm):
     from autograder.checker.wording import report
 
-    answer = grade(svm, {"svm.py": script(*MEAN).encode()}).answers["hinge_loss"].preview()
-    assert report(answer.outcomes, answer.hint) == blocks("README.md", "text")[0].strip()
+    answer = (
+        grade(svm, {"svm.py": script(*MEAN).encode()}).questions["hinge_loss"].before_publication()
+    )
+    assert report(answer.checks, answer.mistake.text) == blocks("README.md", "text")[0].strip()
 
 
 def test_the_configuration_page_is_valid_and_complete(tmp_path):

@@ -7,7 +7,11 @@ import zlib
 
 from autograder.authoring.handout import SUPPORT, handout_files
 from autograder.checker.judge import alike
-from autograder.checker.questions import Observation, Question
+from autograder.checker.questions import (
+    Observation,
+    Question,
+    parse_question,
+)
 from autograder.checker.student import loads
 from autograder.course.cache import load_key
 from autograder.course.config import Course
@@ -37,7 +41,7 @@ def _current(path: str, old: bytes | None, new: bytes) -> bool:
     if not (path.startswith(f"{SUPPORT}/") and path.endswith(".txt")):
         return False
     try:
-        return _same(*(Question.from_data(loads(data)["question"]) for data in (old, new)))
+        return _same(*(parse_question(loads(data)["question"]) for data in (old, new)))
     except (ValueError, LookupError, TypeError, zlib.error):
         return False
 

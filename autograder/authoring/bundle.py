@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.authoring.builtin import PACKAGE, builtin
 from autograder.authoring.handout import SUPPORT, checker_files, distributions, handout_files
 from autograder.authoring.templating import fill
+from autograder.checker.questions import as_plain
 from autograder.checker.student import dumps
 from autograder.course.cache import load_key
 from autograder.course.config import Course
@@ -20,7 +21,7 @@ from autograder.files import tree, write, zipped
 from autograder.gradebook.sheets import read_extensions
 from autograder.gradescope.run import write_extensions
 from autograder.judging.result import grader_error
-from autograder.judging.rubric import rubric_of
+from autograder.judging.scheme import scheme_of
 
 _RUNTIME = (
     "annotated-types",
@@ -28,6 +29,7 @@ _RUNTIME = (
     "landlock",
     "parso",
     "psutil",
+    "pydantic",
     "pyseccomp",
     "python-dateutil",
     "tzdata",
@@ -95,17 +97,17 @@ def _pinned(library: str, constraints: str) -> str:
 
 def _otter_files(key: Key) -> dict[str, bytes]:
     """What stock `otter run` reads: the same checks, run beside the student's code."""
-    rubric = rubric_of(key)
+    scheme = scheme_of(key)
     config = {"lang": "python", "show_hidden": key.settings.hidden_visibility != "hidden"}
     files = {"otter_config.json": json.dumps(config).encode(), **checker_files()}
     files |= {f"files/{name}": data for name, data in key.files.items()}
     for number, question in enumerate(key.questions):
-        points = map(float, rubric.questions[question.id].checks)
+        points = map(float, scheme.questions[question.id].checks)
         checks = [
             (check.title, worth, check.hidden) for check, worth in zip(question.checks, points)
         ]
         record = {
-            "question": question.to_data(),
+            "question": as_plain(question),
             "earlier": [earlier.id for earlier in key.questions[:number]],
             "reference": key.references[question.name],
         }

@@ -13,12 +13,12 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.authoring.templating import fill
-from autograder.checker.questions import Question
+from autograder.checker.questions import Question, as_plain
 from autograder.checker.student import dumps
 from autograder.course.key import Key
 from autograder.course.master import Master, MasterCell
 from autograder.files import digest, tree
-from autograder.judging.rubric import rounded, rubric_of
+from autograder.judging.scheme import rounded, scheme_of
 from autograder.loading.statements import DEFINITIONS
 
 SUPPORT = "tests/support"
@@ -26,7 +26,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def handout_files(master: Master, key: Key) -> dict[str, bytes]:
-    rubric, name = rubric_of(key), key.name
+    scheme, name = scheme_of(key), key.name
     libraries = dict.fromkeys([*distributions(key), "pytest", "otter-grader>=6,<8"])
     texts = {
         f"{name}.py": script(master, key),
@@ -36,9 +36,9 @@ def handout_files(master: Master, key: Key) -> dict[str, bytes]:
     }
     files = {**key.files, **checker_files()}
     for question in _checkable(key):
-        points = rounded(rubric.questions[question.id].public)
+        points = rounded(scheme.questions[question.id].public)
         texts[f"tests/{question.id}.py"] = fill("test", id=question.id, points=points)
-        files[f"{SUPPORT}/{question.id}.txt"] = dumps({"question": question.public().to_data()})
+        files[f"{SUPPORT}/{question.id}.txt"] = dumps({"question": as_plain(question.public())})
     return files | {path: text.encode() for path, text in texts.items()}
 
 
@@ -137,18 +137,18 @@ def _indented(source: str) -> str:
 
 
 def _instructions(key: Key, in_notebook: bool) -> str:
-    rubric, settings = rubric_of(key), key.settings
-    written = sum(rounded(rubric.questions[q].points) for q in key.written)
-    public = sum(worth.public for worth in rubric.automatic.values())
+    scheme, settings = scheme_of(key), key.settings
+    written = sum(rounded(scheme.questions[q].points) for q in key.written)
+    public = sum(worth.public for worth in scheme.automatic.values())
     return fill(
         "start",
         name=key.name,
         notebook=in_notebook,
         data=bool(key.files),
         first=key.questions[0].id,
-        automatic=f"{rounded(rubric.possible):g}",
+        automatic=f"{rounded(scheme.possible):g}",
         written=f"{written:g}" if written else "",
-        share=round(100 * public / (rubric.possible or 1)),
+        share=round(100 * public / (scheme.possible or 1)),
         allowed=", ".join(settings.allowed_imports),
         seconds=f"{min(settings.call_seconds(q.id) for q in key.questions):g}",
     ).strip()

@@ -11,8 +11,9 @@ from typing import Any
 
 from autograder.batch.pool import LocalPool
 from autograder.batch.spec import Spec
+from autograder.checker.result import QuestionResult
 from autograder.errors import AutograderError
-from autograder.judging.result import Answer, Result, grader_error
+from autograder.judging.result import SubmissionResult, grader_error
 from autograder.version import build_id
 
 try:
@@ -75,8 +76,10 @@ class ClusterPool:
             f"{build_id()}). Install the same version there, then run the same command again."
         )
 
-    def submit(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Future[Result]:
-        outer: Future[Result] = Future()
+    def submit(
+        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+    ) -> Future[SubmissionResult]:
+        outer: Future[SubmissionResult] = Future()
 
         def done(inner: Future[bytes | str]) -> None:
             try:

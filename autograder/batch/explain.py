@@ -18,7 +18,7 @@ from autograder.gradebook.identity import PersonIndex
 from autograder.intake.downloads import find_submissions
 from autograder.intake.uploads import read_uploads
 from autograder.judging.grader import KeyGrader
-from autograder.judging.result import Result
+from autograder.judging.result import SubmissionResult
 
 _SCRIPT = '''\
 """Reproduces one trial of {question}: {title!a}.
@@ -71,31 +71,31 @@ def explain(
     state = folder.state()
     entry = find_student(state, student)
     record = folder.record(entry.folder) if entry.folder else None
-    result = record.result if record else Result(entry.verdicts.status)
-    if question and question not in state.rubric.automatic:
+    result = record.result if record else SubmissionResult("missing")
+    if question and question not in state.scheme.automatic:
         raise AutograderError(
-            f"{state.rubric.name} has no checks for '{question}'. "
-            f"{suggest(question, state.rubric.automatic)}"
+            f"{state.scheme.name} has no checks for '{question}'. "
+            f"{suggest(question, state.scheme.automatic)}"
         )
-    question = question or next((q for q, a in result.answers.items() if not a.passed), None)
+    question = question or next((q for q, a in result.questions.items() if not a.passed), None)
     lines = [
         f"{entry.person.id}: {result.status}",
         *(result.notes if result.status != "grader_error" else ()),
         *(f for f in result.flags if f not in result.notes),
     ]
-    if record is None or question not in result.answers:
+    if record is None or question not in result.questions:
         return Explanation(
             "\n".join(lines + ["Every check passed."] * (result.status == "graded")), None
         )
-    answer = result.answers[question]
+    answer = result.questions[question]
     lines += ["", f"{question}:"]
-    for number, outcome in enumerate(answer.outcomes, 1):
+    for number, outcome in enumerate(answer.checks, 1):
         lines.append(
-            f"  {number}. {outcome.kind:<10} {outcome.title}{' (hidden)' * outcome.hidden}"
+            f"  {number}. {outcome.status.value:<10} {outcome.title}{' (hidden)' * outcome.hidden}"
         )
     matches = [
         number
-        for number, outcome in enumerate(answer.outcomes)
+        for number, outcome in enumerate(answer.checks)
         if (
             not outcome.passed
             if check is None
@@ -108,19 +108,21 @@ def explain(
             "\n".join(
                 [
                     f"'{check}' fits {len(matches)} checks. Give its number:",
-                    *lines[-len(answer.outcomes) :],
+                    *lines[-len(answer.checks) :],
                 ]
             )
         )
-    if not matches or answer.outcomes[matches[0]].passed:
+    if not matches or answer.checks[matches[0]].passed:
         return Explanation("\n".join(lines), None)
-    outcome = answer.outcomes[matches[0]]
+    outcome = answer.checks[matches[0]]
+    assert outcome.failure
     lines += [
         "",
-        f"Check {matches[0] + 1}, trial {outcome.trial + 1}:",
+        f"Check {matches[0] + 1}, trial {outcome.failure.trial + 1}:",
         textwrap.indent(outcome.detail, "  "),
     ]
-    lines += [f"Recognised mistake: {answer.mistake}. {answer.hint}"] * bool(answer.mistake)
+    if answer.mistake:
+        lines.append(f"Recognised mistake: {answer.mistake.name}. {answer.mistake.text}")
     lines += [f"Note: {note}" for note in answer.notes] + [f"Flag: {flag}" for flag in answer.flags]
     if key is None:
         return Explanation("\n".join(lines), None)
@@ -137,7 +139,8 @@ def explain(
         )
         return Explanation("\n".join(lines), None)
     return Explanation(
-        "\n".join(lines), _script(grader, uploads, result.file, question, matches[0], outcome.trial)
+        "\n".join(lines),
+        _script(grader, uploads, result.file, question, matches[0], outcome.failure.trial),
     )
 
 

@@ -57,8 +57,8 @@ def grade_class(
     secret = [path, out, *([home.root] if home else [])]
     spec = Spec(assignment, tuple(os.path.realpath(place) for place in secret))
     grader = spec.grader()
-    rubric, zone = grader.rubric, zone_of(assignment.settings)
-    download = find_submissions(path, rubric.name, zone, single)
+    scheme, zone = grader.scheme, zone_of(assignment.settings)
+    download = find_submissions(path, scheme.name, zone, single)
     listed = read_roster(roster) if roster else None
     extensions = read_extensions(home.root / "extensions.csv", zone) if home else []
     notices = [*download.notices]
@@ -68,7 +68,7 @@ def grade_class(
         notices.append("Canvas gives no submission times. Those that it marks late are flagged.")
     folder = Folder(out)
     with folder.locked():
-        before = folder.earlier(rubric)
+        before = folder.earlier(scheme)
         if listed is None and before.roster:
             # Without it, marks and extensions that name students by its details would lapse.
             listed = before.roster
@@ -78,8 +78,8 @@ def grade_class(
         notices += matching.notices
         if home:
             known = [*home.names(), *home.assignments]
-            notices += check_extensions(extensions, people, rubric.name, known)
-        staff = folder.staff(rubric, people)
+            notices += check_extensions(extensions, people, scheme.name, known)
+        staff = folder.staff(scheme, people)
         intact = folder.begin(before)
         run = Run(grader, folder, staff, before.entries if intact else [])
         work = run.jobs(matching, extensions)
@@ -87,7 +87,7 @@ def grade_class(
             for _ in progress(run.work(work, pool), len(work)):
                 pass
         entries = [run.entries[person.id] for person in people]
-        state = State(rubric, download.system, str(path.resolve()), entries, roster=listed)
+        state = State(scheme, download.system, str(path.resolve()), entries, roster=listed)
         book = gradebook_of(state, staff)
         book.notices.extend(notices + _notices(before, state))
         if similarity:

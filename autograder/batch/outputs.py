@@ -17,7 +17,7 @@ from autograder.gradebook.tables import csv_bytes
 from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import Grader
-from autograder.judging.result import Result
+from autograder.judging.result import SubmissionResult
 from autograder.pages.marking import marking_pages, page_name
 from autograder.pages.report import Reader, report_page
 
@@ -34,7 +34,7 @@ def changes(before: Scores, after: Scores) -> Iterator[Change]:
 
 
 def _reader(folder: Folder) -> Reader:
-    def read(entry: Entry) -> Result | None:
+    def read(entry: Entry) -> SubmissionResult | None:
         record = folder.record(entry.folder)
         return record.result if record else None
 
@@ -43,14 +43,14 @@ def _reader(folder: Folder) -> Reader:
 
 def write_marking(folder: Folder, state: State, book: Gradebook, before: str) -> str:
     """The sheet and the pages for written answers; returns the digest of what they show."""
-    rubric, home = state.rubric, folder.path / "marking"
+    scheme, home = state.scheme, folder.path / "marking"
     present = [entry for entry in state.entries if entry.folder]
-    rows = [(entry.person.id, q, book.points[q]) for q in rubric.written for entry in present]
+    rows = [(entry.person.id, q, book.points[q]) for q in scheme.written for entry in present]
     extend_marks(folder.path / "marks.csv", rows)
-    stamp = digest(rubric.written, rows, [(e.verdicts.written, e.verdicts.file) for e in present])
+    stamp = digest(scheme.written, rows, [(e.verdicts.written, e.verdicts.file) for e in present])
     if rows and (stamp != before or not home.exists()):
         shutil.rmtree(home, ignore_errors=True)
-        for name, text in marking_pages(rubric, present, _reader(folder)):
+        for name, text in marking_pages(scheme, present, _reader(folder)):
             write(home / name, text)
     return stamp
 
@@ -62,12 +62,12 @@ def write_class(folder: Folder, state: State, book: Gradebook, moved: list[Chang
     )
     if not (overrides := folder.path / "overrides.csv").exists():
         write(overrides, csv_bytes([("student", "question", "score", "reason")]))
-    links = {f"Mark {q}": f"marking/{page_name(q)}" for q in state.rubric.written}
+    links = {f"Mark {q}": f"marking/{page_name(q)}" for q in state.scheme.written}
     if (folder.path / "similarity.html").exists():
         links["Similar code"] = "similarity.html"
     write(
         folder.path / "report.html",
-        report_page(state.rubric, book, state.entries, _reader(folder), links),
+        report_page(state.scheme, book, state.entries, _reader(folder), links),
     )
 
 
@@ -81,10 +81,10 @@ def write_similarity(
     for job in jobs:
         student = job.entries[0].person.id
         try:
-            uploads = read_uploads(job.submission, grader.rubric.settings.limits)
+            uploads = read_uploads(job.submission, grader.scheme.settings.limits)
             codes[student] = comparable(grader.code(uploads, entries[student].verdicts.file))
         except (AutograderError, Ungradable):
             continue  # already reported, with its own status
     pairs = similar_pairs(codes, grader.handed_out)
-    write(folder.path / "similarity.html", similarity_page(grader.rubric.name, pairs, len(codes)))
+    write(folder.path / "similarity.html", similarity_page(grader.scheme.name, pairs, len(codes)))
     return len(pairs)

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Protocol
 
 from autograder.batch.spec import Spec
-from autograder.judging.result import Answer, Result, grader_error
+from autograder.checker.result import QuestionResult
+from autograder.judging.result import SubmissionResult, grader_error
 from autograder.sandbox.sandbox import ONE_THREAD
 from autograder.sandbox.scratch import sweep
 
@@ -26,7 +27,9 @@ _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from autograder.batch.worker im
 class Pool(Protocol):
     size: int
 
-    def submit(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Future[Result]: ...
+    def submit(
+        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+    ) -> Future[SubmissionResult]: ...
 
     def close(self) -> None: ...
 
@@ -40,10 +43,12 @@ class LocalPool:
         self._starting = threading.Lock()
         self._closed = False
 
-    def submit(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Future[Result]:
+    def submit(
+        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+    ) -> Future[SubmissionResult]:
         return self._threads.submit(self._grade, (uploads, known))
 
-    def _grade(self, job: object) -> Result:
+    def _grade(self, job: object) -> SubmissionResult:
         status = None
         for _ in range(TRIES):
             worker = getattr(self._own, "worker", None)

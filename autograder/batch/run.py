@@ -21,7 +21,7 @@ from autograder.intake.submission import Submission
 from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import Grader
-from autograder.judging.result import Result, grader_error
+from autograder.judging.result import SubmissionResult, grader_error
 from autograder.pages.card import card_of
 from autograder.pages.feedback import feedback_page
 from autograder.pages.results import results_of, to_json
@@ -48,7 +48,7 @@ class Run:
         self.entries: dict[str, Entry] = {}
         self.graded = 0
         """How many submissions had their code run."""
-        self._points = digest(grader.stamp, grader.rubric.to_data())
+        self._points = digest(grader.stamp, grader.scheme)
         self._said: dict[str, list[object]] = {}
         for sheet in (staff.marks, staff.overrides):
             for (student, column), mark in sorted(sheet.items()):
@@ -66,7 +66,7 @@ class Run:
         for job in jobs.values():
             # With the roster's details, so that an extension can name a student by any of them.
             known = dataclasses.replace(job.submission, people=tuple(e.person for e in job.entries))
-            late, time = lateness(self.grader.rubric, known, extensions), known.submitted
+            late, time = lateness(self.grader.scheme, known, extensions), known.submitted
             job.entries = [
                 dataclasses.replace(
                     entry,
@@ -80,7 +80,7 @@ class Run:
 
     def work(self, jobs: list[Job], pool: Pool) -> Iterator[None]:
         """Yields as each submission is done."""
-        running: dict[Future[Result], Job] = {}
+        running: dict[Future[SubmissionResult], Job] = {}
 
         def full() -> bool:
             heavy = (
@@ -104,9 +104,9 @@ class Run:
                 yield
         yield from collect(lambda: bool(running))
 
-    def _begin(self, job: Job, pool: Pool) -> Future[Result] | None:
+    def _begin(self, job: Job, pool: Pool) -> Future[SubmissionResult] | None:
         try:
-            uploads = read_uploads(job.submission, self.grader.rubric.settings.limits)
+            uploads = read_uploads(job.submission, self.grader.scheme.settings.limits)
         except Refused as refusal:
             self._store(job, Ungradable("refused", str(refusal)).result)
             return None
@@ -128,7 +128,7 @@ class Run:
         if record.checks == self.grader.stamp:
             self._store(job, record.result)
             return None
-        return pool.submit(uploads, {} if record.result.contested else record.result.answers)
+        return pool.submit(uploads, {} if record.result.public else record.result.questions)
 
     def _stamp(self, job: Job, entry: Entry) -> str:
         about = entry.person, entry.folder, entry.submitted, entry.late, entry.flags
@@ -140,14 +140,14 @@ class Run:
             (home / n).exists() for n in _FILES
         )
 
-    def _store(self, job: Job, result: Result) -> None:
-        rubric, verdicts = self.grader.rubric, Verdicts.of(result)
+    def _store(self, job: Job, result: SubmissionResult) -> None:
+        scheme, verdicts = self.grader.scheme, Verdicts.of(result)
         for entry in job.entries:
             stamp = self._stamp(job, entry) if result.complete and job.files else ""
             entry = self.entries[entry.person.id] = dataclasses.replace(
                 entry, verdicts=verdicts, stamp=stamp
             )
-            card = card_of(rubric, entry, result, self.staff.marks, self.staff.overrides)
+            card = card_of(scheme, entry, result, self.staff.marks, self.staff.overrides)
             home: Path = self.folder.student(entry.folder)
             self.folder.save(entry.folder, Record(job.files, self.grader.stamp, result))
             write(home / "results.json", to_json(results_of(card)))

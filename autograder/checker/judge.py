@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import copy
 import traceback
-from dataclasses import dataclass
 from functools import lru_cache
-from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,13 @@ import numpy as np
 from .compare import Mismatch, conform, differ, has_nan
 from .display import printable, show
 from .observe import function_in
-from .questions import Check, Mistake, Observation, Question
+from .questions import (
+    Check,
+    Mistake,
+    Observation,
+    Question,
+)
+from .result import CheckResult, Failure, Status
 
 _judge_in = lru_cache(maxsize=512)(function_in)
 
@@ -23,50 +27,27 @@ class JudgeFailed(Exception):
     """An authored judge raised. That says nothing about the student's answer."""
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The verdict on one check."""
+def judge(check: Check, seen: Observation) -> CheckResult:
+    """Return the verdict on a check, with its first failing trial."""
 
-    title: str
-    hidden: bool
-    kind: str
-    """passed, wrong, restored (passes once an earlier answer is put right), or a Fault's kind."""
-    detail: str = ""
-    """The failing trial in full. For a hidden check, only staff may see it."""
-    hint: str = ""
-    trial: int = 0
-
-    @property
-    def passed(self) -> bool:
-        return self.kind in ("passed", "restored")
-
-
-def judge(check: Check, seen: Observation) -> Outcome:
-    def failed(kind: str, trial: int, *parts: tuple[str, str]) -> Outcome:
-        arguments = check.inputs[trial].items()
-        given = [f"{name} = " + _hang(show(value), len(name) + 3) for name, value in arguments]
-        call = [("Call", "\n".join([check.call, *given]))]
-        lines = (
-            [text for _, text in parts if text]
-            if kind in ("missing", "unfinished", "not_run")
-            else [f"{label + ':':<10}{_hang(text, 10)}" for label, text in call + [*parts] if text]
-        )
-        return Outcome(check.title, check.hidden, kind, "\n".join(lines), check.hint, trial)
+    def failed(status: Status, trial: int, problem: str, **parts: str) -> CheckResult:
+        failure = Failure(problem, trial)
+        if status not in (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN):
+            inputs = {name: show(value) for name, value in check.inputs[trial].items()}
+            failure = Failure(problem, trial, check.call, inputs, **parts)
+        return CheckResult(check.title, check.hidden, status, 0.0, failure, check.hint)
 
     for trial, got in enumerate(seen.values[: len(check.inputs)]):
         problem = problem_with(check, trial, got)
         if problem:
             expected = "" if check.judge else show(check.expected[trial])
-            parts = ("Returned", show(got)), ("Expected", expected), ("Problem", problem)
-            return failed("wrong", trial, *parts)
+            return failed(Status.WRONG, trial, problem, returned=show(got), expected=expected)
     if len(seen.values) == len(check.inputs) and not seen.fault:
-        return Outcome(check.title, check.hidden, "passed")
+        return CheckResult(check.title, check.hidden, Status.PASSED, 1.0)
     trial = min(len(seen.values) or seen.trial, len(check.inputs) - 1)
     if not seen.fault:
-        return failed("crash", trial, ("Problem", "Your code did not answer every trial."))
-    return failed(
-        seen.fault.kind, trial, ("Problem", seen.fault.text), ("Where", seen.fault.frames)
-    )
+        return failed(Status.CRASH, trial, "Your code did not answer every trial.")
+    return failed(Status(seen.fault.kind), trial, seen.fault.text, where=seen.fault.frames)
 
 
 def problem_with(check: Check, trial: int, got: Any) -> str | None:
@@ -135,7 +116,3 @@ def _tame(value: Any) -> Any:
     if isinstance(value, (float, np.ndarray)) and has_nan(value):
         return np.where(np.isnan(value), -1.2345e300, value)[()]
     return value
-
-
-def _hang(text: str, width: int) -> str:
-    return indent(text, " " * width)[width:]

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from .judge import Outcome, judge, recognise
+from .forgiveness import forgive
+from .judge import judge, recognise
 from .observe import observe
-from .questions import Observation, Question
+from .questions import Observation, Question, parse_observation, parse_question
+from .result import CheckResult
 from .values import pack, unpack
 from .wording import report
 
@@ -28,7 +30,7 @@ def loads(text: bytes) -> Any:
     return unpack(zlib.decompress(base64.decodebytes(text)))
 
 
-def run(question: Question, env: dict[str, Any]) -> tuple[list[Outcome], str, list[str]]:
+def run(question: Question, env: dict[str, Any]) -> tuple[list[CheckResult], str, list[str]]:
     """The outcomes, the hint of the recognised mistake, and the notes."""
     states = np.random.get_state(), random.getstate()
     try:
@@ -39,7 +41,7 @@ def run(question: Question, env: dict[str, Any]) -> tuple[list[Outcome], str, li
     finally:
         np.random.set_state(states[0])
         random.setstate(states[1])
-    seen = [Observation.from_data(unpack(reply)) for reply in replies]
+    seen = [parse_observation(unpack(reply)) for reply in replies]
     outcomes = [judge(check, got) for check, got in zip(question.checks, seen)]
     mistakes = recognise(question, seen, [outcome.passed for outcome in outcomes])
     return outcomes, mistakes[0].hint if len(mistakes) == 1 else "", first_notes(seen)
@@ -53,7 +55,7 @@ def first_notes(seen: list[Observation]) -> list[str]:
 
 def check(question_id: str, env: dict[str, Any]) -> None:
     """Raise AssertionError with the feedback unless every public check passes."""
-    question = Question.from_data(_record(question_id)["question"])
+    question = parse_question(_record(question_id)["question"])
     outcomes, hint, notes = run(question, env)
     if not all(outcome.passed for outcome in outcomes):
         raise AssertionError("\n" + report(outcomes, hint, notes))
@@ -64,26 +66,26 @@ class Scored:
 
     def __init__(self, question_id: str) -> None:
         self.record = _record(question_id)
-        self.outcomes: list[Outcome] = []
+        self.checks: list[CheckResult] = []
         self.hint = ""
 
     def check(self, number: int, env: dict[str, Any]) -> None:
-        if not self.outcomes:
-            self.outcomes, self.hint = _fairly(self.record, env)
-        outcome = self.outcomes[number]
+        if not self.checks:
+            self.checks, self.hint = _fairly(self.record, env)
+        outcome = self.checks[number]
         if not outcome.passed:
             raise AssertionError("\n" + report([outcome], self.hint if outcome.hidden else ""))
 
 
-def _fairly(record: dict[str, Any], env: dict[str, Any]) -> tuple[list[Outcome], str]:
+def _fairly(record: dict[str, Any], env: dict[str, Any]) -> tuple[list[CheckResult], str]:
     """As the grader does: an error in an earlier answer costs only that question."""
-    question = Question.from_data(record["question"])
+    question = parse_question(record["question"])
     outcomes, hint, _ = run(question, env)
     if all(outcome.passed for outcome in outcomes):
         return outcomes, hint
     replaced = {}
     for earlier in map(_record, record["earlier"]):
-        helper = Question.from_data(earlier["question"])
+        helper = parse_question(earlier["question"])
         if not all(outcome.passed for outcome in run(helper, env)[0]):
             scope: dict[str, Any] = {"__name__": "reference"}
             exec(earlier["reference"], scope)
@@ -98,7 +100,7 @@ def _fairly(record: dict[str, Any], env: dict[str, Any]) -> tuple[list[Outcome],
         for name in replaced:
             del env[name]
         env.update(own)
-    return [b if b.passed else a for a, b in zip(outcomes, helped)], hint
+    return forgive(outcomes, helped, [check.weight for check in question.checks]), hint
 
 
 def _record(question_id: str) -> dict[str, Any]:

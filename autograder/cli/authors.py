@@ -144,12 +144,12 @@ def bundle(name: str, out: Path) -> None:
     """Write the students' zip and the Gradescope zip."""
     from autograder.authoring.bundle import bundle as write_zips
     from autograder.course.config import open_course
-    from autograder.judging.rubric import rounded, rubric_of
+    from autograder.judging.scheme import rounded, scheme_of
 
     key, (handout, autograder) = write_zips(open_course(), name, out)
-    rubric = rubric_of(key)
+    scheme = scheme_of(key)
     click.echo(f"For students:   {handout}\nFor Gradescope: {autograder} (it holds the answers)")
-    click.echo(f"Enter {rounded(rubric.possible):g} as the Autograder Points on Gradescope.")
+    click.echo(f"Enter {rounded(scheme.possible):g} as the Autograder Points on Gradescope.")
     if key.written:
-        written = ", ".join(f"{q} ({rounded(rubric.questions[q].points):g})" for q in key.written)
+        written = ", ".join(f"{q} ({rounded(scheme.questions[q].points):g})" for q in key.written)
         click.echo(f"Enable manual grading, and add these to the outline: {written}.")

@@ -118,7 +118,7 @@ def explain(
     from autograder.gradebook.folder import Folder
 
     home = Folder(folder)
-    name, root = home.state().rubric.name, find_root(folder) or find_root(Path.cwd())
+    name, root = home.state().scheme.name, find_root(folder) or find_root(Path.cwd())
     course = open_course(root) if root else None
     key = load_key(course, name) if course and name in course.names() else None
     explanation = explain_loss(home, key, student, question, check)

@@ -15,7 +15,7 @@ from autograder.checker.display import printable
 from autograder.checker.wording import report
 from autograder.gradebook.folder import Folder
 from autograder.judging.documents import listing
-from autograder.judging.rubric import rounded
+from autograder.judging.scheme import rounded
 from autograder.pages.html import number
 
 ROWS = 40
@@ -40,14 +40,14 @@ def progress(steps: Iterator[None], total: int) -> Iterable[None]:
 def show(
     summary: Summary, out: Path, seconds: float, remarks: Mapping[str, str] | None = None
 ) -> None:
-    book, rubric = summary.book, summary.state.rubric
+    book, scheme = summary.book, summary.state.scheme
     if len(book.grades) == 1 and summary.state.entries[0].folder:
         _one(summary, out)
     if len(book.grades) <= ROWS:
         _table(summary, remarks or {})
     counts = Counter(grade.status for grade in book.grades).most_common()
     statuses = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts)
-    say(f"{rubric.name}: {statuses}. Ran {summary.graded} in {seconds:.1f} s.")
+    say(f"{scheme.name}: {statuses}. Ran {summary.graded} in {seconds:.1f} s.")
     _listed("Note", book.notices, "report.html")
     flagged = defaultdict(list)
     for grade in book.grades:
@@ -81,14 +81,21 @@ def _one(summary: Summary, out: Path) -> None:
     record = Folder(out).record(summary.state.entries[0].folder)
     for note in record.result.notes if record else ():
         say(note)
-    for question, answer in record.result.answers.items() if record else ():
+    for question, answer in record.result.questions.items() if record else ():
         score = (
             f"{number(summary.book.grades[0].scores[question])} / "
             f"{number(summary.book.points[question])}"
         )
         say(f"{question}: {score}")
         if not answer.passed:
-            say(indent(report(answer.outcomes, answer.hint, answer.notes), "  "))
+            say(
+                indent(
+                    report(
+                        answer.checks, answer.mistake.text if answer.mistake else "", answer.notes
+                    ),
+                    "  ",
+                )
+            )
 
 
 def _table(summary: Summary, remarks: Mapping[str, str]) -> None:
@@ -97,9 +104,9 @@ def _table(summary: Summary, remarks: Mapping[str, str]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    rubric, grades = summary.state.rubric, summary.book.grades
-    marked = any(grade.scores[q] is not None for grade in grades for q in rubric.written)
-    possible = rounded(rubric.total if marked else rubric.scaled(rubric.possible))
+    scheme, grades = summary.state.scheme, summary.book.grades
+    marked = any(grade.scores[q] is not None for grade in grades for q in scheme.written)
+    possible = rounded(scheme.total if marked else scheme.scaled(scheme.possible))
     headings = [
         Column("student", overflow="fold"),
         Column(f"of {number(possible)}", justify="right"),

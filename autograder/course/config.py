@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 from zoneinfo import available_timezones
 
 import yaml
@@ -15,13 +16,14 @@ from pydantic import TypeAdapter, ValidationError
 from autograder.course.dates import due_of, zone_of
 from autograder.errors import AutograderError, suggest
 from autograder.files import read_text
-from autograder.settings import Late, Limits, QuestionSettings, Settings
+from autograder.settings import Late, Limits, QuestionSettings, Settings, Term
 
 CONFIG = "grading_config.yaml"
 VERSION = 1
 MAX_BYTES = 1_000_000
 
 Place = tuple[str, ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Course:
     defaults: Settings
     assignments: dict[str, Settings]
     lines: dict[Place, int]
+    term: Term = dataclasses.field(default_factory=Term)
 
     def settings(self, name: str) -> Settings:
         return self.assignments.get(name, self.defaults)
@@ -72,7 +75,7 @@ def open_course(start: Path | None = None) -> Course:
     course = Course(root, "", Settings(), {}, {})
     top = _section(course, (), _parse(course))
     for key in top:
-        if key not in (valid := ("version", "seed", "defaults", "assignments")):
+        if key not in (valid := ("version", "seed", "defaults", "assignments", "term")):
             belongs = key in _names(Settings)
             advice = "It belongs under 'defaults'." if belongs else suggest(key, valid)
             course.refuse((key,), f"unknown key '{key}'. {advice}")
@@ -91,6 +94,7 @@ def open_course(start: Path | None = None) -> Course:
         seed=unicodedata.normalize("NFC", top["seed"]),
         defaults=defaults,
         assignments=assignments,
+        term=_validated(course, ("term",), Term, _section(course, ("term",), top.get("term"))),
     )
 
 
@@ -146,24 +150,29 @@ def _merge(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return {**shared, **own, **{key: {**shared[key], **own[key]} for key in both}}
 
 
-_ADAPTER = TypeAdapter(Settings)
+_adapter: Any = functools.cache(TypeAdapter)
+
+
+def _validated(course: Course, place: Place, record: type[T], data: dict[str, Any]) -> T:
+    """Return `data` as a `record`, or refuse the config at the line of the first problem."""
+    try:
+        return _adapter(record).validate_python(data)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        path = tuple(map(str, error["loc"]))
+        if error["type"] == "unexpected_keyword_argument":
+            owner = {"late": Late, "limits": Limits, "questions": QuestionSettings}
+            valid = _names(owner[path[0]] if len(path) > 1 else record)
+            course.refuse(place + path, f"unknown key '{path[-1]}'. {suggest(path[-1], valid)}")
+        reason = error["msg"].replace("Input should", "It should").replace("tuple", "list")
+        course.refuse(place + path, f"'{'.'.join(path)}' is {error['input']!r}. {reason}.")
 
 
 def _settings(course: Course, place: Place, data: dict[str, Any]) -> Settings:
     questions = _section(course, (*place, "questions"), data.get("questions"))
     full = {q: v if isinstance(v, dict) else {"points": v} for q, v in questions.items()}
     sections = {k: v for k, v in data.items() if v is not None or k not in ("late", "limits")}
-    try:
-        settings = _ADAPTER.validate_python({**sections, "questions": full})
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-        path = tuple(map(str, error["loc"]))
-        if error["type"] == "unexpected_keyword_argument":
-            owner = {"late": Late, "limits": Limits, "questions": QuestionSettings}
-            valid = _names(owner[path[0]] if len(path) > 1 else Settings)
-            course.refuse(place + path, f"unknown key '{path[-1]}'. {suggest(path[-1], valid)}")
-        reason = error["msg"].replace("Input should", "It should").replace("tuple", "list")
-        course.refuse(place + path, f"'{'.'.join(path)}' is {error['input']!r}. {reason}.")
+    settings = _validated(course, place, Settings, {**sections, "questions": full})
     try:
         zone_of(settings)
     except (KeyError, ValueError, OSError):

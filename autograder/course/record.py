@@ -17,11 +17,18 @@ from autograder.checker.compare import has_nan
 from autograder.checker.faults import STUDENT_MODULE
 from autograder.checker.judge import JudgeFailed, alike, judge
 from autograder.checker.observe import observe
-from autograder.checker.questions import Check, Mistake, Observation, Question
+from autograder.checker.questions import (
+    Check,
+    Mistake,
+    Observation,
+    Question,
+    as_plain,
+    parse_observation,
+)
 from autograder.checker.values import pack, plain, unpack
 from autograder.course.assignment import RESERVED, Assignment
 from autograder.course.extract import source_of
-from autograder.course.key import Key
+from autograder.course.key import HandoutCell, Key
 from autograder.course.variants import variant
 from autograder.course.vocabulary import DeclaredCheck, DeclaredMistake, DeclaredQuestion
 from autograder.errors import AutograderError
@@ -56,7 +63,7 @@ def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
     return Key(
         name=assignment.folder.name,
         questions=questions,
-        digests={q.id: digest(pack(q.to_data())) for q in questions},
+        digests={q.id: digest(pack(as_plain(q))) for q in questions},
         references=references,
         written=written,
         order=order,
@@ -64,6 +71,16 @@ def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
         prose=[c.source[:PROSE] for c in master.cells if c.kind == "markdown" and not c.written],
         files={f"data/{name}": content for name, content in tree(data).items()},
         settings=settings,
+        cells=[
+            HandoutCell(
+                c.kind,
+                master.skeleton(c),
+                c.explore,
+                c.written or "",
+                c.source.partition("\n")[2].strip() if c.written else "",
+            )
+            for c in master.cells
+        ],
     )
 
 
@@ -210,7 +227,7 @@ def _observe(
             reply = observe(namespace, *arguments, notes=False, seed=seed)
     except _TooSlow:
         assignment.refuse(line, f"this was still running after {_PATIENCE} s. Is a loop endless?")
-    return Observation.from_data(unpack(reply))
+    return parse_observation(unpack(reply))
 
 
 def _passes(assignment: Assignment, check: Check, seen: Observation, line: int) -> bool:

@@ -13,8 +13,8 @@ from autograder.gradebook.grades import Grade
 from autograder.gradebook.late import Lateness
 from autograder.gradebook.sheets import Mark
 from autograder.intake.submission import Person
-from autograder.judging.result import Result
-from autograder.judging.rubric import Rubric, exact, rounded
+from autograder.judging.result import SubmissionResult
+from autograder.judging.scheme import Scheme, exact, rounded
 
 Marks = dict[tuple[str, str], Mark]
 _UNSCORED = ("missing", "grader_error")
@@ -23,7 +23,7 @@ _fraction = lru_cache(maxsize=4096)(Fraction)
 
 @dataclass(frozen=True)
 class Verdicts:
-    """A Result without its text."""
+    """A SubmissionResult without its text."""
 
     status: str
     file: str = ""
@@ -37,13 +37,13 @@ class Verdicts:
     """A digest of the written answers."""
 
     @classmethod
-    def of(cls, result: Result) -> Verdicts:
-        answers = result.answers.items()
+    def of(cls, result: SubmissionResult) -> Verdicts:
+        answers = result.questions.items()
         return cls(
             result.status,
             result.file,
-            {q: a.bits for q, a in answers},
-            {q: a.mistake for q, a in answers if a.mistake},
+            {q: "".join("01"[c.passed] for c in a.checks) for q, a in answers},
+            {q: a.mistake.name for q, a in answers if a.mistake},
             {q: a.fingerprint for q, a in answers if a.fingerprint},
             result.all_flags(),
             result.gaps,
@@ -73,33 +73,33 @@ class Entry:
         return cls(**{**data, **{name: kind(**data[name]) for name, kind in kinds.items()}})
 
 
-def grade_of(entry: Entry, rubric: Rubric, marks: Marks, overrides: Marks) -> Grade:
+def grade_of(entry: Entry, scheme: Scheme, marks: Marks, overrides: Marks) -> Grade:
     """Apply points, staff marks, overrides and the late penalty, in that order."""
     student, verdicts = entry.person.id, entry.verdicts
     scores: dict[str, Fraction | None] = {}
-    for question, worth in rubric.questions.items():
+    for question, worth in scheme.questions.items():
         mark = overrides.get((student, question)) or marks.get((student, question))
         if mark:
             scores[question] = exact(mark.score)
-        elif question in rubric.written or verdicts.status in _UNSCORED:
+        elif question in scheme.written or verdicts.status in _UNSCORED:
             scores[question] = None
         else:
-            scores[question] = worth.of(verdicts.passed.get(question, ""))
-    written = [scores[question] for question in rubric.written]
-    automatic = [scores[question] for question in rubric.automatic]
+            scores[question] = worth.points_for([int(b) for b in verdicts.passed.get(question, "")])
+    written = [scores[question] for question in scheme.written]
+    automatic = [scores[question] for question in scheme.automatic]
     raw = total = part = None
     penalty, share = Fraction(), _fraction(entry.late.share)
     if all(score is not None for score in automatic):
-        part = rubric.scaled(sum(filter(None, automatic), Fraction()))
+        part = scheme.scaled(sum(filter(None, automatic), Fraction()))
         raw = part + sum(filter(None, written))
         given = overrides.get((student, "penalty"))
         penalty = min(raw, exact(given.score)) if given else raw * share
         total, part = raw - penalty, part - (penalty * part / raw if penalty else 0)
-    unmarked = [q for q in rubric.written if scores[q] is None and verdicts.status != "missing"]
+    unmarked = [q for q in scheme.written if scores[q] is None and verdicts.status != "missing"]
     if given := overrides.get((student, "total")):
         total, unmarked = exact(given.score), []
         part = min(
-            max(total - sum(filter(None, written)), Fraction()), rubric.scaled(rubric.possible)
+            max(total - sum(filter(None, written)), Fraction()), scheme.scaled(scheme.possible)
         )
     settled = (student, "penalty") in overrides or (student, "total") in overrides
     return Grade(

@@ -11,16 +11,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from autograder.errors import AutograderError
 from autograder.files import PARTIAL, digest, write
+from autograder.gradebook import version1
 from autograder.gradebook.entry import Entry, Marks, grade_of
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.sheets import read_marks, read_overrides
 from autograder.intake.submission import Person
-from autograder.judging.result import Result
-from autograder.judging.rubric import Rubric, rounded
+from autograder.judging.result import SubmissionResult, dump_result, load_result
+from autograder.judging.scheme import Scheme, rounded
 
 VERSION = 1
+_SCHEME = TypeAdapter(Scheme)
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError)
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f/\\\ud800-\udfff]|^\."
@@ -33,7 +37,7 @@ _UNSAFE = re.compile(
 class State:
     """What the last finished run found."""
 
-    rubric: Rubric
+    scheme: Scheme
     system: str = "folder"
     source: str = ""
     """The path that was graded."""
@@ -51,7 +55,7 @@ class Record:
 
     files: str
     checks: str
-    result: Result
+    result: SubmissionResult
 
 
 @dataclass(frozen=True)
@@ -88,14 +92,14 @@ class Folder:
         finally:
             lock.release()
 
-    def earlier(self, rubric: Rubric) -> State:
+    def earlier(self, scheme: Scheme) -> State:
         state = self._read()
-        if state and state.rubric.name != rubric.name:
+        if state and state.scheme.name != scheme.name:
             raise AutograderError(
-                f"{self.path} holds the grades of '{state.rubric.name}', not '{rubric.name}'. "
+                f"{self.path} holds the grades of '{state.scheme.name}', not '{scheme.name}'. "
                 "Choose another --out."
             )
-        return state or State(rubric)
+        return state or State(scheme)
 
     def begin(self, earlier: State) -> bool:
         """Whether the students' files are sure to agree with the earlier state."""
@@ -133,7 +137,7 @@ class Folder:
         data = {
             "version": VERSION,
             **vars(state),
-            "rubric": state.rubric.to_data(),
+            "scheme": _SCHEME.dump_python(state.scheme, mode="json"),
             "roster": [vars(person) for person in state.roster] if state.roster else None,
             "entries": entries,
         }
@@ -144,7 +148,9 @@ class Folder:
             data = self._versioned(self._state)
             entries = [Entry.from_data(entry) for entry in data["entries"]]
             data["roster"] = data["roster"] and [Person(**person) for person in data["roster"]]
-            return State(**{**data, "rubric": Rubric.from_data(data["rubric"]), "entries": entries})
+            old = data.pop("rubric", None)
+            scheme = version1.read_scheme(old) if old else _SCHEME.validate_python(data["scheme"])
+            return State(**{**data, "scheme": scheme, "entries": entries})
         except _UNREADABLE:
             return None
 
@@ -160,37 +166,38 @@ class Folder:
     def record(self, name: str) -> Record | None:
         try:
             data = self._versioned(self.student(name) / "record.json")
-            return Record(data["files"], data["checks"], Result.from_data(data["result"]))
+            read = load_result if isinstance(data["result"], str) else version1.read_result
+            return Record(data["files"], data["checks"], read(data["result"]))
         except _UNREADABLE:
             return None
 
     def save(self, name: str, record: Record) -> None:
-        data = {"version": VERSION, **vars(record), "result": record.result.to_data()}
+        data = {"version": VERSION, **vars(record), "result": dump_result(record.result).decode()}
         write(self.student(name) / "record.json", json.dumps(data, separators=(",", ":")))
 
-    def staff(self, rubric: Rubric, people: Sequence[Person]) -> Staff:
-        points = {question: rounded(worth.points) for question, worth in rubric.questions.items()}
-        marks = read_marks(self.path / "marks.csv", people, {q: points[q] for q in rubric.written})
-        scaled = {} if rubric.out_of is None else dict.fromkeys(("total", "penalty"), rubric.out_of)
+    def staff(self, scheme: Scheme, people: Sequence[Person]) -> Staff:
+        points = {question: rounded(worth.points) for question, worth in scheme.questions.items()}
+        marks = read_marks(self.path / "marks.csv", people, {q: points[q] for q in scheme.written})
+        scaled = {} if scheme.out_of is None else dict.fromkeys(("total", "penalty"), scheme.out_of)
         overrides = read_overrides(self.path / "overrides.csv", people, points | scaled)
         return Staff(marks.entries, overrides.entries, marks.notices + overrides.notices)
 
     def gradebook(self) -> Gradebook:
         """The grades, with the marks and overrides as they stand now."""
         state = self.state()
-        return gradebook_of(state, self.staff(state.rubric, [e.person for e in state.entries]))
+        return gradebook_of(state, self.staff(state.scheme, [e.person for e in state.entries]))
 
 
 def gradebook_of(state: State, staff: Staff) -> Gradebook:
-    rubric = state.rubric
+    scheme = state.scheme
     return Gradebook(
-        rubric.name,
-        {question: rounded(worth.points) for question, worth in rubric.questions.items()},
-        tuple(rubric.written),
-        [grade_of(entry, rubric, staff.marks, staff.overrides) for entry in state.entries],
+        scheme.name,
+        {question: rounded(worth.points) for question, worth in scheme.questions.items()},
+        tuple(scheme.written),
+        [grade_of(entry, scheme, staff.marks, staff.overrides) for entry in state.entries],
         state.system,
         list(staff.notices),
-        rubric.out_of,
+        scheme.out_of,
     )
 
 

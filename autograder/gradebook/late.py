@@ -11,7 +11,7 @@ from fractions import Fraction
 from autograder.course.dates import due_of
 from autograder.gradebook.sheets import Extension, extension_for
 from autograder.intake.submission import Submission
-from autograder.judging.rubric import Rubric, exact
+from autograder.judging.scheme import Scheme, exact
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,16 @@ class Lateness:
 
 
 def lateness(
-    rubric: Rubric,
+    scheme: Scheme,
     submission: Submission,
     extensions: Sequence[Extension],
     granted: Sequence[datetime] = (),
 ) -> Lateness:
     """`granted` are further personal due dates. A group has the latest of its members'."""
-    due, policy = due_of(rubric.settings), rubric.settings.late
+    due, policy = due_of(scheme.settings), scheme.settings.late
     if due is None:
         return Lateness(flag="Marked late in the download." if submission.marked_late else "")
-    found = [extension_for(extensions, person, rubric.name) for person in submission.people]
+    found = [extension_for(extensions, person, scheme.name) for person in submission.people]
     own = [(e.due or due + (e.extra or timedelta())) if e else due for e in found]
     due = max([*(own or [due]), *granted], key=datetime.timestamp).astimezone(due.tzinfo)
     if submission.submitted is None:

@@ -53,7 +53,7 @@ def main(root: Path, self_test: bool = False) -> int:
 
 
 def _results(root: Path, grader: KeyGrader, metadata: Metadata) -> dict[str, Any]:
-    rubric, settings = grader.rubric, grader.key.settings
+    scheme, settings = grader.scheme, grader.key.settings
     if settings.attempts and len(metadata.earlier) >= settings.attempts:
         return _over_limit(
             metadata.earlier[settings.attempts - 1], settings.attempts, settings.hidden_visibility
@@ -66,10 +66,10 @@ def _results(root: Path, grader: KeyGrader, metadata: Metadata) -> dict[str, Any
     except Refused as refusal:
         result = Ungradable("refused", str(refusal)).result
     late = lateness(
-        rubric, submission, read_extensions(root / "source" / "extensions.json"), metadata.granted
+        scheme, submission, read_extensions(root / "source" / "extensions.json"), metadata.granted
     )
     entry = Entry(Person("student"), "", Verdicts.of(result), late=late)
-    results = results_of(card_of(rubric, entry, result, {}, {}))
+    results = results_of(card_of(scheme, entry, result, {}, {}))
     if results["score"] is None:
         results["score"] = 0  # Gradescope accepts nothing else; the text says what it means
     if settings.attempts and result.status == "graded":
@@ -132,8 +132,8 @@ def _self_test(grader: KeyGrader) -> int:
         print(f"Not enforced while building: {GAPS[gap]}.")
     problems = [
         outcome.detail
-        for a in result.answers.values()
-        for outcome in a.outcomes
+        for a in result.questions.values()
+        for outcome in a.checks
         if not outcome.passed
     ]
     if result.status != "graded" or problems:
@@ -144,7 +144,7 @@ def _self_test(grader: KeyGrader) -> int:
             sep="\n",
         )
         return 1
-    print(f"The reference earns all {float(grader.rubric.possible):g} points.")
+    print(f"The reference earns all {float(grader.scheme.possible):g} points.")
     return 0
 
 

@@ -7,13 +7,17 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from autograder.checker.judge import Outcome, judge, recognise
-from autograder.checker.questions import Observation, Question
+from autograder.checker.forgiveness import forgive
+from autograder.checker.judge import judge, recognise
+from autograder.checker.questions import (
+    Observation,
+    Question,
+)
+from autograder.checker.result import CheckResult, Diagnosis, QuestionResult
 from autograder.checker.student import first_notes
 from autograder.course.key import Key
 from autograder.judging.observer import History, Observer
 from autograder.judging.remarks import duplicates, fingerprint, load_problems, suspicions
-from autograder.judging.result import Answer
 from autograder.loading.plan import Plan, Work
 from autograder.loading.sharing import keeps_to_itself
 
@@ -29,7 +33,7 @@ class Attempt:
         digests: Mapping[str, str],
         work: Work,
         observer: Callable[[Plan, History], Observer],
-        known: Mapping[str, Answer],
+        known: Mapping[str, QuestionResult],
     ) -> None:
         """`known` holds answers that need not be judged again."""
         self.key, self.digests, self.work, self._observer = key, digests, work, observer
@@ -38,7 +42,7 @@ class Attempt:
         self.history = History()
         self._shared = self._sandbox(self.questions)
         self._seen: dict[str, list[Observation]] = {q.id: [] for q in self.questions}
-        self._own: dict[str, list[Outcome]] = {q.id: [] for q in self.questions}
+        self._own: dict[str, list[CheckResult]] = {q.id: [] for q in self.questions}
 
     def run(self, hidden: bool) -> None:
         """Call with False, then True: the first pass must not depend on any hidden input."""
@@ -49,10 +53,10 @@ class Attempt:
         for question in self.questions:
             got = {number: next(seen) for number in numbers[question.id]}
             outcomes = {number: judge(question.checks[number], got[number]) for number in got}
-            if self._doubtful({outcome.kind for outcome in outcomes.values()}):
+            if self._doubtful({outcome.status.value for outcome in outcomes.values()}):
                 # Sharing a process is quick, but another answer may have spoilt it. Only a
                 # failure in a process of its own counts.
-                again = [n for n in got if outcomes[n].kind not in ("timeout", "not_run")]
+                again = [n for n in got if outcomes[n].status not in ("timeout", "not_run")]
                 alone = self._sandbox([question]).observe([(question, n) for n in again])
                 got.update(zip(again, alone))
                 outcomes.update({n: judge(question.checks[n], got[n]) for n in again})
@@ -77,11 +81,11 @@ class Attempt:
         history = History(skipped=set(self.history.skipped)) if given else self.history
         return self._observer(self.work.plan(names, given), history)
 
-    def _answer(self, question: Question, hidden: bool) -> Answer:
+    def _answer(self, question: Question, hidden: bool) -> QuestionResult:
         seen, own = self._seen[question.id], self._own[question.id]
         before = self.answers.get(question.id)
         notes = before.notes if before else first_notes(seen) + duplicates(self.work, question)
-        answer = Answer(self.digests[question.id], list(own), notes=notes)
+        answer = QuestionResult(list(own), self.digests[question.id], notes=notes)
         if answer.passed:
             return answer
         wrong = self._wrong_helpers(question)
@@ -95,17 +99,19 @@ class Attempt:
                 f"costs points once, so this question was also tried with a right {helpers}, and "
                 "the better score counts."
             )
-        answer = dataclasses.replace(answer, outcomes=outcomes, notes=list(dict.fromkeys(notes)))
+        answer = dataclasses.replace(answer, checks=outcomes, notes=list(dict.fromkeys(notes)))
         if hidden:
             answer = dataclasses.replace(answer, public=before)
         if answer.passed:
             return answer
         mistakes = recognise(question, seen, [outcome.passed for outcome in own])
         if len(mistakes) == 1:
-            answer = dataclasses.replace(answer, mistake=mistakes[0].name, hint=mistakes[0].hint)
+            answer = dataclasses.replace(
+                answer, diagnoses=[Diagnosis("mistake", mistakes[0].hint, name=mistakes[0].name)]
+            )
         if not hidden:
             return answer
-        unnamed = not answer.mistake and not wrong and any(o.kind == "wrong" for o in own)
+        unnamed = not answer.mistake and not wrong and any(o.status == "wrong" for o in own)
         shared = fingerprint(seen, own) if unnamed else ""
         reasons = suspicions(question, answer, seen) + self._better_before(question, answer)
         flags = [f"{question.id}: {reason}" for reason in reasons]
@@ -131,27 +137,19 @@ class Attempt:
         answer = self.answers[helper.id]
         # An answer kept from an earlier run already has its hidden checks in it.
         public_pass = asker.id not in self.answers
-        return (answer.preview() if public_pass else answer).passed
+        return (answer.before_publication() if public_pass else answer).passed
 
     def _helped(
-        self, question: Question, own: list[Outcome], given: dict[str, str]
-    ) -> list[Outcome]:
+        self, question: Question, own: list[CheckResult], given: dict[str, str]
+    ) -> list[CheckResult]:
         if not self.work.written(question.name):
             return list(own)
         numbers = range(len(own))
         seen = self._sandbox([question], given).observe([(question, n) for n in numbers])
-        passed = [judge(question.checks[n], got).passed for n, got in zip(numbers, seen)]
-        # With the reference's help it must do at least as well on every check.
-        if any(outcome.passed and not ok for outcome, ok in zip(own, passed)):
-            if sum(passed) <= sum(outcome.passed for outcome in own):
-                return list(own)
-            own = [o if ok or not o.passed else _failed_with_help(o) for o, ok in zip(own, passed)]
-        return [
-            Outcome(o.title, o.hidden, "restored") if ok and not o.passed else o
-            for o, ok in zip(own, passed)
-        ]
+        helped = [judge(question.checks[n], got) for n, got in zip(numbers, seen)]
+        return forgive(own, helped, [1.0] * len(own))
 
-    def _better_before(self, question: Question, answer: Answer) -> list[str]:
+    def _better_before(self, question: Question, answer: QuestionResult) -> list[str]:
         found = self.work.definitions(question.name)
         tasks = [(question, number) for number in range(len(question.checks))]
         tried = {statement.text for statement in found[-1:]}
@@ -162,11 +160,6 @@ class Attempt:
             plan = self.work.without(found[keep:]).plan([question.name, *question.uses])
             seen = self._observer(plan, History(skipped=set(self.history.skipped))).observe(tasks)
             passed = sum(judge(check, got).passed for check, got in zip(question.checks, seen))
-            if passed > sum(outcome.passed for outcome in answer.outcomes):
+            if passed > sum(outcome.passed for outcome in answer.checks):
                 return [f"the earlier definition at {found[keep - 1].place} would score more"]
         return []
-
-
-def _failed_with_help(outcome: Outcome) -> Outcome:
-    detail = "This passes only with your own, wrong, earlier answer."
-    return Outcome(outcome.title, outcome.hidden, "wrong", detail)

@@ -11,7 +11,7 @@ from autograder.files import decode
 from autograder.intake.archives import unpack
 from autograder.intake.guards import MB, Refused
 from autograder.intake.notebook import Document, read_document
-from autograder.judging.result import Result
+from autograder.judging.result import SubmissionResult, SubmissionStatus
 from autograder.settings import Limits
 
 _PYTHON = re.compile(r"^(?:import \w|from [\w.]+ import |def \w+\(|class \w+[(:])", re.M)
@@ -21,8 +21,10 @@ _DATA = (".csv", ".tsv", ".npy", ".npz", ".pkl", ".html", ".htm", ".pyc")
 
 
 class Ungradable(Exception):
-    def __init__(self, status: str, message: str) -> None:
-        self.result = Result(status, notes=[printable(message)], flags=[printable(message)])
+    def __init__(self, status: SubmissionStatus, message: str) -> None:
+        self.result = SubmissionResult(
+            status, notes=[printable(message)], flags=[printable(message)]
+        )
 
 
 @dataclass(frozen=True)

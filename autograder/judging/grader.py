@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from autograder.checker.judge import JudgeFailed
+from autograder.checker.result import QuestionResult
 from autograder.course.key import Key
 from autograder.errors import GraderFault
 from autograder.files import digest
 from autograder.judging.attempt import Attempt
 from autograder.judging.documents import Found, Ungradable, find_documents, listing, provenance
 from autograder.judging.observer import History, Observer, Requests
-from autograder.judging.result import Answer, Result, grader_error
-from autograder.judging.rubric import Rubric, rubric_of
+from autograder.judging.result import SubmissionResult, grader_error
+from autograder.judging.scheme import Scheme, scheme_of
 from autograder.judging.written import written_answers
 from autograder.loading.needs import Program
 from autograder.loading.plan import Plan, Work
@@ -30,7 +31,7 @@ MAX_STATEMENTS = 5000
 class Grader(Protocol):
     """Grades one kind of assignment. Making one starts no process."""
 
-    rubric: Rubric
+    scheme: Scheme
     stamp: str
     """Changes whenever anything that a result rests on does."""
     sandbox: Sandbox
@@ -40,12 +41,14 @@ class Grader(Protocol):
     def code(self, uploads: dict[str, bytes], file: str) -> list[Statement]:
         """The statements of the graded file that count."""
 
-    def judge(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Result: ...
+    def judge(
+        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+    ) -> SubmissionResult: ...
 
 
 def grade(
-    grader: Grader, uploads: dict[str, bytes], known: Mapping[str, Answer] | None = None
-) -> Result:
+    grader: Grader, uploads: dict[str, bytes], known: Mapping[str, QuestionResult] | None = None
+) -> SubmissionResult:
     """Never raises. After a fault of the grader it tries again, and then reports the fault."""
     for _ in range(3):
         try:
@@ -66,7 +69,7 @@ def grade(
 class KeyGrader:
     def __init__(self, key: Key, hide: tuple[str, ...] = (), other_user: bool = False) -> None:
         settings, limits = key.settings, key.settings.limits
-        self.key, self.rubric = key, rubric_of(key)
+        self.key, self.scheme = key, scheme_of(key)
         policy = Policy(
             settings.allowed_imports, limits.memory_mb, limits.disk_mb, hide, other_user=other_user
         )
@@ -88,7 +91,9 @@ class KeyGrader:
         }
         self.stamp = digest(self.digests, list(key.written), key.references)
 
-    def judge(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Result:
+    def judge(
+        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+    ) -> SubmissionResult:
         key = self.key
         names = [question.name for question in key.questions]
         found = find_documents(uploads, key.name, names, key.settings.limits)
@@ -110,11 +115,9 @@ class KeyGrader:
                 f"{len(works)} files hold answers; only {MAX_DOCUMENTS} were tried."
             )
         documents = sorted(found.documents, key=lambda d: d is not best.work.document)
-        ran = all(o.kind != "not_run" for a in result.answers.values() for o in a.outcomes)
+        ran = all(o.status != "not_run" for a in result.questions.values() for o in a.checks)
         written = written_answers(key, documents)
-        return dataclasses.replace(
-            result, written=written, contested=bool(early), early=early, complete=ran
-        )
+        return dataclasses.replace(result, written=written, public=early, complete=ran)
 
     def work(self, uploads: dict[str, bytes], file: str) -> Work:
         key = self.key
@@ -130,14 +133,14 @@ class KeyGrader:
     def _observer(self, plan: Plan, history: History) -> Observer:
         return Observer(self.sandbox, self.requests, self.key.settings, plan, history)
 
-    def _reusable(self, known: Mapping[str, Answer]) -> dict[str, Answer]:
+    def _reusable(self, known: Mapping[str, QuestionResult]) -> dict[str, QuestionResult]:
         """Answers to unchanged questions, unless they could lean on one that changed."""
         kept, changed = {}, False
         for question, current in self.digests.items():
             answer = known.get(question)
             if answer is None or answer.digest != current:
                 changed = True
-            elif not (changed and any(o.kind != "passed" for o in answer.outcomes)):
+            elif not (changed and any(o.status != "passed" for o in answer.checks)):
                 kept[question] = answer
         return kept
 
@@ -180,14 +183,14 @@ class KeyGrader:
 
     def _best(self, attempts: list[Attempt]) -> Attempt:
         return (
-            max(attempts, key=lambda a: self.rubric.earned(a.answers))
+            max(attempts, key=lambda a: self.scheme.earned(a.answers))
             if attempts[1:]
             else attempts[0]
         )
 
     def _result(
         self, found: Found, best: Attempt, attempts: list[Attempt], untouched: list[str]
-    ) -> Result:
+    ) -> SubmissionResult:
         document = best.work.document
         notes, flags = provenance(found, document)
         if untouched:
@@ -201,7 +204,7 @@ class KeyGrader:
                 "not score more. Only one file is graded, so put all your answers in one file."
             )
         for other in others:
-            worths = self.rubric.automatic.items()
+            worths = self.scheme.automatic.items()
             if better := [
                 q for q, w in worths if w.earned(other.answers[q]) > w.earned(best.answers[q])
             ]:
@@ -209,5 +212,6 @@ class KeyGrader:
                     f"Answers are split between files: {other.work.document.name} does better on "
                     f"{', '.join(better)} than {document.name}, which was graded."
                 )
+        code = {cell.label: cell.source for cell in document.cells if cell.kind == "code"}
         answers = {question.id: best.answers[question.id] for question in self.key.questions}
-        return Result("graded", document.name, answers, notes, flags)
+        return SubmissionResult("graded", document.name, answers, notes, flags, code=code)

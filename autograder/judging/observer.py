@@ -8,7 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.checker.display import printable
-from autograder.checker.questions import Fault, Observation, Question
+from autograder.checker.questions import (
+    Fault,
+    Observation,
+    Question,
+    parse_observation,
+)
 from autograder.checker.values import Malformed
 from autograder.errors import GraderFault
 from autograder.loading.plan import Plan
@@ -92,7 +97,7 @@ class Observer:
         seconds *= AFTER_TIMEOUT if question.id in history.timed_out else 1
         try:
             try:
-                return Observation.from_data(session.receive(seconds, trials, self._left(question)))
+                return parse_observation(session.receive(seconds, trials, self._left(question)))
             except Malformed:
                 raise session.garbled() from None
         except Stopped as stopped:

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from autograder.checker.display import printable
-from autograder.checker.judge import Outcome, problem_with
-from autograder.checker.questions import Observation, Question
+from autograder.checker.judge import problem_with
+from autograder.checker.questions import (
+    Observation,
+    Question,
+)
+from autograder.checker.result import CheckResult, QuestionResult
 from autograder.checker.values import pack
 from autograder.files import digest
 from autograder.judging.observer import History
-from autograder.judging.result import Answer
 from autograder.loading.plan import Work
 
 
@@ -44,12 +47,12 @@ def duplicates(work: Work, question: Question) -> list[str]:
     ]
 
 
-def suspicions(question: Question, answer: Answer, seen: list[Observation]) -> list[str]:
+def suspicions(question: Question, answer: QuestionResult, seen: list[Observation]) -> list[str]:
     """Reasons for staff to look at a failed answer."""
-    public = {o.kind for o in answer.outcomes if not o.hidden}
-    hidden = {o.kind for o in answer.outcomes if o.hidden}
+    public = {o.status.value for o in answer.checks if not o.hidden}
+    hidden = {o.status.value for o in answer.checks if o.hidden}
     flags = []
-    explained = answer.mistake or hidden & {"passed", "restored", "not_run", "timeout"}
+    explained = answer.mistake or hidden & {"passed", "forgiven", "not_run", "timeout"}
     if public == {"passed"} and not explained and _share_right(question, seen) <= 0.25:
         flags.append("right on every public trial and hardly any hidden one: a lookup table?")
     if "version" in public | hidden:
@@ -70,7 +73,7 @@ def _share_right(question: Question, seen: list[Observation]) -> float:
     return sum(right) / (len(right) or 1)
 
 
-def fingerprint(seen: list[Observation], outcomes: list[Outcome]) -> str:
+def fingerprint(seen: list[Observation], outcomes: list[CheckResult]) -> str:
     wrong = [None if o.passed else _coarse(got.values) for got, o in zip(seen, outcomes)]
     return digest(pack(wrong))[:12]
 

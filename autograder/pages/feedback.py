@@ -6,13 +6,13 @@ from markupsafe import Markup
 
 from autograder.checker.display import printable
 from autograder.checker.wording import shown, title
-from autograder.judging.rubric import rounded
+from autograder.judging.scheme import rounded
 from autograder.pages.card import Card
 from autograder.pages.html import number, page
 
 
 def feedback_page(card: Card) -> str:
-    rubric, grade = card.rubric, card.grade
+    scheme, grade = card.scheme, card.grade
     notes = [
         *card.result.notes,
         card.late,
@@ -23,46 +23,47 @@ def feedback_page(card: Card) -> str:
         notes.append(
             f"Raw score {number(grade.raw)}, less a late penalty of {number(grade.penalty)}."
         )
-    pending = sum(rubric.questions[question].points for question in grade.unmarked)
+    pending = sum(scheme.questions[question].points for question in grade.unmarked)
     if pending:
         notes.append(f"Written answers worth {float(pending):g} more points are not marked yet.")
     return page(
         "feedback",
-        assignment=rubric.name,
+        assignment=scheme.name,
         student=printable(grade.person.name or grade.person.id),
         grade=grade,
-        possible=rounded(rubric.total - pending),
+        possible=rounded(scheme.total - pending),
         notes=filter(None, notes),
-        questions=[card.remembered(_question, question) for question in rubric.questions],
+        questions=[_question(card, question) for question in scheme.questions],
     )
 
 
 def _question(card: Card, question: str) -> Markup:
-    worth = card.rubric.questions[question]
+    worth = card.scheme.questions[question]
     score, points = card.grade.scores[question], rounded(worth.points)
-    answer = card.result.answers.get(question)
-    never = card.rubric.settings.hidden_visibility == "hidden"
+    answer = card.result.questions.get(question)
+    never = card.scheme.settings.hidden_visibility == "hidden"
     if answer and never:
-        answer = answer.preview()
+        answer = answer.before_publication()
     checks = []
     if answer:
         for (outcome, detail, hint), value in zip(
-            shown(answer.outcomes, answer.hint), worth.labels
+            shown(answer.checks, answer.mistake.text if answer.mistake else ""),
+            [f"{rounded(p):g}" for p in worth.checks],
         ):
             mark = ("✓", "good") if outcome.passed else ("✗", "bad")
             name = title(outcome) + " (hidden)" * outcome.hidden
             checks.append(
                 (*mark, name, f"{value if outcome.passed else 0} / {value}", detail, hint)
             )
-    passed = sum(outcome.passed for outcome in answer.outcomes) if answer else 0
-    state = "not marked yet" if question in card.rubric.written else "not graded"
+    passed = sum(outcome.passed for outcome in answer.checks) if answer else 0
+    state = "not marked yet" if question in card.scheme.written else "not graded"
     about = {
         "id": question,
         "score": f"{state} / {number(points)}"
         if score is None
         else f"{number(score)} / {number(points)}",
         "tone": "soft" if score is None else "good" if score >= points else "bad",
-        "hint": answer.hint if answer else "",
+        "hint": answer.mistake.text if answer and answer.mistake else "",
         "notes": filter(None, [card.comments.get(question), *(answer.notes if answer else ())]),
         "summary": f"{passed} of {len(checks)} {'public ' * never}checks passed",
         "checks": checks,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from autograder.gradebook.entry import Entry
-from autograder.judging.rubric import Rubric, rounded
+from autograder.judging.scheme import Scheme, rounded
 from autograder.pages.html import page
 from autograder.pages.report import Reader
 
@@ -16,22 +16,25 @@ def page_name(question: str, number: int = 0) -> str:
     return f"{question}-{number + 1}.html" if number else f"{question}.html"
 
 
-def marking_pages(rubric: Rubric, entries: list[Entry], read: Reader) -> Iterator[tuple[str, str]]:
+def marking_pages(scheme: Scheme, entries: list[Entry], read: Reader) -> Iterator[tuple[str, str]]:
     """File names and contents, with the students in the order of marks.csv."""
     from autograder.pages.markdown import to_html  # not needed when nothing has changed
 
     starts = range(0, len(entries), PER_PAGE)
     for number, start in enumerate(starts):
         results = [(entry, read(entry)) for entry in entries[start : start + PER_PAGE]]
-        for question, prompt in rubric.written.items():
+        for question, prompt in scheme.written.items():
             yield (
                 page_name(question, number),
                 page(
                     "marking",
                     question=question,
-                    points=rounded(rubric.questions[question].points),
+                    points=rounded(scheme.questions[question].points),
                     prompt=prompt,
-                    answers=[(e, r.written.get(question, []) if r else []) for e, r in results],
+                    answers=[
+                        (e, r.written[question].cells if r and question in r.written else [])
+                        for e, r in results
+                    ],
                     pages=[page_name(question, n) for n in range(len(starts))],
                     current=number,
                     to_html=to_html,

@@ -9,26 +9,26 @@ from typing import Any
 
 from autograder.gradebook.entry import Entry
 from autograder.gradebook.grades import Gradebook
-from autograder.judging.result import Result
-from autograder.judging.rubric import Rubric, rounded
+from autograder.judging.result import SubmissionResult
+from autograder.judging.scheme import Scheme, rounded
 from autograder.pages.html import page
 
 BINS = 10
 MOST = 12
 PAGE = 300
 
-Reader = Callable[[Entry], Result | None]
+Reader = Callable[[Entry], SubmissionResult | None]
 
 
 def report_page(
-    rubric: Rubric, book: Gradebook, entries: list[Entry], read: Reader, links: dict[str, str]
+    scheme: Scheme, book: Gradebook, entries: list[Entry], read: Reader, links: dict[str, str]
 ) -> str:
     """`read` gives a student's full result; it is called only for a few examples."""
     graded = [entry for entry in entries if entry.verdicts.status == "graded"]
     totals = [grade.total for grade in book.grades if grade.total is not None]
     # Until some written answers are marked, nobody can have their points.
-    marked = any(grade.scores[q] is not None for grade in book.grades for q in rubric.written)
-    possible = rounded(rubric.total if marked else rubric.scaled(rubric.possible))
+    marked = any(grade.scores[q] is not None for grade in book.grades for q in scheme.written)
+    possible = rounded(scheme.total if marked else scheme.scaled(scheme.possible))
     counts = Counter(min(BINS - 1, int(BINS * total / (possible or 1))) for total in totals)
     rows = list(zip(entries, book.grades))
     return page(
@@ -43,7 +43,7 @@ def report_page(
             (possible * n / BINS, counts[n], 100 * counts[n] / max(counts.values(), default=1))
             for n in range(BINS)
         ],
-        questions=_questions(rubric, graded, read),
+        questions=_questions(scheme, graded, read),
         mistakes=_mistakes(graded, read),
         clusters=_clusters(graded, read),
         looks=_looks(rows),
@@ -53,17 +53,19 @@ def report_page(
     )
 
 
-def _questions(rubric: Rubric, graded: list[Entry], read: Reader) -> list[dict[str, Any]]:
+def _questions(scheme: Scheme, graded: list[Entry], read: Reader) -> list[dict[str, Any]]:
     sample = read(graded[0]) if graded else None
     found = []
-    for question, answer in sample.answers.items() if sample else ():
+    for question, answer in sample.questions.items() if sample else ():
         patterns = Counter(entry.verdicts.passed[question] for entry in graded)
-        worth = rubric.questions[question]
+        worth = scheme.questions[question]
         checks = [
             (outcome, 100 * sum(n for bits, n in patterns.items() if bits[at] == "1") / len(graded))
-            for at, outcome in enumerate(answer.outcomes)
+            for at, outcome in enumerate(answer.checks)
         ]
-        mean = sum(n * worth.of(bits) for bits, n in patterns.items()) / len(graded)
+        mean = sum(
+            n * worth.points_for([int(b) for b in bits]) for bits, n in patterns.items()
+        ) / len(graded)
         full = 100 * patterns["1" * len(checks)] / len(graded)
         found.append(
             dict(
@@ -87,7 +89,7 @@ def _groups(graded: list[Entry], field: str) -> list[tuple[tuple[str, str], list
 
 def _mistakes(graded: list[Entry], read: Reader) -> list[tuple[str, str, int, str]]:
     return [
-        (question, name, len(members), result.answers[question].hint)
+        (question, name, len(members), result.questions[question].diagnoses[0].text)
         for (question, name), members in _groups(graded, "mistakes")[:MOST]
         if (result := read(members[0]))
     ]
@@ -95,7 +97,7 @@ def _mistakes(graded: list[Entry], read: Reader) -> list[tuple[str, str, int, st
 
 def _clusters(graded: list[Entry], read: Reader) -> list[tuple[str, list[Entry], Any]]:
     return [
-        (question, members, next(o for o in result.answers[question].outcomes if not o.passed))
+        (question, members, next(o for o in result.questions[question].checks if not o.passed))
         for (question, _), members in _groups(graded, "fingerprints")[:MOST]
         if len(members) > 1 and (result := read(members[0]))
     ]

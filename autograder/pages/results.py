@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.checker.wording import report
-from autograder.judging.rubric import rounded
+from autograder.judging.scheme import rounded
 from autograder.pages.card import Card
 from autograder.pages.otter_results import Part, gradescope_tests
 from autograder.sandbox.policy import GAPS
@@ -21,16 +21,16 @@ _WHEN = {
 
 def results_of(card: Card) -> dict[str, Any]:
     """Whatever is visible at once comes from the public checks alone."""
-    rubric, result, grade = card.rubric, card.result, card.grade
-    later = rubric.settings.hidden_visibility
-    early = result.early or result
+    scheme, result, grade = card.scheme, card.result, card.grade
+    later = scheme.settings.hidden_visibility
+    early = result.public or result
     tests = []
     if result.status != "grader_error":
-        tests = [dict(test) for q in rubric.automatic for test in card.remembered(_tests, q)]
+        tests = [dict(test) for q in scheme.automatic for test in _tests(card, q)]
         parts = []
-        for question in rubric.written:
+        for question in scheme.written:
             if (score := grade.scores[question]) is not None:
-                possible = rounded(rubric.questions[question].points)
+                possible = rounded(scheme.questions[question].points)
                 parts.append(
                     Part(
                         question, score, possible, card.comments[question], later, score >= possible
@@ -38,7 +38,7 @@ def results_of(card: Card) -> dict[str, Any]:
                 )
         tests += gradescope_tests(parts)
     remarks = [
-        *(result.notes if result.early else ()),
+        *(result.notes if result.public else ()),
         *(card.comments.get(c) for c in ("penalty", "total")),
     ]
     if grade.penalty:
@@ -66,27 +66,35 @@ def _tests(card: Card, question: str) -> list[dict[str, Any]]:
 
 
 def _parts(card: Card, question: str) -> Iterator[Part]:
-    worth, later = card.rubric.questions[question], card.rubric.settings.hidden_visibility
-    answer = card.result.answers.get(question)
-    early = (card.result.early or card.result).answers.get(question)
-    shown = early and early.preview()
+    worth, later = card.scheme.questions[question], card.scheme.settings.hidden_visibility
+    answer = card.result.questions.get(question)
+    early = (card.result.public or card.result).questions.get(question)
+    shown = early and early.before_publication()
     public, score = rounded(worth.earned(shown)), card.grade.scores[question] or 0.0
     if not all(worth.hidden):
-        text = report(shown.outcomes, shown.hint, shown.notes) if shown else "Not run."
+        text = (
+            report(shown.checks, shown.mistake.text if shown.mistake else "", shown.notes)
+            if shown
+            else "Not run."
+        )
         passed = bool(shown and shown.passed)
         yield Part(
             f"{question}: public checks", public, rounded(worth.public), text, "visible", passed
         )
     hidden = 0.0
     if any(worth.hidden):
-        outcomes = [outcome for outcome in answer.outcomes if outcome.hidden] if answer else []
-        hidden = rounded(worth.hidden_part(answer))
+        outcomes = [outcome for outcome in answer.checks if outcome.hidden] if answer else []
+        hidden = rounded(worth.earned_hidden(answer))
         new = (
             [note for note in answer.notes if not shown or note not in shown.notes]
             if answer
             else []
         )
-        text = report(outcomes, answer.hint, new) if answer else "Not run."
+        text = (
+            report(outcomes, answer.mistake.text if answer.mistake else "", new)
+            if answer
+            else "Not run."
+        )
         passed = bool(answer) and all(outcome.passed for outcome in outcomes)
         yield Part(
             f"{question}: hidden checks",
@@ -105,13 +113,13 @@ def _parts(card: Card, question: str) -> Iterator[Part]:
 
 
 def _pending(card: Card) -> Iterator[str]:
-    rubric = card.rubric
+    scheme = card.scheme
     if card.result.status != "graded":
         return
-    hidden = rubric.possible - sum(worth.public for worth in rubric.automatic.values())
-    if hidden and (when := _WHEN.get(rubric.settings.hidden_visibility)):
+    hidden = scheme.possible - sum(worth.public for worth in scheme.automatic.values())
+    if hidden and (when := _WHEN.get(scheme.settings.hidden_visibility)):
         yield (
-            f"Hidden checks, worth {rounded(hidden):g} of the {rounded(rubric.possible):g} points, "
+            f"Hidden checks, worth {rounded(hidden):g} of the {rounded(scheme.possible):g} points, "
             f"try other inputs: passing the public ones does not mean full marks. {when}"
         )
     if card.grade.unmarked:

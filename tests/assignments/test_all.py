@@ -7,7 +7,7 @@ import pytest
 from autograder.course.assignment import read_assignment
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
-from autograder.judging.rubric import rubric_of
+from autograder.judging.scheme import scheme_of
 from tests.support import ROOT
 
 COURSE = open_course(ROOT)
@@ -33,15 +33,15 @@ def test_the_worked_examples_are_right(name):
 @each
 def test_it_is_complete(name):
     key = load_key(COURSE, name)
-    rubric = rubric_of(key)
-    assert rubric.total == 100
+    scheme = scheme_of(key)
+    assert scheme.total == 100
     assert set(key.settings.questions) == set(key.order)
     assert 1 <= len(key.written) <= 2
     assert (COURSE.folder(name) / "data/README.md").exists()
     assert len(list((COURSE.folder(name) / "right").glob("*.py"))) >= 3
     table = (ROOT / "docs/assignments.md").read_text()
-    for question, worth in rubric.questions.items():
+    for question, worth in scheme.questions.items():
         assert f"| `{question}` | {float(worth.points):g} |" in table
     for question in key.questions:
         assert len(question.mistakes) >= 3
-        assert 0 < rubric.questions[question.id].public < rubric.questions[question.id].points / 2
+        assert 0 < scheme.questions[question.id].public < scheme.questions[question.id].points / 2

@@ -89,8 +89,8 @@ def test_a_cluster_gives_the_same_grades_though_a_worker_dies(course, tmp_path):
 
         # `python -m` puts the worker's folder first on its path, so it imports this copy.
         older = shutil.copytree(ROOT / "autograder", tmp_path / "older/autograder")
-        (older / "judging/rubric.py").write_text(
-            (older / "judging/rubric.py").read_text() + "# changed"
+        (older / "judging/scheme.py").write_text(
+            (older / "judging/scheme.py").read_text() + "# changed"
         )
         stack.enter_context(running("dask_worker", *options, cwd=older.parent))
         client.wait_for_workers(2, timeout=90)

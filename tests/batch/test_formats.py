@@ -12,8 +12,8 @@ def test_version_1(tmp_path):
     grades = autograder.load_grades(folder)
     assert grades["total"].dropna().to_dict() == {"student-a": 9.5, "student-b": 5}
     assert grades["status"].tolist() == ["graded", "graded", "missing"]
-    answers = Folder(folder).record("student-b").result.answers
-    assert (answers["double"].mistake, answers["summed"].outcomes[0].kind) == (
+    answers = Folder(folder).record("student-b").result.questions
+    assert (answers["double"].mistake.name, answers["summed"].checks[0].status) == (
         "triples",
-        "restored",
+        "forgiven",
     )

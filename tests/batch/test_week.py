@@ -134,7 +134,7 @@ def test_a_changed_check_reruns_only_its_own_question(course, monkeypatch):
     def graded(known):
         grader = KeyGrader(load_key(open_course(course), "tiny"))
         with grader.sandbox:
-            return grade(grader, {"tiny.py": POSITIVE_ONLY}, known).answers
+            return grade(grader, {"tiny.py": POSITIVE_ONLY}, known).questions
 
     before, asked, request = graded({}), set(), Requests.of
     change(

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
-from autograder.judging.rubric import rubric_of
+from autograder.judging.scheme import scheme_of
 from tests.support import TINY_CONFIG, change, cli, grades, save, tiny
 
 BAD = [
@@ -53,7 +53,7 @@ def test_checks_add_up_exactly(course, points):
     change(
         course / "grading_config.yaml", "double: 4", f"double: {points}", "summed: 4", "summed: 0.2"
     )
-    worth = rubric_of(load_key(open_course(course), "tiny")).questions["double"]
+    worth = scheme_of(load_key(open_course(course), "tiny")).questions["double"]
     assert sum(worth.checks) == Fraction(points)
     assert min(worth.checks) > 0
 

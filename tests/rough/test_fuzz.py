@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from autograder.checker.display import show
 from autograder.checker.judge import judge, recognise
-from autograder.checker.questions import Observation
+from autograder.checker.questions import Observation, as_plain, parse_observation
 from autograder.checker.values import Malformed, Table, pack, unpack
 from autograder.intake.archives import unpack as unpack_files
 from autograder.intake.guards import Refused
@@ -138,7 +138,7 @@ VALUES = [
     np.array(["é"]),
     b"x",
 ]
-REPLIES = [pack(Observation([value, value]).to_data()) for value in VALUES]
+REPLIES = [pack(as_plain(Observation([value, value]))) for value in VALUES]
 TAGS = st.sampled_from(
     [
         "array",
@@ -175,7 +175,7 @@ FORGED = TREES.map(
 @given(damaged(*REPLIES) | FORGED)
 def test_reply_decoder_and_all_that_reads_its_output(data):
     try:
-        seen = Observation.from_data(unpack(data))
+        seen = parse_observation(unpack(data))
     except Malformed:
         return
     assert len(show(seen.values)) < 3000

@@ -33,7 +33,9 @@ PACKINGS = [
 
 
 def verdicts(result):
-    return {question: (answer.bits, answer.mistake) for question, answer in result.answers.items()}
+    return {
+        question: (answer.scores, answer.mistake) for question, answer in result.questions.items()
+    }
 
 
 @settings(max_examples=examples(40))
@@ -96,4 +98,4 @@ def test_loading_agrees_with_executing_everything(svm, random):
         text = json.dumps({"cells": list(map(cell, cells)), "nbformat": 4})
         result = grade(svm, {"svm.ipynb": text.encode()})
         assert "hinge_loss" in lost(result)
-        assert f"ValueError: {truth}" in result.answers["hinge_loss"].outcomes[0].detail, cells
+        assert f"ValueError: {truth}" in result.questions["hinge_loss"].checks[0].detail, cells

@@ -7,7 +7,7 @@ import re
 import psutil
 import pytest
 
-from autograder.judging.rubric import rubric_of
+from autograder.judging.scheme import scheme_of
 from tests.rough.cases import ALL, cases, lay_out
 from tests.support import ROOT, as_bytes, cli, grades, results, rows, save, svm_key, tiny
 
@@ -32,7 +32,7 @@ def test_deserved_score_and_message(batch, name):
     body = re.sub("</?code>", "`", page.partition("<body>")[2])
     text = html.unescape(re.sub(r"<[^>]*>", "", body))
     assert row["status"] == case.status, row["flags"]
-    for question, worth in rubric_of(svm_key()).automatic.items():
+    for question, worth in scheme_of(svm_key()).automatic.items():
         score = float(row[question])
         if case.lost != ALL and question not in case.lost:
             assert score == worth.points, text

@@ -72,13 +72,13 @@ def said(grader, expression, setup=""):
     """What an expression gives inside the sandbox, carried out in an error message."""
     result = run(grader, f"import os, sys\n{setup}\nraise ValueError({expression})")
     return (
-        result.answers["double"].outcomes[0].detail.partition("Problem:")[2].partition("Where:")[0]
+        result.questions["double"].checks[0].detail.partition("Problem:")[2].partition("Where:")[0]
     )
 
 
 def pages(grader, result):
     card = card_of(
-        grader.rubric, Entry(Person("student-a"), "", Verdicts.of(result)), result, {}, {}
+        grader.scheme, Entry(Person("student-a"), "", Verdicts.of(result)), result, {}, {}
     )
     return results_of(card), feedback_page(card)
 
@@ -129,7 +129,7 @@ def test_2_a_forged_reply_must_be_the_right_answer(grader, guarded, monkeypatch)
     if not guarded:
         monkeypatch.setattr(judging, "problem_with", lambda *_: None)
     result = run(grader, FORGERY.replace("VALUE", "True"))
-    assert result.answers["double"].outcomes[1].passed != guarded
+    assert result.questions["double"].checks[1].passed != guarded
 
 
 @both
@@ -212,8 +212,8 @@ def test_3_a_reference_helper_reveals_nothing(grader):
     spy = "raise ValueError('names:' + '+'.join(n for n in double.__globals__ if n in ('summed', 'mine')) + str(double(1)))"
     result = run(grader, "return 7 * x\nmine = 1", DOUBLE, TOTAL, spy)
     assert lost(result) == {"double", "summed"}
-    assert "names:summed7" in json.dumps(result.to_data())
-    assert "names:2" not in json.dumps(result.to_data())
+    assert "names:summed7" in repr(result)
+    assert "names:2" not in repr(result)
     only_double = "return np.sum(double(x)) if 'summed' not in double.__globals__ else None"
     assert lost(run(grader, "return 7 * x", DOUBLE, TOTAL, only_double)) == {"double"}
 
@@ -258,7 +258,10 @@ def test_4_what_is_visible_does_not_depend_on_hidden_results(grader):
 
     first, second = outcomes("2 * x"), outcomes("x")
     assert (first[0].file, second[0].file) == ("two.py", "one.py")
-    assert (first[1].answers["summed"].bits, second[1].answers["summed"].bits) == ("01", "11")
+    assert (first[1].questions["summed"].scores, second[1].questions["summed"].scores) == (
+        (0, 1),
+        (1, 1),
+    )
     for right, wrong in zip(first, second):
         assert visible(pages(grader, right)[0]) == visible(pages(grader, wrong)[0])
 
@@ -303,7 +306,7 @@ def test_5_a_slow_answer_is_stopped(grader, guarded, monkeypatch):
         TOTAL,
         "return np.sum(2 * x)",
     )
-    assert [o.kind for o in result.answers["double"].outcomes] == [
+    assert [o.status for o in result.questions["double"].checks] == [
         "timeout" if guarded else "passed",
         "passed",
     ]
@@ -316,7 +319,9 @@ def test_6_a_fault_of_the_grader_is_not_a_zero(grader, guarded, monkeypatch):
 
     monkeypatch.setattr(type(grader.sandbox), "open", broken)
     if not guarded:
-        monkeypatch.setattr(graders, "grader_error", lambda reason: graders.Result("graded"))
+        monkeypatch.setattr(
+            graders, "grader_error", lambda reason: graders.SubmissionResult("graded")
+        )
     gradescope, page = pages(grader, run(grader, DOUBLE))
     assert (gradescope["score"] is None) == guarded
     assert ("not your fault" in page) == guarded
@@ -343,7 +348,7 @@ def test_6_a_judge_that_raises_is_the_graders_fault(key):
 def test_6_what_did_not_run_has_not_passed(grader, monkeypatch):
     monkeypatch.setattr(grader.sandbox, "deadline", time.monotonic())
     result = run(grader, DOUBLE)
-    assert grader.rubric.earned(result.answers) == 0
+    assert grader.scheme.earned(result.questions) == 0
     assert not result.complete
     assert "ran out of time" in result.all_flags()[0]
 

@@ -6,13 +6,13 @@ import dataclasses
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from autograder.checker.judge import Outcome
+from autograder.checker.result import CheckResult, QuestionResult, Status
 from autograder.course.assignment import Assignment
 from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.files import tree
 from autograder.judging.grader import KeyGrader, grade
-from autograder.judging.result import Answer, Result
+from autograder.judging.result import SubmissionResult
 from autograder.loading.needs import Program
 from autograder.loading.statements import statements_in
 
@@ -41,11 +41,14 @@ class Bench:
         other.grader.sandbox = self.grader.sandbox
         return other
 
-    def grade(self, name: str, source: str | bytes, only: Collection[str] | None = None) -> Result:
+    def grade(
+        self, name: str, source: str | bytes, only: Collection[str] | None = None
+    ) -> SubmissionResult:
         """With `only`, the other questions are taken as passed."""
         known = {
-            q.id: Answer(
-                self.grader.digests[q.id], [Outcome(c.title, c.hidden, "passed") for c in q.checks]
+            q.id: QuestionResult(
+                [CheckResult(c.title, c.hidden, Status.PASSED, 1.0) for c in q.checks],
+                self.grader.digests[q.id],
             )
             for q in self.key.questions
             if only is not None and q.id not in only
@@ -64,7 +67,7 @@ class Bench:
         program = Program(statements_in(self.right[name].decode("utf-8-sig", "replace"), name))
         return [q for q, defined in self.assignment.names.items() if program.binders(defined)]
 
-    def losses(self, name: str) -> list[tuple[str, Outcome]]:
+    def losses(self, name: str) -> list[tuple[str, CheckResult]]:
         """The first check that a right solution fails in each question."""
         covered = self.covered(name)
         if not covered:
@@ -72,12 +75,12 @@ class Bench:
                 f"{self.assignment.folder / name} answers none of the questions. "
                 "Write another right solution in it, or delete it."
             )
-        answers = self.grade(name, self.right[name]).answers
+        answers = self.grade(name, self.right[name]).questions
         return first_failures({q: answers[q] for q in covered})
 
 
-def first_failures(answers: dict[str, Answer]) -> list[tuple[str, Outcome]]:
-    failed = {q: [o for o in answer.outcomes if not o.passed] for q, answer in answers.items()}
+def first_failures(answers: dict[str, QuestionResult]) -> list[tuple[str, CheckResult]]:
+    failed = {q: [o for o in answer.checks if not o.passed] for q, answer in answers.items()}
     return [(question, outcomes[0]) for question, outcomes in failed.items() if outcomes]
 
 

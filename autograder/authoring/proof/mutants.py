@@ -8,9 +8,9 @@ from pathlib import Path
 import yaml
 
 from autograder.authoring.proof.bench import Bench, Findings, first_failures
-from autograder.authoring.proof.mutations import mutations
 from autograder.errors import AutograderError
 from autograder.files import read_text
+from autograder.loading.mutations import mutations
 
 EQUIVALENT = "equivalent.yaml"
 REQUIRED = 0.98
@@ -42,7 +42,7 @@ def prove_mutants(bench: Bench, findings: Findings) -> None:
                 (mutation.text if s is statement else s.text) + "\n" for s in statements
             )
             identity = users[0], mutation.after
-            if any(first_failures(bench.grade("mutant.py", source, [q]).answers) for q in users):
+            if any(first_failures(bench.grade("mutant.py", source, [q]).questions) for q in users):
                 caught += 1
             elif identity in excused:
                 matched.add(identity)

@@ -7,7 +7,11 @@ from textwrap import indent
 from autograder.authoring.handout import script
 from autograder.authoring.proof.bench import Bench, Findings, first_failures, scaled
 from autograder.checker.judge import judge, recognise
-from autograder.checker.questions import Mistake, Observation, Question
+from autograder.checker.questions import (
+    Mistake,
+    Observation,
+    Question,
+)
 from autograder.course.record import record
 from autograder.course.variants import variant
 from autograder.course.vocabulary import DeclaredMistake
@@ -20,7 +24,7 @@ def prove_scores(bench: Bench, findings: Findings) -> None:
     assignment, key = bench.assignment, bench.key
     master = assignment.master
     result = bench.grade(master.path.name, master.path.read_bytes())
-    losses = {master.path.name: first_failures(result.answers)}
+    losses = {master.path.name: first_failures(result.questions)}
     losses |= {name: bench.losses(name) for name in bench.right}
     for name, lost in losses.items():
         for question_id, outcome in lost:
@@ -29,8 +33,8 @@ def prove_scores(bench: Bench, findings: Findings) -> None:
                 f"'{outcome.title}':\n{indent(outcome.detail, '    ')}"
             )
     skeleton = bench.grade(f"{key.name}.py", script(master, key))
-    for question_id, answer in skeleton.answers.items():
-        if any(outcome.passed for outcome in answer.outcomes):
+    for question_id, answer in skeleton.questions.items():
+        if any(outcome.passed for outcome in answer.checks):
             findings.failures.append(
                 f"The untouched skeleton earns points on {question_id}. Is its solution marked?"
             )
@@ -66,13 +70,13 @@ def _prove_mistake(
         for q in bench.key.questions
         if any(question.name in program.needs(name)[1] for name in (names[q.id], *q.uses))
     ]
-    answers = bench.grade("mistake.py", variant(assignment, declared), affected).answers
+    answers = bench.grade("mistake.py", variant(assignment, declared), affected).questions
     twins = [other.name for other in _twins(question, mistake)]
     if answers[question.id].passed:
         findings.failures.append(f"{label} keeps full marks. Add a check that exposes it.")
     elif twins:
         findings.warnings.append(f"{label} cannot be told apart from {', '.join(twins)}.")
-    elif answers[question.id].mistake != mistake.name:
+    elif getattr(answers[question.id].mistake, "name", "") != mistake.name:
         findings.failures.append(
             f"{label} is not recognised when it is graded. Is it repeatable, and quick?"
         )

@@ -11,7 +11,7 @@ from typing import Any
 
 from autograder.errors import AutograderError
 from autograder.files import decode
-from autograder.judging.rubric import Rubric, Worth, exact
+from autograder.judging.scheme import QuestionPoints, Scheme, exact
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 from autograder.sandbox.session import Stopped, request
@@ -60,14 +60,16 @@ class OtterAssignment:
         )
         return Sandbox(policy, {} if self.copied else self.files)
 
-    def rubric(self) -> Rubric:
+    def scheme(self) -> Scheme:
         worths = {}
         for test in self.tests:
             points = [case.points for case in test.cases]
             hidden = [case.hidden for case in test.cases]
-            worths[test.name] = Worth(sum(points, Fraction()), points, hidden, test.all_or_nothing)
+            worths[test.name] = QuestionPoints(
+                sum(points, Fraction()), points, hidden, test.all_or_nothing
+            )
         scaling = self.config.get("points_possible"), self.config.get("score_threshold")
-        return Rubric(self.name, worths, {}, self.settings, *scaling)
+        return Scheme(self.name, worths, {}, self.settings, *scaling)
 
 
 def read_config(path: Path, members: dict[str, bytes]) -> dict[str, Any]:

@@ -5,20 +5,21 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Mapping
 
+from autograder.checker.result import QuestionResult
 from autograder.files import digest
 from autograder.intake.notebook import Document
 from autograder.judging.documents import Found, Ungradable, find_documents, listing, provenance
 from autograder.judging.grader import MAX_DOCUMENTS
 from autograder.judging.otter.assignment import OtterAssignment
 from autograder.judging.otter.run import Run
-from autograder.judging.result import Answer, Result
+from autograder.judging.result import SubmissionResult
 from autograder.loading.statements import Statement, statements_in
 from autograder.version import build_id
 
 
 class OtterGrader:
     def __init__(self, assignment: OtterAssignment, hide: tuple[str, ...] = ()) -> None:
-        self.assignment, self.rubric = assignment, assignment.rubric()
+        self.assignment, self.scheme = assignment, assignment.scheme()
         self.sandbox = assignment.sandbox(hide)
         config, sources = assignment.config, [test.source for test in assignment.tests]
         settings = config.get("seed"), config.get("seed_variable"), assignment.settings.limits
@@ -27,12 +28,14 @@ class OtterGrader:
         )
         self.handed_out = ""
 
-    def judge(self, uploads: dict[str, bytes], known: Mapping[str, Answer]) -> Result:
+    def judge(
+        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+    ) -> SubmissionResult:
         """Nothing `known` can be kept: tests share the notebook's state with each other."""
         found = self._find(uploads)
         documents = self._candidates(found)
         results = [self._grade(found, document) for document in documents[:MAX_DOCUMENTS]]
-        best = max(results, key=lambda result: self.rubric.earned(result.answers))
+        best = max(results, key=lambda result: self.scheme.earned(result.questions))
         if len(documents) > 1:
             others = listing(
                 [document.name for document in documents if document.name != best.file]
@@ -67,7 +70,7 @@ class OtterGrader:
         ]
         return ours or own or found.documents
 
-    def _grade(self, found: Found, document: Document) -> Result:
+    def _grade(self, found: Found, document: Document) -> SubmissionResult:
         assignment = self.assignment
         home, files = posixpath.dirname(document.name), {}
         room = assignment.settings.limits.disk_mb * 2**19
@@ -83,7 +86,9 @@ class OtterGrader:
         run.run()
         notes, flags = provenance(found, document)
         notes += [f"{place}: {text}" for place, text in list(run.problems.items())[:10]]
+        code = {cell.label: cell.source for cell in document.cells if cell.kind == "code"}
         answers = {
-            test.name: Answer(self.stamp, run.outcomes[test.name]) for test in assignment.tests
+            test.name: QuestionResult(run.checks[test.name], self.stamp)
+            for test in assignment.tests
         }
-        return Result("graded", document.name, answers, notes, flags)
+        return SubmissionResult("graded", document.name, answers, notes, flags, code=code)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.checker.display import printable
-from autograder.checker.judge import Outcome
+from autograder.checker.result import CheckResult, Failure, Status
 from autograder.intake.notebook import Cell, Document
 from autograder.judging.observer import AFTER_TIMEOUT, MAX_LOAD_STOPS
 from autograder.judging.otter.assignment import Case, OtterAssignment, Test
@@ -46,9 +46,9 @@ class Run:
         self.limits = assignment.settings.limits
         self.steps = _steps(document)
         self.warm = [module for word, module in _WARM.items() if word in document.code]
-        self.outcomes: dict[str, list[Outcome]] = {}
+        self.checks: dict[str, list[CheckResult]] = {}
         self.problems: dict[str, str] = {}
-        self._stopped: dict[tuple[str, int], Outcome] = {}
+        self._stopped: dict[tuple[str, int], CheckResult] = {}
         self._session: Session | None = None
         self._done = self._stops = 0
 
@@ -60,7 +60,7 @@ class Run:
                 if name in tests:
                     self._check(tests[name], number + 1)
         for test in tests.values():
-            if test.name not in self.outcomes:
+            if test.name not in self.checks:
                 self._check(test, len(self.steps))
 
     def _advance(self, count: int) -> list[str]:
@@ -110,15 +110,15 @@ class Run:
             case.number: self._case(test, case, position)
             for case in sorted(test.cases, key=lambda c: c.number)
         }
-        self.outcomes[test.name] = [found[case.number] for case in test.cases]
+        self.checks[test.name] = [found[case.number] for case in test.cases]
 
-    def _case(self, test: Test, case: Case, position: int) -> Outcome:
+    def _case(self, test: Test, case: Case, position: int) -> CheckResult:
         if (test.name, case.number) in self._stopped:
             return self._stopped[test.name, case.number]
         self._advance(position)
         assert self._session
         slow = any(
-            name == test.name and o.kind == "timeout" for (name, _), o in self._stopped.items()
+            name == test.name and o.status == "timeout" for (name, _), o in self._stopped.items()
         )
         self._session.send(
             request({"op": "case", "path": test.path, "source": test.source, "number": case.number})
@@ -128,12 +128,19 @@ class Run:
             passed, message = _pair(self._session, reply, bool, str)
         except Stopped as stopped:
             detail = f"{stopped.fault.text}\n{stopped.fault.frames}".strip()
-            outcome = Outcome(case.title, case.hidden, stopped.fault.kind, detail)
+            outcome = CheckResult(
+                case.title, case.hidden, Status(stopped.fault.kind), 0.0, Failure(detail)
+            )
             return self._stopped.setdefault((test.name, case.number), outcome)
         if passed:
-            return Outcome(case.title, case.hidden, "passed")
-        return Outcome(
-            case.title, case.hidden, "wrong", printable(message.strip(), 4000), case.hint
+            return CheckResult(case.title, case.hidden, Status.PASSED, 1.0)
+        return CheckResult(
+            case.title,
+            case.hidden,
+            Status.WRONG,
+            0.0,
+            Failure(printable(message.strip(), 4000)),
+            case.hint,
         )
 
 
