@@ -15,7 +15,7 @@ class GraderFault(Exception):
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
-    """A sentence that offers the nearest valid name, or all of them."""
+    """Return a sentence that offers the valid name nearest to `name`, or lists them all."""
     names = sorted(valid)
     folded = {option.casefold(): option for option in names}
     nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)

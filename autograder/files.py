@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import codecs
 import hashlib
+import importlib.util
 import io
+import json
 import os
-import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,48 +16,45 @@ from autograder.errors import AutograderError
 
 PARTIAL = ".partial"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CODING = re.compile(rb"(?:[^\n]*\n)?[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+_AS_WINDOWS_1252 = "autograder.windows-1252"
+
+
+def _read_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS_1252, _read_as_windows_1252)
+
+
+def unicode_encoding(data: bytes) -> str:
+    """Return the name of the UTF-8, UTF-16 or UTF-32 codec for `data`; UTF-8 if it shows none."""
+    # This goes by the byte-order mark or the zero bytes, so it never guesses. A statistical
+    # detector (charset-normalizer) takes some short Windows-1252 rosters for UTF-16.
+    return json.detect_encoding(data)
 
 
 def decode(data: bytes) -> str:
-    """Text with LF line ends, from any encoding that editors and spreadsheets write."""
-    text = _characters(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _characters(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            if encoding == "utf-8-sig":
-                return _characters(data[len(mark) :]).lstrip("\ufeff")
-            return data.decode(encoding, "replace")
-    head = data[:400]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-        if zeros and zeros.count(0) > 0.6 * len(zeros) and head.count(0) < 0.6 * len(head):
-            return data.decode(encoding, "replace")
+    """Return the text of a file saved by any editor or spreadsheet, with LF line ends."""
+    encoding = unicode_encoding(data)
     try:
-        return data.decode()
+        text = data.decode(encoding)
     except UnicodeDecodeError:
-        pass
-    if declared := _CODING.match(head):
-        try:
-            return data.decode(declared[1].decode())
-        except (LookupError, ValueError):
-            pass
-    # Byte by byte, so that one pasted Windows-1252 comment does not garble UTF-8 around it.
-    text = data.decode("utf-8", "surrogateescape")
-    table = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-    return text.translate(table)
+        text = _decode_legacy(data, encoding)
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode_legacy(data: bytes, encoding: str) -> str:
+    """Decode by the file's `# coding:` line, or else read its invalid bytes as Windows-1252."""
+    try:
+        return importlib.util.decode_source(data)
+    except (SyntaxError, LookupError, ValueError):
+        # Only those bytes, so that one pasted comment does not garble the UTF-8 around it.
+        return data.decode(encoding, _AS_WINDOWS_1252)
 
 
 def read_text(path: Path) -> str:
+    """Return a file's decoded text, or raise an AutograderError that names it."""
     try:
         return decode(path.read_bytes())
     except OSError as error:
@@ -84,7 +82,7 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def zipped(members: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> bytes:
-    """A zip whose bytes depend only on its members."""
+    """Return a zip of `members` whose bytes are the same on every run and machine."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(members):
@@ -96,7 +94,7 @@ def zipped(members: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> by
 
 
 def tree(folder: Path) -> dict[str, bytes]:
-    """The files below a trusted folder, by relative name, without caches and hidden files."""
+    """Return the files below a trusted folder by relative name, without caches and hidden files."""
     found = {}
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
@@ -106,7 +104,7 @@ def tree(folder: Path) -> dict[str, bytes]:
 
 
 def digest(*parts: object) -> str:
-    """A short content hash of bytes, and of anything else with a stable repr."""
+    """Return a short hash of bytes, and of anything else with a stable repr."""
     total = hashlib.sha256()
     for part in parts:
         data = part if isinstance(part, bytes) else ascii(part).encode()

@@ -13,7 +13,7 @@ from autograder.intake.submission import Person
 _STRONG = ("email", "sid", "username", "lms_id")
 
 
-def key(text: str) -> str:
+def id_key(text: str) -> str:
     """An identifier without what spreadsheets and typists change: case and leading zeros."""
     text = unicodedata.normalize("NFKC", text).strip().lstrip("#").casefold()
     number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
@@ -37,9 +37,9 @@ def _spellings(name: str) -> set[str]:
 
 
 def answers_to(person: Person) -> tuple[set[str], set[str]]:
-    """Every `key`, and every `name_key`, that could mean this person."""
+    """Every `id_key`, and every `name_key`, that could mean this person."""
     texts = [getattr(person, field) for field in ("id", *_STRONG)]
-    return {key(t) for t in (*texts, person.email.partition("@")[0])} - {""}, _spellings(
+    return {id_key(t) for t in (*texts, person.email.partition("@")[0])} - {""}, _spellings(
         person.name
     )
 
@@ -64,8 +64,8 @@ class PersonIndex:
         self.people = list(people)
         self._at: dict[tuple[str, str], set[int]] = defaultdict(set)
         for position, person in enumerate(self.people):
-            entries = [(field, key(getattr(person, field))) for field in ("id", *_STRONG)]
-            entries += [("exact", person.id), ("mailbox", key(person.email.partition("@")[0]))]
+            entries = [(field, id_key(getattr(person, field))) for field in ("id", *_STRONG)]
+            entries += [("exact", person.id), ("mailbox", id_key(person.email.partition("@")[0]))]
             entries += [("name", spelling) for spelling in _spellings(person.name)]
             if person.sid.startswith("0"):
                 entries.append(("padded", person.sid))
@@ -77,13 +77,13 @@ class PersonIndex:
         return self._at.get((field, value), set())
 
     def knows(self, typed: str, name: str) -> set[int]:
-        """Everyone who answers at all to a text's `key` or `name_key`."""
+        """Everyone who answers at all to a text's `id_key` or `name_key`."""
         fields = ("id", "mailbox", *_STRONG)
         return self.having("name", name).union(*(self.having(field, typed) for field in fields))
 
     def positions(self, text: str) -> set[int]:
         text = text.strip()
-        typed = key(text)
+        typed = id_key(text)
         return (
             self.having("exact", text)
             or self.having("padded", text)
@@ -126,7 +126,7 @@ def pair(people: Sequence[Person], listed: Sequence[Person], system: str) -> lis
 
 
 def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) -> set[int]:
-    values = {field: key(getattr(person, field)) for field in _STRONG}
+    values = {field: id_key(getattr(person, field)) for field in _STRONG}
     hits = {field: index.having(field, value) for field, value in values.items()}
     hits["sid"] = index.having("padded", person.sid) or hits["sid"]
     if system == "moodle":
@@ -148,7 +148,7 @@ def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) ->
         i
         for i in weak
         if not any(
-            value and key(getattr(index.people[i], field)) not in ("", value)
+            value and id_key(getattr(index.people[i], field)) not in ("", value)
             for field, value in values.items()
         )
     }
@@ -160,3 +160,6 @@ def _repository_prefix(people: Sequence[Person], index: PersonIndex) -> str:
     starts = Counter(name[: i + 1] for name in names for i, c in enumerate(name) if c in "-_")
     prefixes = ["", *(start for start, count in starts.items() if 2 * count > len(names))]
     return max(prefixes, key=lambda p: sum(bool(index.positions(n[len(p) :])) for n in names))
+
+
+key = id_key  # the earlier name, until its users have switched

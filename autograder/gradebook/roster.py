@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.gradebook.identity import Pairing, PersonIndex, describe, key, pair
+from autograder.gradebook.identity import Pairing, PersonIndex, describe, id_key, pair
 from autograder.gradebook.roster_columns import EXPECTED, known, people_rows
 from autograder.gradebook.tables import read_table
 from autograder.intake.submission import Download, Person, Submission
@@ -119,8 +119,8 @@ def _pair(download: Download, people: list[Person], roster: list[Person]) -> lis
         else p
         for p in roster
     ]
-    if download.system == "moodle" and {key(p.lms_id) for p in people}.isdisjoint(
-        key(p.lms_id) for p in roster if p.lms_id
+    if download.system == "moodle" and {id_key(p.lms_id) for p in people}.isdisjoint(
+        id_key(p.lms_id) for p in roster if p.lms_id
     ):
         # Participant numbers belong to one assignment, and this roster is from another.
         listed = [replace(person, lms_id="") for person in listed]
@@ -138,7 +138,7 @@ def _merged(person: Person, listed: Person, system: str) -> Person:
         person.id,
         listed.name or person.name,
         email or listed.email or person.email,
-        person.sid if key(person.sid) == key(listed.sid) else listed.sid or person.sid,
+        person.sid if id_key(person.sid) == id_key(listed.sid) else listed.sid or person.sid,
         person.username or listed.username,
         person.lms_id or listed.lms_id,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from autograder.gradebook.tables import Row, Table, heading
+from autograder.gradebook.tables import Row, Spreadsheet, heading_key
 from autograder.intake.submission import Person
 
 EXPECTED = "a column called Name, Email, Student ID or Username"
@@ -34,13 +34,13 @@ _ABSENT = {"-", "n/a", "#n/a", "null"}
 
 
 def known(text: str) -> str | None:
-    name = heading(text)
+    name = heading_key(text)
     return name if name in _FIELDS else None
 
 
-def people_rows(table: Table) -> list[tuple[Row, Person]]:
+def people_rows(table: Spreadsheet) -> list[tuple[Row, Person]]:
     """The rows that are students. A Person's id is their GitHub login, if given, or empty."""
-    names = [heading(text) for text in table.header]
+    names = [heading_key(text) for text in table.header]
     columns: dict[str, int] = {}
     for name, field in _FIELDS.items():
         if name in names:
@@ -99,11 +99,11 @@ def _person(cells: dict[str, str]) -> Person:
 
 
 def _is_student(cells: dict[str, str], person: Person) -> bool:
-    if person == Person("", person.name) and heading(person.name) in _FOOTERS:
+    if person == Person("", person.name) and heading_key(person.name) in _FOOTERS:
         return False
     role = cells.get("role", "")
     return not (
         (_STAFF.search(role) and "student" not in re.split(r"\s*[,;]\s*", role.lower()))
-        or heading(person.name) in _PLACEHOLDERS
+        or heading_key(person.name) in _PLACEHOLDERS
         or person.username.endswith("_previewuser")
     )

@@ -14,7 +14,7 @@ from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.roster import Matching, is_ambiguous
 from autograder.gradescope.upload_client import clean_token, endpoint, send
-from autograder.gradescope.upload_record import NOT_SENT, SENDING, SENT, Record
+from autograder.gradescope.upload_record import NOT_SENT, SENDING, SENT, UploadLog
 from autograder.intake.submission import Download, Person, Submission
 
 _MOST_UNANSWERED = 3
@@ -51,7 +51,7 @@ def upload(
     summary = UploadSummary()
     secret, stopped, unanswered = "", "", 0
     with nullcontext() if dry_run else _locked(record):
-        log = Record(record, url)
+        log = UploadLog(record, url)
         for id, email, files in _sendable(matching, read, summary, say):
             content = digest(*(part for item in sorted(files.items()) for part in item))
             state = log.state(email.lower(), content)
@@ -66,12 +66,12 @@ def upload(
                 secret = secret or clean_token(token())
                 # Noted first, so that a crash in mid-request cannot lead to a second copy.
                 log.note(email.lower(), content, SENDING)
-                outcome = send(url, secret, email, files)
-                state, cause = outcome.state, outcome.cause
+                result = send(url, secret, email, files)
+                state, cause = result.state, result.cause
                 if state != SENDING:
                     log.note(email.lower(), content, state)
                 unanswered = unanswered + 1 if state == SENDING else 0
-                if outcome.stop or unanswered == _MOST_UNANSWERED:
+                if result.stop or unanswered == _MOST_UNANSWERED:
                     stopped = cause
             if state == SENT or (dry_run and state == NOT_SENT):
                 summary.sent.append(id)

@@ -21,7 +21,7 @@ LONGEST_PAUSE = 120.0
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class SendResult:
     state: str
     cause: str = ""
     stop: bool = False
@@ -67,7 +67,7 @@ def clean_token(token: str) -> str:
     return token.strip()
 
 
-def send(url: str, token: str, email: str, files: dict[str, bytes]) -> CheckResult:
+def send(url: str, token: str, email: str, files: dict[str, bytes]) -> SendResult:
     """Tries again only when the server cannot have taken the submission."""
     for pause in (*PAUSES, None):
         try:
@@ -77,18 +77,18 @@ def send(url: str, token: str, email: str, files: dict[str, bytes]) -> CheckResu
             unreached = bool(error.args) and isinstance(error.args[0], MaxRetryError)
             if isinstance(error, requests.exceptions.SSLError):
                 state = NOT_SENT if "CERTIFICATE_VERIFY_FAILED" in str(error) else SENDING
-                return CheckResult(state, "the secure connection failed", stop=True)
+                return SendResult(state, "the secure connection failed", stop=True)
             if not unreached:
-                return CheckResult(SENDING, "no answer came")
+                return SendResult(SENDING, "no answer came")
             cause, retry_after = "the server cannot be reached", ""
         else:
             if status not in (429, 503):
-                return _outcome(status)
+                return _result_for_status(status)
             cause = f"the server is busy (HTTP {status})"
         if pause is not None:
             asked = float(retry_after) if re.fullmatch(r"[0-9]{1,9}", retry_after) else 0.0
             time.sleep(min(max(pause, asked), LONGEST_PAUSE))
-    return CheckResult(NOT_SENT, f"{cause}; try again later", stop=True)
+    return SendResult(NOT_SENT, f"{cause}; try again later", stop=True)
 
 
 def _post(url: str, token: str, email: str, files: dict[str, bytes]) -> tuple[int, str]:
@@ -107,18 +107,18 @@ def _post(url: str, token: str, email: str, files: dict[str, bytes]) -> tuple[in
             return response.status_code, response.headers.get("Retry-After", "")
 
 
-def _outcome(status: int) -> CheckResult:
+def _result_for_status(status: int) -> SendResult:
     # The answer's text is never shown, since it could repeat the token.
     code = f"(HTTP {status})"
     if 200 <= status < 300:
-        return CheckResult(SENT)
+        return SendResult(SENT)
     if 300 <= status < 400:
         cause = f"the server redirected the request {code}; check the address and the token"
-        return CheckResult(SENDING if status in (302, 303) else NOT_SENT, cause, stop=True)
+        return SendResult(SENDING if status in (302, 303) else NOT_SENT, cause, stop=True)
     if status in (401, 403):
         cause = f"the token was refused {code}; get a new one, from an instructor's account"
-        return CheckResult(NOT_SENT, cause, stop=True)
+        return SendResult(NOT_SENT, cause, stop=True)
     if status < 500:
         cause = f"refused {code}; check both ids, and that this email is on Gradescope's roster"
-        return CheckResult(NOT_SENT, cause)
-    return CheckResult(SENDING, f"the server failed {code}")
+        return SendResult(NOT_SENT, cause)
+    return SendResult(SENDING, f"the server failed {code}")

@@ -13,7 +13,7 @@ VERSION = 1
 SENDING, SENT, NOT_SENT = "sending", "sent", "not sent"
 
 
-class Record:
+class UploadLog:
     """A submission whose last line is `sending` may or may not have arrived."""
 
     def __init__(self, path: Path, target: str) -> None:

@@ -18,7 +18,7 @@ from typing import IO
 from autograder.intake.guards import (
     MB,
     Refused,
-    Tally,
+    UnpackBudget,
     is_clutter,
     leads_outside,
     outside_link,
@@ -37,12 +37,12 @@ DAMAGE = (
 
 def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], list[str]]:
     """Every file with archives opened, and the names of archives that were damaged."""
-    tally = Tally(limits)
+    budget = UnpackBudget(limits)
     found: dict[str, bytes] = {}
     damaged: list[str] = []
 
     def add(name: str, data: bytes, depth: int) -> None:
-        members = _members(name, data, tally)
+        members = _members(name, data, budget)
         if members is None:
             found[name] = data
             return
@@ -56,7 +56,7 @@ def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], l
                 add(f"{name}/{member}", content, depth + 1)
         except DAMAGE:
             damaged.append(name)
-            for member, content in _salvage(data, tally):
+            for member, content in _salvage(data, budget):
                 found.setdefault(f"{name}/{member}", content)
 
     for name, data in files.items():
@@ -65,31 +65,31 @@ def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], l
     return found, damaged
 
 
-def _members(name: str, data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]] | None:
+def _members(name: str, data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]] | None:
     if name.lower().endswith((".npz", ".xlsx", ".docx", ".pptx", ".odt", ".pt", ".csv.gz")):
         return None
     if data[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
-        return _zip(data, tally)
+        return _zip(data, budget)
     if data[257:262] == b"ustar":
-        return _tar(io.BytesIO(data), tally)
+        return _tar(io.BytesIO(data), budget)
     if any(data.startswith(magic) for magic, _ in _STREAMS):
-        return _stream(name, data, tally)
+        return _stream(name, data, budget)
     return None
 
 
-def _zip(data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _zip(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     # Counted first: merely listing a few million members takes gigabytes.
-    if (listed := data.count(b"PK\x01\x02")) > 10 * tally.limits.members:
-        tally.count(listed)
+    if (listed := data.count(b"PK\x01\x02")) > 10 * budget.limits.members:
+        budget.count(listed)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         infos = [i for i in archive.infolist() if not is_clutter(i.filename.replace("\\", "/"))]
-        tally.count(len(infos))
+        budget.count(len(infos))
         for info in infos:
-            yield from read_member(archive, info, info.filename, tally)
+            yield from read_member(archive, info, info.filename, budget)
 
 
 def read_member(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, tally: Tally
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, budget: UnpackBudget
 ) -> Iterator[tuple[str, bytes]]:
     safe_name(info.filename)
     name = safe_name(name)
@@ -97,25 +97,27 @@ def read_member(
         return
     if info.flag_bits & 1:
         raise Refused(f"{name} is protected by a password. Submit it without one.")
-    tally.admit(name, info.file_size)
+    budget.admit(name, info.file_size)
     with archive.open(info) as stream:
         if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-            data = _bounded(archive, info, name, tally)
+            data = _bounded(archive, info, name, budget)
         else:
-            data = tally.read(name, stream)
+            data = budget.read(name, stream)
     if not stat.S_ISLNK(info.external_attr >> 16):
         yield name, data
     elif leads_outside(name, data[:4096].decode("utf-8", "replace")):
         raise outside_link(name)
 
 
-def _bounded(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, tally: Tally) -> bytes:
+def _bounded(
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, budget: UnpackBudget
+) -> bytes:
     """zipfile inflates these two methods without limit, whatever size is asked for."""
     source = archive.fp
     assert source
     source.seek(info.header_offset + 26)
     source.seek(sum(struct.unpack("<HH", source.read(4))), 1)
-    packed = source.read(min(info.compress_size, int(tally.limits.file_mb * MB)))
+    packed = source.read(min(info.compress_size, int(budget.limits.file_mb * MB)))
     if info.compress_type == zipfile.ZIP_BZIP2:
         data = bz2.BZ2Decompressor().decompress(packed, info.file_size)
     else:
@@ -123,35 +125,35 @@ def _bounded(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, tally: 
         data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, 200 * MB).decompress(alone, info.file_size)
     if zlib.crc32(data) != info.CRC:
         raise zipfile.BadZipFile(name)
-    tally.size += len(data)
+    budget.size += len(data)
     return data
 
 
-def _tar(stream: IO[bytes], tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _tar(stream: IO[bytes], budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         for info in archive:
-            tally.count(1)
+            budget.count(1)
             name = safe_name(info.name)
             if is_clutter(name):
                 continue
             if info.issym() and leads_outside(name, info.linkname):
                 raise outside_link(name)
             if info.isfile() and (member := archive.extractfile(info)):
-                tally.admit(name, info.size)
-                yield name, tally.read(name, member)
+                budget.admit(name, info.size)
+                yield name, budget.read(name, member)
 
 
-def _stream(name: str, data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _stream(name: str, data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     opener = next(opener for magic, opener in _STREAMS if data.startswith(magic))
-    content = tally.read(name, opener(io.BytesIO(data)))  # type: ignore[operator,arg-type]
+    content = budget.read(name, opener(io.BytesIO(data)))  # type: ignore[operator,arg-type]
     if content[257:262] == b"ustar":
-        tally.size -= len(content)
-        yield from _tar(io.BytesIO(content), tally)
+        budget.size -= len(content)
+        yield from _tar(io.BytesIO(content), budget)
     else:
         yield Path(name).stem, content
 
 
-def _salvage(data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _salvage(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     """What a zip that was cut off still holds, read from the front."""
     position = 0
     while data[position : position + 4] == b"PK\x03\x04" and len(data) > position + 30:
@@ -163,14 +165,14 @@ def _salvage(data: bytes, tally: Tally) -> Iterator[tuple[str, bytes]]:
         if method:
             inflater = zlib.decompressobj(-15)
             try:
-                content = inflater.decompress(content, int(tally.limits.file_mb * MB) + 1)
+                content = inflater.decompress(content, int(budget.limits.file_mb * MB) + 1)
             except zlib.error:
                 return
             end -= len(inflater.unused_data)
-            tally.size += len(inflater.unused_data)
-        tally.count(1)
-        tally.admit(name, len(content))
-        tally.size += len(content)
+            budget.size += len(inflater.unused_data)
+        budget.count(1)
+        budget.admit(name, len(content))
+        budget.size += len(content)
         if not is_clutter(name) and not name.endswith("/"):
             yield name, content
         position = data.find(b"PK\x03\x04", end)

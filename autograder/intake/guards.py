@@ -27,7 +27,7 @@ def is_clutter(name: str) -> bool:
     return any(part in _CLUTTER or part.startswith("._") for part in name.split("/"))
 
 
-class Tally:
+class UnpackBudget:
     """Counts what one submission has cost so far."""
 
     def __init__(self, limits: Limits) -> None:

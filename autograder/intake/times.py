@@ -1,98 +1,111 @@
-"""Read a date and time as systems write it and people type it, refusing what is ambiguous."""
+"""Read a date and time with dateutil, refusing any text of which it would guess a part."""
 
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-_CLOCK = re.compile(
-    r"(?i)(?:(?<=\d)T|(?<![\d:+-]))(?P<hour>\d\d?)"
-    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?|(?= ?[ap]\.?m\b))"
-    r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
+# Spellings that dateutil misreads or refuses, and what to give it instead.
+_RESPELLINGS = (
+    (r"(?:UTC|GMT) ?(?=[+-]\d)", " "),  # it reads UTC+2 as two hours behind, as POSIX does
+    (r"(?<![\d:+-])24:00(?::00)?", "23:59:59.999999"),
+    (r"^([\d-]{8,10}) ?(Z|[+-]\d\d:?\d\d)$", r"\1 23:59:59.999999 \2"),  # an offset, not a time
+    (r"^(\d+)\. ?(\d+)\. ?(\d+)\.?", r"\1/\2/\3 "),
+    (r"\(([^()]+)\)$", r"\1"),
+    (r"([AP])\.M\.?", r"\1M"),
+    (r"(?<![\d:])((?:1[3-9]|2[0-3])(?::\d\d)+) ?PM", r"\1"),
 )
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?):?(\d\d)?")
-_NUMERIC = re.compile(r"(\d{1,4})[-/. ]+(\d\d?)[-/. ]+(\d{1,4})\.?")
-_UNREADABLE = "is not a full date"
+_ZONE_NAME = re.compile(r" \(?([A-Za-z_]+(?:/[\w+-]+)+)\)?$")
+_YEAR_FIRST = re.compile(r"\d{4}[-/ ](\d\d?)[-/ ]|20\d\d(\d\d)\d\d")
+# A field that differs between parses with these two defaults was not in the text.
+_DEFAULTS = (datetime(2000, 1, 1, 0, 0, 0), datetime(2004, 3, 3, 23, 0, 59))
+
+
+class MissingZone(ValueError):
+    """The text names no time zone, and none was given to stand in."""
 
 
 def parse_time(
     text: str, zone: tzinfo | None, local: tzinfo | None = None, deadline: bool = False
 ) -> datetime:
-    """An aware time; a date alone is the end of that day.
+    """Return the aware time that `text` gives. A date alone means the end of that day.
 
     `zone` stands in for a missing zone. An abbreviation such as EST must be that of `local`
-    (by default `zone`). A `deadline` of 23:59 includes that whole minute, as the course's does.
-    Raises ValueError with a cause that reads on from the quoted text.
+    (by default `zone`). With `deadline`, 23:59 includes that whole minute.
+    Raises ValueError, whose message continues a sentence that starts with the text.
     """
     text = " ".join(text.split())
-    clock = _CLOCK.search(text)
-    day = _date(text[: clock.start()] if clock else text)
-    moment = datetime.combine(day, _time(clock) if clock else time.max)
-    if clock and deadline:
-        moment = moment.replace(second=int(clock["second"] or 59), microsecond=999_999)
-    if clock and (name := text[clock.end() :].strip(" ()")):
-        return moment.replace(tzinfo=_zone(name, moment, local or zone))
-    if zone is None:
-        raise ValueError("has no time zone, and the course sets none in grading_config.yaml")
-    return moment.replace(tzinfo=zone)
+    if named := _ZONE_NAME.search(text):
+        text, zone = text[: named.start()], _named_zone(named[1])
+    text = text.upper()
+    for pattern, replacement in _RESPELLINGS:
+        text = re.sub(pattern, replacement, text)
+    moment = _only_reading(text, deadline)
+    if moment.tzinfo is None:
+        if zone is None:
+            raise MissingZone("has no time zone, and the course sets none in grading_config.yaml")
+        return moment.replace(tzinfo=zone)
+    abbreviation = moment.tzname() or ""
+    if abbreviation.startswith("UTC"):
+        return moment
+    for fold in (0, 1):  # the hour in which clocks go back has two abbreviations
+        in_course_zone = moment.replace(tzinfo=local or zone, fold=fold)
+        if in_course_zone.tzname() == abbreviation:
+            return in_course_zone
+    raise ValueError(
+        f"ends in '{abbreviation}', which is not an offset or the course's time zone that day"
+    )
 
 
-def _time(clock: re.Match[str]) -> time:
-    hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
-    if (hour, minute, second) == (24, 0, 0):
-        return time.max
-    if clock["half"] and hour <= 12:
-        hour = hour % 12 + (12 if clock["half"].lower() == "p" else 0)
+def _named_zone(name: str) -> tzinfo:
     try:
-        return time(hour, minute, second, int((clock["fraction"] or "")[:6].ljust(6, "0")))
-    except ValueError:
-        raise ValueError("has an impossible time of day") from None
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"ends in '{name}', which is not a known time zone") from None
 
 
-def _date(text: str) -> date:
-    text = re.sub(r"(?i)\bat\s*$", "", text).strip(" ,")
-    if numbers := _NUMERIC.fullmatch(text) or re.fullmatch(r"(20\d\d)(\d\d)(\d\d)", text):
-        a, b, c = numbers.groups()
-        readings = set()
-        for year, month, day in ((a, b, c), (c, a, b), (c, b, a)):
-            # Short years before 20 would only make readings that nobody means.
-            if len(year) == 4 or (len(year) == 2 and int(year) >= 20):
-                with suppress(ValueError):
-                    century = 2000 if len(year) == 2 else 0
-                    readings.add(date(century + int(year), int(month), int(day)))
-        if len(readings) > 1:
-            raise ValueError(f"could be {' or '.join(map(str, sorted(readings)))}")
-        if not readings:
+def _only_reading(text: str, deadline: bool) -> datetime:
+    """Parse `text` in each order of day, month and year that people use, and insist on one date."""
+    if year_first := _YEAR_FIRST.match(text):
+        moment = _parse(text, deadline)
+        if moment.month != int(year_first[1] or year_first[2]):  # dateutil would swap 2030-13-01
             raise ValueError("is not a date that exists")
-        return readings.pop()
-    if not re.search(r"[A-Za-z]{3}", text):
-        raise ValueError(_UNREADABLE)
+        return moment
+    readings = [_parse(text, deadline), _parse(text, deadline, dayfirst=True)]
+    if re.match(r"\d\d[-/ ]\d\d?[-/ ]\d\d?\b", text):
+        readings.append(_parse(text, deadline, yearfirst=True))
+        # Two-digit years before 20 would only give readings that nobody means.
+        readings = [r for r in readings if r.year >= 2020] or readings
+    dates = sorted({str(reading.date()) for reading in readings})
+    if len(dates) > 1:
+        raise ValueError(f"could be {' or '.join(dates)}")
+    return readings[0]
+
+
+def _parse(text: str, deadline: bool, dayfirst: bool = False, yearfirst: bool = False) -> datetime:
     from dateutil import parser
 
     try:
-        # Two defaults show up any part that the parser would have filled in by itself.
-        first, second = (
-            parser.parse(text, default=default, ignoretz=True)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        moment, other = (
+            parser.parse(text, default=d, dayfirst=dayfirst, yearfirst=yearfirst, tzinfos=_offset)
+            for d in _DEFAULTS
         )
-    except (ValueError, OverflowError):
-        raise ValueError(_UNREADABLE) from None
-    if first != second or first.time() != time.min:
-        raise ValueError(_UNREADABLE)
-    return first.date()
+    except (ValueError, ArithmeticError):
+        raise ValueError("is not a date and time that exists") from None
+    if moment.date() != other.date():
+        raise ValueError("is not a full date")
+    if moment.hour != other.hour:
+        return moment.replace(hour=23, minute=59, second=59, microsecond=999_999)
+    if not re.search(r"\d:\d\d|\d ?[AP]M\b", text):
+        raise ValueError("has a time of day without a colon")
+    if deadline:
+        return moment.replace(second=other.second, microsecond=999_999)
+    return moment
 
 
-def _zone(name: str, moment: datetime, local: tzinfo | None) -> tzinfo:
-    if name.upper() in ("Z", "UTC", "GMT"):
-        return timezone.utc
-    if (offset := _OFFSET.fullmatch(name)) and int(offset[2]) < 15:
-        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(size if offset[1] == "+" else -size)
-    if local and moment.replace(tzinfo=local).tzname() == name.upper():
-        return local
-    if "/" in name:
-        with suppress(KeyError, ValueError, OSError):
-            return ZoneInfo(name)
-    raise ValueError(f"ends in '{name}', which is not an offset or the course's time zone that day")
+def _offset(abbreviation: str | None, seconds: int | None) -> tzinfo | None:
+    """Return the zone for dateutil. An abbreviation is only carried along, for `parse_time`."""
+    if seconds is not None:
+        return timezone(timedelta(seconds=seconds))
+    return timezone(timedelta(), abbreviation) if abbreviation else None

@@ -12,7 +12,7 @@ from pathlib import Path
 from autograder.errors import AutograderError
 from autograder.intake.archives import DAMAGE, read_member
 from autograder.intake.guards import (
-    Tally,
+    UnpackBudget,
     is_clutter,
     outside_link,
 )
@@ -22,10 +22,10 @@ from autograder.settings import Limits
 
 def read_uploads(submission: Submission, limits: Limits) -> dict[str, bytes]:
     """The files as they were handed in, archives still packed."""
-    tally, files = Tally(limits), {}
+    budget, files = UnpackBudget(limits), {}
     for upload in submission.uploads:
         try:
-            for name, data in _read_upload(upload, tally):
+            for name, data in _read_upload(upload, budget):
                 while name in files:
                     name = "again/" + name
                 files[name] = data
@@ -35,12 +35,12 @@ def read_uploads(submission: Submission, limits: Limits) -> dict[str, bytes]:
     return files
 
 
-def _read_upload(upload: Upload, tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _read_upload(upload: Upload, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     if upload.member is not None:
         archive = _batch(upload.path, upload.path.stat().st_mtime_ns)
-        tally.count(1)
+        budget.count(1)
         try:
-            yield from read_member(archive, archive.getinfo(upload.member), upload.name, tally)
+            yield from read_member(archive, archive.getinfo(upload.member), upload.name, budget)
         except DAMAGE:
             raise AutograderError(
                 f"{upload.path}: {upload.member} is damaged. Download the batch again."
@@ -49,9 +49,9 @@ def _read_upload(upload: Upload, tally: Tally) -> Iterator[tuple[str, bytes]]:
         # Even a link to a neighbour in the batch would borrow that student's work.
         raise outside_link(upload.name)
     elif upload.path.is_dir():
-        yield from _read_folder(upload.path, tally)
+        yield from _read_folder(upload.path, budget)
     else:
-        yield from _read_file(upload.path, upload.name, tally)
+        yield from _read_file(upload.path, upload.name, budget)
 
 
 @lru_cache(maxsize=1)
@@ -59,7 +59,7 @@ def _batch(path: Path, version: int) -> zipfile.ZipFile:
     return zipfile.ZipFile(path)
 
 
-def _read_folder(root: Path, tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _read_folder(root: Path, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     pending = [(str(root), "")]
     while pending:
         folder, prefix = pending.pop()
@@ -67,7 +67,7 @@ def _read_folder(root: Path, tally: Tally) -> Iterator[tuple[str, bytes]]:
             entries = sorted((e for e in listing if not is_clutter(e.name)), key=lambda e: e.name)
         if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
             continue
-        tally.count(len(entries))
+        budget.count(len(entries))
         for entry in entries:
             if entry.is_symlink():
                 if not Path(os.path.realpath(entry.path)).is_relative_to(root.resolve()):
@@ -75,12 +75,12 @@ def _read_folder(root: Path, tally: Tally) -> Iterator[tuple[str, bytes]]:
             elif entry.is_dir():
                 pending.append((entry.path, f"{prefix}{entry.name}/"))
             else:
-                yield from _read_file(Path(entry.path), prefix + entry.name, tally)
+                yield from _read_file(Path(entry.path), prefix + entry.name, budget)
 
 
-def _read_file(path: Path, name: str, tally: Tally) -> Iterator[tuple[str, bytes]]:
+def _read_file(path: Path, name: str, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     status = path.stat()
     if stat.S_ISREG(status.st_mode):
-        tally.admit(name, status.st_size)
-        tally.size += status.st_size
+        budget.admit(name, status.st_size)
+        budget.size += status.st_size
         yield name, path.read_bytes()

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook.tables import csv_bytes, heading, parse_number, read_table, xlsx_bytes
+from autograder.gradebook.tables import csv_bytes, heading_key, parse_number, read_table, xlsx_bytes
 
 TEXT = 'name,sid,score\n"Ä, Student",007,\n'
 SAVED = {
@@ -22,7 +22,7 @@ SAVED = {
 
 def read(tmp_path, data):
     (path := tmp_path / "table").write_bytes(data)
-    return read_table(path, lambda t: t if heading(t) in ("name", "sid", "score") else None, "name")
+    return read_table(path, lambda t: t if heading_key(t) in ("name", "sid", "score") else None, "name")
 
 
 @pytest.mark.parametrize("how", SAVED)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.gradebook.roster_columns import known, people_rows
-from autograder.gradebook.tables import Row, Table, heading, parse_number, read_table
+from autograder.gradebook.tables import Row, Spreadsheet, heading_key, parse_number, read_table
 from autograder.intake.submission import Person
 
 DOWNLOADS = {
@@ -43,7 +43,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    table: Table
+    table: Spreadsheet
     students: list[tuple[Row, Person]]
     columns: list[Column]
     certain: bool = False
@@ -75,10 +75,10 @@ def _number(text: str) -> float | None:
 
 def _gradebook(path: Path, to: str) -> Layout:
     table = read_table(path, known, f"the columns of {DOWNLOADS[to]}")
-    if _KEYS[to].isdisjoint(map(heading, table.header)):
+    if _KEYS[to].isdisjoint(map(heading_key, table.header)):
         raise _not_template(path, to, "column that identifies students")
     points_row = next(
-        (row for row in table.rows if "pointspossible" in map(heading, row.cells)), None
+        (row for row in table.rows if "pointspossible" in map(heading_key, row.cells)), None
     )
     columns = []
     for position, text in enumerate(table.header):
@@ -96,7 +96,7 @@ def _gradebook(path: Path, to: str) -> Layout:
 def _moodle(path: Path) -> Layout:
     # Headings are in the teacher's language, so the header is simply the fullest row.
     table = read_table(path, str, f"the columns of {DOWNLOADS['moodle']}")
-    names = [heading(text) for text in table.header]
+    names = [heading_key(text) for text in table.header]
 
     def most(column: int) -> float | None:
         return next((n for row in table.rows if (n := _number(row.get(column))) is not None), None)

@@ -9,8 +9,8 @@ from pathlib import Path
 from autograder.errors import AutograderError
 from autograder.gradebook.exports.layouts import DOWNLOADS, Column, Layout, read_layout
 from autograder.gradebook.exports.scores import AMBIGUOUS, Scores
-from autograder.gradebook.identity import key, pair
-from autograder.gradebook.tables import Table, heading, number_text, parse_number
+from autograder.gradebook.identity import id_key, pair
+from autograder.gradebook.tables import Spreadsheet, heading_key, number_text, parse_number
 from autograder.intake.submission import Person
 
 _UNGRADED = re.compile(r"(?i)|-|(needs (grading|marking)|ready to grade).*")
@@ -18,7 +18,7 @@ _UNGRADED = re.compile(r"(?i)|-|(needs (grading|marking)|ready to grade).*")
 
 def fill(
     scores: Scores, to: str, path: Path, column: str | None, scale: bool, keep_points: bool
-) -> Table:
+) -> Spreadsheet:
     layout = read_layout(path, to)
     target = _column(layout, scores.book.assignment, column)
     factor = _factor(scores, path, target, scale, keep_points)
@@ -75,8 +75,8 @@ def _comparable(person: Person, system: str, to: str) -> Person:
 
 def _check_worksheet(scores: Scores, to: str, layout: Layout) -> None:
     if to == scores.book.system == "moodle":
-        ours = {key(g.person.lms_id) for g in scores.book.grades if g.status != "missing"}
-        if ours.isdisjoint(key(person.lms_id) for _, person in layout.students):
+        ours = {id_key(g.person.lms_id) for g in scores.book.grades if g.status != "missing"}
+        if ours.isdisjoint(id_key(person.lms_id) for _, person in layout.students):
             raise AutograderError(
                 f"{layout.table.path}: its participant numbers are not those of these "
                 "submissions, so it is for another assignment, or the submissions are teams'. "
@@ -91,7 +91,11 @@ def _column(layout: Layout, assignment: str, asked: str | None) -> Column:
     name = assignment if asked is None else asked.strip()
     found = (
         [c for c in columns if name in (header[c.position], c.title)]
-        or [c for c in columns if heading(name) in (heading(c.title), heading(header[c.position]))]
+        or [
+            c
+            for c in columns
+            if heading_key(name) in (heading_key(c.title), heading_key(header[c.position]))
+        ]
         or [c for c in columns if name == c.id]
     )
     if not found and asked is None:

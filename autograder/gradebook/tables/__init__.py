@@ -1,14 +1,17 @@
-"""The one reader of tables that people save, and the one writer of tables that they open."""
+"""Read the CSV files and workbooks that people save, and write the ones that they open."""
 
-from autograder.gradebook.tables.cells import csv_bytes, number_text, parse_number
-from autograder.gradebook.tables.table import Row, Table, heading, read_table
+from autograder.gradebook.tables.cells import csv_bytes, escape_controls, number_text, parse_number
+from autograder.gradebook.tables.table import Row, Spreadsheet, heading_key, read_table
 from autograder.gradebook.tables.workbook import xlsx_bytes
+
+Table, heading = Spreadsheet, heading_key  # the earlier names, until their users have switched
 
 __all__ = [
     "Row",
-    "Table",
+    "Spreadsheet",
     "csv_bytes",
-    "heading",
+    "escape_controls",
+    "heading_key",
     "number_text",
     "parse_number",
     "read_table",

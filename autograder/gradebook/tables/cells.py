@@ -1,7 +1,9 @@
-"""Values to cell text and back."""
+"""Turn values into the text of a cell, and a cell's text into a number."""
 
 from __future__ import annotations
 
+import csv
+import io
 import math
 import re
 import unicodedata
@@ -11,21 +13,26 @@ from numbers import Real
 
 # Text that already starts with the guard gets another, so that reading undoes exactly one.
 # Dashes alone are harmless, and stand for nothing in several formats.
-_FORMULA = re.compile(r"(?!'*-+\Z)'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_FORMULA = re.compile(r"(?!'*-+\Z)'*(?:\t|\s*[=+\-@＝＋－＠])")
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}([., '’])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 
 
 def number_text(value: float, decimal: str = ".") -> str:
+    """Return a number to at most six places, without trailing zeros; empty if it is not finite."""
     if not math.isfinite(value):
         return ""
     return f"{round(value, 6) + 0.0:f}".rstrip("0").rstrip(".").replace(".", decimal)
 
 
 def parse_number(text: str, most: float = math.inf) -> float:
-    """A number with either decimal mark. The ValueError's cause reads on from the quoted text.
+    """Return the number in `text`, which may use either decimal mark.
 
-    "1,250" is ambiguous unless 1250 would be more than `most`.
+    "1,250" is refused as ambiguous unless 1250 would be more than `most`. Raises ValueError, whose
+    message continues a sentence that starts with the text.
     """
     text = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
     if grouped := _GROUPED.fullmatch(text):
@@ -38,8 +45,14 @@ def parse_number(text: str, most: float = math.inf) -> float:
     return float(text) + 0.0
 
 
+def escape_controls(text: str) -> str:
+    """Spell out, as in \\x1b, the characters that would steer a terminal or break a workbook."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _CONTROL.sub(lambda found: ascii(found[0]).strip("'"), text)
+
+
 def cell_text(value: object, decimal: str = ".") -> str:
-    """What to write for a value. Text that a spreadsheet would run gains an apostrophe."""
+    """Return the text to write for a value. What a spreadsheet would run gains an apostrophe."""
     if value is None:
         return ""
     if isinstance(value, int):
@@ -48,12 +61,12 @@ def cell_text(value: object, decimal: str = ".") -> str:
         return number_text(float(value), decimal)
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    text = str(value).replace("\0", "")
+    text = escape_controls(str(value))
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unguard(text: str) -> str:
-    """Undo our guard, and the two ways in which people protect leading zeros."""
+    """Remove the apostrophe that `cell_text` adds, or the marks that protect leading zeros."""
     if text.startswith("'") and (_FORMULA.match(text, 1) or text[1:].isdigit()):
         return text[1:]
     if text.startswith('="') and text.endswith('"') and text[2:-1].isdigit():
@@ -61,14 +74,16 @@ def unguard(text: str) -> str:
     return text
 
 
-def quote(text: str, separator: str = ",", always: bool = False) -> str:
-    # Semicolons and tabs too, since the reader's spreadsheet may split on those instead.
-    if always or separator in text or re.search(r'[";\t\r\n]', text):
-        return '"' + text.replace('"', '""') + '"'
-    return text
+def csv_line(cells: Sequence[str], separator: str = ",", quote_all: bool = False) -> str:
+    """Return one CSV record, without its line end."""
+    # The reader's spreadsheet may split on semicolons or tabs instead.
+    quote_all = quote_all or any(";" in cell or "\t" in cell for cell in cells)
+    line = io.StringIO()
+    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    csv.writer(line, delimiter=separator, quoting=quoting).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    """UTF-8 CSV in which no text can be read as a formula."""
-    lines = (",".join(quote(cell_text(value)) for value in row) + "\n" for row in rows)
-    return "".join(lines).encode("utf-8", "replace")
+    """Return the rows as UTF-8 CSV in which no text can be read as a formula."""
+    return "".join(csv_line([cell_text(value) for value in row]) + "\n" for row in rows).encode()

@@ -1,125 +1,143 @@
-"""Delimited text that can be edited cell by cell, leaving every other byte as it was.
-
-The csv module forgets how each cell was quoted, so it cannot write a file back unchanged.
-"""
+"""CSV and its relatives, read with `csv` and edited so that every other byte stays as it was."""
 
 from __future__ import annotations
 
 import codecs
+import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from autograder.files import decode
-from autograder.gradebook.tables.cells import cell_text, quote, unguard
+from autograder.files import decode, unicode_encoding
+from autograder.gradebook.tables.cells import cell_text, csv_line, unguard
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_QUOTED = re.compile(r' *"([^"]*(?:""[^"]*)*)" *')
-_SEP_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)')
-_NEWLINE = re.compile(r"\r\n|\r|\n")
+_SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_SEP_LINE = re.compile(r'(?i)"?sep=([^"\r\n ])"?[,;\t]*[\r\n]+')
+
+csv.field_size_limit(2**31 - 1)  # Moodle's worksheet holds whole essays, pictures included
 
 
 @dataclass
-class _Record:
+class _CsvRecord:
     line: int
-    raw: list[str]
-    end: str
+    values: list[str]
+    spellings: list[str]
+    """Each cell as the file has it, with its quotes and padding."""
+    line_end: str
 
 
-class Delimited:
-    """A file's text, read with one separator."""
+class CsvFile:
+    """A text file's rows, as split by one separator."""
 
     title = ""
 
-    def __init__(self, preamble: str, text: str, encoding: str, separator: str) -> None:
-        self.preamble, self.text = preamble, text
-        self.encoding, self.separator = encoding, separator
-        self._newline = found[0] if (found := _NEWLINE.search(text)) else "\n"
-
-    def _scan(self) -> Iterator[_Record]:
-        mark = re.escape(self.separator)
-        # A quote that does not enclose the whole cell is ordinary text.
-        cell = re.compile(rf'( *"[^"]*(?:""[^"]*)*" *|[^{mark}\r\n]*)({mark}|\r*\n|\r|\Z)')
-        line, start = 1 + len(_NEWLINE.findall(self.preamble)), 0
-        raw: list[str] = []
-        for found in cell.finditer(self.text):
-            raw.append(found[1])
-            if found[2] != self.separator:
-                if raw != [""] or found[2]:
-                    yield _Record(line, raw, found[2])
-                line += 1 + len(_NEWLINE.findall(self.text, start, found.end(1)))
-                raw, start = [], found.end()
-
-    @cached_property
-    def _records(self) -> list[_Record]:
-        return list(self._scan())
-
-    def _value(self, raw: str) -> str:
-        if '"' in raw and (quoted := _QUOTED.fullmatch(raw)):
-            raw = quoted[1].replace('""', '"')
-        if self.encoding == "latin-1" and not raw.isascii():
-            raw = decode(raw.encode("latin-1"))
-        return unguard(_NEWLINE.sub("\n", raw.replace("\0", "")).strip().strip("\ufeff\u200b"))
+    def __init__(self, preamble: str, lines: list[str], encoding: str, separator: str) -> None:
+        self._preamble, self._lines, self._encoding = preamble, lines, encoding
+        self.separator = separator
 
     def rows(self, limit: int | None = None) -> list[tuple[int, list[str]]]:
-        records = self._records if limit is None else islice(self._scan(), limit)
-        return [(record.line, [self._value(raw) for raw in record.raw]) for record in records]
-
-    def _raw(self, value: object, decimal: str, quoted: bool) -> str:
-        text = cell_text(value, decimal)
-        if self.encoding == "latin-1":
-            try:
-                text = text.encode("cp1252").decode("latin-1")
-            except UnicodeEncodeError:
-                text = text.encode("utf-8", "replace").decode("latin-1")
-        return quote(text, self.separator, quoted)
+        """Return the line number and the trimmed cells of each row, or of the first `limit`."""
+        records = self._records if limit is None else islice(self._read_records(), limit)
+        return [(record.line, [_trimmed(value) for value in record.values]) for record in records]
 
     def set(self, row: int, column: int, value: object, decimal: str) -> None:
-        raw = self._records[row].raw
-        quoted = all(cell.startswith('"') for cell in raw if cell)
-        raw.extend([""] * (column + 1 - len(raw)))
-        raw[column] = self._raw(value, decimal, quoted)
+        """Replace one cell, in quotes if the rest of its row is quoted."""
+        spellings = self._records[row].spellings
+        quoted = all(cell.startswith('"') for cell in spellings if cell)
+        spellings.extend([""] * (column + 1 - len(spellings)))
+        spellings[column] = self._spell(value, decimal, quoted)
 
     def append(self, values: Sequence[object], decimal: str) -> None:
-        last = self._records[-1]
-        last.end = last.end or self._newline
-        raw = [self._raw(value, decimal, False) for value in values]
-        self._records.append(_Record(last.line + 1, raw, self._newline))
+        """Add a row at the end."""
+        line_end, last = self._records[0].line_end or "\n", self._records[-1]
+        last.line_end = last.line_end or line_end
+        texts = [cell_text(value, decimal) for value in values]
+        spellings = [self._spell(value, decimal, False) for value in values]
+        self._records.append(_CsvRecord(last.line + 1, texts, spellings, line_end))
 
     def to_bytes(self) -> bytes:
-        body = "".join(self.separator.join(record.raw) + record.end for record in self._records)
-        return (self.preamble + body).encode(self.encoding, "replace")
+        body = "".join(self.separator.join(r.spellings) + r.line_end for r in self._records)
+        return (self._preamble + body).encode(self._encoding, _error_handler(self._encoding))
+
+    @cached_property
+    def _records(self) -> list[_CsvRecord]:
+        return list(self._read_records())
+
+    def _read_records(self) -> Iterator[_CsvRecord]:
+        start = 0
+        while start < len(self._lines):
+            record, line_count = self._record_at(start, quotes=True)
+            if not all(map(_is_closed, record.spellings)):
+                # A quote that nobody closed would swallow the rows below, so it is plain text.
+                record, line_count = self._record_at(start, quotes=False)
+            yield record
+            start += line_count
+
+    def _record_at(self, start: int, quotes: bool) -> tuple[_CsvRecord, int]:
+        """Return the record that begins on a line, and how many lines it takes."""
+        reader = csv.reader(
+            (self._lines[i].replace("\0", "") for i in range(start, len(self._lines))),
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+            skipinitialspace=True,
+        )
+        values = next(reader) or [""]
+        source = "".join(self._lines[start : start + reader.line_num])
+        text = source.rstrip("\r\n")
+        # csv forgets how a cell was quoted, but the separators inside it show where it ends.
+        pieces = iter(text.split(self.separator))
+        spellings = [
+            self.separator.join(islice(pieces, value.count(self.separator) + 1)) for value in values
+        ]
+        line = start + 1 + bool(self._preamble.strip("\ufeff"))
+        return _CsvRecord(line, values, spellings, source[len(text) :]), reader.line_num
+
+    def _spell(self, value: object, decimal: str, quoted: bool) -> str:
+        text = cell_text(value, decimal)
+        if self._is_windows_1252 and text.encode("cp1252", "ignore").decode("cp1252") == text:
+            text = text.encode("cp1252").decode("ascii", "surrogateescape")
+        return csv_line([text], self.separator, quoted) if text or quoted else ""
+
+    @cached_property
+    def _is_windows_1252(self) -> bool:
+        return any(map(_has_undecoded_bytes, self._lines))
 
 
-def readings(data: bytes) -> list[Delimited]:
-    """The file as each separator would have it, unless it declares its own."""
-    encoding = _encoding(data)
-    text = data.decode(encoding, "replace")
-    start = len(text) - len(text.lstrip("\ufeff"))
-    if encoding == "latin-1" and data.startswith(codecs.BOM_UTF8):
-        start = len(codecs.BOM_UTF8)
-    separators = ",;\t|"
-    if declared := _SEP_LINE.match(text, start):
-        start, separators = declared.end(), declared[1]
-    return [Delimited(text[:start], text[start:], encoding, mark) for mark in separators]
+def csv_readings(data: bytes) -> list[CsvFile]:
+    """Return the file as split by each usual separator, or by the one on its `sep=` line."""
+    encoding = unicode_encoding(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # with the byte order named, the mark is written back
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    text = data.decode(encoding, _error_handler(encoding))
+    lines = _LINE.findall(text.lstrip("\ufeff"))
+    preamble = text[: len(text) - len(text.lstrip("\ufeff"))]
+    separators = _SEPARATORS
+    if lines and (declared := _SEP_LINE.fullmatch(lines[0])):
+        preamble, separators = preamble + lines.pop(0), declared[1]
+    return [CsvFile(preamble, lines, encoding, separator) for separator in separators]
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:400]
-    if head.count(0) > len(head) / 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "latin-1"  # keeps every byte; each cell is decoded properly as it is read
-    return "utf-8"
+def _error_handler(encoding: str) -> str:
+    """Return the handler under which the bytes of a legacy encoding are written back unchanged."""
+    return "surrogateescape" if encoding == "utf-8" else "replace"
+
+
+def _has_undecoded_bytes(text: str) -> bool:
+    return not text.isascii() and bool(re.search("[\udc80-\udcff]", text))
+
+
+def _is_closed(spelling: str) -> bool:
+    """Return False for a cell that opens a quote and never closes it, or only by accident."""
+    text = spelling.strip(" ")
+    spans_lines = "\n" in text or "\r" in text
+    is_paired = text.count('"') % 2 == 0 and (text.endswith('"') or not spans_lines)
+    return is_paired or not text.startswith('"')
+
+
+def _trimmed(value: str) -> str:
+    if _has_undecoded_bytes(value):
+        value = decode(value.encode("utf-8", "surrogateescape"))
+    return unguard(value.replace("\r\n", "\n").replace("\r", "\n").strip().strip("\ufeff\u200b"))

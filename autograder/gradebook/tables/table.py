@@ -10,14 +10,14 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.gradebook.tables.delimited import Delimited, readings
+from autograder.gradebook.tables.delimited import CsvFile, csv_readings
 from autograder.gradebook.tables.workbook import Worksheet, worksheets
 
 _HEADER_WITHIN = 50
 
 
-def heading(text: str) -> str:
-    """A column's name without case, spaces, accents or punctuation."""
+def heading_key(text: str) -> str:
+    """Return a column's heading without case, spaces, accents or punctuation."""
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
 
 
@@ -32,17 +32,20 @@ class Row:
 
 
 @dataclass
-class Table:
+class Spreadsheet:
+    """The table found in a CSV file or a workbook."""
+
     path: Path
     header: list[str]
     rows: list[Row]
-    """Those below the header, without blank ones and repeats of the header."""
-    source: Delimited | Worksheet
+    """The rows below the header, without blank ones and repeats of the header."""
+    source: CsvFile | Worksheet
 
     def error(self, row: Row, message: str) -> AutograderError:
         return AutograderError(f"{self.where(row)}: {message}")
 
     def where(self, row: Row) -> str:
+        """Return the file and the line or row, for a message."""
         return f"{self.path}, {'row' if self.is_workbook else 'line'} {row.line}"
 
     @property
@@ -50,7 +53,7 @@ class Table:
         return isinstance(self.source, Worksheet)
 
     def check_width(self, row: Row) -> None:
-        """Cells beyond the header mean that a stray separator has shifted the row."""
+        """Refuse a row with cells beyond the header: a stray separator has shifted it."""
         if not self.is_workbook and any(row.cells[len(self.header) :]):
             raise self.error(
                 row,
@@ -60,7 +63,7 @@ class Table:
 
     @cached_property
     def decimal(self) -> str:
-        """The decimal mark that the file uses, or that goes with its separator."""
+        """Return the decimal mark that the file uses, or that goes with its separator."""
         cells = (cell for row in self.rows for cell in row.cells)
         marks = [found[1] for c in cells if (found := re.fullmatch(r"\d+([.,])\d\d?", c))]
         if marks:
@@ -74,12 +77,12 @@ class Table:
         self.source.append(values, self.decimal)
 
     def to_bytes(self) -> bytes:
-        """The file as it was read, but for what was set or appended."""
+        """Return the file as it was read, apart from the cells that were set or appended."""
         return self.source.to_bytes()
 
 
-def read_table(path: Path, known: Callable[[str], str | None], expected: str) -> Table:
-    """The header is the row with the most columns that `known` has a name for.
+def read_table(path: Path, known: Callable[[str], str | None], expected: str) -> Spreadsheet:
+    """Read a CSV file or workbook. Its header is the row with the most cells that `known` names.
 
     `expected` describes those columns, for the error. A blank file has no header and no rows.
     """
@@ -90,7 +93,7 @@ def read_table(path: Path, known: Callable[[str], str | None], expected: str) ->
     if not most:
         if any(any(cells) for source in sources for _, cells in source.rows()):
             raise AutograderError(f"{path}: no header row was found. Add one with {expected}.")
-        return Table(path, [], [], sources[0])
+        return Spreadsheet(path, [], [], sources[0])
     if isinstance(sources[0], Worksheet):
         best = [(sheet, at) for sheet, at in best if len(sheet.rows()) > at + 1] or best[:1]
         if len(best) > 1:
@@ -103,12 +106,13 @@ def read_table(path: Path, known: Callable[[str], str | None], expected: str) ->
     rows = [Row(position, *row) for position, row in enumerate(source.rows())]
     header = rows[at].cells
     body = [row for row in rows[at + 1 :] if any(row.cells) and row.cells != header]
-    return Table(path, header, body, source)
+    return Spreadsheet(path, header, body, source)
 
 
 def _best_header(
-    source: Delimited | Worksheet, known: Callable[[str], str | None]
+    source: CsvFile | Worksheet, known: Callable[[str], str | None]
 ) -> tuple[int, int]:
+    """Return the most headings that any of the first rows has, and that row's position."""
     counts = [
         len({name for cell in cells if cell and (name := known(cell))})
         for _, cells in source.rows(_HEADER_WITHIN)
@@ -116,7 +120,7 @@ def _best_header(
     return (max(counts), counts.index(max(counts))) if counts else (0, 0)
 
 
-def _sources(path: Path) -> Sequence[Delimited | Worksheet]:
+def _sources(path: Path) -> Sequence[CsvFile | Worksheet]:
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -124,7 +128,7 @@ def _sources(path: Path) -> Sequence[Delimited | Worksheet]:
             f"{path}: cannot be read ({error.strerror}). Check the path."
         ) from None
     if not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
-        return readings(data)
+        return csv_readings(data)
     try:
         sheets = worksheets(data)
     except Exception:  # openpyxl passes on whatever its zip and XML parsers raise

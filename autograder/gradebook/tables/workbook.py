@@ -10,13 +10,11 @@ from datetime import datetime, time
 from functools import cached_property
 from typing import Any
 
-from autograder.gradebook.tables.cells import cell_text, number_text, unguard
-
-_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from autograder.gradebook.tables.cells import cell_text, escape_controls, number_text, unguard
 
 
 class Worksheet:
-    """One sheet, as saved values to read and as formulas to write back."""
+    """One sheet. Cells are read from its saved values; its formulas survive writing it back."""
 
     separator = ""
 
@@ -26,7 +24,7 @@ class Worksheet:
     @cached_property
     def _rows(self) -> list[tuple[int, list[str]]]:
         rows = [
-            (line, [_text(value, formula) for value, formula in zip(*pair)])
+            (line, [_shown_text(value, formula) for value, formula in zip(*pair)])
             for line, pair in enumerate(zip(self._values.rows, self._sheet.rows), 1)
         ]
         while rows and not any(rows[-1][1]):
@@ -37,7 +35,7 @@ class Worksheet:
         return self._rows[:limit]
 
     def set(self, row: int, column: int, value: object, decimal: str) -> None:
-        _put(self._sheet.cell(row + 1, column + 1), value)
+        _set_cell(self._sheet.cell(row + 1, column + 1), value)
 
     def append(self, values: Sequence[object], decimal: str) -> None:
         for column, value in enumerate(values):
@@ -46,10 +44,11 @@ class Worksheet:
         self._rows.append((len(self._rows) + 1, [cell_text(value) for value in values]))
 
     def to_bytes(self) -> bytes:
-        return _saved(self._sheet.parent)
+        return _workbook_bytes(self._sheet.parent)
 
 
 def worksheets(data: bytes) -> list[Worksheet]:
+    """Return the visible sheets of an .xlsx file."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
@@ -60,7 +59,8 @@ def worksheets(data: bytes) -> list[Worksheet]:
     return [Worksheet(sheet, twin) for sheet, twin in pairs if sheet.sheet_state == "visible"]
 
 
-def _text(cell: Any, formula: Any) -> str:
+def _shown_text(cell: Any, formula: Any) -> str:
+    """Return a cell's text as the spreadsheet shows it: with its leading zeros or percent sign."""
     value = cell.value
     if value is None:
         # A formula that was never calculated must not pass for an empty cell.
@@ -77,27 +77,27 @@ def _text(cell: Any, formula: Any) -> str:
     return unguard(str(value).strip())
 
 
-def _put(cell: Any, value: object) -> None:
+def _set_cell(cell: Any, value: object) -> None:
     if isinstance(value, datetime):
         value = cell_text(value)  # Excel has no time zones
     if isinstance(value, str):
-        cell.value = _ILLEGAL.sub("\ufffd", value) or None
+        cell.value = escape_controls(value) or None
         if value:
             cell.data_type = "s"
-            if cell_text(value) != value:
+            if cell_text(value) != cell.value:
                 cell.quotePrefix = True  # still text after someone edits the cell
     else:
         cell.value = round(value, 6) if isinstance(value, float) else value
 
 
-def _saved(book: Any) -> bytes:
+def _workbook_bytes(book: Any) -> bytes:
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
 
 
 def xlsx_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    """A workbook in which no text is a formula."""
+    """Return the rows as a workbook in which no text is a formula."""
     from openpyxl import Workbook
 
     book = Workbook()
@@ -105,5 +105,5 @@ def xlsx_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     sheet.title, sheet.freeze_panes = "Grades", "B2"
     for line, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
-            _put(sheet.cell(line, column), value)
-    return _saved(book)
+            _set_cell(sheet.cell(line, column), value)
+    return _workbook_bytes(book)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.files import decode
-from autograder.intake.downloads.batch import Attempt, Batch
-from autograder.intake.downloads.listing import Entry
+from autograder.intake.downloads.level import DownloadLevel, HandIn
+from autograder.intake.downloads.listing import DownloadEntry
 from autograder.intake.submission import Download, Person
 
 _NAME = re.compile(r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
@@ -21,21 +21,21 @@ _RECEIPT_LIMIT = 256_000
 
 @dataclass
 class _Owner:
-    attempts: dict[datetime, Attempt] = field(default_factory=dict)
+    attempts: dict[datetime, HandIn] = field(default_factory=dict)
     person: Person | None = None
     originals: dict[str, str] = field(default_factory=dict)
 
 
-def read(batch: Batch) -> Download | None:
-    parsed = [(entry, _parse(entry.name)) for entry in batch.entries]
-    if not batch.mostly(sum(found is not None for _, found in parsed)):
+def read(level: DownloadLevel) -> Download | None:
+    parsed = [(entry, _parse(entry.name)) for entry in level.entries]
+    if not level.is_majority(sum(found is not None for _, found in parsed)):
         return None
     owners: dict[str, _Owner] = {}
     for entry, found in parsed:
         if found:
             prefix, when, file = found
             owner = owners.setdefault(prefix, _Owner())
-            attempt = owner.attempts.setdefault(when, Attempt(when))
+            attempt = owner.attempts.setdefault(when, HandIn(when))
             if file:
                 attempt.files.append((entry, file))
             else:
@@ -60,9 +60,9 @@ def read(batch: Batch) -> Download | None:
         taken.add(person.id)
         for attempt in owner.attempts.values():
             attempt.files = [(e, owner.originals.get(e.name, n)) for e, n in attempt.files]
-        submissions.append(batch.latest(person, list(owner.attempts.values()), *flags))
-    batch.note_missing_zone()
-    return batch.download("blackboard", submissions, (e for e, found in parsed if not found))
+        submissions.append(level.latest(person, list(owner.attempts.values()), *flags))
+    level.note_missing_zone()
+    return level.download("blackboard", submissions, (e for e, found in parsed if not found))
 
 
 def _parse(name: str) -> tuple[str, datetime, str | None] | None:
@@ -74,7 +74,7 @@ def _parse(name: str) -> tuple[str, datetime, str | None] | None:
         return None
 
 
-def _read_receipt(entry: Entry, prefix: str, owner: _Owner) -> None:
+def _read_receipt(entry: DownloadEntry, prefix: str, owner: _Owner) -> None:
     text = decode(entry.head(_RECEIPT_LIMIT) or b"")
     found = _FIRST_LINE.match(text[:1000])
     if found and prefix.endswith(f"_{found['username']}"):

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from autograder.intake.downloads.batch import Attempt, Batch
+from autograder.intake.downloads.level import DownloadLevel, HandIn
 from autograder.intake.submission import Download, Person, Submission
 
 _NAME = re.compile(
@@ -20,22 +20,22 @@ _TIME = re.compile(
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
-def read(batch: Batch) -> Download | None:
-    students: dict[tuple[str, str], dict[str, Attempt]] = {}
+def read(level: DownloadLevel) -> Download | None:
+    students: dict[tuple[str, str], dict[str, HandIn]] = {}
     strays = []
-    for entry in batch.entries:
+    for entry in level.entries:
         found = _NAME.fullmatch(entry.name)
         if found and (entry.is_folder or found["file"]):
             attempts = students.setdefault((found["numbers"], found["who"]), {})
-            attempt = attempts.setdefault(found["time"], Attempt(_time(found["time"])))
+            attempt = attempts.setdefault(found["time"], HandIn(_time(found["time"])))
             attempt.files.append((entry, found["file"]))
         else:
             strays.append(entry)
-    if not batch.mostly(len(batch.entries) - len(strays)):
+    if not level.is_majority(len(level.entries) - len(strays)):
         return None
-    submissions = [_submission(batch, _person(*key), found) for key, found in students.items()]
-    batch.note_missing_zone()
-    return batch.download("brightspace", submissions, (e for e in strays if e.name != "index.html"))
+    submissions = [_submission(level, _person(*key), found) for key, found in students.items()]
+    level.note_missing_zone()
+    return level.download("brightspace", submissions, (e for e in strays if e.name != "index.html"))
 
 
 def _person(numbers: str, who: str) -> Person:
@@ -48,10 +48,10 @@ def _person(numbers: str, who: str) -> Person:
     return person
 
 
-def _submission(batch: Batch, person: Person, attempts: dict[str, Attempt]) -> Submission:
+def _submission(level: DownloadLevel, person: Person, attempts: dict[str, HandIn]) -> Submission:
     unread = [text for text, attempt in attempts.items() if attempt.when is None]
     if not unread:
-        return batch.latest(person, list(attempts.values()))
+        return level.latest(person, list(attempts.values()))
     flag = f"the submission time '{unread[0]}' was not understood"
     if len(attempts) == 1:
         return Submission((person,), attempts[unread[0]].uploads(), flags=(flag,))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from autograder.intake.downloads.batch import Batch
-from autograder.intake.downloads.listing import Entry
+from autograder.intake.downloads.level import DownloadLevel
+from autograder.intake.downloads.listing import DownloadEntry
 from autograder.intake.submission import Download, Person, Submission
 
 _REST = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
@@ -21,21 +21,21 @@ _DATED = re.compile(r"(19|20)\d\d_\d\d?_")
 
 @dataclass(frozen=True)
 class _File:
-    entry: Entry
+    entry: DownloadEntry
     person: Person
     name: str
     late: bool
 
 
-def read(batch: Batch) -> Download | None:
+def read(level: DownloadLevel) -> Download | None:
     students: dict[str, list[_File]] = {}
     strays = []
-    for entry in batch.entries:
+    for entry in level.entries:
         if file := _parse(entry):
             students.setdefault(file.person.lms_id or file.person.id, []).append(file)
         else:
             strays.append(entry)
-    if not batch.mostly(len(batch.entries) - len(strays)):
+    if not level.is_majority(len(level.entries) - len(strays)):
         return None
     if any(len({file.person for file in files}) > 1 for files in students.values()):
         return None  # one number under two names is a course code or a date, not a user id
@@ -47,10 +47,10 @@ def read(batch: Batch) -> Download | None:
         )
         for files in students.values()
     ]
-    return batch.download("canvas", submissions, strays)
+    return level.download("canvas", submissions, strays)
 
 
-def _parse(entry: Entry) -> _File | None:
+def _parse(entry: DownloadEntry) -> _File | None:
     anonymous = _ANONYMOUS.fullmatch(entry.name)
     found = anonymous or _NUMBERED_GROUP.fullmatch(entry.name) or _NAMED.fullmatch(entry.name)
     if not found or (not anonymous and _DATED.match(entry.name, found.start("user"))):

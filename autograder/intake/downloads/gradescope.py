@@ -11,8 +11,8 @@ from typing import Any
 
 from autograder.errors import AutograderError
 from autograder.files import decode
-from autograder.intake.downloads.batch import Batch
-from autograder.intake.downloads.listing import Entry
+from autograder.intake.downloads.level import DownloadLevel
+from autograder.intake.downloads.listing import DownloadEntry
 from autograder.intake.submission import Download, Person, Submission
 from autograder.intake.times import parse_time
 
@@ -24,29 +24,29 @@ _READ_LIMIT = 2_000_000_000
 _KEEP_LIMIT = 32_000_000
 
 
-def read(batch: Batch) -> Download | None:
-    folders = {e.name: e for e in batch.entries if e.is_folder and _FOLDER.fullmatch(e.name)}
-    if not batch.mostly(len(folders)):
+def read(level: DownloadLevel) -> Download | None:
+    folders = {e.name: e for e in level.entries if e.is_folder and _FOLDER.fullmatch(e.name)}
+    if not level.is_majority(len(folders)):
         return None
-    metadata = batch.folder.get(METADATA)
+    metadata = level.folder.get(METADATA)
     if metadata is None:
-        batch.notices.append(
-            f"{batch.path}: looks like a Gradescope export without its {METADATA}, so the "
+        level.notices.append(
+            f"{level.path}: looks like a Gradescope export without its {METADATA}, so the "
             "submissions have no names or times. Grade the whole export to get them."
         )
         return None
-    records = _records(batch, metadata)
+    records = _records(level, metadata)
     submissions = [_submission(name, node, folders.get(name)) for name, node in records.items()]
     submissions += [
         Submission((Person(name),), tuple(folder.uploads()), flags=(f"not listed in {METADATA}",))
         for name, folder in folders.items()
         if name not in records
     ]
-    strays = (e for e in batch.entries if e.name not in folders and e.name != METADATA)
-    return batch.download("gradescope", _one_each(batch, submissions), strays)
+    strays = (e for e in level.entries if e.name not in folders and e.name != METADATA)
+    return level.download("gradescope", _one_each(level, submissions), strays)
 
 
-def _records(batch: Batch, metadata: Entry) -> dict[str, Any]:
+def _records(level: DownloadLevel, metadata: DownloadEntry) -> dict[str, Any]:
     import yaml
 
     try:
@@ -58,13 +58,13 @@ def _records(batch: Batch, metadata: Entry) -> dict[str, Any]:
     except Exception as error:  # YAML's errors, and every decompressor's
         cause = getattr(error, "problem", None) or error
         raise AutograderError(
-            f"{batch.path}: {METADATA} cannot be read ({cause}). Export the submissions from "
+            f"{level.path}: {METADATA} cannot be read ({cause}). Export the submissions from "
             "Gradescope again."
         ) from None
     return {name: node for name, node in records.items() if _FOLDER.fullmatch(name)}
 
 
-def _lines(metadata: Entry) -> Iterator[bytes]:
+def _lines(metadata: DownloadEntry) -> Iterator[bytes]:
     """The file without earlier results, which are nearly all of it and slow to parse."""
     seen = kept = 0
     skipping = False
@@ -97,7 +97,7 @@ def _text(node: Any) -> str:
     return str(node.value).strip()
 
 
-def _submission(folder_name: str, node: Any, folder: Entry | None) -> Submission:
+def _submission(folder_name: str, node: Any, folder: DownloadEntry | None) -> Submission:
     record, flags = _mapping(node), []
     submitters = record.get("submitters")
     people: dict[str, Person] = {}
@@ -120,13 +120,13 @@ def _submission(folder_name: str, node: Any, folder: Entry | None) -> Submission
     return Submission(tuple(people.values()), uploads, when, flags=tuple(flags))
 
 
-def _one_each(batch: Batch, submissions: list[Submission]) -> Iterator[Submission]:
+def _one_each(level: DownloadLevel, submissions: list[Submission]) -> Iterator[Submission]:
     """Someone listed on two submissions keeps the later one."""
     seen: set[str] = set()
     for submission in sorted(
         submissions, key=lambda s: -s.submitted.timestamp() if s.submitted else 0
     ):
-        batch.notices.extend(
+        level.notices.extend(
             f"{person.id} is on more than one submission; the latest is graded."
             for person in submission.people
             if person.id in seen

@@ -22,7 +22,7 @@ def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
-def is_work(name: str) -> bool:
+def may_hold_code(name: str) -> bool:
     """Whether a file of this name could hold code to grade."""
     return name.lower().endswith((".py", ".ipynb", ".zip"))
 
@@ -31,17 +31,17 @@ def stem(name: str) -> str:
     return re.sub(r"(?i)(?<=.)(\.tar)?\.[^.]*$", "", name)
 
 
-class Entry:
+class DownloadEntry:
     """A file or a folder."""
 
     name: str
     is_folder: bool
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> DownloadEntry | None:
         """The entry of that name in this folder, hidden or not."""
         raise NotImplementedError
 
-    def _all(self) -> list[Entry]:
+    def _all(self) -> list[DownloadEntry]:
         raise NotImplementedError
 
     def open(self) -> IO[bytes]:
@@ -52,11 +52,11 @@ class Entry:
         raise NotImplementedError
 
     @cached_property
-    def children(self) -> list[Entry]:
+    def children(self) -> list[DownloadEntry]:
         return sorted((e for e in self._all() if not is_clutter(e.name)), key=lambda e: e.name)
 
-    def files(self) -> Iterator[Entry]:
-        pending: list[Entry] = [self]
+    def files(self) -> Iterator[DownloadEntry]:
+        pending: list[DownloadEntry] = [self]
         while pending:
             entry = pending.pop()
             if entry.is_folder:
@@ -73,11 +73,11 @@ class Entry:
             return None
 
 
-class DiskEntry(Entry):
+class DiskEntry(DownloadEntry):
     def __init__(self, path: Path, is_folder: bool, name: str | None = None) -> None:
         self.path, self.is_folder, self.name = path, is_folder, name or path.name
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> DownloadEntry | None:
         if not self.is_folder:
             return None
         try:
@@ -86,7 +86,7 @@ class DiskEntry(Entry):
             return None
         return DiskEntry(self.path / name, stat.S_ISDIR(mode))
 
-    def _all(self) -> list[Entry]:
+    def _all(self) -> list[DownloadEntry]:
         try:
             with os.scandir(self.path) as found:
                 return [
@@ -104,7 +104,7 @@ class DiskEntry(Entry):
         return [Upload(self.name if self.is_folder else name or self.name, self.path)]
 
 
-class ZipEntry(Entry):
+class ZipEntry(DownloadEntry):
     def __init__(
         self, path: Path, archive: zipfile.ZipFile, name: str, member: str | None = None
     ) -> None:
@@ -113,10 +113,10 @@ class ZipEntry(Entry):
         # Keyed by kind too: a zip can hold a file and a folder of one name.
         self.inside: dict[tuple[str, bool], ZipEntry] = {}
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> DownloadEntry | None:
         return self.inside.get((name, False)) or self.inside.get((name, True))
 
-    def _all(self) -> list[Entry]:
+    def _all(self) -> list[DownloadEntry]:
         return list(self.inside.values())
 
     def open(self) -> IO[bytes]:
@@ -140,7 +140,7 @@ class ZipEntry(Entry):
         return sorted(found, key=lambda upload: upload.name)
 
 
-def zip_root(path: Path, archive: zipfile.ZipFile) -> Entry:
+def zip_root(path: Path, archive: zipfile.ZipFile) -> DownloadEntry:
     root = ZipEntry(path, archive, stem(path.name))
     for info in archive.infolist():
         name = info.filename

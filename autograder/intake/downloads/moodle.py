@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 
-from autograder.intake.downloads.batch import Batch
+from autograder.intake.downloads.level import DownloadLevel
 from autograder.intake.submission import Download, Person, Submission, Upload
 
 _NAME = re.compile(r"(?P<name>.*?)_(?P<number>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 
 
-def read(batch: Batch) -> Download | None:
+def read(level: DownloadLevel) -> Download | None:
     students: dict[Person, list[Upload]] = {}
     strays = []
-    for entry in batch.entries:
+    for entry in level.entries:
         if found := _NAME.fullmatch(entry.name):
             name, number = found["name"], found["number"]
             blind = name == "Participant"
@@ -21,7 +21,7 @@ def read(batch: Batch) -> Download | None:
             students.setdefault(person, []).extend(entry.uploads(found["file"]))
         else:
             strays.append(entry)
-    if not batch.mostly(len(batch.entries) - len(strays)):
+    if not level.is_majority(len(level.entries) - len(strays)):
         return None
     submissions = (Submission((person,), tuple(uploads)) for person, uploads in students.items())
-    return batch.download("moodle", submissions, strays)
+    return level.download("moodle", submissions, strays)

@@ -6,49 +6,49 @@ from datetime import timezone
 
 from autograder.errors import AutograderError
 from autograder.files import decode
-from autograder.intake.downloads.batch import Batch
-from autograder.intake.downloads.listing import Entry
+from autograder.intake.downloads.level import DownloadLevel
+from autograder.intake.downloads.listing import DownloadEntry
 from autograder.intake.submission import Download, Person, Submission
 from autograder.intake.times import parse_time
 
 _COURSE_FOLDERS = {"submitted", "source", "release", "autograded", "feedback"}
 
 
-def read(batch: Batch) -> Download | None:
-    submitted = batch.folder.get("submitted")
-    is_course = batch.folder.get("nbgrader_config.py") or (
-        len(batch.entries) > 1 and {e.name for e in batch.entries if e.is_folder} <= _COURSE_FOLDERS
+def read(level: DownloadLevel) -> Download | None:
+    submitted = level.folder.get("submitted")
+    is_course = level.folder.get("nbgrader_config.py") or (
+        len(level.entries) > 1 and {e.name for e in level.entries if e.is_folder} <= _COURSE_FOLDERS
     )
     if submitted and submitted.is_folder and is_course:
         entries = submitted.children
-    elif _is_submitted(batch):
-        entries = batch.entries
+    elif _is_submitted(level):
+        entries = level.entries
     else:
         return None
     students = [entry for entry in entries if entry.is_folder]
-    name = _folder_name(batch, students)
+    name = _folder_name(level, students)
     submissions, absent = [], []
     for student in students:
         if folder := student.get(name):
-            submissions.append(_submission(batch, student.name, folder))
+            submissions.append(_submission(level, student.name, folder))
         else:
             absent.append(student.name)
     if absent:
-        batch.notices.append(f"No {name}/ folder, so no submission: {', '.join(absent)}.")
-    return batch.download("nbgrader", submissions, (e for e in entries if not e.is_folder))
+        level.notices.append(f"No {name}/ folder, so no submission: {', '.join(absent)}.")
+    return level.download("nbgrader", submissions, (e for e in entries if not e.is_folder))
 
 
-def _is_submitted(batch: Batch) -> bool:
-    nested = [e for e in batch.entries if e.is_folder and all(c.is_folder for c in e.children)]
-    if not batch.mostly(len(nested)):
+def _is_submitted(level: DownloadLevel) -> bool:
+    nested = [e for e in level.entries if e.is_folder and all(c.is_folder for c in e.children)]
+    if not level.is_majority(len(nested)):
         return False
-    if batch.folder.name == "submitted":
+    if level.folder.name == "submitted":
         return any(student.children for student in nested)
-    return batch.mostly(sum(any(c.get("timestamp.txt") for c in e.children) for e in nested))
+    return level.is_majority(sum(any(c.get("timestamp.txt") for c in e.children) for e in nested))
 
 
-def _folder_name(batch: Batch, students: list[Entry]) -> str:
-    wanted = batch.assignment
+def _folder_name(level: DownloadLevel, students: list[DownloadEntry]) -> str:
+    wanted = level.assignment
     folders = [folder for student in students for folder in student.children if folder.is_folder]
     names = {folder.name for folder in folders}
     if wanted in names:
@@ -60,23 +60,23 @@ def _folder_name(batch: Batch, students: list[Entry]) -> str:
     )
     if len(likely) != 1:
         raise AutograderError(
-            f"{batch.path}: no student has a folder called '{wanted}' (found: "
+            f"{level.path}: no student has a folder called '{wanted}' (found: "
             f"{', '.join(sorted(names)) or 'none'}). Check the assignment's name, or grade a "
             "copy that holds only this assignment's folders."
         )
     name = likely.pop()
-    batch.notices.append(f"No student has a folder called {wanted}/, so {name}/ is graded.")
+    level.notices.append(f"No student has a folder called {wanted}/, so {name}/ is graded.")
     return name
 
 
-def _submission(batch: Batch, student: str, folder: Entry) -> Submission:
+def _submission(level: DownloadLevel, student: str, folder: DownloadEntry) -> Submission:
     people, uploads = (Person(student),), tuple(folder.uploads())
     stamp = folder.get("timestamp.txt")
     data = stamp.head(200) if stamp else b""
     text = "?" if data is None else decode(data).strip()
     try:
         # nbgrader defines a timestamp without a zone as UTC.
-        when = parse_time(text, timezone.utc, local=batch.zone) if text else None
+        when = parse_time(text, timezone.utc, local=level.zone) if text else None
     except ValueError:
         return Submission(people, uploads, flags=("timestamp.txt does not hold a readable time",))
     return Submission(people, uploads, when)

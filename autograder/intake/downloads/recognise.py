@@ -18,8 +18,14 @@ from autograder.intake.downloads import (
     moodle,
     nbgrader,
 )
-from autograder.intake.downloads.batch import Batch, by_id
-from autograder.intake.downloads.listing import DiskEntry, Entry, is_work, stem, zip_root
+from autograder.intake.downloads.level import DownloadLevel, uploads_by_id
+from autograder.intake.downloads.listing import (
+    DiskEntry,
+    DownloadEntry,
+    may_hold_code,
+    stem,
+    zip_root,
+)
 from autograder.intake.submission import Download, Person, Submission, Upload
 
 # Canvas's names are the least distinctive, so the others get the first look.
@@ -65,14 +71,14 @@ def _single(path: Path, *notices: str) -> Download:
     return Download("single", (Submission((person,), (upload,)),), notices)
 
 
-def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Download:
+def _find(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | None) -> Download:
     zipped = not isinstance(root, DiskEntry)
     if zipped and root.get("__zip_filename__"):
         return _single(path)
     notices: list[str] = []
     if zipped and root.get(".."):
         notices.append(f"{path}: skipped members whose names lead out of the zip ('../').")
-    levels: list[Batch] = []
+    levels: list[DownloadLevel] = []
     folder = root
     while True:
         entries = []
@@ -81,7 +87,7 @@ def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Down
                 notices.append(f"Skipped {entry.name}/: it holds grading.json, so it is output.")
             else:
                 entries.append(entry)
-        levels.append(Batch(path, folder, entries, assignment, zone, notices))
+        levels.append(DownloadLevel(path, folder, entries, assignment, zone, notices))
         for read in _READERS:
             if download := read(levels[-1]):
                 return download
@@ -118,39 +124,39 @@ def _find(path: Path, root: Entry, assignment: str, zone: tzinfo | None) -> Down
     return _plain(inner)
 
 
-def _is_output(entry: Entry) -> bool:
+def _is_output(entry: DownloadEntry) -> bool:
     """A folder that an LMS named, or a checkout, is a student's whatever it holds."""
     return bool(entry.get("grading.json") and not entry.get(".git") and not _LMS.search(entry.name))
 
 
-def _holds_assignment(batch: Batch) -> bool:
-    name = re.compile(rf"(?i){re.escape(batch.assignment)}( ?\(\d+\))?\.(py|ipynb)")
-    return any(name.fullmatch(entry.name) for entry in batch.entries)
+def _holds_assignment(level: DownloadLevel) -> bool:
+    name = re.compile(rf"(?i){re.escape(level.assignment)}( ?\(\d+\))?\.(py|ipynb)")
+    return any(name.fullmatch(entry.name) for entry in level.entries)
 
 
-def _is_one_student(batch: Batch) -> bool:
-    if batch.folder.get("__zip_filename__") or _holds_assignment(batch):
+def _is_one_student(level: DownloadLevel) -> bool:
+    if level.folder.get("__zip_filename__") or _holds_assignment(level):
         return True
-    names = {entry.name if entry.is_folder else stem(entry.name) for entry in batch.entries}
-    work = (file for entry in batch.entries for file in entry.files() if is_work(file.name))
-    return len(names) <= 1 or (len(list(islice(work, 2))) == 1 and not _is_git(batch))
+    names = {entry.name if entry.is_folder else stem(entry.name) for entry in level.entries}
+    work = (file for entry in level.entries for file in entry.files() if may_hold_code(file.name))
+    return len(names) <= 1 or (len(list(islice(work, 2))) == 1 and not _is_git(level))
 
 
-def _is_git(batch: Batch) -> bool:
-    return batch.mostly(sum(entry.get(".git") is not None for entry in batch.entries))
+def _is_git(level: DownloadLevel) -> bool:
+    return level.is_majority(sum(entry.get(".git") is not None for entry in level.entries))
 
 
-def _plain(batch: Batch) -> Download:
-    if not batch.entries:
+def _plain(level: DownloadLevel) -> Download:
+    if not level.entries:
         raise AutograderError(
-            f"{batch.path}: holds no submissions. Give the download, or the folder that holds "
+            f"{level.path}: holds no submissions. Give the download, or the folder that holds "
             "a file or folder for each student."
         )
-    system = "git" if _is_git(batch) else "folder"
+    system = "git" if _is_git(level) else "folder"
     if system == "git":
-        batch.notices.append(
+        level.notices.append(
             "Git checkouts are graded as they stand on disk. Students can set commit times to "
             "anything, so these submissions have no time."
         )
-    found = by_id(batch.entries).items()
-    return batch.download(system, (Submission((Person(n),), tuple(u)) for n, u in found))
+    found = uploads_by_id(level.entries).items()
+    return level.download(system, (Submission((Person(n),), tuple(u)) for n, u in found))

@@ -9,43 +9,46 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from autograder.files import decode
-from autograder.intake.downloads.listing import Entry, is_work, stem
+from autograder.intake.downloads.listing import DownloadEntry, may_hold_code, stem
 from autograder.intake.submission import Download, Person, Submission, Upload
 
 
 @dataclass
-class Attempt:
+class HandIn:
     """One hand-in, in a download that keeps them all."""
 
     when: datetime | None
-    files: list[tuple[Entry, str | None]] = field(default_factory=list)
+    files: list[tuple[DownloadEntry, str | None]] = field(default_factory=list)
 
     def uploads(self) -> tuple[Upload, ...]:
         return tuple(upload for entry, name in self.files for upload in entry.uploads(name))
 
-    def has_work(self) -> bool:
-        return any(is_work(file.name) for entry, _ in self.files for file in entry.files())
+    def has_code(self) -> bool:
+        return any(may_hold_code(file.name) for entry, _ in self.files for file in entry.files())
 
 
 @dataclass
-class Batch:
+class DownloadLevel:
     """One level of a download."""
 
     path: Path
-    folder: Entry
-    entries: list[Entry]
+    folder: DownloadEntry
+    entries: list[DownloadEntry]
     assignment: str
     zone: tzinfo | None
     notices: list[str]
 
-    def mostly(self, count: int) -> bool:
+    def is_majority(self, count: int) -> bool:
         """Whether that many entries settle the system. One oddly named file must not."""
-        return 2 * count > sum(e.is_folder or is_work(e.name) for e in self.entries) and count > 0
+        return (
+            2 * count > sum(e.is_folder or may_hold_code(e.name) for e in self.entries)
+            and count > 0
+        )
 
-    def latest(self, person: Person, attempts: Sequence[Attempt], *flags: str) -> Submission:
+    def latest(self, person: Person, attempts: Sequence[HandIn], *flags: str) -> Submission:
         """The last of attempts whose times have no zone."""
         last = max(attempts, key=lambda attempt: attempt.when or datetime.min)
-        if len(attempts) > 1 and not last.has_work() and any(a.has_work() for a in attempts):
+        if len(attempts) > 1 and not last.has_code() and any(a.has_code() for a in attempts):
             flags += ("the latest attempt holds no code, but an earlier one does",)
         when = last.when.replace(tzinfo=self.zone) if last.when and self.zone else None
         return Submission((person,), last.uploads(), when, flags=flags)
@@ -58,17 +61,17 @@ class Batch:
             )
 
     def download(
-        self, system: str, submissions: Iterable[Submission], strays: Iterable[Entry] = ()
+        self, system: str, submissions: Iterable[Submission], strays: Iterable[DownloadEntry] = ()
     ) -> Download:
         """Strays that may be someone's work, added by hand, are graded too."""
         found, added, skipped = list(submissions), [], []
         for entry in strays:
-            if entry.is_folder or is_work(entry.name):
+            if entry.is_folder or may_hold_code(entry.name):
                 added.append(entry)
             else:
                 skipped.append(entry.name)
         taken = {person.id for submission in found for person in submission.people}
-        for name, uploads in by_id(added).items():
+        for name, uploads in uploads_by_id(added).items():
             flag = f"'{name}' is not named like the rest of this {system} download"
             while name in taken:
                 name += "_extra"
@@ -80,7 +83,7 @@ class Batch:
         return Download(system, tuple(found), tuple(self.notices))
 
 
-def by_id(entries: Iterable[Entry]) -> dict[str, list[Upload]]:
+def uploads_by_id(entries: Iterable[DownloadEntry]) -> dict[str, list[Upload]]:
     """Uploads by folder name, or by file name without its extension."""
     found: dict[str, list[Upload]] = {}
     for entry in entries:
