@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import copy
+import functools
 import io
 import random
 import sys
 import warnings
 from collections.abc import Callable
-from types import CodeType
+from types import CodeType, GeneratorType
 from typing import Any
 
 import numpy as np
 
+from .assertions import collect
 from .compare import compare
 from .faults import explain
 from .questions import Fault
@@ -31,15 +33,22 @@ class Missing(Exception):
 
 
 class Code:
-    """The student's code as an experiment sees it: `code.hinge_loss`."""
+    """The student's code as an experiment sees it: `code.hinge_loss`, or all of `vars(code)`."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self.__namespace = namespace
+        self.__dict__ = namespace
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self.__namespace:
-            raise Missing(name)
-        return self.__namespace[name]
+        raise Missing(name)
+
+
+def look_up(namespace: dict[str, Any], name: str) -> Any:
+    """Return the value of a name, which may be dotted (`hw.softmax.loss`), or raise Missing."""
+    first, *attributes = name.split(".")
+    try:
+        return functools.reduce(getattr, attributes, namespace[first])
+    except (KeyError, AttributeError):
+        raise Missing(name) from None
 
 
 class Excerpt(io.TextIOBase):
@@ -105,9 +114,11 @@ def observe(
                     on_trial(number)
                 sys.stdout = sys.stderr = output  # type: ignore[assignment]
                 fresh = {key: _fresh(value, shared) for key, value in trial.items()}
-                answer = getattr(code, name)
+                answer = look_up(namespace, name) if name else None
                 if run:
                     value = run(code, **fresh)
+                    if isinstance(value, GeneratorType) and value.gi_code is run.__code__:
+                        value = collect(value)
                 else:
                     value = answer if variable else answer(*fresh.values())
                 if variable and answer is ...:
