@@ -1,0 +1,88 @@
+"""Tell the handout's cells from a student's own, even after they have been edited."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+from functools import lru_cache
+
+from autograder.course.key import HandoutCell
+from autograder.intake.notebook import Cell
+
+_COMMENT = re.compile(r"<!--[^<>]*-->")
+_DEFINITION = re.compile(r"(?:def|class) \w+")
+_OPENING_LENGTH = 60
+
+
+def plain_lines(source: str) -> list[str]:
+    """Return the lines that are not blank, without HTML comments or extra spaces."""
+    lines = (" ".join(line.split()) for line in _COMMENT.sub("", source).split("\n"))
+    return [line for line in lines if line]
+
+
+class HandoutIndex:
+    """The handout's cells, apart from its answer cells, looked up by their lines."""
+
+    def __init__(self, cells: Sequence[HandoutCell]) -> None:
+        self.cells = cells
+        self.lines = [set(plain_lines(cell.source)) for cell in cells]
+        self._sizes = [sum(map(len, lines)) for lines in self.lines]
+        self._words = [set() if cell.written else set(cell.source.split()) for cell in cells]
+        self._by_line: dict[str, list[int]] = defaultdict(list)
+        self._by_signature: dict[str, list[int]] = defaultdict(list)
+        for position, cell in enumerate(cells):
+            if not cell.written:
+                for line in self.lines[position]:
+                    self._by_line[line].append(position)
+                for signature in _signatures(plain_lines(cell.source), cell.kind):
+                    self._by_signature[signature].append(position)
+
+    def position_of(self, cell: Cell, taken: Container[int] = ()) -> int | None:
+        """Return which handout cell this is, if any, leaving out the positions in `taken`.
+
+        It is one whose opening or definition it shares, or at least half of whose text it has.
+        """
+        lines = plain_lines(cell.source)
+        shared: Counter[int] = Counter()
+        for line in set(lines):
+            for position in self._by_line.get(line, ()):
+                shared[position] += len(line)
+        size = sum(map(len, set(lines)))
+        # A line such as "---" is a whole handout cell, but does not make a long answer into one.
+        found = {
+            position
+            for position, count in shared.items()
+            if 2 * count >= self._sizes[position] and (count >= 20 or 2 * count >= size)
+        }
+        for signature in _signatures(lines, cell.kind):
+            found.update(self._by_signature.get(signature, ()))
+        if not found and cell.kind != "code":  # staff may have reworded it since its release
+            words = set(cell.source.split())
+            found = {p for p, w in enumerate(self._words) if len(w & words) > 0.7 * len(w | words)}
+        is_code = cell.kind == "code"
+        found = {p for p in found if p not in taken and (self.cells[p].kind == "code") == is_code}
+        return min(found, key=lambda p: (-shared[p] / (self._sizes[p] or 1), p), default=None)
+
+    def next_prose(self, position: int) -> int:
+        """Return the position of the first prose cell after `position`, or the number of cells."""
+        later = range(position + 1, len(self.cells))
+        prose = (p for p in later if self.cells[p].kind != "code" and not self.cells[p].written)
+        return next(prose, len(self.cells))
+
+    def questions_between(self, start: int, end: int) -> list[str]:
+        return [cell.written for cell in self.cells[start + 1 : end] if cell.written]
+
+
+@lru_cache(maxsize=4)
+def handout_index(cells: tuple[HandoutCell, ...]) -> HandoutIndex:
+    return HandoutIndex(cells)
+
+
+def _signatures(lines: list[str], kind: str) -> list[str]:
+    """Return what survives a student's edits: a cell's opening, and the names that it defines."""
+    opening = " ".join(lines[:_OPENING_LENGTH])[:_OPENING_LENGTH]
+    signatures = [opening] if len(opening) == _OPENING_LENGTH else []
+    if kind == "code" and lines and (defined := _DEFINITION.match(lines[0])):
+        signatures.append(defined[0])
+    return signatures
