@@ -172,6 +172,23 @@ def template(system, path, students, assignment="svm", points=10, cells=None):
     return _write(path, rows, "utf-8-sig")
 
 
+WORKSHEETS = {
+    "german": ("Teilnehmer/in", "Ja", 'ID,"Vollständiger Name",E-Mail-Adresse,Status,Bewertung,Bestwertung,"Bewertung kann geändert werden"'),
+    "french": ("Participant ", "Oui", 'Identifiant,"Nom complet","Adresse de courriel",Statut,Note,"Note maximale","La note peut être modifiée"'),
+    "italian": ("Partecipante ", "Sì", 'Identificativo,Nome,"Indirizzo email",Stato,Valutazione,"Valutazione massima","La valutazione può essere cambiata"'),
+    "japanese": ("参加者", "Yes", "ID,フルネーム,メールアドレス,ステータス,評点,最大評点,評点は変更可能です"),
+}  # fmt: skip
+"""The word for a participant, the word for yes, and the header."""
+
+
+def worksheet(language, path, students):
+    """Moodle's grading worksheet, as a teacher who uses another language downloads it."""
+    word, yes, header = WORKSHEETS[language]
+    rows = [f'"{word}{number(s)}","{name(s)}",{email(s)},OK,,"10,00",{yes}' for s in students]
+    path.write_text("\n".join([header, *rows, ""]), encoding="utf-8")
+    return path
+
+
 def _write(path, rows, encoding="utf-8", **dialect):
     with open(path, "w", encoding=encoding, newline="") as file:
         csv.writer(file, **dialect).writerows(rows)

@@ -8,49 +8,54 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.gradebook.tables import escape_controls
 from autograder.intake.submission import Person
 
-_STRONG = ("email", "sid", "username", "lms_id")
+_IDENTIFIERS = ("email", "sid", "username", "lms_id")
 
 
 def id_key(text: str) -> str:
-    """An identifier without what spreadsheets and typists change: case and leading zeros."""
-    text = unicodedata.normalize("NFKC", text).strip().lstrip("#").casefold()
+    """Return an identifier without what spreadsheets and typists change: case, leading zeros."""
+    text = unicodedata.normalize("NFKC", escape_controls(text)).strip().lstrip("#").casefold()
     number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
     return number[1] if number else text
 
 
 def _words(name: str) -> list[str]:
     # Only Latin accents go: in other scripts a combining mark makes a different name.
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name).casefold())
+    plain = re.sub(
+        "[\u0300-\u036f]", "", unicodedata.normalize("NFKD", escape_controls(name)).casefold()
+    )
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
 
 
 def name_key(text: str) -> str:
+    """Return a name without case, accents, spaces or punctuation."""
     return "".join(_words(text))
 
 
 def _spellings(name: str) -> set[str]:
-    """A name run together, with the family name first or last."""
+    """Return the name run together, with the family name first or last."""
     words = _words(name)
     return {"".join(words[i:] + words[:i]) for i in range(len(words))}
 
 
 def answers_to(person: Person) -> tuple[set[str], set[str]]:
-    """Every `id_key`, and every `name_key`, that could mean this person."""
-    texts = [getattr(person, field) for field in ("id", *_STRONG)]
+    """Return every `id_key`, and every `name_key`, that could mean this person."""
+    texts = [getattr(person, field) for field in ("id", *_IDENTIFIERS)]
     return {id_key(t) for t in (*texts, person.email.partition("@")[0])} - {""}, _spellings(
         person.name
     )
 
 
 def _same_name(a: str, b: str) -> bool:
-    """Also when one side adds a middle name or a username."""
+    """Return whether two names agree, allowing one to add a middle name or a username."""
     first, second = set(_words(a)), set(_words(b))
     return first <= second or second <= first or bool(_spellings(a) & _spellings(b))
 
 
 def describe(person: Person) -> str:
+    """Return a person's name and one identifier, for a message."""
     detail = person.email or person.username or person.sid or person.lms_id
     if person.name and detail:
         return f"{person.name} ({detail})"
@@ -64,7 +69,7 @@ class PersonIndex:
         self.people = list(people)
         self._at: dict[tuple[str, str], set[int]] = defaultdict(set)
         for position, person in enumerate(self.people):
-            entries = [(field, id_key(getattr(person, field))) for field in ("id", *_STRONG)]
+            entries = [(field, id_key(getattr(person, field))) for field in ("id", *_IDENTIFIERS)]
             entries += [("exact", person.id), ("mailbox", id_key(person.email.partition("@")[0]))]
             entries += [("name", spelling) for spelling in _spellings(person.name)]
             if person.sid.startswith("0"):
@@ -77,22 +82,23 @@ class PersonIndex:
         return self._at.get((field, value), set())
 
     def knows(self, typed: str, name: str) -> set[int]:
-        """Everyone who answers at all to a text's `id_key` or `name_key`."""
-        fields = ("id", "mailbox", *_STRONG)
+        """Return everyone who could be meant by a text's `id_key` or `name_key`."""
+        fields = ("id", "mailbox", *_IDENTIFIERS)
         return self.having("name", name).union(*(self.having(field, typed) for field in fields))
 
     def positions(self, text: str) -> set[int]:
+        """Return the positions of those who fit a text best: an exact id comes before a name."""
         text = text.strip()
         typed = id_key(text)
         return (
             self.having("exact", text)
             or self.having("padded", text)
-            or set().union(*(self.having(field, typed) for field in ("id", *_STRONG)))
+            or set().union(*(self.having(field, typed) for field in ("id", *_IDENTIFIERS)))
             or self.having("mailbox", typed) | self.having("name", name_key(text))
         )
 
     def find(self, text: str) -> list[Person]:
-        """Everyone whom the text could mean: more than one is ambiguous."""
+        """Return everyone whom the text could mean. More than one makes it ambiguous."""
         return [self.people[position] for position in sorted(self.positions(text))]
 
 
@@ -110,7 +116,7 @@ class Pairing:
 
 
 def pair(people: Sequence[Person], listed: Sequence[Person], system: str) -> list[Pairing]:
-    """For each of `people`, from a download of `system`, who they are among `listed`."""
+    """Return who each of `people`, from a download of `system`, could be among `listed`."""
     index = PersonIndex(listed)
     prefix = _repository_prefix(people, index) if system == "git" else ""
     found = [_candidates(person, index, system, prefix) for person in people]
@@ -126,7 +132,8 @@ def pair(people: Sequence[Person], listed: Sequence[Person], system: str) -> lis
 
 
 def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) -> set[int]:
-    values = {field: id_key(getattr(person, field)) for field in _STRONG}
+    """Return the positions that `person` could have: by identifier, or failing that by name."""
+    values = {field: id_key(getattr(person, field)) for field in _IDENTIFIERS}
     hits = {field: index.having(field, value) for field, value in values.items()}
     hits["sid"] = index.having("padded", person.sid) or hits["sid"]
     if system == "moodle":
@@ -155,7 +162,7 @@ def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) ->
 
 
 def _repository_prefix(people: Sequence[Person], index: PersonIndex) -> str:
-    """The SLUG- of repositories named SLUG-LOGIN, where both halves may hold hyphens."""
+    """Return the SLUG- of repositories named SLUG-LOGIN, where both halves may hold hyphens."""
     names = [p.id for p in people if p == Person(p.id)]
     starts = Counter(name[: i + 1] for name in names for i, c in enumerate(name) if c in "-_")
     prefixes = ["", *(start for start, count in starts.items() if 2 * count > len(names))]

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.gradebook.identity import Pairing, PersonIndex, describe, id_key, pair
-from autograder.gradebook.roster_columns import EXPECTED, known, people_rows
-from autograder.gradebook.tables import read_table
+from autograder.gradebook.roster_columns import EXPECTED, people_rows, read_people_table
 from autograder.intake.submission import Download, Person, Submission
 
 __all__ = ["Matching", "PersonIndex", "is_ambiguous", "match", "read_roster"]
@@ -28,13 +27,13 @@ class Matching:
 
 
 def is_ambiguous(flags: Iterable[str]) -> bool:
-    """Whether `match` could not tell whose submission this is."""
+    """Return whether `match` could not tell whose submission this is."""
     return any(flag.startswith((_EITHER, _SHARED)) for flag in flags)
 
 
 def read_roster(path: Path) -> list[Person]:
-    """The students in a roster or gradebook, each with an id of their own."""
-    table = read_table(path, known, EXPECTED)
+    """Return the students in a roster or gradebook, each with an id of their own."""
+    table = read_people_table(path)
     found = [person for _, person in people_rows(table)]
     people: list[Person] = []
     seen: set[Person] = set()
@@ -43,7 +42,7 @@ def read_roster(path: Path) -> list[Person]:
         # A student in two sections is listed twice; two bare names may be two people.
         if person not in seen or person == Person("", person.name):
             seen.add(person)
-            people.append(replace(person, id=_unique(person.id or _own_id(person), taken)))
+            people.append(replace(person, id=unique_id(person.id or _default_id(person), taken)))
     if not people:
         raise AutograderError(
             f"{path}: lists no students. Give a roster or gradebook with {EXPECTED}, and a row "
@@ -52,11 +51,12 @@ def read_roster(path: Path) -> list[Person]:
     return people
 
 
-def _own_id(person: Person) -> str:
+def _default_id(person: Person) -> str:
     return person.username or person.email or person.sid or person.name or person.lms_id
 
 
-def _unique(wanted: str, taken: set[str]) -> str:
+def unique_id(wanted: str, taken: set[str]) -> str:
+    """Return `wanted`, numbered if it is in `taken`, and add it to `taken`."""
     id, number = wanted, 1
     while id.casefold() in taken:
         number += 1
@@ -66,10 +66,11 @@ def _unique(wanted: str, taken: set[str]) -> str:
 
 
 def match(download: Download, roster: list[Person] | None) -> Matching:
+    """Return everyone who submitted or is on the roster, flagging those who cannot be matched."""
     handed = [(person, s) for s in download.submissions for person in s.people]
     if roster is None:
         return Matching([(person, submission, ()) for person, submission in handed], [])
-    pairings = _pair(download, [person for person, _ in handed], roster)
+    pairings = _pair_with_roster(download, [person for person, _ in handed], roster)
     students: list[tuple[Person, Submission | None, tuple[str, ...]]] = []
     possible: dict[int, list[str]] = {}
     unknown, unsure = [], []
@@ -97,7 +98,7 @@ def match(download: Download, roster: list[Person] | None) -> Matching:
         if position not in matched:
             # The id that they would have had, where it can be known.
             wanted = person.email.lower() if download.system == "gradescope" else ""
-            person = replace(person, id=_unique(wanted or person.id, taken))
+            person = replace(person, id=unique_id(wanted or person.id, taken))
             maybe = " or ".join(possible.get(position, [])[:5])
             students.append((person, None, (f"may have handed in {maybe}",) if maybe else ()))
             if not maybe:
@@ -107,15 +108,23 @@ def match(download: Download, roster: list[Person] | None) -> Matching:
         ("Submitted, but not on the roster", unknown),
         ("Not matched to the roster, because more than one match is possible", unsure),
     )
-    return Matching(students, [f"{label} ({len(i)}): {', '.join(i)}." for label, i in lists if i])
+    notices = [f"{label} ({len(ids)}): {', '.join(ids)}." for label, ids in lists if ids]
+    if len(unknown) == len(handed) > 1:
+        notices.append(
+            "No submission matches the roster, so students may be listed twice. Check that it is "
+            f"for this class, and that it has {EXPECTED} that the submissions' names give too."
+        )
+    return Matching(students, notices)
 
 
-def _pair(download: Download, people: list[Person], roster: list[Person]) -> list[Pairing]:
+def _pair_with_roster(
+    download: Download, people: list[Person], roster: list[Person]
+) -> list[Pairing]:
     # An id that was only made from a row's other fields must not settle a tie between rows.
     names = Counter(person.name for person in roster)
     listed = [
         replace(p, id="")
-        if p.id == _own_id(p) or (p.name and names[p.name] > 1 and _bare(p))
+        if p.id == _default_id(p) or (p.name and names[p.name] > 1 and _has_only_a_name(p))
         else p
         for p in roster
     ]
@@ -127,11 +136,12 @@ def _pair(download: Download, people: list[Person], roster: list[Person]) -> lis
     return pair(people, listed, download.system)
 
 
-def _bare(person: Person) -> bool:
+def _has_only_a_name(person: Person) -> bool:
     return person == Person(person.id, person.name)
 
 
 def _merged(person: Person, listed: Person, system: str) -> Person:
+    """Return `person`, with what the roster's row `listed` adds."""
     # Gradescope knows a student by the email that it gave us, whatever the roster says.
     email = person.email if system == "gradescope" else ""
     return Person(

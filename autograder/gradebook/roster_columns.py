@@ -1,29 +1,23 @@
-"""Which columns of a roster or gradebook say who a row is about."""
+"""Read who each row of a roster or gradebook is about."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from pathlib import Path
 
-from autograder.gradebook.tables import Row, Spreadsheet, heading_key
+from autograder.errors import AutograderError
+from autograder.gradebook.headings import person_columns, person_heading
+from autograder.gradebook.moodle_worksheet import (
+    PARTICIPANT,
+    is_worksheet,
+    worksheet_person_columns,
+)
+from autograder.gradebook.tables import Row, Spreadsheet, heading_key, read_table
 from autograder.intake.submission import Person
 
 EXPECTED = "a column called Name, Email, Student ID or Username"
 
-# In order of preference, where a file has several columns for one field.
-_HEADINGS = {
-    "name": "fullname studentname name displayname student",
-    "first": "firstname first givenname givennames forename",
-    "last": "lastname last surname familyname",
-    "email": "email emailaddress studentemail mail",
-    "sid": "sid sisuserid orgdefinedid studentid studentnumber studentno idnumber "
-    "matriculationnumber id",
-    "username": "username sisloginid loginid login netid userid",
-    "participant": "identifier",
-    "github": "githubusername githublogin github",
-    "any": "rosteridentifier",
-    "role": "role roles",
-}
-_FIELDS = {name: field for field, names in _HEADINGS.items() for name in names.split()}
 _STAFF = re.compile(
     r"(?i)\b(ta|teacher|teaching|instructor|reader|grader|marker|tutor|lecturer|professor|staff"
     r"|faculty|observer|designer|builder|manager|admin|administrator|guest|assistant)\b"
@@ -33,27 +27,20 @@ _FOOTERS = {"", "total", "totals", "average", "mean", "count"}
 _ABSENT = {"-", "n/a", "#n/a", "null"}
 
 
-def known(text: str) -> str | None:
-    name = heading_key(text)
-    return name if name in _FIELDS else None
+def read_people_table(path: Path, expected: str = EXPECTED) -> Spreadsheet:
+    """Read a roster or gradebook. `expected` describes its columns, for the error."""
+    # A worksheet's headings may be in any language, so its header is simply the fullest row.
+    with suppress(AutograderError):
+        if is_worksheet(sheet := read_table(path, str, expected)):
+            return sheet
+    return read_table(path, person_heading, expected)
 
 
-def people_rows(table: Spreadsheet) -> list[tuple[Row, Person]]:
-    """The rows that are students. A Person's id is their GitHub login, if given, or empty."""
-    names = [heading_key(text) for text in table.header]
-    columns: dict[str, int] = {}
-    for name, field in _FIELDS.items():
-        if name in names:
-            columns.setdefault(field, names.index(name))
-    canvas_marks = {"section", "sisloginid", "sisuserid"} & set(names)
-    lead = [name for name in names if name][:3]
-    is_canvas = lead[:2] == ["student", "id"] or lead == ["lastname", "firstname", "id"]
-    if "id" in names and (canvas_marks - {"section"} or (canvas_marks and is_canvas)):
-        columns["lms_id"] = names.index("id")
-        if columns["sid"] == columns["lms_id"]:
-            del columns["sid"]
-    if "first" in columns and "last" not in columns and "name" in columns:
-        columns["last"] = columns.pop("name")
+def people_rows(table: Spreadsheet, as_worksheet: bool = False) -> list[tuple[Row, Person]]:
+    """Return the rows that are students. A Person's id is their GitHub login, or else empty."""
+    columns = person_columns(table)
+    if as_worksheet or is_worksheet(table):
+        columns = worksheet_person_columns(table)
     found = []
     for row in table.rows:
         cells = {field: row.get(column) for field, column in columns.items()}
@@ -83,8 +70,10 @@ def _person(cells: dict[str, str]) -> Person:
     sid = re.sub(r"^(\d+)\.0+$", r"\1", cells.get("sid", "").lstrip("#"))
     lms_id = cells.get("lms_id", "")
     other = cells.get("any", "")
-    if participant := re.fullmatch(r"\D+\s(\d+)|Participant(\d+)", cells.get("participant", "")):
-        lms_id = participant[1] or participant[2]
+    if participant := PARTICIPANT.fullmatch(cells.get("moodle_id", "")):
+        lms_id = participant["number"]
+    elif participant := re.fullmatch(r"(?:\D+\s|Participant)(\d+)", cells.get("participant", "")):
+        lms_id = participant[1]
     else:
         other = other or cells.get("participant", "")
     if "@" in other:
@@ -99,6 +88,7 @@ def _person(cells: dict[str, str]) -> Person:
 
 
 def _is_student(cells: dict[str, str], person: Person) -> bool:
+    """Return False for staff, test students, and rows such as "Total" or "Points Possible"."""
     if person == Person("", person.name) and heading_key(person.name) in _FOOTERS:
         return False
     role = cells.get("role", "")

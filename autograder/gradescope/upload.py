@@ -44,7 +44,10 @@ def upload(
     dry_run: bool = False,
     say: Callable[[str], None] = print,
 ) -> UploadSummary:
-    """Each group member gets a copy. `token` is called once, when there is something to send."""
+    """Send each student's files, and return who was sent, skipped or failed.
+
+    Each member of a group gets a copy. `token` is called once, when there is something to send.
+    """
     url = endpoint(base_url, course_id, assignment_id)
     if any(s.submitted or s.marked_late for s in download.submissions):
         say("Gradescope will date each submission now, not when the student handed it in.")
@@ -95,6 +98,7 @@ def _sendable(
     summary: UploadSummary,
     say: Callable[[str], None],
 ) -> Iterator[tuple[str, str, dict[str, bytes]]]:
+    """Yield each id, email and files that can be sent, and list the others as skipped."""
     owners = Counter(_email(person).lower() for person, found, _ in matching.students if found)
     for person, submission, flags in matching.students:
         email = _email(person)
@@ -119,7 +123,7 @@ def _sendable(
 
 
 def _email(person: Person) -> str:
-    """A plain folder's entries may be named by email."""
+    """Return a person's email, which in a plain folder may be the entry's name."""
     return person.email or (person.id if "@" in person.id and " " not in person.id else "")
 
 

@@ -29,6 +29,7 @@ class SendResult:
 
 
 def endpoint(base_url: str, course_id: str, assignment_id: str) -> str:
+    """Return the address to post to, refusing one on which the token could be read."""
     for label, value in (("course", course_id), ("assignment", assignment_id)):
         if not re.fullmatch(r"[0-9]+", value):
             raise AutograderError(
@@ -68,7 +69,7 @@ def clean_token(token: str) -> str:
 
 
 def send(url: str, token: str, email: str, files: dict[str, bytes]) -> SendResult:
-    """Tries again only when the server cannot have taken the submission."""
+    """Upload one submission, retrying only when the server cannot have taken it."""
     for pause in (*PAUSES, None):
         try:
             status, retry_after = _post(url, token, email, files)

@@ -14,7 +14,7 @@ SENDING, SENT, NOT_SENT = "sending", "sent", "not sent"
 
 
 class UploadLog:
-    """A submission whose last line is `sending` may or may not have arrived."""
+    """The record on disk. A submission whose last line is `sending` may or may not have arrived."""
 
     def __init__(self, path: Path, target: str) -> None:
         self.path, self.target = path, target
@@ -42,7 +42,7 @@ class UploadLog:
             ) from None
 
     def state(self, email: str, files: str) -> str:
-        """The last state of these files for this student."""
+        """Return the last state of these files for this student."""
         return self._states.get((email, files), NOT_SENT)
 
     def note(self, email: str, files: str, state: str) -> None:

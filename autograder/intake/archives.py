@@ -36,13 +36,13 @@ DAMAGE = (
 
 
 def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], list[str]]:
-    """Every file with archives opened, and the names of archives that were damaged."""
+    """Return every file, with archives opened, and the names of the archives that were damaged."""
     budget = UnpackBudget(limits)
     found: dict[str, bytes] = {}
     damaged: list[str] = []
 
     def add(name: str, data: bytes, depth: int) -> None:
-        members = _members(name, data, budget)
+        members = _archive_members(name, data, budget)
         if members is None:
             found[name] = data
             return
@@ -65,19 +65,21 @@ def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], l
     return found, damaged
 
 
-def _members(name: str, data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]] | None:
+def _archive_members(
+    name: str, data: bytes, budget: UnpackBudget
+) -> Iterator[tuple[str, bytes]] | None:
     if name.lower().endswith((".npz", ".xlsx", ".docx", ".pptx", ".odt", ".pt", ".csv.gz")):
         return None
     if data[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
-        return _zip(data, budget)
+        return _zip_members(data, budget)
     if data[257:262] == b"ustar":
-        return _tar(io.BytesIO(data), budget)
+        return _tar_members(io.BytesIO(data), budget)
     if any(data.startswith(magic) for magic, _ in _STREAMS):
-        return _stream(name, data, budget)
+        return _decompressed(name, data, budget)
     return None
 
 
-def _zip(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
+def _zip_members(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     # Counted first: merely listing a few million members takes gigabytes.
     if (listed := data.count(b"PK\x01\x02")) > 10 * budget.limits.members:
         budget.count(listed)
@@ -91,6 +93,7 @@ def _zip(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
 def read_member(
     archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, budget: UnpackBudget
 ) -> Iterator[tuple[str, bytes]]:
+    """Yield one member of a zip under `name`, unless it is a folder, a link or clutter."""
     safe_name(info.filename)
     name = safe_name(name)
     if name.endswith("/") or info.filename.endswith("/") or is_clutter(name):
@@ -100,7 +103,7 @@ def read_member(
     budget.admit(name, info.file_size)
     with archive.open(info) as stream:
         if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-            data = _bounded(archive, info, name, budget)
+            data = _read_bzip2_or_lzma(archive, info, name, budget)
         else:
             data = budget.read(name, stream)
     if not stat.S_ISLNK(info.external_attr >> 16):
@@ -109,10 +112,10 @@ def read_member(
         raise outside_link(name)
 
 
-def _bounded(
+def _read_bzip2_or_lzma(
     archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str, budget: UnpackBudget
 ) -> bytes:
-    """zipfile inflates these two methods without limit, whatever size is asked for."""
+    """Return a member's bytes. zipfile would inflate these two methods without any limit."""
     source = archive.fp
     assert source
     source.seek(info.header_offset + 26)
@@ -129,7 +132,7 @@ def _bounded(
     return data
 
 
-def _tar(stream: IO[bytes], budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
+def _tar_members(stream: IO[bytes], budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         for info in archive:
             budget.count(1)
@@ -143,18 +146,20 @@ def _tar(stream: IO[bytes], budget: UnpackBudget) -> Iterator[tuple[str, bytes]]
                 yield name, budget.read(name, member)
 
 
-def _stream(name: str, data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
+def _decompressed(name: str, data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     opener = next(opener for magic, opener in _STREAMS if data.startswith(magic))
     content = budget.read(name, opener(io.BytesIO(data)))  # type: ignore[operator,arg-type]
     if content[257:262] == b"ustar":
         budget.size -= len(content)
-        yield from _tar(io.BytesIO(content), budget)
+        yield from _tar_members(io.BytesIO(content), budget)
     else:
         yield Path(name).stem, content
 
 
 def _salvage(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
-    """What a zip that was cut off still holds, read from the front."""
+    """Yield the members that a zip still holds after it was cut off, reading from the front."""
+    # stream-unzip recovers no more than this, and would add two compiled packages to every
+    # Gradescope image.
     position = 0
     while data[position : position + 4] == b"PK\x03\x04" and len(data) > position + 30:
         method, size, name_size, extra = struct.unpack_from("<H8xI4xHH", data, position + 8)

@@ -24,11 +24,12 @@ class Refused(AutograderError):
 
 
 def is_clutter(name: str) -> bool:
+    """Return whether a path lies in a cache, an environment or an editor's folder."""
     return any(part in _CLUTTER or part.startswith("._") for part in name.split("/"))
 
 
 class UnpackBudget:
-    """Counts what one submission has cost so far."""
+    """Counts one submission's files and bytes, and raises Refused when they pass a limit."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits, self.members, self.size = limits, 0, 0
@@ -42,6 +43,7 @@ class UnpackBudget:
             )
 
     def admit(self, name: str, size: int) -> None:
+        """Refuse a file of this size if it is too large, alone or with those counted so far."""
         if size > self.limits.file_mb * MB:
             raise Refused(
                 f"{name} is at least {size / MB:,.1f} MB; the limit for one file is "
@@ -54,7 +56,7 @@ class UnpackBudget:
             )
 
     def read(self, name: str, stream: IO[bytes]) -> bytes:
-        """Sizes in headers can lie, so count what really comes."""
+        """Return a stream's bytes, counting them as they come: sizes in headers can be false."""
         buffer = io.BytesIO()
         while chunk := stream.read(1 << 18):
             buffer.write(chunk)
@@ -64,6 +66,7 @@ class UnpackBudget:
 
 
 def safe_name(name: str) -> str:
+    """Return a member's name as a relative path, or refuse one that has '..' in it."""
     name = name.replace("\\", "/")
     if ".." in name.split("/"):
         raise Refused(

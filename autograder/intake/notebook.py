@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_NEXT_STRING = re.compile(rf"[\s,]*({_STRING})")
 _KEYS = re.compile(r'(?<!\\)"(cell_type|source|input)"\s{0,99}:\s*')
 _KIND = re.compile(r'"(\w{1,20})"')
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7}).*\n", re.M)
@@ -43,14 +44,14 @@ class Document:
 
 
 def read_document(name: str, text: str) -> Document:
-    """Decided by content: a notebook renamed to .txt is a notebook, and the reverse."""
+    """Return a file as a notebook or a script, going by its content and not by its name."""
     if not _looks_like_notebook(text):
         label = name.rpartition("/")[2]
         return Document(name, [Cell("code", text.replace("\0", "").rstrip("\x1a"), label)], False)
     try:
-        return _whole(name, json.loads(text, strict=False))
+        return _intact_notebook(name, json.loads(text, strict=False))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        return Document(name, _recover(text), True, damaged=True)
+        return Document(name, _recover_cells(text), True, damaged=True)
 
 
 def _looks_like_notebook(text: str) -> bool:
@@ -61,7 +62,7 @@ def _looks_like_notebook(text: str) -> bool:
     return bool(keys) and not re.search(r"^(def|import|class) ", text, re.M)
 
 
-def _whole(name: str, data: dict[str, Any]) -> Document:
+def _intact_notebook(name: str, data: dict[str, Any]) -> Document:
     entries = data["cells"] if "cells" in data else data["worksheets"][0]["cells"]
     cells = [
         _cell(entry.get("cell_type"), entry.get("source", entry.get("input")), number, entry)
@@ -85,8 +86,10 @@ def _cell(kind: Any, source: Any, number: int, extras: dict[str, Any]) -> Cell:
     return Cell(kind if kind in ("markdown", "raw") else "code", text, f"cell {number}", extras)
 
 
-def _recover(text: str) -> list[Cell]:
-    """Every `"source"` in the text, with the nearest `"cell_type"`, in one pass."""
+def _recover_cells(text: str) -> list[Cell]:
+    """Return a cell for every `"source"` in broken JSON, of the nearest `"cell_type"`."""
+    # json-repair mends syntax, not content: it recovers under half as many cells unchanged from
+    # notebooks that are cut off or hold a merge conflict, and none if the start is lost.
     text = _CONFLICT.sub("", text)
     sources: list[list[str]] = []
     kinds: dict[int, str] = {}
@@ -96,7 +99,7 @@ def _recover(text: str) -> list[Cell]:
         if type_first is None:
             type_first = match[1] == "cell_type"
         if match[1] != "cell_type":
-            lines, position = _strings(text, position)
+            lines, position = _leading_strings(text, position)
             sources.append(lines)
         elif kind := _KIND.match(text, position):
             kinds[len(sources) - (not type_first)] = kind[1]
@@ -105,8 +108,8 @@ def _recover(text: str) -> list[Cell]:
     return [_cell(known.get(i), lines, i + 1, {}) for i, lines in enumerate(sources)]
 
 
-def _strings(text: str, position: int) -> tuple[list[str], int]:
-    """The whole strings of a JSON string or list of strings that may be cut off."""
+def _leading_strings(text: str, position: int) -> tuple[list[str], int]:
+    """Return the whole strings of a JSON string or list that may be cut off, and where they end."""
     in_list = text[position : position + 1] == "["
     position += in_list
     lines: list[str] = []
@@ -121,11 +124,8 @@ def _strings(text: str, position: int) -> tuple[list[str], int]:
     return lines, position
 
 
-_NEXT_STRING = re.compile(rf"[\s,]*({_STRING})")
-
-
 def percent_cells(script: str) -> list[Cell]:
-    """A script's `# %%` cells, with the prose of markdown cells uncommented."""
+    """Return a script's `# %%` cells, with the prose of markdown cells uncommented."""
     headers = ["", *_PERCENT.findall(script)]
     cells = []
     for header, body in zip(headers, _PERCENT.split(script)):

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+OVER_LIMIT = "Gradescope scored this attempt as over the limit"
+"""How that flag starts. Such a submission's score is not exported until staff set its total."""
+
 
 @dataclass(frozen=True)
 class Person:

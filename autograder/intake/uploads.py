@@ -21,7 +21,7 @@ from autograder.settings import Limits
 
 
 def read_uploads(submission: Submission, limits: Limits) -> dict[str, bytes]:
-    """The files as they were handed in, archives still packed."""
+    """Return the files as they were handed in, by name, with archives still packed."""
     budget, files = UnpackBudget(limits), {}
     for upload in submission.uploads:
         try:
@@ -37,7 +37,7 @@ def read_uploads(submission: Submission, limits: Limits) -> dict[str, bytes]:
 
 def _read_upload(upload: Upload, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
     if upload.member is not None:
-        archive = _batch(upload.path, upload.path.stat().st_mtime_ns)
+        archive = _open_batch_zip(upload.path, upload.path.stat().st_mtime_ns)
         budget.count(1)
         try:
             yield from read_member(archive, archive.getinfo(upload.member), upload.name, budget)
@@ -55,7 +55,7 @@ def _read_upload(upload: Upload, budget: UnpackBudget) -> Iterator[tuple[str, by
 
 
 @lru_cache(maxsize=1)
-def _batch(path: Path, version: int) -> zipfile.ZipFile:
+def _open_batch_zip(path: Path, version: int) -> zipfile.ZipFile:
     return zipfile.ZipFile(path)
 
 

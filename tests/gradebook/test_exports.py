@@ -115,13 +115,60 @@ def test_the_wrong_template(tmp_path, out):
         export(book(tmp_path), "canvas", out, template)
 
 
-def test_a_worksheet_in_another_language(tmp_path, out):
-    text = f"ID;Name;Bewertung;Bestwertung\nTeilnehmer/in{lms.number('student-a')};A;;10,00\n"
+@pytest.mark.parametrize("language", lms.WORKSHEETS)
+@pytest.mark.parametrize("system", ["moodle", "gradescope"])
+def test_a_worksheet_in_another_language(tmp_path, out, system, language):
+    template, grades = lms.worksheet(language, tmp_path / "t.csv", CLASS), book(tmp_path, system)
+    column = None
+    if language == "japanese":  # its word for a grade is not known, so staff confirm the column
+        with pytest.raises(AutograderError, match="--column: '評点'"):
+            export(grades, "moodle", out, template)
+        column = "評点"
+    export(grades, "moodle", out, template, column)
+    filled = template.read_text().replace(',,"10,00"', ',"7,5","10,00"', 1)
+    assert out.read_text() == filled.replace(',,"10,00"', ',0,"10,00"', 1)
+
+
+def test_a_locked_grade_in_another_language(tmp_path, out):
+    text = f"ID;Name;Bewertung;Bestwertung;Änderbar\nTeilnehmer/in{lms.number('student-a')};Student A;;10,00;Nein\n"
     (template := tmp_path / "t.csv").write_text(text)
-    with pytest.raises(AutograderError, match="--column: 'Bewertung'"):
-        export(book(tmp_path, "moodle"), "moodle", out, template)
-    export(book(tmp_path, "moodle"), "moodle", out, template, "Bewertung")
-    assert out.read_text() == text.replace(";;", ";7,5;")
+    assert any("locked" in n for n in export(book(tmp_path, "moodle"), "moodle", out, template))
+    assert out.read_text() == text
+
+
+def blackboard_cells(tmp_path, out, details, before="", **options):
+    template = tmp_path / "t.csv"
+    template.write_text(
+        f"Username,svm [Total Pts: {details}] |77\nstudent-a,{before}\nstudent-b,\n"
+    )
+    export(book(tmp_path), "blackboard", out, template, **options)
+    return [line.split(",")[1] for line in out.read_text().splitlines()[1:]]
+
+
+def test_a_blackboard_percentage_column_gets_percentages(tmp_path, out):
+    assert blackboard_cells(tmp_path, out, "10 Percentage") == ["75", "0"]
+    assert blackboard_cells(tmp_path, out, "10 Percentage", "50.00%") == ["75", "0"]
+    assert blackboard_cells(tmp_path, out, "30 Percentage", scale=True) == ["75", "0"]
+    assert blackboard_cells(tmp_path, out, "30 Percentage", keep_points=True) == ["25", "0"]
+    column = "svm [Total Pts: 10 Percentage] |77"
+    export(book(tmp_path, "blackboard"), "blackboard", out, column=column)
+    assert out.read_text().splitlines()[1] == "student-a,75"
+
+
+@pytest.mark.parametrize("display", ["Letter", "Complete/Incomplete", "Our Own Schema"])
+def test_a_blackboard_column_that_is_not_numeric_is_refused(tmp_path, out, display):
+    with pytest.raises(AutograderError, match=f"of the type '{display}'"):
+        blackboard_cells(tmp_path, out, f"10 {display}")
+    with pytest.raises(AutograderError, match=f"of the type '{display}'"):
+        export(book(tmp_path), "blackboard", out, column=f"svm [Total Pts: 10 {display}] |77")
+    assert blackboard_cells(tmp_path, out, f"10 {display}", keep_points=True) == ["7.5", "0"]
+
+
+def test_blackboard_in_spanish(tmp_path, out):
+    text = "Apellidos,Nombre,Nombre de usuario,svm [Total de puntos: 10 Puntuación] |77\nA,Student,student-a,"
+    (template := tmp_path / "t.csv").write_text(text)
+    export(book(tmp_path), "blackboard", out, template)
+    assert out.read_text() == text + "7.5"
 
 
 def test_otter(tmp_path, out):

@@ -33,6 +33,53 @@ def test_each_download_matches_a_roster(tmp_path, system, own_roster):
     assert c[0].id in matching.notices[0] and x[0].id in matching.notices[1]
 
 
+@pytest.mark.parametrize("language", lms.WORKSHEETS)
+def test_a_worksheet_in_any_language_is_a_roster(tmp_path, language):
+    work = {s: {"svm.py": b""} for s in CLASS[:2]}
+    download = find_submissions(lms.download("moodle", tmp_path / "batch.zip", work), "svm")
+    listed = read_roster(lms.worksheet(language, tmp_path / "r.csv", CLASS))
+    found = [(p.name, p.email, bool(s), flags) for p, s, flags in match(download, listed).students]
+    assert found == [(lms.name(s), lms.email(s), s in work, ()) for s in CLASS]
+
+
+def test_blind_marking_in_another_language(tmp_path):
+    files = {f"Teilnehmerin_{n}_assignsubmission_file/svm.py": b"" for n in (501, 502)}
+    download = find_submissions(lms.save(tmp_path / "batch.zip", files), "svm")
+    rows = "".join(f'Teilnehmer/in{n},Abgegeben,,"10,00"\n' for n in (501, 502))
+    listed = roster(tmp_path, "ID,Status,Bewertung,Bestwertung\n" + rows)
+    assert [flags for _, _, flags in match(download, listed).students] == [(), ()]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Vorname,Nachname,Matrikelnummer", "Prénom,Nom,Numéro d'identification", "Nombre,Apellido(s),Número de ID"],
+)  # fmt: skip
+def test_headings_in_other_languages(tmp_path, header):
+    assert roster(tmp_path, f"{header}\nStudent,A,s01\n") == [Person("s01", "Student A", sid="s01")]
+
+
+@pytest.mark.parametrize(
+    "name", ["छात्र", "นักเรียน", "طَالِب", "دانش\u200cجو", "e\u0301le\u0300ve", "学生"]
+)
+def test_canvas_names_in_any_script(tmp_path, name):
+    files = {f"{name}_1003_50003_svm.py": b"", f"{name}_2_LATE_1004_50004_svm.py": b""}
+    download = find_submissions(lms.save(tmp_path / "batch.zip", files), "svm")
+    assert [s.people[0].lms_id for s in download.submissions] == ["1003", "1004"]
+    listed = roster(tmp_path, f"Student,ID,SIS Login ID,Section\n{name},1003,student-a,1\n")
+    person, _, flags = match(download, listed).students[0]
+    assert (person.username, flags) == ("student-a", ())
+
+
+def test_a_roster_that_matches_nobody_says_so(tmp_path):
+    download = Download("folder", (Submission((Person("x"),), ()), Submission((Person("y"),), ())))
+    assert "No submission matches" in match(download, roster(tmp_path, "SID\n1\n2\n")).notices[-1]
+
+
+def test_an_id_with_control_characters_is_found_as_the_sheets_spell_it():
+    person = Person("student\x1b[31m-a")
+    assert PersonIndex([person]).find(r"student\x1b[31m-a") == [person]
+
+
 @pytest.mark.parametrize("more", [("", "", ""), (",SID", ",01", ",02")])
 def test_namesakes_are_never_guessed(tmp_path, more):
     listed = roster(tmp_path, "Name{}\nStudent A{}\nStudent A{}\n".format(*more))

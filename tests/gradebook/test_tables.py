@@ -22,7 +22,9 @@ SAVED = {
 
 def read(tmp_path, data):
     (path := tmp_path / "table").write_bytes(data)
-    return read_table(path, lambda t: t if heading_key(t) in ("name", "sid", "score") else None, "name")
+    return read_table(
+        path, lambda t: t if heading_key(t) in ("name", "sid", "score") else None, "name"
+    )
 
 
 @pytest.mark.parametrize("how", SAVED)
@@ -65,6 +67,21 @@ def test_text_is_never_a_formula_and_comes_back(tmp_path):
     assert [row.get(0) for row in read(tmp_path, csv_bytes(rows)).rows] == texts
     sheet = openpyxl.load_workbook(io.BytesIO(xlsx_bytes([*rows, ["\x01"]]))).active
     assert {cell.data_type for (cell,) in sheet.rows} == {"s"}
+
+
+def test_control_characters_are_spelled_out():
+    name = "a\x1b[2J\x07\x9b\u202e\0b"
+    assert csv_bytes([[name]]) == rb"a\x1b[2J\x07\x9b\u202e\x00b" + b"\n"
+    assert openpyxl.load_workbook(io.BytesIO(xlsx_bytes([[name]]))).active["A1"].value.isascii()
+
+
+def test_an_edit_keeps_the_quoting_of_the_other_cells(tmp_path):
+    essay = "words, " * 30_000
+    text = f'name,sid,score\n"Student A", "{essay}""x""\r\n" ,\n"open,8,\nb,"9",\n'
+    table = read(tmp_path, text.encode())
+    assert [row.get(1)[-3:] for row in table.rows] == ['"x"', "8", "9"]
+    table.set(table.rows[0], 2, 7.5)
+    assert table.to_bytes().decode() == text.replace('" ,\n', '" ,7.5\n')
 
 
 def test_numbers_stay_numbers():

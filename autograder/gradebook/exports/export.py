@@ -9,8 +9,8 @@ from autograder.files import write
 from autograder.gradebook.exports.fresh import fresh_table
 from autograder.gradebook.exports.layouts import DOWNLOADS
 from autograder.gradebook.exports.plain import final_table, otter_table
-from autograder.gradebook.exports.scores import Scores
-from autograder.gradebook.exports.template import fill
+from autograder.gradebook.exports.scores import ExportedScores
+from autograder.gradebook.exports.template import fill_template
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.tables import csv_bytes, xlsx_bytes
 
@@ -43,15 +43,15 @@ def export(
         raise AutograderError(
             f"{out} is the template, your record of the grades before. Choose another --out."
         )
-    scores = Scores(book, auto_only)
+    scores = ExportedScores(book, auto_only)
     is_workbook = to == "xlsx"
     if template is not None:
-        filled = fill(scores, to, template, column, scale, keep_points)
+        filled = fill_template(scores, to, template, column, scale, keep_points)
         content, is_workbook = filled.to_bytes(), filled.is_workbook
         if is_workbook:
             scores.notices.append(f"Save {out.name} as CSV before importing it.")
     elif to in DOWNLOADS:
-        content = csv_bytes(fresh_table(scores, to, column))
+        content = csv_bytes(fresh_table(scores, to, column, keep_points))
     elif to == "otter":
         content = csv_bytes(otter_table(scores))
     else:

@@ -5,30 +5,37 @@ Students without a score get no row, since an empty cell can erase a grade.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from autograder.errors import AutograderError
+from autograder.gradebook.exports.columns import above_maximum_notice, not_numeric, parse_heading
 from autograder.gradebook.exports.layouts import DOWNLOADS
-from autograder.gradebook.exports.scores import Scores
+from autograder.gradebook.exports.scores import ExportedScores
 from autograder.gradebook.tables import number_text
 from autograder.intake.submission import Person
 
 Rows = list[Sequence[object]]
 
 
-def fresh_table(scores: Scores, to: str, column: str | None) -> Rows:
+def fresh_table(scores: ExportedScores, to: str, column: str | None, keep_points: bool) -> Rows:
+    """Return the rows of an import file for the LMS `to`, and add notices to `scores`."""
     writers = {
         "canvas": _canvas,
         "moodle": _moodle,
         "blackboard": _blackboard,
         "brightspace": _brightspace,
     }
-    rows = writers[to](scores, column or scores.book.assignment)
+    title = column or scores.book.assignment
+    described = parse_heading(to, 0, title) if to != "moodle" else None
+    if described and described.unit == "other" and not keep_points:
+        raise not_numeric(to, described, "--column")
+    rows = writers[to](scores, title)
+    above = [g.person.id for g, score in scores.for_record() if score > scores.maximum + 1e-6]
     scores.notices.append(
-        f"Exported {len(rows) - 1} scores out of {number_text(scores.most)}. Check that the "
+        f"Exported {len(rows) - 1} scores out of {number_text(scores.maximum)}. Check that the "
         f"assignment is worth that in {to.title()}, or use --template to have it checked."
     )
+    scores.notices += above_maximum_notice(to, above)
     return rows
 
 
@@ -40,8 +47,9 @@ def _needs_template(to: str, cause: str) -> AutograderError:
 
 
 def _identified(
-    scores: Scores, to: str, needs: str, has: Callable[[Person], object]
+    scores: ExportedScores, to: str, needs: str, has: Callable[[Person], object]
 ) -> list[tuple[Person, float]]:
+    """Return the final scores of those who have the identifier that the LMS `needs`."""
     if not any(has(grade.person) for grade in scores.book.grades):
         raise _needs_template(to, f"these grades have no {needs}")
     found = []
@@ -49,11 +57,11 @@ def _identified(
         if has(grade.person):
             found.append((grade.person, score))
         else:
-            scores.leave(grade, f"no {needs}")
+            scores.leave_out(grade, f"no {needs}")
     return found
 
 
-def _canvas(scores: Scores, title: str) -> Rows:
+def _canvas(scores: ExportedScores, title: str) -> Rows:
     def canvas_id(person: Person) -> str:
         # From any other source, the number may be a Moodle participant's.
         return person.lms_id if scores.book.system == "canvas" else ""
@@ -68,7 +76,7 @@ def _canvas(scores: Scores, title: str) -> Rows:
     ]
 
 
-def _moodle(scores: Scores, title: str) -> Rows:
+def _moodle(scores: ExportedScores, title: str) -> Rows:
     if scores.book.system != "moodle":
         raise _needs_template("moodle", "its participant numbers differ for each assignment")
     found = _identified(scores, "moodle", "participant number", lambda p: p.lms_id)
@@ -82,14 +90,18 @@ def _moodle(scores: Scores, title: str) -> Rows:
     ]
 
 
-def _blackboard(scores: Scores, title: str) -> Rows:
-    if not re.search(r"\|\d+$", title):
+def _blackboard(scores: ExportedScores, title: str) -> Rows:
+    column = parse_heading("blackboard", 0, title)
+    if column is None:
         raise _needs_template("blackboard", "a column without its id becomes a new text column")
     found = _identified(scores, "blackboard", "username", lambda p: p.username)
+    if column.unit == "percent":
+        found = [(person, round(100 * score / (scores.maximum or 1), 4)) for person, score in found]
+        scores.notices.append(f"'{column.title}' shows percentages, so it is given percentages.")
     return [["Username", title], *([p.username, score] for p, score in found)]
 
 
-def _brightspace(scores: Scores, title: str) -> Rows:
+def _brightspace(scores: ExportedScores, title: str) -> Rows:
     needs = "student number or username"
     found = _identified(scores, "brightspace", needs, lambda p: p.sid or p.username)
     heading = title if " Points Grade" in title else f"{title} Points Grade"

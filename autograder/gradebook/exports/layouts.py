@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.gradebook.roster_columns import known, people_rows
-from autograder.gradebook.tables import Row, Spreadsheet, heading_key, parse_number, read_table
+from autograder.gradebook import moodle_worksheet
+from autograder.gradebook.exports.columns import GradeColumn, number_in, parse_heading
+from autograder.gradebook.headings import person_columns
+from autograder.gradebook.roster_columns import people_rows, read_people_table
+from autograder.gradebook.tables import Row, Spreadsheet, heading_key, read_table
 from autograder.intake.submission import Person
 
 DOWNLOADS = {
@@ -17,35 +19,14 @@ DOWNLOADS = {
     "blackboard": "the Grade Centre from Blackboard (Work Offline)",
     "brightspace": "the grades from Brightspace (Export, with points grades)",
 }
-_KEYS = {
-    "canvas": {"id"},
-    "blackboard": {"username"},
-    "brightspace": {"orgdefinedid", "username"},
-}
-_HEADINGS = {
-    "canvas": re.compile(r"(?s)(?P<title>.+) \((?P<id>\d+)\)"),
-    "blackboard": re.compile(r"(?s)(?P<title>.+?)\s*(?:\[(?P<points>[^\[\]]*)\])?\s*\|(?P<id>\d+)"),
-    "brightspace": re.compile(r"(?is)(?P<title>.+) Points Grade\s*(?:<(?P<points>.*)>)?"),
-}
-_POINTS = {
-    "blackboard": re.compile(r":\D*(\d+(?:[.,]\d+)*)"),
-    "brightspace": re.compile(r"(?i)MaxPoints:\s*(\d+(?:[.,]\d+)*)"),
-}
-
-
-@dataclass(frozen=True)
-class Column:
-    position: int
-    title: str
-    id: str = ""
-    most: float | None = None
+_NO = {"no", "nein", "non", "nao", "nee", "nej", "nei", "nie", "ei", "ez", "нет", "否", "いいえ"}
 
 
 @dataclass(frozen=True)
 class Layout:
     table: Spreadsheet
     students: list[tuple[Row, Person]]
-    columns: list[Column]
+    columns: list[GradeColumn]
     certain: bool = False
     """The file is for one assignment, and its grade column is known."""
     locked: frozenset[int] = frozenset()
@@ -53,7 +34,8 @@ class Layout:
 
 
 def read_layout(path: Path, to: str) -> Layout:
-    layout = _moodle(path) if to == "moodle" else _gradebook(path, to)
+    """Read the file that the LMS `to` exports, refusing one that it could not have written."""
+    layout = _worksheet_layout(path) if to == "moodle" else _gradebook_layout(path, to)
     if not layout.columns or not layout.students:
         raise _not_template(path, to, "students" if layout.columns else "assignment column")
     return layout
@@ -66,62 +48,56 @@ def _not_template(path: Path, to: str, lacks: str) -> AutograderError:
     )
 
 
-def _number(text: str) -> float | None:
-    try:
-        return parse_number(text)
-    except ValueError:
-        return None
-
-
-def _gradebook(path: Path, to: str) -> Layout:
-    table = read_table(path, known, f"the columns of {DOWNLOADS[to]}")
-    if _KEYS[to].isdisjoint(map(heading_key, table.header)):
-        raise _not_template(path, to, "column that identifies students")
-    points_row = next(
-        (row for row in table.rows if "pointspossible" in map(heading_key, row.cells)), None
+def _gradebook_layout(path: Path, to: str) -> Layout:
+    table = read_people_table(path, f"the columns of {DOWNLOADS[to]}")
+    headings, has_username = (
+        set(map(heading_key, table.header)),
+        "username" in person_columns(table),
     )
-    columns = []
-    for position, text in enumerate(table.header):
-        if found := _HEADINGS[to].fullmatch(" ".join(text.split())):
-            if to == "canvas":
-                points = points_row.get(position) if points_row else ""
-            else:
-                stated = _POINTS[to].search(found["points"] or "")
-                points = stated[1] if stated else ""
-            id = found.groupdict().get("id", "")
-            columns.append(Column(position, found["title"], id, _number(points)))
+    identifies_students = {
+        "canvas": "id" in headings,
+        "blackboard": has_username,
+        "brightspace": has_username or "orgdefinedid" in headings,
+    }
+    if not identifies_students[to]:
+        raise _not_template(path, to, "column that identifies students")
+    parsed = (parse_heading(to, position, text) for position, text in enumerate(table.header))
+    columns = [column for column in parsed if column]
+    points = next((r for r in table.rows if "pointspossible" in map(heading_key, r.cells)), None)
+    if to == "canvas" and points:
+        columns = [replace(c, maximum=number_in(points.get(c.position))) for c in columns]
     return Layout(table, people_rows(table), columns)
 
 
-def _moodle(path: Path) -> Layout:
-    # Headings are in the teacher's language, so the header is simply the fullest row.
+def _worksheet_layout(path: Path) -> Layout:
     table = read_table(path, str, f"the columns of {DOWNLOADS['moodle']}")
     names = [heading_key(text) for text in table.header]
-
-    def most(column: int) -> float | None:
-        return next((n for row in table.rows if (n := _number(row.get(column))) is not None), None)
-
     if "identifier" in names and "grade" in names:
         if "scale" in names:
             raise AutograderError(
                 f"{path}: this assignment is graded on a scale. Set its grade type to Point in "
                 "Moodle, and download the worksheet again."
             )
-        maximum = most(names.index("maximumgrade")) if "maximumgrade" in names else None
-        changeable = names.index("gradecanbechanged") if "gradecanbechanged" in names else None
-        locked = frozenset(r.position for r in table.rows if r.get(changeable).lower() == "no")
-        column = Column(names.index("grade"), "Grade", most=maximum)
-        return Layout(table, people_rows(table), [column], True, locked)
+        # By heading where we can read it, in case the columns have been rearranged.
+        maximum, changeable = (
+            names.index(name) if name in names else len(names)
+            for name in ("maximumgrade", "gradecanbechanged")
+        )
+        points = moodle_worksheet.maximum_in(table.rows, maximum)
+        column = GradeColumn(names.index("grade"), "Grade", maximum=points)
+        return Layout(table, people_rows(table), [column], True, _locked_rows(table, changeable))
 
-    students = []
-    for row in table.rows:
-        if participant := re.fullmatch(r"[^\d@]+(\d+)", row.get(0)):
-            email = next((cell for cell in row.cells if re.fullmatch(r"\S+@\S+", cell)), "")
-            students.append((row, Person("", email=email, lms_id=participant[1])))
-    # The grade stands just before the maximum, which is the same number on every row.
+    rows = moodle_worksheet.participant_rows(table)
     columns = [
-        Column(position, text, most=most(position + 1))
-        for position, text in enumerate(table.header)
-        if most(position + 1) and len({row.get(position + 1) for row, _ in students}) == 1
+        GradeColumn(c, table.header[c], maximum=moodle_worksheet.maximum_in(rows, c + 1))
+        for c in moodle_worksheet.grade_columns(table)
     ]
-    return Layout(table, students, columns)
+    named = [column for column in columns if moodle_worksheet.is_grade_heading(column.title)]
+    students = people_rows(table, as_worksheet=True)
+    if len(named) != 1:
+        return Layout(table, students, columns)
+    return Layout(table, students, named, True, _locked_rows(table, named[0].position + 2))
+
+
+def _locked_rows(table: Spreadsheet, changeable_column: int) -> frozenset[int]:
+    return frozenset(r.position for r in table.rows if heading_key(r.get(changeable_column)) in _NO)

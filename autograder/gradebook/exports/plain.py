@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from autograder.gradebook.exports.scores import Scores
+from autograder.gradebook.exports.scores import ExportedScores
 from autograder.gradebook.grades import Gradebook
 
 
 def table(book: Gradebook) -> list[list[object]]:
-    """A header and a row for each student. What is unknown is None."""
+    """Return the rows of grades.csv: a header, then one for each student. Unknown is None."""
     scores = ["raw", "penalty", "total", "status"]
     details = ["unmarked", "submitted", "name", "email", "sid", "file", "flags"]
     rows: list[list[object]] = [["student", *book.points, *scores, *details]]
@@ -24,8 +24,8 @@ def table(book: Gradebook) -> list[list[object]]:
     return rows
 
 
-def final_table(scores: Scores) -> list[list[object]]:
-    """As `table`, but a total that is still incomplete is left blank."""
+def final_table(scores: ExportedScores) -> list[list[object]]:
+    """Return the rows of `table`, with every total that is not final left blank."""
     points, grades = scores.points, []
     for grade in scores.book.grades:
         if scores.auto_only:
@@ -35,8 +35,9 @@ def final_table(scores: Scores) -> list[list[object]]:
     return table(replace(scores.book, points=points, grades=grades))
 
 
-def otter_table(scores: Scores) -> list[list[object]]:
-    points, most = scores.points, scores.most
+def otter_table(scores: ExportedScores) -> list[list[object]]:
+    """Return the rows of otter's final_grades.csv."""
+    points, most = scores.points, scores.maximum
     questions = sorted(points)
     rows: list[list[object]] = []
     for grade in scores.book.grades:

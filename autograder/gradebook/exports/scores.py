@@ -10,48 +10,59 @@ from autograder.gradebook.roster import is_ambiguous
 AMBIGUOUS = "more than one match is possible"
 
 
+def why_not_final(grade: Grade, auto_only: bool = False) -> str | None:
+    """Return why this grade cannot go on a record yet, or None if it can."""
+    if (grade.automatic if auto_only else grade.total) is None:
+        reasons = {"missing": "no submission", "grader_error": "the grader failed"}
+        return reasons.get(grade.status, "no score")
+    if grade.unmarked and not auto_only:
+        return "written answers are unmarked (mark them, or use --auto-only)"
+    return None
+
+
 @dataclass
-class Scores:
+class ExportedScores:
+    """A gradebook on its way into one export, with the notices gathered for staff."""
+
     book: Gradebook
     auto_only: bool
     notices: list[str] = field(default_factory=list)
-    _left: dict[str, list[str]] = field(default_factory=dict)
+    _left_out: dict[str, dict[str, None]] = field(default_factory=dict)
 
     @property
     def points(self) -> dict[str, float]:
+        """Return the points of each question that the export covers."""
         skipped = self.book.written if self.auto_only else ()
         return {q: most for q, most in self.book.points.items() if q not in skipped}
 
     @property
-    def most(self) -> float:
+    def maximum(self) -> float:
+        """Return what the exported scores are out of."""
         return sum(self.points.values()) if self.book.out_of is None else self.book.out_of
 
     def final(self, grade: Grade) -> float | None:
-        """None, with the student listed, when the score is not known in full."""
-        score = grade.automatic if self.auto_only else grade.total
-        if score is None:
-            reasons = {"missing": "no submission", "grader_error": "the grader failed"}
-            self.leave(grade, reasons.get(grade.status, "no score"))
-        elif grade.unmarked and not self.auto_only:
-            self.leave(grade, "written answers are unmarked (mark them, or use --auto-only)")
+        """Return a student's score, or leave them out and return None if it is not final."""
+        if reason := why_not_final(grade, self.auto_only):
+            self.leave_out(grade, reason)
             return None
-        return score
+        return grade.automatic if self.auto_only else grade.total
 
     def for_record(self) -> list[tuple[Grade, float]]:
-        """The scores that can go on a named student's record."""
+        """Return the final scores of the students whose identity is certain."""
         ready = []
         for grade in self.book.grades:
             if is_ambiguous(grade.flags):
-                self.leave(grade, AMBIGUOUS)
+                self.leave_out(grade, AMBIGUOUS)
             elif (score := self.final(grade)) is not None:
                 ready.append((grade, score))
         return ready
 
-    def leave(self, grade: Grade, reason: str) -> None:
-        self._left.setdefault(reason, []).append(grade.person.id)
+    def leave_out(self, grade: Grade, reason: str) -> None:
+        self._left_out.setdefault(reason, {})[grade.person.id] = None
 
     def report(self) -> list[str]:
+        """Return the notices, followed by who was left out and why."""
         return self.notices + [
             f"No score exported for {len(ids)}, {reason}: {', '.join(ids)}."
-            for reason, ids in self._left.items()
+            for reason, ids in self._left_out.items()
         ]

@@ -12,7 +12,11 @@ from autograder.intake.downloads.level import DownloadLevel, HandIn
 from autograder.intake.downloads.listing import DownloadEntry
 from autograder.intake.submission import Download, Person
 
-_NAME = re.compile(r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
+_ATTEMPT = re.compile(r"_(?:attempt|intento|tentativ[aeo]|versuch|poging)_", re.I)
+_NAME = re.compile(
+    rf"(?i)(?P<owner>.+?_.+?){_ATTEMPT.pattern}"
+    r"(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+)
 # Labels are localised, and students can type look-alike lines anywhere but on the first.
 _FIRST_LINE = re.compile(r"[^:\n]+: *(?P<name>[^\n]*)\((?P<username>[^()\n]+)\) *(?:\n|$)")
 _FILE_LINES = re.compile(r"(?m)^\t[^:\n]+: *(.+)\n\t[^:\n]+: *(.+)$")
@@ -20,21 +24,25 @@ _RECEIPT_LIMIT = 256_000
 
 
 @dataclass
-class _Owner:
+class _StudentFiles:
+    """The files whose names start with one TITLE_USERNAME."""
+
     attempts: dict[datetime, HandIn] = field(default_factory=dict)
     person: Person | None = None
     originals: dict[str, str] = field(default_factory=dict)
+    """What the student called each file, by its name in the download."""
 
 
 def read(level: DownloadLevel) -> Download | None:
+    """Return the submissions at this level, or None if it is not Blackboard's download."""
     parsed = [(entry, _parse(entry.name)) for entry in level.entries]
     if not level.is_majority(sum(found is not None for _, found in parsed)):
         return None
-    owners: dict[str, _Owner] = {}
+    owners: dict[str, _StudentFiles] = {}
     for entry, found in parsed:
         if found:
             prefix, when, file = found
-            owner = owners.setdefault(prefix, _Owner())
+            owner = owners.setdefault(prefix, _StudentFiles())
             attempt = owner.attempts.setdefault(when, HandIn(when))
             if file:
                 attempt.files.append((entry, file))
@@ -66,7 +74,8 @@ def read(level: DownloadLevel) -> Download | None:
 
 
 def _parse(name: str) -> tuple[str, datetime, str | None] | None:
-    if "_attempt_" not in name or not (found := _NAME.fullmatch(name)):
+    """Return a name's TITLE_USERNAME, its time, and its file name, which a receipt lacks."""
+    if not _ATTEMPT.search(name) or not (found := _NAME.fullmatch(name)):
         return None
     try:
         return found["owner"], datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S"), found["file"]
@@ -74,7 +83,8 @@ def _parse(name: str) -> tuple[str, datetime, str | None] | None:
         return None
 
 
-def _read_receipt(entry: DownloadEntry, prefix: str, owner: _Owner) -> None:
+def _read_receipt(entry: DownloadEntry, prefix: str, owner: _StudentFiles) -> None:
+    """Fill in the owner's person and original file names from a receipt."""
     text = decode(entry.head(_RECEIPT_LIMIT) or b"")
     found = _FIRST_LINE.match(text[:1000])
     if found and prefix.endswith(f"_{found['username']}"):

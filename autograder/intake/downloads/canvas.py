@@ -12,15 +12,19 @@ from autograder.intake.submission import Download, Person, Submission
 _REST = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _LATE = r"(?P<late>(?:LATE|late)_)?"
 _ANONYMOUS = re.compile(rf"{_LATE}(?P<name>anon)_(?P<user>[A-Za-z0-9]{{5}}){_REST}")
+# Canvas keeps the combining marks and joiners of a name, which \w does not match.
+_LETTER = r"(?:[A-Za-z]|[^\x00-\x7f])"
 # The shortest name wins, so nothing in the student's own file name can pose as a user id.
-_NAMED = re.compile(rf"(?P<name>[\w-]*?)_{_LATE}(?P<user>[1-9]\d*){_REST}")
+_NAMED = re.compile(rf"(?P<name>(?:{_LETTER}|[0-9_-])*?)_{_LATE}(?P<user>[1-9]\d*){_REST}")
 # A group called "team_1" would otherwise be read as user 1.
-_NUMBERED_GROUP = re.compile(rf"(?P<name>[^\W\d]+_\d\d?)_{_LATE}(?P<user>[1-9]\d\d+){_REST}")
+_NUMBERED_GROUP = re.compile(
+    rf"(?P<name>(?:{_LETTER}|_)+_\d\d?)_{_LATE}(?P<user>[1-9]\d\d+){_REST}"
+)
 _DATED = re.compile(r"(19|20)\d\d_\d\d?_")
 
 
 @dataclass(frozen=True)
-class _File:
+class _CanvasFile:
     entry: DownloadEntry
     person: Person
     name: str
@@ -28,7 +32,8 @@ class _File:
 
 
 def read(level: DownloadLevel) -> Download | None:
-    students: dict[str, list[_File]] = {}
+    """Return the submissions at this level, or None if it is not Canvas's download."""
+    students: dict[str, list[_CanvasFile]] = {}
     strays = []
     for entry in level.entries:
         if file := _parse(entry):
@@ -50,11 +55,11 @@ def read(level: DownloadLevel) -> Download | None:
     return level.download("canvas", submissions, strays)
 
 
-def _parse(entry: DownloadEntry) -> _File | None:
+def _parse(entry: DownloadEntry) -> _CanvasFile | None:
     anonymous = _ANONYMOUS.fullmatch(entry.name)
     found = anonymous or _NUMBERED_GROUP.fullmatch(entry.name) or _NAMED.fullmatch(entry.name)
     if not found or (not anonymous and _DATED.match(entry.name, found.start("user"))):
         return None
     id = f"{found['name']}_{found['user']}"
     person = Person(id) if anonymous else Person(id, name=found["name"], lms_id=found["user"])
-    return _File(entry, person, found["file"] or found["typed"], bool(found["late"]))
+    return _CanvasFile(entry, person, found["file"] or found["typed"], bool(found["late"]))

@@ -13,18 +13,23 @@ from autograder.errors import AutograderError
 from autograder.files import decode
 from autograder.intake.downloads.level import DownloadLevel
 from autograder.intake.downloads.listing import DownloadEntry
-from autograder.intake.submission import Download, Person, Submission
+from autograder.intake.submission import OVER_LIMIT, Download, Person, Submission
 from autograder.intake.times import parse_time
 
 METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_\d+")
 _BULKY = re.compile(rb"  :(results|history):")
+# The top-level `extra_data` that our grader writes, in YAML's block or flow style.
+_OVER_LIMIT_STATUS = re.compile(
+    rb"""(?:\n {4}|[{,] ?)"?extra_data"?:(?:.|\n {6}){0,999}?status"?: ["']?over_limit"""
+)
 _NEXT_KEY = re.compile(rb"  :\w+:|submission_\d+:")
 _READ_LIMIT = 2_000_000_000
 _KEEP_LIMIT = 32_000_000
 
 
 def read(level: DownloadLevel) -> Download | None:
+    """Return the submissions at this level, or None if it is not Gradescope's export."""
     folders = {e.name: e for e in level.entries if e.is_folder and _FOLDER.fullmatch(e.name)}
     if not level.is_majority(len(folders)):
         return None
@@ -43,14 +48,15 @@ def read(level: DownloadLevel) -> Download | None:
         if name not in records
     ]
     strays = (e for e in level.entries if e.name not in folders and e.name != METADATA)
-    return level.download("gradescope", _one_each(level, submissions), strays)
+    return level.download("gradescope", _latest_for_each(level, submissions), strays)
 
 
 def _records(level: DownloadLevel, metadata: DownloadEntry) -> dict[str, Any]:
+    """Return the YAML node of each submission, by the name of its folder."""
     import yaml
 
     try:
-        text = decode(b"".join(_lines(metadata)))
+        text = decode(b"".join(_lines_to_parse(metadata)))
         # Nodes rather than values: ids keep their zeros, and Ruby's tags need no constructors.
         root = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         if not (records := _mapping(root)):
@@ -64,20 +70,37 @@ def _records(level: DownloadLevel, metadata: DownloadEntry) -> dict[str, Any]:
     return {name: node for name, node in records.items() if _FOLDER.fullmatch(name)}
 
 
-def _lines(metadata: DownloadEntry) -> Iterator[bytes]:
-    """The file without earlier results, which are nearly all of it and slow to parse."""
-    seen = kept = 0
-    skipping = False
+def _lines_to_parse(metadata: DownloadEntry) -> Iterator[bytes]:
+    """Yield the file without results and history, which are most of it and slow to parse.
+
+    Results that say "over the attempt limit" become a key of our own, `:over_limit`.
+    """
+    kept = 0
+    for section in _sections(metadata):
+        if section.startswith(b"  :results:") and _OVER_LIMIT_STATUS.search(section):
+            yield b"  :over_limit: true\n"
+        if _BULKY.match(section):
+            continue
+        kept += len(section)
+        if kept > _KEEP_LIMIT:
+            raise ValueError("it is too large")
+        yield section
+
+
+def _sections(metadata: DownloadEntry) -> Iterator[bytes]:
+    """Yield each key of each submission with its value; of a history, only the first line."""
+    section, seen = bytearray(), 0
     with metadata.open() as file:
         while line := file.readline(_KEEP_LIMIT):
             seen += len(line)
-            if _NEXT_KEY.match(line):
-                skipping = bool(_BULKY.match(line))
-            if not skipping and line.rstrip() not in (b"...", b"---"):
-                kept += len(line)
-                yield line
-            if seen > _READ_LIMIT or kept > _KEEP_LIMIT:
+            if seen > _READ_LIMIT or len(section) > 4 * _KEEP_LIMIT:
                 raise ValueError("it is too large")
+            if _NEXT_KEY.match(line):
+                yield bytes(section)
+                section.clear()
+            if line.rstrip() not in (b"...", b"---") and not section.startswith(b"  :history:"):
+                section += line
+    yield bytes(section)
 
 
 def _mapping(node: Any) -> dict[str, Any]:
@@ -116,12 +139,17 @@ def _submission(folder_name: str, node: Any, folder: DownloadEntry | None) -> Su
     except ValueError:
         when = None
         flags.append(f"{METADATA} gives no readable submission time")
+    if "over_limit" in record:
+        flags.append(
+            f"{OVER_LIMIT}, and let an earlier attempt's {_text(record.get('score')) or 'score'} "
+            "stand. The export holds only this attempt, so give the total as an override"
+        )
     uploads = tuple(folder.uploads()) if folder else ()
     return Submission(tuple(people.values()), uploads, when, flags=tuple(flags))
 
 
-def _one_each(level: DownloadLevel, submissions: list[Submission]) -> Iterator[Submission]:
-    """Someone listed on two submissions keeps the later one."""
+def _latest_for_each(level: DownloadLevel, submissions: list[Submission]) -> Iterator[Submission]:
+    """Yield the submissions, leaving someone who is listed on several only on the latest."""
     seen: set[str] = set()
     for submission in sorted(
         submissions, key=lambda s: -s.submitted.timestamp() if s.submitted else 0

@@ -1,4 +1,4 @@
-"""What every system's reader is given, and the steps that they share."""
+"""One folder of a download, as each system's reader is given it, with the steps they share."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from autograder.intake.submission import Download, Person, Submission, Upload
 
 @dataclass
 class HandIn:
-    """One hand-in, in a download that keeps them all."""
+    """One attempt by one student, in a download that keeps them all."""
 
     when: datetime | None
     files: list[tuple[DownloadEntry, str | None]] = field(default_factory=list)
@@ -29,7 +29,7 @@ class HandIn:
 
 @dataclass
 class DownloadLevel:
-    """One level of a download."""
+    """The entries of one folder in a download, which may be wrapped in further folders."""
 
     path: Path
     folder: DownloadEntry
@@ -39,14 +39,14 @@ class DownloadLevel:
     notices: list[str]
 
     def is_majority(self, count: int) -> bool:
-        """Whether that many entries settle the system. One oddly named file must not."""
+        """Return whether `count` is more than half of the entries that could be submissions."""
         return (
             2 * count > sum(e.is_folder or may_hold_code(e.name) for e in self.entries)
             and count > 0
         )
 
     def latest(self, person: Person, attempts: Sequence[HandIn], *flags: str) -> Submission:
-        """The last of attempts whose times have no zone."""
+        """Return the latest attempt as a submission, with its time in the course's zone."""
         last = max(attempts, key=lambda attempt: attempt.when or datetime.min)
         if len(attempts) > 1 and not last.has_code() and any(a.has_code() for a in attempts):
             flags += ("the latest attempt holds no code, but an earlier one does",)
@@ -63,7 +63,7 @@ class DownloadLevel:
     def download(
         self, system: str, submissions: Iterable[Submission], strays: Iterable[DownloadEntry] = ()
     ) -> Download:
-        """Strays that may be someone's work, added by hand, are graded too."""
+        """Return the download. Entries that fit no pattern but may hold code are added, flagged."""
         found, added, skipped = list(submissions), [], []
         for entry in strays:
             if entry.is_folder or may_hold_code(entry.name):
@@ -84,7 +84,7 @@ class DownloadLevel:
 
 
 def uploads_by_id(entries: Iterable[DownloadEntry]) -> dict[str, list[Upload]]:
-    """Uploads by folder name, or by file name without its extension."""
+    """Return the uploads by folder name, or by file name without its extension."""
     found: dict[str, list[Upload]] = {}
     for entry in entries:
         name = entry.name if entry.is_folder else stem(entry.name)

@@ -14,20 +14,22 @@ from typing import IO
 
 from autograder.intake.submission import Upload
 
-_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r"}
+_HIDDEN = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r"}
 _UTF8_NAMES = 0x800
 
 
-def is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+def is_hidden(name: str) -> bool:
+    """Return whether an entry is the operating system's or an editor's, not a student's."""
+    return name.startswith((".", "~$")) or name.lower() in _HIDDEN
 
 
 def may_hold_code(name: str) -> bool:
-    """Whether a file of this name could hold code to grade."""
+    """Return whether a file of this name could hold code to grade."""
     return name.lower().endswith((".py", ".ipynb", ".zip"))
 
 
 def stem(name: str) -> str:
+    """Return a file name without its extension, counting .tar.gz as one."""
     return re.sub(r"(?i)(?<=.)(\.tar)?\.[^.]*$", "", name)
 
 
@@ -38,22 +40,22 @@ class DownloadEntry:
     is_folder: bool
 
     def get(self, name: str) -> DownloadEntry | None:
-        """The entry of that name in this folder, hidden or not."""
+        """Return the entry of that name in this folder, hidden or not."""
         raise NotImplementedError
 
-    def _all(self) -> list[DownloadEntry]:
+    def _list(self) -> list[DownloadEntry]:
         raise NotImplementedError
 
     def open(self) -> IO[bytes]:
         raise NotImplementedError
 
     def uploads(self, name: str | None = None) -> list[Upload]:
-        """This entry as handed in. `name` is what the student called it, if it is a file."""
+        """Return the uploads in this entry. For a file, `name` is what the student called it."""
         raise NotImplementedError
 
     @cached_property
     def children(self) -> list[DownloadEntry]:
-        return sorted((e for e in self._all() if not is_clutter(e.name)), key=lambda e: e.name)
+        return sorted((e for e in self._list() if not is_hidden(e.name)), key=lambda e: e.name)
 
     def files(self) -> Iterator[DownloadEntry]:
         pending: list[DownloadEntry] = [self]
@@ -65,7 +67,7 @@ class DownloadEntry:
                 yield entry
 
     def head(self, limit: int) -> bytes | None:
-        """At most `limit` bytes from the start, or None if they cannot be read."""
+        """Return at most `limit` bytes from the start, or None if they cannot be read."""
         try:
             with self.open() as file:
                 return file.read(limit)
@@ -86,7 +88,7 @@ class DiskEntry(DownloadEntry):
             return None
         return DiskEntry(self.path / name, stat.S_ISDIR(mode))
 
-    def _all(self) -> list[DownloadEntry]:
+    def _list(self) -> list[DownloadEntry]:
         try:
             with os.scandir(self.path) as found:
                 return [
@@ -116,7 +118,7 @@ class ZipEntry(DownloadEntry):
     def get(self, name: str) -> DownloadEntry | None:
         return self.inside.get((name, False)) or self.inside.get((name, True))
 
-    def _all(self) -> list[DownloadEntry]:
+    def _list(self) -> list[DownloadEntry]:
         return list(self.inside.values())
 
     def open(self) -> IO[bytes]:
@@ -131,7 +133,7 @@ class ZipEntry(DownloadEntry):
         while pending:
             prefix, folder = pending.pop()
             for entry in folder.inside.values():
-                if entry.name != ".." and is_clutter(entry.name):
+                if entry.name != ".." and is_hidden(entry.name):
                     continue
                 if entry.is_folder:
                     pending.append((f"{prefix}{entry.name}/", entry))
@@ -141,6 +143,7 @@ class ZipEntry(DownloadEntry):
 
 
 def zip_root(path: Path, archive: zipfile.ZipFile) -> DownloadEntry:
+    """Return a zip's members as a tree of entries."""
     root = ZipEntry(path, archive, stem(path.name))
     for info in archive.infolist():
         name = info.filename

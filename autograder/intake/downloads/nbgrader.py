@@ -15,13 +15,14 @@ _COURSE_FOLDERS = {"submitted", "source", "release", "autograded", "feedback"}
 
 
 def read(level: DownloadLevel) -> Download | None:
+    """Return the submissions at this level, or None if it is not nbgrader's folder."""
     submitted = level.folder.get("submitted")
     is_course = level.folder.get("nbgrader_config.py") or (
         len(level.entries) > 1 and {e.name for e in level.entries if e.is_folder} <= _COURSE_FOLDERS
     )
     if submitted and submitted.is_folder and is_course:
         entries = submitted.children
-    elif _is_submitted(level):
+    elif _looks_like_submitted(level):
         entries = level.entries
     else:
         return None
@@ -38,7 +39,7 @@ def read(level: DownloadLevel) -> Download | None:
     return level.download("nbgrader", submissions, (e for e in entries if not e.is_folder))
 
 
-def _is_submitted(level: DownloadLevel) -> bool:
+def _looks_like_submitted(level: DownloadLevel) -> bool:
     nested = [e for e in level.entries if e.is_folder and all(c.is_folder for c in e.children)]
     if not level.is_majority(len(nested)):
         return False
@@ -48,6 +49,7 @@ def _is_submitted(level: DownloadLevel) -> bool:
 
 
 def _folder_name(level: DownloadLevel, students: list[DownloadEntry]) -> str:
+    """Return the name of the students' folder for this assignment."""
     wanted = level.assignment
     folders = [folder for student in students for folder in student.children if folder.is_folder]
     names = {folder.name for folder in folders}

@@ -43,15 +43,15 @@ _LMS = re.compile(r"_assignsubmission_|^submission_\d+$|^\d+-\d+ - ")
 def find_submissions(
     path: Path, assignment: str, zone: tzinfo | None = None, single: bool = False
 ) -> Download:
-    """Every student's attempt that counts. `zone` is for times that come without one."""
+    """Return the attempt that counts for each student. `zone` is for times that name none."""
     if not os.path.exists(path):
         raise AutograderError(f"{path}: no such file or folder. Check the path.")
     if not os.access(path, os.R_OK):
         raise AutograderError(f"{path}: cannot be read. Check its permissions.")
     if single or not (path.is_dir() or path.suffix.lower() == ".zip"):
-        return _single(path)
+        return _as_one_submission(path)
     if path.is_dir():
-        return _find(path, DiskEntry(path, True, path.resolve().name), assignment, zone)
+        return _recognise(path, DiskEntry(path, True, path.resolve().name), assignment, zone)
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
@@ -60,10 +60,10 @@ def find_submissions(
             "one student's submission."
         ) from None
     with archive:
-        return _find(path, zip_root(path, archive), assignment, zone)
+        return _recognise(path, zip_root(path, archive), assignment, zone)
 
 
-def _single(path: Path, *notices: str) -> Download:
+def _as_one_submission(path: Path, *notices: str) -> Download:
     name = Path(os.path.abspath(path)).name
     person = Person(name if path.is_dir() else stem(name))
     # Staff named this path themselves, so a link here is theirs to follow.
@@ -71,10 +71,10 @@ def _single(path: Path, *notices: str) -> Download:
     return Download("single", (Submission((person,), (upload,)),), notices)
 
 
-def _find(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | None) -> Download:
+def _recognise(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | None) -> Download:
     zipped = not isinstance(root, DiskEntry)
     if zipped and root.get("__zip_filename__"):
-        return _single(path)
+        return _as_one_submission(path)
     notices: list[str] = []
     if zipped and root.get(".."):
         notices.append(f"{path}: skipped members whose names lead out of the zip ('../').")
@@ -83,7 +83,7 @@ def _find(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | None)
     while True:
         entries = []
         for entry in folder.children:
-            if _is_output(entry):
+            if _is_grading_folder(entry):
                 notices.append(f"Skipped {entry.name}/: it holds grading.json, so it is output.")
             else:
                 entries.append(entry)
@@ -103,14 +103,14 @@ def _find(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | None)
                     f"{path}: read as one student's submission. If it is a whole class, unzip it "
                     "and grade the folder."
                 )
-            return _single(path, *notices)
+            return _as_one_submission(path, *notices)
         if len(levels) > 1:
             if len(inner.entries) > 2:
                 notices.append(
                     f"{path}: {levels[1].folder.name}/ is graded as one student. If it holds a "
                     "whole class, grade that folder itself."
                 )
-            return _plain(levels[0])
+            return _one_student_per_entry(levels[0])
         if len(inner.entries) > 1 and _holds_assignment(inner):
             notices.append(
                 f"{path}: each entry is graded as one student. If the folder is one student's "
@@ -121,11 +121,11 @@ def _find(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | None)
             f"{path}: each entry of {inner.folder.name}/ is graded as one student. If that "
             "folder is one student's work, grade it with --single."
         )
-    return _plain(inner)
+    return _one_student_per_entry(inner)
 
 
-def _is_output(entry: DownloadEntry) -> bool:
-    """A folder that an LMS named, or a checkout, is a student's whatever it holds."""
+def _is_grading_folder(entry: DownloadEntry) -> bool:
+    """Return whether this is a grading folder. One that an LMS named, or a checkout, is not."""
     return bool(entry.get("grading.json") and not entry.get(".git") and not _LMS.search(entry.name))
 
 
@@ -146,7 +146,7 @@ def _is_git(level: DownloadLevel) -> bool:
     return level.is_majority(sum(entry.get(".git") is not None for entry in level.entries))
 
 
-def _plain(level: DownloadLevel) -> Download:
+def _one_student_per_entry(level: DownloadLevel) -> Download:
     if not level.entries:
         raise AutograderError(
             f"{level.path}: holds no submissions. Give the download, or the folder that holds "

@@ -29,10 +29,12 @@ class HandoutIndex:
         self.lines = [set(plain_lines(cell.source)) for cell in cells]
         self._sizes = [sum(map(len, lines)) for lines in self.lines]
         self._words = [set() if cell.written else set(cell.source.split()) for cell in cells]
+        self._by_source: dict[str, list[int]] = defaultdict(list)
         self._by_line: dict[str, list[int]] = defaultdict(list)
         self._by_signature: dict[str, list[int]] = defaultdict(list)
         for position, cell in enumerate(cells):
             if not cell.written:
+                self._by_source[cell.source].append(position)
                 for line in self.lines[position]:
                     self._by_line[line].append(position)
                 for signature in _signatures(plain_lines(cell.source), cell.kind):
@@ -43,6 +45,9 @@ class HandoutIndex:
 
         It is one whose opening or definition it shares, or at least half of whose text it has.
         """
+        for position in self._by_source.get(cell.source, ()):  # most cells are untouched
+            if position not in taken:
+                return position
         lines = plain_lines(cell.source)
         shared: Counter[int] = Counter()
         for line in set(lines):

@@ -121,11 +121,13 @@ class _Walk:
     def _keep_additions(self, cell: Cell, position: int) -> None:
         """Remember what was typed into a prompt, in case the answer is nowhere else."""
         questions = self._index.questions_between(position, self._index.next_prose(position))
+        if not questions:
+            return
         handed_out = self._index.lines[position]
         lines = plain_lines(cell.source)
         added = [line for line in lines if line not in handed_out]
         # Lines that only replace others are a correction of the handout, not an answer.
-        if questions and len(" ".join(lines)) > len(" ".join(handed_out)) + 10 and added:
+        if len(" ".join(lines)) > len(" ".join(handed_out)) + 10 and added:
             typed = replace(cell, source="\n\n".join(added))
             if own := _own_work(typed, self.answer_cells[questions[0]]):
                 self._edited_prompts[questions[0]] = own
@@ -145,10 +147,11 @@ class _Walk:
 
 def _split_at_labels(cell: Cell, questions: dict[str, HandoutCell]) -> Iterator[tuple[str, Cell]]:
     """Yield the parts of a cell, each with the question whose label starts it, or with ""."""
+    may_have_label = "answer" in cell.source.lower()  # much faster than the pattern
     ids = {question.casefold(): question for question in questions}
     labels = [
         (ids[id], label)
-        for label in _LABEL.finditer(cell.source)
+        for label in _LABEL.finditer(cell.source if may_have_label else "")
         if (id := question_id(label[1]).casefold()) in ids
     ]
     if not labels:
