@@ -81,11 +81,21 @@ def own_points(rng):
             return dict(X=X, queries=X.copy(), k=1)
 
 
-def declare_neighbour_checks(id, complete, **judging):
+def nearest_example():
+    X = np.array([[3.0, 4.0], [1.0, 0.0], [0.0, -2.0]])
+    return [dict(X=X, queries=np.zeros((1, 2)), k=2)]
+
+
+def vote_examples():
+    X, y = np.array([[0.0], [2.0], [3.0], [9.0]]), np.array([7, -1, -1, 7])
+    return [dict(X=X, y=y, queries=np.array([[0.5]]), k=k) for k in (1, 3)]
+
+
+def declare_neighbour_checks(id, complete, examples, **judging):
     @check(id, public=True, **judging)
     def few_points(rng):
-        """Nine points in the plane"""
-        return [complete(rng, cloud(rng, 9, 6, 2, k)) for k in (1, 3, 4)]
+        """Nine points in the plane, and the worked example"""
+        return [complete(rng, cloud(rng, 9, 6, 2, k)) for k in (1, 3, 4)] + examples()
 
     @check(id, weight=2, **judging)
     def many_points(rng):
@@ -110,9 +120,15 @@ def with_labels(rng, case):
 
 
 declare_neighbour_checks(
-    "nearest_neighbours", lambda rng, case: case, judge=are_nearest, expect=neighbour_places
+    "nearest_neighbours",
+    lambda rng, case: case,
+    nearest_example,
+    judge=are_nearest,
+    expect=neighbour_places,
 )
-declare_neighbour_checks("knn_classify", with_labels, judge=among_winners, expect=possible_winners)
+declare_neighbour_checks(
+    "knn_classify", with_labels, vote_examples, judge=among_winners, expect=possible_winners
+)
 
 mistakes("nearest_neighbours", [
     ("farthest", "argsort(squared", "argsort(-squared", "These are the farthest examples. Which end of the sorted order do you keep?"),
@@ -242,10 +258,12 @@ def rare_values(rng, d, chance):
     return dict(queries=np.ones((1, d), int), log_prior=some_priors(rng, 2), tables=tables)
 
 
-@check("categorical_log_joint", public=True, trials=2, weight=2)
+@check("categorical_log_joint", public=True, weight=2)
 def joint_small(rng):
-    """Three features with different numbers of levels"""
-    return tabled(rng, 4, 2, [3, 2, 4])
+    """Three features with different numbers of levels, and the worked example"""
+    tables = [np.array([[0.8, 0.2], [0.4, 0.6]])]
+    example = dict(queries=np.array([[1]]), log_prior=np.log([0.25, 0.75]), tables=tables)
+    return [tabled(rng, 4, 2, [3, 2, 4]), tabled(rng, 4, 2, [3, 2, 4]), example]
 
 
 @check("categorical_log_joint", public=True)
@@ -342,8 +360,9 @@ LIKELIEST = dict(judge=among_winners, expect=likeliest)
 
 @check("bayes_predict", public=True, **LIKELIEST)
 def predict_small(rng):
-    """Three classes"""
-    return dict(log_joint=logs(rng, 5, 3), y=labelled(rng, [1, 2, 3]))
+    """Three classes, and the worked example"""
+    example = dict(log_joint=np.array([[-3.0, -0.8]]), y=np.array([7, 3, 7, 7]))
+    return [dict(log_joint=logs(rng, 5, 3), y=labelled(rng, [1, 2, 3])), example]
 
 
 @check("bayes_predict", weight=2, **LIKELIEST)
@@ -401,8 +420,10 @@ MERGING = dict(run=merge_both, judge=one_number_each)
 
 @check("merge_features", public=True, **MERGING)
 def merge_small(rng):
-    """Two features, then three"""
-    return [combinations(rng, levels) for levels in ([2, 3], [3, 2, 3])]
+    """Two features, three features, and the worked example"""
+    X = np.argwhere(np.ones((2, 3)))
+    example = dict(X=X, others=X[:1], levels=[2, 3])
+    return [*(combinations(rng, levels) for levels in ([2, 3], [3, 2, 3])), example]
 
 
 @check("merge_features", weight=2, **MERGING)
@@ -483,8 +504,10 @@ def bells(rng, m, c, d, far=0):
 
 @check("gaussian_log_joint", public=True, weight=2)
 def bells_small(rng):
-    """Four queries, two classes, three features"""
-    return bells(rng, 4, 2, 3)
+    """Four queries, two classes and three features, then the worked example"""
+    example = dict(queries=np.array([[5.0]]), log_prior=np.zeros(1))
+    example |= dict(means=np.array([[3.0]]), variances=np.array([[4.0]]))
+    return [bells(rng, 4, 2, 3), example]
 
 
 @check("gaussian_log_joint", public=True)
@@ -697,8 +720,9 @@ FITTING["hint"] = "Print J as you go. Does it fall at every step, and has it sto
 
 @check("fit_logistic", public=True, **FITTING)
 def fit_small(rng, reference):
-    """Twelve points, with a light, a heavy and no penalty"""
-    return [problem(rng, reference, 12, 2, penalty) for penalty in (0.3, 20.0, 0.0)]
+    """Twelve points with a light, a heavy and no penalty, and the worked example"""
+    example = dict(X=np.zeros((4, 1)), y=np.array([1, 1, -1, 1]), penalty=1.0)
+    return [*(problem(rng, reference, 12, 2, penalty) for penalty in (0.3, 20.0, 0.0)), example]
 
 
 @check("fit_logistic", trials=2, weight=2, **FITTING)
@@ -721,7 +745,17 @@ def fit_separated(rng, reference):
     return [problem(rng, reference, *case) for case in cases]
 
 
+@check("fit_logistic", trials=2, **FITTING)
+def fit_uninformative(rng):
+    """Unequal classes, and features that say nothing about the label"""
+    # Each row comes with its mirror image, so the gradient for w is 0 from the start.
+    half = rng.normal(size=(rng.integers(5, 9), 2)).round(1)
+    y = np.where(np.arange(len(half)) == 0, -1, 1) * rng.choice([-1, 1])
+    return dict(X=np.vstack([half, -half]), y=np.tile(y, 2), penalty=odd_number(rng))
+
+
 mistakes("fit_logistic", [
+    ("stops_on_w_alone", "        theta -=", "        if np.abs(gradient[:-1]).max() < 1e-6:\n            break\n        theta -=", "The search seems to stop once the gradient for w is small. Has b settled by then?"),
     ("mean_loss", "    design =", "    penalty = penalty * len(y)\n    design =", "This minimises the mean loss plus the penalty, so w comes out too short. J has the sum."),
     ("double_penalty", "    design =", "    penalty = 2 * penalty\n    design =", "This is the best model for twice the penalty. Remember the half in J."),
     ("fixed_penalty", "    design =", "    penalty = 1.0\n    design =", "This is the best model for a penalty of 1, whatever the argument says."),

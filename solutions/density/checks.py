@@ -508,7 +508,7 @@ def smoothing_example(rng):
 @check("joint_density", public=True, run=scores)
 def scores_example(rng):
     """Log probabilities of possible and impossible records"""
-    queries = [FOUR[1:], np.array([[1, 0], [1, 1]])]
+    queries = [FOUR[1:], np.array([[1, 0], [1, 1]]), FOUR]
     return [dict(levels=(2, 2), alpha=0.0, X=FOUR, queries=rows) for rows in queries]
 
 

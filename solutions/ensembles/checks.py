@@ -111,6 +111,17 @@ def gain_small(rng):
     return [labels | dict(impurity="error rate"), a_split(rng, 5, 3)]
 
 
+def gini_gain(code, y, goes_left):
+    """information_gain(y, goes_left, gini)"""
+    return code.information_gain(y, goes_left, code.gini)
+
+
+@check("information_gain", public=True, weight=0.25, run=gini_gain)
+def gain_example(rng):
+    """The worked example"""
+    return dict(y=np.array([3, 3, 7, 10]), goes_left=np.array([True, False, False, False]))
+
+
 @check("information_gain", trials=4, weight=2, run=gain_of)
 def gain_random(rng):
     """Random uneven splits"""
@@ -281,6 +292,17 @@ def tree_stops_early(rng):
     return growth([[1], [2], [3], [4], [4]], [3, 3, 7, 7, 10], "max", 4)
 
 
+def cut_at_three(code, X, y, max_depth):
+    """grow_tree(X, y, lambda X, y: (0, 3.0), lambda y: int(y[0]), max_depth)"""
+    return known_keys(code.grow_tree(X, y, lambda X, y: (0, 3.0), lambda y: int(y[0]), max_depth))
+
+
+@check("decision_tree", public=True, weight=0.25, run=cut_at_three)
+def tree_example(rng):
+    """The worked example"""
+    return dict(X=np.array([[1.0], [2.0], [4.0]]), y=np.array([3, 3, 7]), max_depth=5)
+
+
 @check("decision_tree", weight=3, run=grown)
 def tree_random(rng):
     """Labels and real targets, at several depths"""
@@ -304,7 +326,16 @@ def tree_single_leaves(rng):
     return [growth(X, y, "mean", depth) for X, y, depth in cases]
 
 
+@check("decision_tree", run=grown, hint="Targets that differ only a little are not all equal.")
+def tree_close_targets(rng):
+    """Targets that are close together, but not equal"""
+    # Powers of two, so that single precision keeps the targets apart too.
+    X, steps = rng.permutation(4)[:, None] + grid(rng, 1), rng.permutation(4)
+    return [growth(X, y, "max", 3) for y in (4096 + steps / 256, steps * 2.0**-45)]
+
+
 mistakes("decision_tree", [
+    ("nearly_equal_is_pure", "len(np.unique(y)) > 1", "not np.allclose(y, y[0])", "Nodes whose targets are close, but not equal, seem to become leaves."),
     ("too_deep", "max_depth > 0", "max_depth >= 0", "The tree is one level too deep. What should max_depth=0 give?"),
     ("too_shallow", "max_depth > 0", "max_depth > 1", "The tree is one level too shallow. What should max_depth=1 give?"),
     ("depth_never_falls", "max_depth - 1", "max_depth", "The tree grows past max_depth. What limit do the subtrees get?"),
@@ -324,9 +355,10 @@ def stump(feature, threshold, left, right):
 
 @check("predict_tree", public=True)
 def predict_small(rng):
-    """Two questions, with rows on both thresholds"""
+    """Two questions with rows on both thresholds, and the worked example"""
     X = np.array([[5.0, 0.0], [3.0, 9.0], [-1.0, 2.0], [4.0, 1.5], [4.0, 2.0]])
-    return dict(tree=stump(0, 3.0, 2.5, stump(1, 1.5, -1.0, 7.25)), X=X)
+    example = dict(tree=stump(0, 3.0, 3, 7), X=X[:3, :1])
+    return [dict(tree=stump(0, 3.0, 2.5, stump(1, 1.5, -1.0, 7.25)), X=X), example]
 
 
 @check("predict_tree", weight=2)
@@ -374,6 +406,18 @@ def importance_small(rng):
     X = np.array([[0.0, 5, 1], [1, 5, 2], [0, 5, 3], [1, 5, 4], [1, 5, 5]])
     trees = stump(2, 2.0, 1.5, 6.0), stump(2, 2.0, stump(0, 0.5, 1.0, 2.0), stump(2, 4.5, 4.5, 9.0))
     return [dict(tree=t, X=X, y=np.array([1.0, 2, 4, 5, 9]), impurity="variance") for t in trees]
+
+
+def entropy_importance(code, tree, X, y):
+    """feature_importance(tree, X, y, entropy)"""
+    return code.feature_importance(tree, X, y, code.entropy)
+
+
+@check("feature_importance", public=True, weight=0.25, run=entropy_importance)
+def importance_example(rng):
+    """The worked example"""
+    X = np.array([[0.0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 0, 1]])
+    return dict(tree=stump(2, 0.5, 3, stump(0, 0.5, 7, 10)), X=X, y=np.array([3, 3, 7, 10]))
 
 
 @check("feature_importance", weight=2, run=importance_of)
@@ -458,6 +502,18 @@ def bootstrap_small(rng):
     return dict(n=6, repeats=30, seed=a_seed(rng))
 
 
+def size_and_share(code, n, seed):
+    """rows = bootstrap(n, rng); len(rows), round(len(set(rows)) / n, 1)"""
+    rows = code.bootstrap(n, np.random.default_rng(seed))
+    return len(rows), round(len(np.unique(rows)) / n, 1)
+
+
+@check("bootstrap", public=True, weight=0.25, run=size_and_share)
+def bootstrap_example(rng):
+    """The worked example"""
+    return dict(n=10000, seed=0)
+
+
 @check("bootstrap", run=drawn, judge=fair_draws)
 def bootstrap_large(rng):
     """Large samples hold about 63% of the rows"""
@@ -535,6 +591,19 @@ def nothing_to_split(code, X, y):
 def columns_small(rng):
     """Two columns of seven"""
     return lottery(rng, 7, 50)
+
+
+def is_a_midpoint(code, X, y):
+    """Whether random_split(X, y, find_split, rng) gives a column and the middle of its values"""
+    rng = np.random.default_rng(0)
+    feature, threshold = code.random_split(X, y, lambda X, y: (0, np.mean(X, axis=0)[0]), rng)
+    return (feature, threshold) in enumerate(X.mean(axis=0))
+
+
+@check("random_split", public=True, weight=0.25, run=is_a_midpoint)
+def columns_example(rng):
+    """The worked example"""
+    return dict(X=np.array([[0.0, 10.0, 20.0], [2.0, 12.0, 22.0]]), y=np.array([3, 7]))
 
 
 @check("random_split", weight=2, run=spied_splits, judge=fair_columns)
@@ -753,14 +822,15 @@ def any_slope_at_the_corner(got, expected, loss, y, scores):
 
 @check("absolute_loss", public=True, run=constant_of)
 def absolute_constant_small(rng):
-    """The best constant for five targets"""
-    return skewed(rng, 5)
+    """The best constant for five targets, and in the worked example"""
+    return [skewed(rng, 5), dict(loss="AbsoluteLoss", y=np.array([1.0, 2.0, 90.0]))]
 
 
 @check("absolute_loss", public=True, run=gradient_of)
 def absolute_gradient_small(rng):
-    """Scores above and below their targets"""
-    return missed_by(rng, [-3.0, -0.5, 0.25, 7.0])
+    """Scores above and below their targets, and the worked example"""
+    y, scores = np.array([1.0, 2.0, 90.0]), np.array([1.5, 0.0, 5.0])
+    return [missed_by(rng, [-3.0, -0.5, 0.25, 7.0]), dict(loss="AbsoluteLoss", y=y, scores=scores)]
 
 
 @check("absolute_loss", run=constant_of, judge=least_absolute_loss)
@@ -797,14 +867,16 @@ def scored(rng, margins):
 
 @check("log_loss", public=True, run=constant_of)
 def log_constant_small(rng):
-    """The best constant for uneven classes"""
-    return [two_classes(rng, 3, 1), two_classes(rng, 2, 5)]
+    """The best constant for uneven classes, and in the worked example"""
+    example = dict(loss="LogLoss", y=np.array([1, 1, 1, -1]))
+    return [two_classes(rng, 3, 1), two_classes(rng, 2, 5), example]
 
 
 @check("log_loss", public=True, run=gradient_of)
 def log_gradient_small(rng):
-    """Right, undecided and wrong scores"""
-    return scored(rng, [2.0, 0.0, -1.0])
+    """Right, undecided and wrong scores, and the worked example"""
+    y, scores = np.array([1, 1, 1, -1]), np.array([0.0, 2.0, -2.0, 2.0])
+    return [scored(rng, [2.0, 0.0, -1.0]), dict(loss="LogLoss", y=y, scores=scores)]
 
 
 @check("log_loss", run=constant_of)

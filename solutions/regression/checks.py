@@ -65,8 +65,9 @@ SPLITS = dict(run=with_each_seed, judge=fair_splits)
 
 @check("split_rows", public=True, **SPLITS)
 def split_small(rng):
-    """Twenty rows, with one seed twice and then another"""
-    return dict(n=20, n_validation=6, n_test=4, seeds=[7, 7, 8])
+    """Twenty rows with one seed twice and then another, and the worked example"""
+    example = dict(n=6, n_validation=2, n_test=1, seeds=[0])
+    return [dict(n=20, n_validation=6, n_test=4, seeds=[7, 7, 8]), example]
 
 
 @check("split_rows", **SPLITS)
@@ -415,12 +416,19 @@ def reaches(rng, m, n):
     return dict(distances=(h * u).reshape(m, n).round(3), h=h)
 
 
-for id in ("gaussian_kernel", "box_kernel", "cubic_spline_kernel"):
+EXAMPLE_DISTANCES = {
+    "gaussian_kernel": [0.0, 2.0, 4.0],
+    "box_kernel": [0.0, 2.0, 4.0],
+    "cubic_spline_kernel": [0.0, 1.0, 3.0, 5.0],
+}
 
+
+def declare_kernel_checks(id):
     @check(id, public=True)
     def kernel_small(rng):
-        """Whole distances at bandwidth 2, and two rows of others"""
-        return [dict(distances=np.arange(6.0)[None], h=2.0), reaches(rng, 2, 3)]
+        """Whole distances at bandwidth 2, two rows of others, and the worked example"""
+        example = dict(distances=np.array([EXAMPLE_DISTANCES[id]]), h=2.0)
+        return [dict(distances=np.arange(6.0)[None], h=2.0), reaches(rng, 2, 3), example]
 
     @check(id, trials=3, weight=2)
     def kernel_random(rng):
@@ -433,6 +441,10 @@ for id in ("gaussian_kernel", "box_kernel", "cubic_spline_kernel"):
         u = rng.permutation([0, 0.5, 1 - 2**-10, 1, 1 + 2**-10, 2, 2.5, 4, 300])[:, None]
         exact = [dict(distances=h * u, h=h) for h in (0.25, 3.0, 64.0)]
         return [*exact, reaches(rng, 1, 1), reaches(rng, 3, 3)]
+
+
+for id in EXAMPLE_DISTANCES:
+    declare_kernel_checks(id)
 
 
 mistakes(
@@ -493,6 +505,17 @@ def smooth_small(rng):
 def smooth_empty(rng):
     """One query with an empty window"""
     return dict(three_examples(), queries=np.array([[0.25], [9.0]]), h=2.0, height=1.0)
+
+
+def with_a_box(code, X, y, queries, h):
+    """kernel_regress(X, y, queries, box_kernel, h)"""
+    return code.kernel_regress(X, y, queries, code.box_kernel, h)
+
+
+@check("kernel_regress", public=True, weight=0.5, run=with_a_box)
+def smooth_example(rng):
+    """The worked example"""
+    return dict(three_examples(), queries=np.array([[0.5], [9.0]]), h=2.0)
 
 
 @check("kernel_regress", trials=3, weight=2, run=with_a_dome)
@@ -591,9 +614,10 @@ def between(rng, reference, n, m):
 
 @check("spline_interpolate", public=True, **ROOMY)
 def values_small(rng, reference):
-    """The worked example with both ends, and five uneven knots"""
-    example = curve(reference, three_knots(), np.array([2.0, 1.0, 0.0, 3.0]))
-    return [example, between(rng, reference, 5, 6)]
+    """The worked example, its two ends, and five uneven knots"""
+    spline = dict(three_knots(), curvatures=np.array([0.0, -3.0, 0.0]))
+    examples = [dict(spline, queries=np.array(queries)) for queries in ([2.0, 1.0], [0.0, 3.0])]
+    return [*examples, between(rng, reference, 5, 6)]
 
 
 @check("spline_interpolate", trials=3, weight=2, **ROOMY)
@@ -674,6 +698,18 @@ TUNING = dict(run=tuning_bins, judge=a_best_setting)
 def choose_small(rng, reference):
     """Five settings"""
     return contest(rng, reference, 12, 5, 2)
+
+
+def tuning_k(code, settings, X, y, X_val, y_val):
+    """choose_setting(knn_regress, settings, X, y, X_val, y_val)"""
+    return code.choose_setting(code.knn_regress, settings, X, y, X_val, y_val)
+
+
+@check("choose_setting", public=True, weight=0.25, run=tuning_k)
+def choose_example(rng):
+    """The worked example"""
+    validation = dict(X_val=np.array([[4.0]]), y_val=np.array([45.0]))
+    return dict(settings=[1, 2, 3], **three_examples(), **validation)
 
 
 @check("choose_setting", weight=2, **TUNING)

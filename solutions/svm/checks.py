@@ -369,6 +369,13 @@ EXTREMES = {
     "rbf_kernel": [dict(gamma=0.003), dict(gamma=2), dict(gamma=4.5)],
     "sigmoid_kernel": [dict(gamma=900.0, offset=0.3), dict(gamma=1.5, offset=0.0)],
 }
+TWO_POINTS = dict(A=np.array([[1.0, 2.0]]), B=np.array([[3.0, -1.0], [0.0, 1.0]]))
+EXAMPLES = {
+    "linear_kernel": TWO_POINTS,
+    "polynomial_kernel": TWO_POINTS | dict(degree=3),
+    "rbf_kernel": dict(A=np.zeros((1, 2)), B=np.array([[1.0, 1.0], [0.0, 0.0]]), gamma=0.5),
+    "sigmoid_kernel": TWO_POINTS | dict(gamma=0.5, offset=-1.0),
+}
 
 
 def two_sets(rng, n, m, d):
@@ -376,10 +383,10 @@ def two_sets(rng, n, m, d):
 
 
 def declare_kernel_checks(id, parameters):
-    @check(id, public=True, trials=2)
+    @check(id, public=True)
     def kernel_small(rng):
-        """Two points against three"""
-        return two_sets(rng, 2, 3, 4) | parameters(rng)
+        """Two points against three, and the worked example"""
+        return [*(two_sets(rng, 2, 3, 4) | parameters(rng) for _ in range(2)), EXAMPLES[id]]
 
     @check(id, trials=3, weight=2)
     def kernel_rectangular(rng):
@@ -592,6 +599,18 @@ def machine(rng, m, n, d):
 def decision_small(rng):
     """Two points scored by four examples"""
     return machine(rng, 2, 4, 3)
+
+
+def with_products(code, Z, X, y, alphas, b):
+    """kernel_decision(Z, X, y, alphas, b, kernel), where K(a, b) = a * b for one feature"""
+    return code.kernel_decision(Z, X, y, alphas, b, np.outer)
+
+
+@check("kernel_decision", public=True, weight=0.25, run=with_products)
+def decision_example(rng):
+    """The worked example"""
+    X, y = np.array([[1.0], [-1.0]]), np.array([1, -1])
+    return dict(Z=np.array([[3.0]]), X=X, y=y, alphas=np.array([0.5, 0.5]), b=0.25)
 
 
 @check("kernel_decision", trials=4, weight=2, run=with_a_kernel)

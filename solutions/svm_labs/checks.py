@@ -38,11 +38,13 @@ def hyperplane(rng, d, distances):
     return dict(w=(length * unit).round(2), b=round(length * offset, 2), X=X.round(2), y=y)
 
 
-def declare_geometry_checks(id, more):
+def declare_geometry_checks(id, more, **more_in_example):
     @check(id, public=True)
     def planes_small(rng):
-        """A hyperplane that separates four points, and one that does not"""
-        return [hyperplane(rng, 2, [d, 0.7, 1.5, 5]) | more(rng) for d in (0.1, -1.2)]
+        """A hyperplane that separates four points, one that does not, and the worked example"""
+        X, y = np.array([[3.0, 4.0], [0.0, 0.0]]), np.array([1, -1])
+        example = dict(w=np.array([3.0, 4.0]), b=-5.0, X=X, y=y, **more_in_example)
+        return [*(hyperplane(rng, 2, [d, 0.7, 1.5, 5]) | more(rng) for d in (0.1, -1.2)), example]
 
     @check(id, trials=3, weight=2)
     def planes_random(rng):
@@ -60,7 +62,7 @@ def declare_geometry_checks(id, more):
 
 
 declare_geometry_checks("geometric_margin", lambda rng: {})
-declare_geometry_checks("slack", lambda rng: dict(half_width=away_from_one(rng)))
+declare_geometry_checks("slack", lambda rng: dict(half_width=away_from_one(rng)), half_width=2.0)
 
 for id in ("geometric_margin", "slack"):
     mistakes(id, [
@@ -91,8 +93,8 @@ def both_losses(*margins):
 
 @check("margin_loss", public=True)
 def losses_small(rng):
-    """Four margins, then two huge ones, under each loss"""
-    return both_losses([-1.5, 0, 0.6, 2], [-1000, 1000])
+    """Four margins, two huge ones and the worked example, under each loss"""
+    return both_losses([-1.5, 0, 0.6, 2], [-1000, 1000], [0, 2])
 
 
 @check("margin_loss", trials=2, weight=2)
@@ -188,8 +190,10 @@ def four_descents(rng, reference, *sizes):
 
 @check("fit_penalised", public=True)
 def descents_small(rng, reference):
-    """Three steps on five points, for each loss and penalty"""
-    return four_descents(rng, reference, 5, 2, 3)
+    """Three steps on five points for each loss and penalty, and the worked example"""
+    example = dict(X=np.array([[1.0, 4.0]]), y=np.array([1]), loss="hinge", penalty="lasso")
+    example |= dict(strength=2.0, steps=1, rate=0.25)
+    return [*four_descents(rng, reference, 5, 2, 3), example]
 
 
 @check("fit_penalised", trials=2, weight=2)
@@ -228,8 +232,9 @@ def two_tables(rng, m, n, d):
 
 @check("scale_like", public=True)
 def scaling_small(rng):
-    """Three new rows, scaled like four training rows"""
-    return two_tables(rng, 3, 4, 2)
+    """Three new rows scaled like four training rows, and the worked example"""
+    example = dict(X=np.array([[7.0]]), X_train=np.array([[1.0], [3.0], [5.0]]))
+    return [two_tables(rng, 3, 4, 2), example]
 
 
 @check("scale_like", trials=3)
@@ -333,6 +338,11 @@ mistakes("intercept_bounds", [
 ])  # fmt: skip
 
 
+def two_points():
+    """The problem in the worked examples."""
+    return dict(K=np.array([[9.0, 3.0], [3.0, 1.0]]), y=np.array([1, -1]))
+
+
 def pair(rng, stop, labels=None):
     """A move that ends at the top (stop=None), or where stop=(0 for i or 1 for j, 0 or 1 costs)."""
     while True:
@@ -365,8 +375,10 @@ def coinciding(rng, same_label):
 
 @check("improve_pair", public=True, atol=1e-4)
 def pairs_small(rng):
-    """A move that reaches the top, two that are stopped, and two points that coincide"""
-    return [pair(rng, None, (1, -1)), pair(rng, (0, 1), (-1, -1)), pair(rng, (1, 0), (1, 1)), coinciding(rng, False)]  # fmt: skip
+    """A move that reaches the top, two that are stopped, points that coincide, and the worked example"""
+    moves = [pair(rng, None, (1, -1)), pair(rng, (0, 1), (-1, -1)), pair(rng, (1, 0), (1, 1))]
+    example = two_points() | dict(alphas=np.zeros(2), cost=10.0, i=0, j=1)
+    return [*moves, coinciding(rng, False), example]
 
 
 @check("improve_pair", weight=2, atol=1e-4)
@@ -447,8 +459,9 @@ def dual_problem(rng, n, cost, tol, gamma=None, apart=0.6):
 
 @check("smo", public=True, judge=optimal)
 def solve_small(rng):
-    """Eight points with a linear kernel, and ten with a radial one at a tighter tolerance"""
-    return [dual_problem(rng, 8, 0.5, 1e-3), dual_problem(rng, 10, 3.0, 1e-4, gamma=0.3)]
+    """Eight points with a linear kernel, ten with a radial one, and the worked example"""
+    drawn = [dual_problem(rng, 8, 0.5, 1e-3), dual_problem(rng, 10, 3.0, 1e-4, gamma=0.3)]
+    return [*drawn, two_points() | dict(cost=10.0, tol=1e-3)]
 
 
 def lab_run(code, X, y, cost):
@@ -536,6 +549,20 @@ def nudged(shift):
     return solve
 
 
+def nearest_pair(K, y, cost, tol=None):
+    """The SVM for separable points on a line, where the nearest opposite pair decides all."""
+    K, y = np.asarray(K, float), np.asarray(y, float)
+    squared = np.diag(K)[:, None] + np.diag(K) - 2 * K
+    i, j = np.unravel_index(np.where(y[:, None] > y, squared, np.inf).argmin(), K.shape)
+    alphas = np.isin(np.arange(len(y)), (i, j)) * 2 / squared[i, j]
+    return alphas, (K[j, j] - K[i, i]) / squared[i, j]
+
+
+def vote_on_a_line(code, K, y, K_new, cost):
+    """one_vs_one(K, y, K_new, cost, solve), with an exact solver for points on a line"""
+    return code.one_vs_one(K, y, K_new, cost, nearest_pair)
+
+
 def vote(code, K, y, K_new, cost):
     """one_vs_one(K, y, K_new, cost, solve), with a stand-in for solve"""
     return code.one_vs_one(K, y, K_new, cost, stand_in)
@@ -563,6 +590,13 @@ def election(rng, reference, labels, m, cost=None, ties=0):
 def votes_small(rng, reference):
     """Three classes labelled 3, 7 and 10, with one tied vote"""
     return election(rng, reference, [3, 7, 10], 20, ties=1)
+
+
+@check("one_vs_one", public=True, weight=0.25, run=vote_on_a_line)
+def votes_example(rng):
+    """The worked example"""
+    x, y = np.array([0.0, 2.0, 4.0, 5.0]), np.array([3, 7, 10, 10])
+    return dict(K=np.outer(x, x), y=y, K_new=np.outer([1.8, 9], x), cost=10.0)
 
 
 @check("one_vs_one", trials=2, weight=2, run=vote)
@@ -623,8 +657,9 @@ def fairly_dealt(got, expected, n, k, seeds):
 
 @check("assign_folds", public=True, run=deal, judge=fairly_dealt)
 def folds_small(rng):
-    """Eight rows in three folds, then seven rows in two under many seeds"""
-    return [dict(n=8, k=3, seeds=[0, 1, 0]), dict(n=7, k=2, seeds=list(range(64)))]
+    """Eight rows in three folds, seven rows in two under many seeds, and the worked example"""
+    example = dict(n=7, k=3, seeds=[0])
+    return [dict(n=8, k=3, seeds=[0, 1, 0]), dict(n=7, k=2, seeds=list(range(64))), example]
 
 
 @check("assign_folds", run=deal, judge=fairly_dealt)
@@ -686,6 +721,18 @@ def one_model(rng, reference, sizes):
 def validation_small(rng, reference):
     """Thirteen rows in three folds"""
     return one_model(rng, reference, [5, 4, 4])
+
+
+def validate_on_a_line(code, K, y, folds, cost):
+    """cross_validate(K, y, folds, cost, solve), with an exact solver for points on a line"""
+    return code.cross_validate(K, y, folds, cost, nearest_pair)
+
+
+@check("cross_validate", public=True, weight=0.25, run=validate_on_a_line)
+def validation_example(rng):
+    """The worked example"""
+    x, y = np.array([-2.0, 2.0, 0.5, -3.0, 5.0]), np.array([-1, 1, 1, -1, 1])
+    return dict(K=np.outer(x, x), y=y, folds=np.array([0, 0, 0, 1, 1]), cost=10.0)
 
 
 @check("cross_validate", trials=8, weight=2, run=validate)
