@@ -24,6 +24,7 @@ from autograder.sandbox.scratch import Scratch
 IMPORT_SECONDS = 20.0
 """In each sandbox, this much time spent importing libraries is not charged to a call."""
 MAX_JSON = 8_000_000
+MAX_REFUSALS = 20
 _START_SECONDS = 120
 
 
@@ -41,8 +42,15 @@ class Stopped(Exception):
 
 class Session:
     def __init__(
-        self, channel: Channel, pid: int, end: Callable[[], int], policy: Policy, scratch: Scratch
+        self,
+        channel: Channel,
+        pid: int,
+        end: Callable[[], int],
+        policy: Policy,
+        scratch: Scratch,
+        base_megabytes: float,
     ) -> None:
+        self.base_megabytes = base_megabytes
         self.channel, self.pid, self._end = channel, pid, end
         self.policy, self.scratch = policy, scratch
         self.alive = True
@@ -51,6 +59,8 @@ class Session:
         """The last step that the child said it had begun."""
         self.spent = 0.0
         """Seconds charged for the last request."""
+        self.refusals: list[str] = []
+        """What the sandbox has refused the child, such as 'reading /etc/passwd'. For staff only."""
         self._buffer = bytearray()
         self._ready = False
         self._meter: Meter | None = None
@@ -90,6 +100,9 @@ class Session:
                     if type(at) is int and trial < at < parts:
                         trial, used = at, 0.0
                     lines = printable(where + "") or lines
+                elif kind == b"D":
+                    if len(self.refusals) < MAX_REFUSALS:
+                        self.refusals.append(printable(payload.decode(errors="replace"), 300))
                 elif kind:
                     raise Malformed("an unknown kind of message")
                 if (now := time.monotonic()) - sampled >= POLL:
@@ -157,7 +170,7 @@ class Session:
                 os.kill(self.pid, signal.SIGURG)  # asks where it is; see Link
         policy, text = self.policy, ""
         # The margin is for Python and the libraries, which the hard limit leaves out too.
-        if megabytes > policy.memory_mb + (150 if policy.allowed is not None else 400):
+        if megabytes > self.base_megabytes + policy.memory_mb + 150:
             text = f"Your code used more memory than the limit of {policy.memory_mb} MB."
         elif self.scratch.megabytes() > policy.disk_mb:
             text = f"Your code wrote more files than the limit of {policy.disk_mb} MB allows."

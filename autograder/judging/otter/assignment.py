@@ -58,7 +58,7 @@ class OtterAssignment:
         policy = Policy(
             None, limits.memory_mb, limits.disk_mb, hide, "autograder.sandbox.inside.otter_cells"
         )
-        return Sandbox(policy, {} if self.copied else self.files)
+        return Sandbox(policy, self.files)
 
     def scheme(self) -> Scheme:
         worths = {}

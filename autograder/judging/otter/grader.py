@@ -74,7 +74,7 @@ class OtterGrader:
         assignment = self.assignment
         home, files = posixpath.dirname(document.name), {}
         room = assignment.settings.limits.disk_mb * 2**19
-        shared = {name.split("/")[0] for name in self.sandbox.files}
+        shared = set() if assignment.copied else {name.split("/")[0] for name in assignment.files}
         for name in sorted(found.files, key=lambda name: len(found.files[name]))[:1000]:
             relative = posixpath.relpath(name, home or ".")
             if (

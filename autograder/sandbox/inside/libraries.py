@@ -7,7 +7,7 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,10 @@ PACKAGE = str(Path(__file__).resolve().parents[2])
 _SYSTEM = (
     *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/usr/lib/locale"),
     *("/dev/urandom", "/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+    # How many cores there are, and how busy; nothing about any one process.
+    *("/proc/stat", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"),
+    *("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "/etc/mime.types", "/etc/os-release"),
+    *("/usr/share/fonts", "/usr/local/share/fonts"),
 )
 
 
@@ -87,10 +91,12 @@ class ImportGuard:
     def __init__(self, allowed: Iterable[str], names: set[str]) -> None:
         self.listed = ", ".join(allowed)
         self.names = {name.split(".")[0] for name in names} | set(sys.stdlib_module_names)
+        self.report: Callable[[str], None] = lambda library: None
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         top = name.partition(".")[0]
         if top not in self.names and not top.startswith("_sysconfigdata"):
+            self.report(top)
             raise NotAllowed(
                 f"This assignment does not allow the library `{top}`: only {self.listed} and "
                 f"Python's standard library are allowed. If {top}.py is your own file, "

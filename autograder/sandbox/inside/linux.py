@@ -11,9 +11,10 @@ import signal
 import struct
 import sys
 import tempfile
+from collections.abc import Iterator
 from typing import Any
 
-# Anything else fails with EPERM. Missing on purpose: sockets, exec, fork, ptrace, chmod, setsid.
+# Anything else fails with EPERM. Missing on purpose: sockets, exec, fork, ptrace, link, setsid.
 _CALLS = """
 read write readv writev pread64 pwrite64 close close_range lseek dup dup2 dup3 pipe pipe2 flock
 stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
@@ -25,7 +26,13 @@ rseq membarrier sched_yield sched_getaffinity getcpu nanosleep clock_nanosleep c
 clock_getres gettimeofday time times getrusage sysinfo uname getrandom getpid getppid gettid getpgrp
 getuid geteuid getgid getegid getgroups getrlimit poll ppoll select pselect6 epoll_create1 epoll_ctl
 epoll_wait epoll_pwait eventfd2 recvfrom sendto getsockname wait4 exit exit_group
+sendfile copy_file_range symlink symlinkat fallocate fadvise64 preadv pwritev mincore getpriority
+sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max getresuid getresgid
 """
+# Landlock cannot keep these inside the scratch folder. They succeed and change nothing, so that
+# shutil.copy and tarfile work.
+_IGNORED_CALLS = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat"
+_UNSUPPORTED_CALLS = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr"
 _OWN_PID = 0x5AFE1D01  # stands for the child's pid in the compiled filter
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
@@ -41,8 +48,9 @@ class _Filter(ctypes.Structure):
 class Confinement:
     def __init__(self, policy: dict[str, Any], readable: list[str], scratch: str) -> None:
         guards = policy["guards"]
-        self.policy = policy
-        self.ruleset = _landlock(readable, scratch) if "landlock" in guards else None
+        self.policy, self.readable, self.scratch = policy, readable, scratch
+        self.server_restricted = False
+        self.ruleset = _landlock(readable, [scratch]) if "landlock" in guards else None
         self.filter = _seccomp() if "seccomp" in guards else None
         self.root = os.geteuid() == 0
         self.user: int | None = None
@@ -59,27 +67,35 @@ class Confinement:
             file.write("1000")  # if memory runs out, the sandbox goes before the grader
 
     def gaps(self) -> list[str]:
+        """Return what this machine cannot enforce, as keys of policy.GAPS."""
         files = "shared" if self.user and self.policy["other_user"] else "files"
         return [gap for gap, held in ((files, self.ruleset), ("system", self.filter)) if not held]
 
-    def measure(self) -> None:
-        """Note the server's own size: the memory limit is on top of it."""
-        with open("/proc/self/statm") as file:
-            pages = [int(number) * resource.getpagesize() for number in file.read().split()]
+    def restrict_server(self, font_cache: str) -> None:
+        """Limit a server to the files that children may use, before it imports their libraries."""
+        if self.ruleset and not self.server_restricted:
+            ruleset = _landlock(self.readable, [self.scratch, font_cache])
+            ctypes.set_errno(0)
+            ruleset.apply()
+            os.close(ruleset._fd)  # the binding has no way to close it
+            self.server_restricted = True
+
+    def _limits(self, virtual: int, data: int) -> Iterator[tuple[int, int]]:
+        """Yield each resource with its limit. The memory limit is on top of the server's size."""
         memory = self.policy["memory_mb"] << 20
-        self.limits = [
-            (resource.RLIMIT_DATA, pages[5] + memory),
-            (resource.RLIMIT_AS, pages[0] + memory + (2 << 30)),
+        for kind, limit in [
+            (resource.RLIMIT_DATA, data + memory),
+            (resource.RLIMIT_AS, virtual + memory + (2 << 30)),
             (resource.RLIMIT_FSIZE, self.policy["disk_mb"] << 20),
             (resource.RLIMIT_NOFILE, 256),
             (resource.RLIMIT_CORE, 0),
             *([] if self.filter else [(resource.RLIMIT_NPROC, 0)]),
-        ]
-        for number, (kind, limit) in enumerate(self.limits):
-            if 0 <= (hard := resource.getrlimit(kind)[1]) < limit:
-                self.limits[number] = kind, hard
+        ]:
+            hard = resource.getrlimit(kind)[1]
+            yield kind, limit if hard < 0 else min(limit, hard)
 
-    def apply(self, channel: int) -> None:
+    def apply(self, channel: int, virtual: int, data: int) -> None:
+        """Confine this process, which was forked from a server of these sizes in bytes."""
         os.setsid()
         if self.user:
             os.setgroups([])
@@ -87,7 +103,7 @@ class Confinement:
             os.setresuid(self.user, self.user, self.user)
         elif self.root:
             _ok(libc.capset(*self.drop))
-        for kind, limit in self.limits:
+        for kind, limit in self._limits(virtual, data):
             resource.setrlimit(kind, (limit, limit))
         _ok(libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         _ok(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
@@ -110,7 +126,8 @@ def _ok(result: int) -> None:
         raise OSError(ctypes.get_errno(), "the sandbox could not be confined")
 
 
-def _landlock(readable: list[str], scratch: str) -> Any:
+def _landlock(readable: list[str], writable: list[str]) -> Any:
+    """Return a Landlock ruleset, or None if the kernel has no Landlock."""
     try:
         from landlock import FSAccess, LandlockError, Ruleset
     except ImportError:
@@ -128,11 +145,12 @@ def _landlock(readable: list[str], scratch: str) -> Any:
     ruleset.allow(*filter(os.path.isdir, sys.path), rules=FSAccess.READ_DIR)
     ruleset.allow(os.devnull, rules=FSAccess.all_file() & ~FSAccess.EXECUTE)
     special = FSAccess.EXECUTE | FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK
-    ruleset.allow(scratch, rules=FSAccess.all() & ~special)
+    ruleset.allow(*writable, rules=FSAccess.all() & ~special)
     return ruleset
 
 
 def _seccomp() -> bytes | None:
+    """Return the compiled system-call filter, or None if it cannot be applied here."""
     try:
         import pyseccomp as seccomp
     except (ImportError, RuntimeError, OSError):
@@ -150,6 +168,12 @@ def _seccomp() -> bytes | None:
 
     for call in _CALLS.split():
         allow(call)
+    for call in _IGNORED_CALLS.split():
+        allow(call, action=seccomp.ERRNO(0))
+    for call in _UNSUPPORTED_CALLS.split():
+        allow(call, action=seccomp.ERRNO(errno.ENOTSUP))
+    # Not when no times are given: Path.touch takes success there to mean that the file exists.
+    allow("utimensat", seccomp.Arg(2, seccomp.NE, 0), action=seccomp.ERRNO(0))
     for call, flags in (("open", 1), ("openat", 2)):
         # Older Landlock lets a read-only open truncate a file.
         for value, mask in ((0, os.O_TRUNC), (os.O_WRONLY, 3), (os.O_RDWR, 3)):
@@ -160,7 +184,8 @@ def _seccomp() -> bytes | None:
     allow("tgkill", equal(0, _OWN_PID))
     allow("prlimit64", equal(0, 0), seccomp.Arg(2, seccomp.EQ, 0))
     allow("socketpair", equal(1, 1, 0xF))  # asyncio wakes itself through a stream pair
-    for command in (0, 1, 2, 3, 4, 1030):  # not F_SETOWN, which signals other processes
+    # Copying a descriptor, its flags, and SQLite's locks. Not F_SETOWN, which signals others.
+    for command in (0, 1, 2, 3, 4, 5, 6, 7, 1030):
         allow("fcntl", equal(1, command))
     for request in (0x5401, 0x5413, 0x5421, 0x5450, 0x5451):  # isatty, size, blocking, inheriting
         allow("ioctl", equal(1, request))

@@ -1,7 +1,7 @@
-"""The warm process that forks a fresh child for each sandbox; or, without fork, the child itself.
+"""A warm process that forks a fresh child for each session; or, without fork, the child itself.
 
-It is started afresh rather than forked from the grader, so it inherits no key, no open file
-and no environment variable.
+The first server is started afresh rather than forked from the grader, so it inherits no key, no
+open file and no environment variable. sandbox/servers.py is the other end of the conversation.
 """
 
 from __future__ import annotations
@@ -14,47 +14,114 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from autograder.sandbox.inside import audit, libraries
+from autograder.sandbox.inside.child import ChildSetup
 from autograder.sandbox.inside.link import Link
-from autograder.sandbox.scratch import Scratch
+
+if TYPE_CHECKING:
+    from autograder.sandbox.inside.linux import Confinement
+
+# What a library would otherwise import on first use, in every child.
+_FIRST_USE = {
+    "matplotlib.pyplot": ["matplotlib.backends.backend_agg"],
+    "pandas": ["pandas.io.formats.string", "pandas.io.formats.csvs", "numpy.rec"],
+}
 
 
-def main(policy: dict[str, Any], home: str, control: int) -> None:
-    scratch = Scratch(home)
-    role = importlib.import_module(policy["role"]).Role
-    role.warm([])
-    allowed, guards = policy["allowed"], policy["guards"]
-    names = None if allowed is None else libraries.with_dependencies(["numpy", *allowed])
-    readable = [*libraries.readable(names, policy["hide"]), os.path.realpath(scratch.data)]
+def main(policy: dict[str, Any], home: str, control: int | None) -> None:
+    setup = ChildSetup(policy, home)
+    if control is None:
+        setup.restrict_imports(["files", "system"])
+        reading, writing = os.dup(0), os.dup(1)
+        _silence()
+        setup.serve(Link(reading, writing, forked=False))
 
-    def serve(link: Link, gaps: list[str]) -> NoReturn:
-        os.chdir(scratch.path)
-        if names is not None and "imports" in guards:
-            sys.meta_path.insert(0, libraries.ImportGuard(allowed, names))
-        if gaps and "audit" in guards:
-            audit.install(readable, scratch.path)
-        sys.dont_write_bytecode = True
-        worker = role(link)
-        link.send(b"A", b"")
-        while True:
-            request = link.receive()
-            link.reply(getattr(worker, request.pop("op"))(**request))
+    from autograder.sandbox.inside import linux, loaded_libraries
 
-    if "fork" not in guards:
-        serve(Link(*_take_standard_streams(), forked=False), ["files", "system"])
     try:
-        _fork_children(policy, readable, scratch, socket.socket(fileno=control), role, serve)
+        confinement = linux.Confinement(policy, setup.readable, setup.scratch.path)
+        loaded_libraries.install()
+        setup.restrict_imports(confinement.gaps())
+        ServerLoop(setup, confinement, socket.socket(fileno=control)).run()
     finally:
-        scratch.remove()
+        setup.scratch.remove()
 
 
-def _take_standard_streams() -> tuple[int, int]:
-    pipes = os.dup(0), os.dup(1)
-    _silence()
-    return pipes
+class ServerLoop:
+    """Carries out the grader's requests to fork and to kill."""
+
+    def __init__(self, setup: ChildSetup, confinement: Confinement, control: socket.socket) -> None:
+        self.setup, self.confinement, self.control = setup, confinement, control
+        self.children: set[int] = set()
+        self.servers: set[int] = set()
+
+    def run(self) -> None:
+        """Serve until the grader closes the control socket."""
+        gc.freeze()  # or a child's first collection would copy every page
+        try:
+            with contextlib.suppress(ConnectionError):
+                self._reply({"pid": os.getpid(), "gaps": self.confinement.gaps()})
+                while (received := socket.recv_fds(self.control, 1 << 16, 1))[0]:
+                    request, descriptors = json.loads(received[0]), received[1]
+                    handler = getattr(self, f"_on_{request.pop('op')}")
+                    self._reply(handler(*descriptors, **request))
+        finally:
+            for pid in list(self.children):
+                self._on_end(pid)
+
+    def _reply(self, value: Any) -> None:
+        self.control.send(json.dumps(value).encode())
+
+    def _on_child(self, channel: int, size: dict[str, int], may_fork: bool) -> int:
+        if not (pid := os.fork()):
+            try:
+                _silence()
+                self.control.detach()
+                self.confinement.apply(channel, **size)
+                self.setup.serve(Link(channel, channel, forked=True))
+            finally:
+                os._exit(70)
+        os.close(channel)
+        self.children.add(pid)
+        return pid
+
+    def _on_end(self, pid: int) -> int:
+        self.children.remove(pid)
+        os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+    def _on_server(self, control: int, modules: list[str]) -> int:
+        self.servers = {pid for pid in self.servers if not os.waitpid(pid, os.WNOHANG)[0]}
+        if not (pid := os.fork()):
+            self._become_server(control, modules)
+        os.close(control)
+        self.servers.add(pid)
+        return pid
+
+    def _become_server(self, control: int, modules: list[str]) -> NoReturn:
+        try:
+            _silence()
+            self.control.close()
+            # A library must find here only what it would find if a child imported it.
+            self.confinement.restrict_server(self.setup.font_cache)
+            _preload(modules)
+            ServerLoop(self.setup, self.confinement, socket.socket(fileno=control)).run()
+        finally:
+            os._exit(0)
+
+
+def _preload(modules: list[str]) -> None:
+    """Import `modules`. If one fails, the server exits, and children meet the error themselves."""
+    for module in modules:
+        importlib.import_module(module)
+        for helper in _FIRST_USE.get(module, ()):
+            with contextlib.suppress(ImportError):  # not every version has it
+                importlib.import_module(helper)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
 
 
 def _silence() -> None:
@@ -62,56 +129,3 @@ def _silence() -> None:
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
     os.close(nothing)
-
-
-def _fork_children(
-    policy: dict[str, Any],
-    readable: list[str],
-    scratch: Scratch,
-    control: socket.socket,
-    role: Any,
-    serve: Callable[[Link, list[str]], NoReturn],
-) -> None:
-    from autograder.sandbox.inside.linux import Confinement
-
-    confinement = Confinement(policy, readable, scratch.path)
-    gaps = confinement.gaps()
-
-    def settle() -> None:
-        confinement.measure()
-        gc.collect()
-        gc.freeze()  # or a child's first collection would copy every page
-
-    def tell(value: Any) -> None:
-        control.send(json.dumps(value).encode())
-
-    settle()
-    with contextlib.suppress(ConnectionError):
-        tell(gaps)
-        while True:
-            message, channels, _, _ = socket.recv_fds(control, 4096, 1)
-            if not message:
-                return
-            if modules := json.loads(message):
-                role.warm(modules)
-                settle()
-            child = os.fork()
-            if not child:
-                try:
-                    _silence()
-                    control.detach()
-                    confinement.apply(channels[0])
-                    serve(Link(channels[0], channels[0], forked=True), gaps)
-                finally:
-                    os._exit(70)
-            os.close(channels[0])
-            try:
-                tell(child)
-                control.recv(1)
-            finally:
-                os.kill(child, signal.SIGKILL)
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(child, signal.SIGKILL)
-                status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-            scratch.reset()
-            tell(status)
