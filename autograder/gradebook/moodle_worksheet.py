@@ -53,7 +53,8 @@ def worksheet_person_columns(sheet: Spreadsheet) -> dict[str, int]:
         if _differ(rows, column) and all(re.fullmatch(r"\S+@\S+", r.get(column)) for r in rows):
             columns.setdefault("email", column)
     # With blind marking there are no names, and the second column is a status that many share.
-    if "first" not in columns and ("email" in columns or _differ(rows, first + 1)):
+    has_names = "email" in columns or _differ(rows, first + 1)
+    if has_names and "first" not in columns and first + 1 not in columns.values():
         columns.setdefault("name", first + 1)
     return columns
 

@@ -16,6 +16,7 @@ __all__ = ["Matching", "PersonIndex", "is_ambiguous", "match", "read_roster"]
 
 NOT_ON_ROSTER = "not on the roster"
 _EITHER = "could be either of "
+_MAYBE = "may have handed in "
 _SHARED = "one of several submissions that match "
 
 
@@ -29,6 +30,11 @@ class Matching:
 def is_ambiguous(flags: Iterable[str]) -> bool:
     """Return whether `match` could not tell whose submission this is."""
     return any(flag.startswith((_EITHER, _SHARED)) for flag in flags)
+
+
+def may_have_submitted(flags: Iterable[str]) -> bool:
+    """Return whether a student with no submission is a candidate for an ambiguous one."""
+    return any(flag.startswith(_MAYBE) for flag in flags)
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -70,7 +76,7 @@ def match(download: Download, roster: list[Person] | None) -> Matching:
     handed = [(person, s) for s in download.submissions for person in s.people]
     if roster is None:
         return Matching([(person, submission, ()) for person, submission in handed], [])
-    pairings = _pair_with_roster(download, [person for person, _ in handed], roster)
+    pairings = pair_with_roster([person for person, _ in handed], roster, download.system)
     students: list[tuple[Person, Submission | None, tuple[str, ...]]] = []
     possible: dict[int, list[str]] = {}
     unknown, unsure = [], []
@@ -100,7 +106,7 @@ def match(download: Download, roster: list[Person] | None) -> Matching:
             wanted = person.email.lower() if download.system == "gradescope" else ""
             person = replace(person, id=unique_id(wanted or person.id, taken))
             maybe = " or ".join(possible.get(position, [])[:5])
-            students.append((person, None, (f"may have handed in {maybe}",) if maybe else ()))
+            students.append((person, None, (_MAYBE + maybe,) if maybe else ()))
             if not maybe:
                 missing.append(person.id)
     lists = (
@@ -117,9 +123,8 @@ def match(download: Download, roster: list[Person] | None) -> Matching:
     return Matching(students, notices)
 
 
-def _pair_with_roster(
-    download: Download, people: list[Person], roster: list[Person]
-) -> list[Pairing]:
+def pair_with_roster(people: list[Person], roster: list[Person], system: str) -> list[Pairing]:
+    """Return who on the roster each of `people`, from a download of `system`, could be."""
     # An id that was only made from a row's other fields must not settle a tie between rows.
     names = Counter(person.name for person in roster)
     listed = [
@@ -128,12 +133,12 @@ def _pair_with_roster(
         else p
         for p in roster
     ]
-    if download.system == "moodle" and {id_key(p.lms_id) for p in people}.isdisjoint(
+    if system == "moodle" and {id_key(p.lms_id) for p in people}.isdisjoint(
         id_key(p.lms_id) for p in roster if p.lms_id
     ):
         # Participant numbers belong to one assignment, and this roster is from another.
         listed = [replace(person, lms_id="") for person in listed]
-    return pair(people, listed, download.system)
+    return pair(people, listed, system)
 
 
 def _has_only_a_name(person: Person) -> bool:

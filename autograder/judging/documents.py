@@ -21,6 +21,8 @@ _DATA = (".csv", ".tsv", ".npy", ".npz", ".pkl", ".html", ".htm", ".pyc")
 
 
 class Ungradable(Exception):
+    """A submission with nothing that can be run. `result` tells the student and staff why."""
+
     def __init__(self, status: SubmissionStatus, message: str) -> None:
         self.result = SubmissionResult(
             status, notes=[printable(message)], flags=[printable(message)]
@@ -28,17 +30,25 @@ class Ungradable(Exception):
 
 
 @dataclass(frozen=True)
-class Found:
+class SubmittedFiles:
+    """A submission's unpacked files, and the notebooks and scripts among them."""
+
     files: dict[str, bytes]
     documents: list[Document]
     damaged: list[str]
     """Archives that could be read only in part."""
 
 
+Found = SubmittedFiles  # the earlier name, until its users have switched
+
+
 def find_documents(
     uploads: dict[str, bytes], assignment: str, names: Collection[str], limits: Limits
-) -> Found:
-    """Notebooks and scripts, or Ungradable with what the student should be told."""
+) -> SubmittedFiles:
+    """Unpack a submission and return its notebooks and scripts, or raise Ungradable.
+
+    `names` are the graded names, by which a file that holds answers is told from others.
+    """
     advice = f"Submit {assignment}.ipynb or {assignment}.py with your answers in it."
     try:
         files, damaged = unpack(uploads, limits)
@@ -53,7 +63,7 @@ def find_documents(
         raise Ungradable("empty", f"{what}. {advice}")
     documents, oversized, budget = [], [], 8 * limits.code_mb * MB
     for name in sorted(files, key=lambda n: (assignment not in n.rpartition("/")[2], n)):
-        document = _document(name, files[name], names)
+        document = _as_document(name, files[name])
         if document is None:
             continue
         size = len(document.code)
@@ -77,10 +87,11 @@ def find_documents(
     current = [d for d in documents if ".ipynb_checkpoints" not in d.name]
     if not any(name in d.code for d in current for name in names or [""]):
         current = documents
-    return Found(files, current, damaged)
+    return SubmittedFiles(files, current, damaged)
 
 
-def _document(name: str, data: bytes, names: Collection[str]) -> Document | None:
+def _as_document(name: str, data: bytes) -> Document | None:
+    """Return a file as a notebook or script, or None if it is data, a web page or other text."""
     named = name.lower().endswith((".py", ".ipynb"))
     if data.startswith(_BINARY) or not data.strip():
         return None
@@ -102,12 +113,13 @@ def _document(name: str, data: bytes, names: Collection[str]) -> Document | None
 
 
 def listing(names: Collection[str]) -> str:
+    """Return the first few names as a phrase, such as "a, b, c, d and 2 more"."""
     shown = [name[:100] for name in sorted(names)[:4]]
     return ", ".join(shown) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
 
 
-def provenance(found: Found, document: Document) -> tuple[list[str], list[str]]:
-    """What to tell the student, and what to flag, about where the graded code came from."""
+def provenance(found: SubmittedFiles, document: Document) -> tuple[list[str], list[str]]:
+    """Return the student's notes and the staff's flags about the file that was graded."""
     problems = [f"{name} is damaged; only part of it could be unpacked." for name in found.damaged]
     if document.damaged:
         count = sum(cell.kind == "code" for cell in document.cells)

@@ -79,8 +79,10 @@ def csv_line(cells: Sequence[str], separator: str = ",", quote_all: bool = False
     # The reader's spreadsheet may split on semicolons or tabs instead.
     quote_all = quote_all or any(";" in cell or "\t" in cell for cell in cells)
     line = io.StringIO()
-    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    csv.writer(line, delimiter=separator, quoting=quoting).writerow(cells)
+    writer = csv.writer(
+        line, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerow(cells)
     return line.getvalue().removesuffix("\r\n")
 
 

@@ -15,8 +15,8 @@ from autograder.judging.written.content import answer_content
 from autograder.judging.written.locate import LocatedAnswer, locate_answers
 
 MAX_PROBLEMS = 8
-_WRITE_UPS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".txt", ".md", ".heic")
-_WRITE_UPS += (".png", ".jpg", ".jpeg")
+_PHOTOS = (".png", ".jpg", ".jpeg", ".heic")
+_WRITE_UPS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".txt", ".md", *_PHOTOS)
 _NOT_WRITE_UPS = ("requirements.txt", "timestamp.txt", "readme.md")
 
 
