@@ -8,6 +8,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
+from autograder.sandbox import messages
 from autograder.sandbox.inside import libraries
 from autograder.sandbox.inside.access import AccessWatcher
 from autograder.sandbox.inside.link import Link
@@ -46,7 +47,7 @@ class ChildSetup:
             self.import_guard.report = link.report_banned_import
         gc.enable()
         role = self.role(link)
-        link.send(b"A", b"")
+        link.send(messages.READY, b"")
         while True:
             request = link.receive()
             link.reply(getattr(role, request.pop("op"))(**request))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import _thread
+import contextlib
+import faulthandler
 import os
 import pickle
 import signal
@@ -14,9 +16,10 @@ from typing import Any
 
 from autograder.checker.faults import STUDENT_MODULE, own_lines
 from autograder.checker.values import pack
+from autograder.sandbox import messages
+from autograder.sandbox.inside.endless import find_endless_loop
 
-HEARTBEAT = 0.1
-MAX_REFUSALS = 20
+HEARTBEAT_SECONDS = 0.1
 # Functions that run a program to learn about the machine, and do as well without.
 _PROBES = ("find_library", "_count_physical_cores", "from_subprocess")
 
@@ -25,25 +28,69 @@ _read, _write, _sleep, _loads = os.read, os.write, time.sleep, pickle.loads
 
 
 class Link:
+    """Reads requests, writes replies, and tells the grader where slow code is."""
+
     def __init__(self, reading: int, writing: int, forked: bool) -> None:
-        self.reading, self.writing = reading, writing
-        self.lock = _thread.allocate_lock()
         self.namespace: dict[str, Any] = {}
+        """The student's globals, by which their frames are known."""
         self.trial = -1
         """The trial in progress, or -1 between requests."""
-        self.threads = self.beating = 0
-        self.refusals: set[str] = set()
+        self._lock = _thread.allocate_lock()
+        self._accepted_threads = self._own_threads = 0
+        self._refusals: set[str] = set()
+        self._locating = False
+        self.connect(reading, writing)
         if forked:
             # The grader asks only when we are slow. A thread would make every page fault dearer.
-            signal.signal(signal.SIGURG, lambda _, frame: self._say_where(frame))
+            signal.signal(signal.SIGURG, lambda _, frame: self._report_position(frame))
         else:
-            _thread.start_new_thread(self._beat, (_thread.get_ident(),))
+            _thread.start_new_thread(self._report_regularly, (_thread.get_ident(),))
+
+    def connect(self, reading: int, writing: int) -> None:
+        """Talk over these descriptors from now on."""
+        self.reading, self.writing = reading, writing
+        if os.name != "nt":  # where it would also report errors that libraries handle
+            faulthandler.enable(writing, all_threads=False)
 
     def receive(self) -> Any:
-        """Requests come from the grader, so they may be pickles. Replies never are."""
-        return _loads(self._exactly(int.from_bytes(self._exactly(4), "big")))
+        """Return the next request. It comes from the grader, so it may be a pickle."""
+        return _loads(self._read_exactly(int.from_bytes(self._read_exactly(4), "big")))
 
-    def _exactly(self, size: int) -> bytes:
+    def send(self, kind: bytes, payload: bytes) -> None:
+        """Send a message of one of the kinds in messages.py, and end the trial in progress."""
+        self.trial = -1
+        self._write(kind, payload)
+
+    def reply(self, payload: bytes) -> None:
+        """Answer a request. Threads that a check left running would slow the later checks."""
+        spoilt = _thread._count() - self._own_threads > self._accepted_threads
+        self.send(messages.LAST_REPLY if spoilt else messages.REPLY, payload)
+
+    def accept_threads(self) -> None:
+        """Accept the threads that run now, because any new child would start them too."""
+        self._accepted_threads = _thread._count() - self._own_threads
+
+    def begin(self, trial: int) -> None:
+        """Note that student code is about to run, for this trial."""
+        self.trial = trial
+
+    def report_refusal(self, refusal: str) -> None:
+        """Tell the grader what the sandbox refused, unless a library was only looking around."""
+        frames = self._library_frames(sys._getframe())
+        if not any(_is_importer(frame) or frame.f_code.co_name in _PROBES for frame in frames):
+            self._send_refusal(refusal)
+
+    def report_banned_import(self, library: str) -> None:
+        """Report the student's own import of a banned library. Libraries try many, harmlessly."""
+        if all(map(_is_importer, self._library_frames(sys._getframe(2)))):
+            self._send_refusal(f"importing {library}")
+
+    def _send_refusal(self, refusal: str) -> None:
+        if refusal not in self._refusals and len(self._refusals) < messages.MAX_REFUSALS:
+            self._refusals.add(refusal)
+            self._write(messages.REFUSAL, refusal[:300].encode(errors="replace"))
+
+    def _read_exactly(self, size: int) -> bytes:
         parts = []
         while size:
             parts.append(_read(self.reading, min(size, 1 << 20)))
@@ -52,45 +99,11 @@ class Link:
             size -= len(parts[-1])
         return b"".join(parts)
 
-    def send(self, kind: bytes, payload: bytes) -> None:
-        with self.lock:
-            self.trial = -1
-            self._write(kind, payload)
-
     def _write(self, kind: bytes, payload: bytes) -> None:
         data = memoryview(kind + len(payload).to_bytes(4, "big") + payload)
-        while data:
-            data = data[_write(self.writing, data) :]
-
-    def reply(self, payload: bytes) -> None:
-        """Kind T says that a check left threads running, which would slow the later ones."""
-        threads = _thread._count() - self.beating
-        self.send(b"T" if threads > self.threads else b"R", payload)
-
-    def accept_threads(self) -> None:
-        """Threads started while loading would be there in any new sandbox too."""
-        self.threads = _thread._count() - self.beating
-
-    def begin(self, trial: int) -> None:
-        self.trial = trial
-
-    def report_refusal(self, refusal: str) -> None:
-        """Tell the grader what the sandbox refused, unless a library was only looking around."""
-        if refusal in self.refusals or len(self.refusals) >= MAX_REFUSALS:
-            return
-        frames = self._library_frames(sys._getframe())
-        if not any(_is_importer(frame) or _is_probe(frame) for frame in frames):
-            self.refusals.add(refusal)
-            with self.lock:
-                self._write(b"D", refusal[:300].encode(errors="replace"))
-
-    def report_banned_import(self, library: str) -> None:
-        """Report the student's own import of a banned library. Libraries try many, harmlessly."""
-        frames = self._library_frames(sys._getframe(2))
-        if all(map(_is_importer, frames)) and len(self.refusals) < MAX_REFUSALS:
-            self.refusals.add(refusal := f"importing {library}")
-            with self.lock:
-                self._write(b"D", refusal[:300].encode(errors="replace"))
+        with self._lock:
+            while data:
+                data = data[_write(self.writing, data) :]
 
     def _is_students(self, frame: FrameType) -> bool:
         return frame.f_globals is self.namespace or STUDENT_MODULE in frame.f_globals
@@ -103,31 +116,39 @@ class Link:
             top = top.f_back
         return frames
 
-    def _beat(self, main: int) -> None:
-        self.beating = 1
+    def _report_regularly(self, main_thread: int) -> None:
+        self._own_threads = 1
         while True:
-            _sleep(HEARTBEAT)
-            self._say_where(sys._current_frames().get(main))
+            _sleep(HEARTBEAT_SECONDS)
+            self._report_position(sys._current_frames().get(main_thread))
 
-    def _say_where(self, top: FrameType | None) -> None:
-        """The grader keeps the clock; this only tells it the trial and the line."""
-        if self.trial < 0 or not self.lock.acquire(blocking=False):
+    def _report_position(self, top: FrameType | None) -> None:
+        """Tell the grader the trial and the line. The grader alone keeps the clock."""
+        trial = self.trial
+        if trial < 0 or not top or self._locating or self._lock.locked():
             return
+        self._locating = True
         try:
             stack = list(traceback.walk_stack(top))
             importing = any(map(_is_importer, self._library_frames(top)))
-            self._write(b"H", pack([self.trial, importing, own_lines(stack[::-1], self.namespace)]))
+            endless = None
+            # Without fork this runs in a thread, and the frames move on meanwhile.
+            if not self._own_threads:
+                with contextlib.suppress(Exception):  # unproved, it simply meets its time limit
+                    endless = find_endless_loop([frame for frame, _ in stack], self._is_students)
+            if endless:
+                position, line = endless
+                stack = [(stack[position][0], line), *stack[position + 1 :]]
+            where = own_lines(stack[::-1], self.namespace)
+            if self.trial == trial:
+                self._write(messages.POSITION, pack([trial, importing, where, bool(endless)]))
         except OSError:
             os._exit(0)  # the grader is gone
         except (RecursionError, MemoryError):
             pass  # the student's code is at its limit, and must not see our failure
         finally:
-            self.lock.release()
+            self._locating = False
 
 
 def _is_importer(frame: FrameType) -> bool:
     return "importlib._bootstrap" in frame.f_code.co_filename
-
-
-def _is_probe(frame: FrameType) -> bool:
-    return frame.f_code.co_name in _PROBES
