@@ -13,9 +13,11 @@ __version__ = "1.0.0"
 # Imported on first use, so that `autograder --help` starts at once.
 _HOMES = {
     "check": "course.vocabulary",
+    "assertions": "course.vocabulary",
     "mistake": "course.vocabulary",
     "question": "course.vocabulary",
     "compare": "checker.compare",
+    "credit": "checker.judge",
     "grade": "api",
     "load_grades": "api",
     "export": "api",

@@ -53,6 +53,7 @@ class QuestionSettings:
     call_seconds: Positive | None = None
     public_share: Share | None = None
     extra: bool = False
+    all_or_nothing: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Settings:
     timezone: str | None = None
     due: str | None = None
     files: tuple[str, ...] = ()
+    grader_files: tuple[str, ...] = ()
     cell_seed: Annotated[int, Ge(0), Le(2**32 - 1)] | None = None
     cell_seed_variable: str | None = None
     imported_from: Literal["otter", "nbgrader"] | None = None

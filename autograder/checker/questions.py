@@ -65,6 +65,8 @@ class Check:
     """Whether the score is the share of the trials that pass."""
     choices: list[str] = field(default_factory=list)
     """For multiple choice. A public check asks only whether the answer is among them."""
+    asserts: bool = False
+    """Whether the judge is a test made of assertions. With no judge, the experiment is."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,16 @@ class Question:
     """Rules: 'loops', or the dotted name of a function or module."""
     spares: list[Check] = field(default_factory=list)
     """Further trials that only diagnoses use. They never count towards a score."""
+
+    @property
+    def names(self) -> list[str]:
+        """Every name that its checks take from the student's code."""
+        return [name for name in (self.name, *self.uses) if name]
+
+    @property
+    def own_names(self) -> list[str]:
+        """The names that it grades. Assertions may test several."""
+        return self.names if any(check.asserts for check in self.checks) else [self.name]
 
     def public(self) -> Question:
         """Return this question without anything that depends on hidden inputs."""

@@ -1,145 +1,173 @@
-"""An assignment as its author wrote it: the master and checks.py, checked against each other."""
+"""An assignment as its author wrote it: the master and the checks, checked against each other."""
 
 from __future__ import annotations
 
 import contextlib
-import linecache
-import os
-import sys
+import re
 import traceback
 import types
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
+from autograder.course.checks_source import checks_path, load_declarations
+from autograder.course.isolation import imports_from, in_folder
 from autograder.course.master import Master, read_master
-from autograder.course.vocabulary import (
-    DECLARED,
-    Declared,
-    DeclaredCheck,
-    DeclaredQuestion,
-)
+from autograder.course.plain_run import plain_run
+from autograder.course.vocabulary import Declaration, DeclaredCheck, DeclaredQuestion
 from autograder.errors import AutograderError, suggest
-from autograder.files import read_text
-from autograder.loading.needs import Program
-from autograder.loading.statements import Statement, statements_in
+from autograder.settings import Settings
 
-D = TypeVar("D", bound=Declared)
+D = TypeVar("D", bound=Declaration)
 
 RESERVED = {
     *("student", "raw", "penalty", "total", "status", "unmarked", "submitted"),
     *("name", "email", "sid", "file", "flags"),
 }
+"""The columns of grades.csv that are not questions."""
 
 
 @dataclass
 class Assignment:
+    """The master, and what the checks declare about it."""
+
     folder: Path
     master: Master
-    declared: list[Declared]
-
-    @property
-    def checks_path(self) -> Path:
-        return self.folder / "checks.py"
-
-    def refuse(self, line: int, problem: str) -> NoReturn:
-        raise AutograderError(f"{self.checks_path}, line {line}: {problem}")
+    checks_path: Path
+    declared: list[Declaration] = field(default_factory=list)
 
     def all(self, kind: type[D], question: str | None = None) -> list[D]:
+        """Return the declarations of one kind, for one question or for all."""
         return [d for d in self.declared if isinstance(d, kind) and question in (None, d.question)]
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """The name that students define for each question id, in the handout's order."""
-        renamed = {d.question: d.name for d in self.all(DeclaredQuestion)}
-        checked = {d.question for d in self.all(DeclaredCheck)}
-        program = self.master.program
-        known = [name for name in program.touching if program.binders(name)]
-        for entry in self.declared:
-            name = renamed.get(entry.question, entry.question)
-            if name not in known:
-                self.refuse(
-                    entry.line,
-                    f"{self.master.path.name} does not define '{name}'. "
-                    + suggest(name, [*known, *renamed.keys() - {name}]),
-                )
-            if entry.question not in checked:
-                self.refuse(entry.line, f"'{entry.question}' has no check. Add one with @check.")
-            if entry.question in RESERVED or not entry.question.isidentifier():
-                self.refuse(
-                    entry.line,
-                    f"'{entry.question}' cannot be a question id, which is a column of grades.csv. "
-                    f"Give it another with question('other_id', name='{name}').",
-                )
-        names = {question: renamed.get(question, question) for question in sorted(checked)}
-        return dict(sorted(names.items(), key=lambda pair: program.binders(pair[1])[-1]))
+        """By question id: the name that students define. Helpers come before their users.
 
-    def is_variable(self, name: str) -> bool:
-        program = self.master.program
-        return not any(program.statements[i].binds[name] == "def" for i in program.binders(name))
+        A question that has only `assertions` may test several names, and has none of its own.
+        """
+        renamed = {d.question: d.name for d in self.all(DeclaredQuestion)}
+        checks = self.all(DeclaredCheck)
+        named = {d.question for d in checks if not d.asserts}
+        named |= {d.question for d in self.all(DeclaredQuestion) if d.choices}
+        names = {d.question: "" for d in checks if d.question in self.check_cells}
+        for question in {d.question for d in checks} | named:
+            if question in named or renamed.get(question, question) != question:
+                names[question] = renamed.get(question, question)
+            names.setdefault(question, question)
+        for declaration in self.declared:
+            self._validate(declaration, names, renamed)
+        return dict(sorted(names.items(), key=lambda pair: self._sort_key(*pair)))
+
+    def _validate(self, entry: Declaration, names: dict[str, str], renamed: dict[str, str]) -> None:
+        name = names.get(entry.question, renamed.get(entry.question, entry.question))
+        program, bare = self.master.locate(name)
+        if name and not program.binders(bare):
+            known = [*self.master.program.bound, *renamed.keys() - {name}]
+            known += [f"{n}.{b}" for n, m in self.master.modules.items() for b in m.program.bound]
+            entry.refuse(
+                f"{self.master.path.name} does not define '{name}'. {suggest(name, known)}"
+                + (" The master must import the module." if "." in name and not program.end else "")
+            )
+        if entry.question not in names:
+            entry.refuse(f"'{entry.question}' has no check. Add one with @check.")
+        if entry.question in RESERVED or not entry.question.isidentifier():
+            entry.refuse(
+                f"'{entry.question}' cannot be a question id, which is a column of grades.csv. "
+                f"Give it another with question('other_id', name='{name}')."
+            )
+
+    def _sort_key(self, question: str, name: str) -> tuple[int, int, int, str]:
+        modules, module = list(self.master.modules), name.rpartition(".")[0]
+        program, bare = self.master.locate(name)
+        last = max(program.binders(bare), default=0)
+        if module:
+            return modules.index(module), 0, last, question
+        return len(modules), self.check_cell(question, name), last, question
 
     @cached_property
-    def checks(self) -> Program:
-        return Program(statements_in(read_text(self.checks_path), str(self.checks_path)))
+    def check_cells(self) -> dict[str, int]:
+        """By question id: the cell that the author put its check cell below, where they did."""
+        return {q: index for index, cell in enumerate(self.master.cells) for q in cell.checked}
 
-    def needed(self) -> list[Statement]:
-        """The reference, without the handout's plots and examples."""
-        program = self.master.program
-        indices = {index for name in self.names.values() for index in program.needs(name)[0]}
-        return [program.statements[index] for index in sorted(indices)]
+    def check_cell(self, question: str, name: str) -> int:
+        """Return the index of the cell that a question's check cell follows in the handout."""
+        if question in self.check_cells:
+            return self.check_cells[question]
+        master, cells = self.master, self.master.cells
+        if "." in name:  # it is written in a module: follow the first cell that speaks of it
+            spoken = re.compile(rf"\b{name.rpartition('.')[2]}\b")
+            prose = (n for n, cell in enumerate(cells) if cell.kind == "markdown" and n)
+            return next((n for n in prose if spoken.search(cells[n].source)), len(cells) - 1)
+        events = master.program.touching[name] if self.is_variable(name) else []
+        statements = [master.program.statements[index] for index in events]
+        solved = [s for s in statements if name in s.binds or master.solution_lines(s)]
+        last = solved[-1] if solved else master.program.statements[master.program.binders(name)[-1]]
+        return next(n for n, cell in enumerate(cells) if last in master.statements(cell))
+
+    def statements_above(self, question: str) -> int:
+        """Return how many of the master's statements have run when a question is recorded."""
+        if question not in self.check_cells:
+            return self.master.program.end
+        cells = self.master.cells[: self.check_cells[question] + 1]
+        return sum(len(self.master.statements(cell)) for cell in cells if not cell.explore)
+
+    def is_variable(self, name: str) -> bool:
+        """Return whether a name is not defined with `def` or `class`."""
+        program, bare = self.master.locate(name)
+        return not any(program.statements[i].binds[bare] == "def" for i in program.binders(bare))
 
     @contextlib.contextmanager
     def running(self, doing: str) -> Iterator[None]:
         """Run the author's code in its own folder, and report its errors by file and line."""
-        before = os.getcwd()
-        os.chdir(self.folder)
         try:
-            yield
+            with in_folder(self.folder):
+                yield
         except AutograderError:
             raise
         except (Exception, SystemExit) as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [f for f in frames if f.filename.startswith(str(self.folder))]
-            place = f"{own[-1].filename}, line {own[-1].lineno}" if own else str(self.checks_path)
-            if isinstance(error, SyntaxError):
-                place = f"{error.filename}, line {error.lineno}"
-            raise AutograderError(
-                f"{place}: {doing} raised {type(error).__name__}: {error}. Mend this line."
-            ) from None
-        finally:
-            os.chdir(before)
+            raise AutograderError(self.describe_error(error, doing)) from None
+
+    def describe_error(self, error: BaseException, doing: str) -> str:
+        """Return a message that names the author's line at which `error` was raised."""
+        places = []
+        for frame in traceback.extract_tb(error.__traceback__):
+            # The master's modules run from a copy of the folder.
+            copied = re.match(r".*autograder-master-[^/\\]*[/\\][^/\\]*(.*)", frame.filename)
+            file = f"{self.folder}{copied[1]}" if copied else frame.filename
+            if file.startswith(str(self.folder)):
+                places.append(f"{file}, line {frame.lineno}")
+        if isinstance(error, SyntaxError):
+            places.append(f"{error.filename}, line {error.lineno}")
+        step = "Mend this line."
+        if isinstance(error, ModuleNotFoundError):
+            step = "Install that library here, or mend this line."
+        place = places[-1] if places else self.checks_path
+        return f"{place}: {doing} raised {type(error).__name__}: {error}. {step}"
 
     def reference(self) -> types.ModuleType:
-        module = types.ModuleType("reference")
-        with self.running("the reference"), _registered(module):
-            for statement in self.needed():
-                exec(statement.code or "", vars(module))
-        return module
-
-
-@contextlib.contextmanager
-def _registered(module: types.ModuleType) -> Iterator[None]:
-    """Dataclasses look their module up while they are being defined."""
-    sys.modules[module.__name__] = module
-    try:
-        yield
-    finally:
-        del sys.modules[module.__name__]
+        """Return the master's namespace after a plain run."""
+        with plain_run(self.master, Settings()) as run:
+            run.run_through()
+            run.import_modules(list(self.names.values()))
+        return run.reference
 
 
 def read_assignment(folder: Path) -> Assignment:
+    """Return the assignment in a folder of solutions/, or raise for its first error."""
     folder = folder.absolute()
-    assignment = Assignment(folder, read_master(folder), [])
-    path, module = assignment.checks_path, types.ModuleType("checks")
-    if not path.is_file():
-        raise AutograderError(f"{path} is missing. `autograder new NAME` writes an example.")
-    module.__file__ = str(path)
-    linecache.checkcache(str(path))
-    with assignment.running("checks.py"), _registered(module):
-        exec(compile(read_text(path), path, "exec", dont_inherit=True), vars(module))
-    assignment.declared = getattr(module, DECLARED, [])
-    if not assignment.names:
-        raise AutograderError(f"{path} declares no check. Add one with @check.")
+    assignment = Assignment(folder, read_master(folder), checks_path(folder))
+    with assignment.running(assignment.checks_path.name), imports_from(folder):
+        assignment.declared = load_declarations(assignment.checks_path)
+    for question, index in assignment.check_cells.items():
+        if question not in assignment.names:
+            place = assignment.master.place(assignment.master.cells[index])
+            raise AutograderError(
+                f"{place}: the check cell below this cell is for '{question}', which has no check. "
+                + suggest(question, assignment.names)
+            )
+    if not assignment.names and not any(cell.written for cell in assignment.master.cells):
+        raise AutograderError(f"{assignment.checks_path} declares no check. Add one with @check.")
     return assignment

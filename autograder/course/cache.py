@@ -5,11 +5,15 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import importlib.util
+import json
 import zlib
+from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 
 from autograder.course.config import Course
+from autograder.course.files_read import content_digest, watch_reads
 from autograder.course.key import Key
 from autograder.errors import AutograderError, GraderFault, suggest
 from autograder.files import digest, tree, write
@@ -18,35 +22,64 @@ from autograder.version import build_id
 
 
 def load_key(course: Course, name: str) -> Key:
+    """Return an assignment's key, from the course's cache if nothing that it rests on changed."""
     folder, settings = course.folder(name), course.settings(name)
+    _check_libraries(course, name, settings)
     files = {n: data for n, data in tree(folder).items() if not n.startswith("right/")}
-    own = {q: (s.rtol, s.atol) for q, s in settings.questions.items() if {s.rtol, s.atol} != {None}}
-    facts = build_id(), np.__version__, course.seed, settings.rtol, settings.atol, own
-    stamp = digest(facts, list(files), *files.values())
+    stamp = digest(_recorded_under(course, settings), list(files), *files.values())
     path = course.root / ".autograder" / f"{name}.{stamp}.key"
-    try:
-        key = Key.from_bytes(path.read_bytes())
-    except (OSError, ValueError, zlib.error, GraderFault):
-        from autograder.course.assignment import read_assignment
-        from autograder.course.record import record
-
-        key = record(read_assignment(folder), settings, course.seed)
-        with contextlib.suppress(AutograderError, OSError):  # a read-only course still grades
-            for stale in path.parent.glob(f"{name}.*.key"):
-                stale.unlink()
-            write(path.with_name(".gitignore"), "*\n")
-            write(path, key.to_bytes())
-    _check_settings(course, key, settings)
+    key = _cached(path) or _record_and_cache(course, name, path, files)
+    _check_questions(course, key, settings)
     return dataclasses.replace(key, settings=settings)
 
 
-def _check_settings(course: Course, key: Key, settings: Settings) -> None:
+def _recorded_under(course: Course, settings: Settings) -> tuple[object, ...]:
+    """Return everything besides files that recording depends on."""
+    own = {q: (s.rtol, s.atol) for q, s in settings.questions.items() if {s.rtol, s.atol} != {None}}
+    tolerances = settings.rtol, settings.atol, own
+    seeds = course.seed, settings.cell_seed, settings.cell_seed_variable
+    return build_id(), np.__version__, tolerances, seeds, settings.files, settings.grader_files
+
+
+def _cached(path: Path) -> Key | None:
+    try:
+        other_files = json.loads(path.with_suffix(".json").read_bytes())
+        if any(content_digest(file) != known for file, known in other_files.items()):
+            return None
+        return Key.from_bytes(path.read_bytes())
+    except (OSError, ValueError, zlib.error, GraderFault):
+        return None
+
+
+def _record_and_cache(course: Course, name: str, path: Path, stamped: Collection[str]) -> Key:
+    from autograder.course.assignment import read_assignment
+    from autograder.course.record import record
+
+    folder = course.folder(name)
+    with watch_reads() as paths:
+        key = record(read_assignment(folder), course.settings(name), course.seed)
+    covered = {str(folder / file) for file in stamped}
+    other_files = {file: content_digest(file) for file in paths if file not in covered}
+    with contextlib.suppress(AutograderError, OSError):  # a read-only course still grades
+        for stale in path.parent.glob(f"{name}.*.*"):
+            stale.unlink()
+        write(path.with_name(".gitignore"), "*\n")
+        write(path, key.to_bytes())
+        write(path.with_suffix(".json"), json.dumps(other_files))
+    return key
+
+
+def _check_questions(course: Course, key: Key, settings: Settings) -> None:
     place = ("assignments", key.name)
     for question in settings.questions.keys() - set(key.order):
         course.refuse(
             (*place, "questions", question),
             f"{key.name} has no question '{question}'. {suggest(question, key.order)}",
         )
+
+
+def _check_libraries(course: Course, name: str, settings: Settings) -> None:
+    place = ("assignments", name)
     for library in settings.allowed_imports:
         if not library.isidentifier() or not importlib.util.find_spec(library):
             own = (*place, "allowed_imports")

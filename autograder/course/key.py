@@ -4,73 +4,92 @@ from __future__ import annotations
 
 import dataclasses
 import zlib
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.checker.questions import Question, as_plain, parse_question
 from autograder.checker.values import pack, unpack
 from autograder.errors import GraderFault
+from autograder.loading.handout import HandoutCell
 from autograder.settings import Settings
 
-VERSION = 1
+VERSION = 2
 KEY_FILE = "answer.key"
 PLACEHOLDER = "_Replace this line with your answer._"
 
 
 @dataclass(frozen=True)
-class HandoutCell:
-    """One of the master's cells, as students get it."""
-
-    kind: str
-    source: str
-    explore: bool = False
-    written: str = ""
-    """The id of the written question that is answered here."""
-    solution: str = ""
-    """That question's model answer."""
-
-
-@dataclass(frozen=True)
 class Key:
+    """The recorded questions, the handout, and the reference's helpers."""
+
     name: str
     questions: list[Question]
+    """Each comes after the questions whose answers it may use."""
     digests: dict[str, str]
     """By question id: changes whenever the question could be decided differently."""
     references: dict[str, str]
     """By graded name: the source of that answer and what it needs, and nothing else."""
+    functions: list[str]
+    """The graded names that are functions or classes."""
+    helpers: dict[str, dict[str, str]]
+    """By question id: the earlier answers that the reference's may stand in for, and their ids."""
     written: dict[str, str]
     """By written question's id: its prompt."""
     order: list[str]
     """Every question's id, as the handout has them."""
-    skeleton: str
-    """The handout's code."""
-    prose: list[str]
-    """The start of each of the handout's cells, to tell them from a student's own."""
-    files: dict[str, bytes]
-    """The data that the handout comes with."""
-    settings: Settings
     cells: list[HandoutCell]
+    files: dict[str, bytes]
+    """The data and the modules, without solutions, that the handout comes with."""
+    solution: dict[str, bytes]
+    """The master, as a submission that earns full marks."""
+    settings: Settings
+    grader_files: dict[str, bytes] = field(default_factory=dict)
+    """Files that the sandbox has and the handout does not."""
+    warnings: list[str] = field(default_factory=list)
+    """What recording noticed, for `verify` to report."""
 
-    @cached_property
-    def functions(self) -> frozenset[str]:
-        return frozenset(q.name for q in self.questions if not q.variable)
+    @property
+    def graded_names(self) -> list[str]:
+        return list(self.references)
+
+    @property
+    def skeleton(self) -> str:
+        """The handout's code."""
+        code = (cell.source for cell in self.cells if cell.kind == "code" and not cell.explore)
+        return "\n\n".join(code) + "\n"
 
     def to_bytes(self) -> bytes:
-        data: dict[str, Any] = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
-        data["questions"] = [as_plain(question) for question in self.questions]
+        data = {**vars(self), "version": VERSION, "questions": as_plain(self.questions)}
         data["cells"] = [vars(cell) for cell in self.cells]
         data["settings"] = dataclasses.asdict(self.settings)
-        return zlib.compress(pack({"version": VERSION, **data}), 1)
+        return zlib.compress(pack(data), 1)
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Key:
-        from pydantic import TypeAdapter
+        from pydantic import TypeAdapter  # late: workers are sent the key itself
 
         data = unpack(zlib.decompress(packed))
-        if data.pop("version") != VERSION:
-            raise GraderFault("The answer key was recorded by another version of the grader.")
+        version = data.pop("version")
+        if version > VERSION:
+            raise GraderFault("The answer key was recorded by a later version of the grader.")
         data["questions"] = [parse_question(question) for question in data["questions"]]
+        data = _from_version_1(data) if version == 1 else data
+        data["cells"] = [HandoutCell(**cell) for cell in data["cells"]]
         data["settings"] = TypeAdapter(Settings).validate_python(data["settings"])
-        data["cells"] = [HandoutCell(**cell) for cell in data.get("cells", [])]
         return cls(**data)
+
+
+def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
+    """Fill in what the key of an older Gradescope zip lacks."""
+    questions: list[Question] = data["questions"]
+    cells = [{"kind": "code", "source": data.pop("skeleton")}]
+    cells += [{"kind": "markdown", "source": start} for start in data.pop("prose")]
+    for question in data["written"]:
+        source = f"**Answer ({question}):**\n\n{PLACEHOLDER}"
+        cells.append({"kind": "markdown", "source": source, "written": question})
+    return data | {
+        "cells": cells,
+        "functions": [question.name for question in questions if not question.variable],
+        "helpers": {q.id: {e.name: e.id for e in questions[:n]} for n, q in enumerate(questions)},
+        "solution": {"reference.py": "\n".join(data["references"].values()).encode()},
+    }

@@ -2,148 +2,219 @@
 
 from __future__ import annotations
 
-import ast
+import dataclasses
+import posixpath
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from autograder.course.key import PLACEHOLDER
+from autograder.course.markers import MarkerError, solution_lines, without_solutions
 from autograder.errors import AutograderError
-from autograder.files import read_text
-from autograder.loading.needs import Program
+from autograder.files import read_text, tree
+from autograder.loading.ids import question_id
+from autograder.loading.modules import Module, module_name, read_module
+from autograder.loading.program import Program
 from autograder.loading.statements import Statement, statements_in
 
-_MARKER = re.compile(r"^([ \t]*)# *(BEGIN|END) SOLUTION\b.*$")
-_ANSWER = re.compile(r"\*\*Answer \((\w+)\):?\*\*:?")
+STAFF_ONLY = ("checks", "right")
+_ANSWER = {
+    "markdown": re.compile(r"\*\*Answer \((\w+)\):?\*\*:?"),
+    "code": re.compile(r"# *Answer \((\w+)\):?"),
+}
+_CHECK = re.compile(r"""grader\.check\(\s*["']([^"']+)["']\s*\)""")
 
 
 @dataclass(frozen=True)
 class MasterCell:
+    """One cell of the master. Its own check cells and those tagged `ignore` are not among them."""
+
     kind: str
     source: str
     line: int
     """Its first line in a .py master; in a notebook, its cell number."""
     explore: bool
     """It uses the student's answers, so it must cope with unfinished ones."""
+    may_fail: bool = False
+    """It is tagged `raises-exception`: its errors, also of syntax, are part of the lesson."""
+    checked: tuple[str, ...] = ()
+    """The ids of the questions whose check cells the author put right below it."""
 
     @property
     def written(self) -> str | None:
         """The id of the written question whose model answer this is."""
-        match = _ANSWER.match(self.source) if self.kind == "markdown" else None
+        match = _ANSWER[self.kind].match(self.source) if self.kind in _ANSWER else None
         return match[1] if match else None
+
+    @property
+    def model_answer(self) -> str:
+        """A written question's answer, in markdown."""
+        if self.kind == "code":
+            return f"```python\n{self.source.partition(chr(10))[2].strip()}\n```"
+        return _ANSWER["markdown"].sub("", self.source, 1).strip()
 
 
 @dataclass(frozen=True)
 class Master:
+    """The main notebook or script, and the assignment's own modules that it imports."""
+
     path: Path
     cells: list[MasterCell]
 
     def place(self, cell: MasterCell, offset: int = 0) -> str:
+        """Return where a line of a cell stands, for a message. `offset` is counted from 0."""
         if self.path.suffix == ".py":
             return f"{self.path}, line {cell.line + offset}"
         return f"{self.path}, cell {cell.line}, line {offset + 1}"
 
     def statements(self, cell: MasterCell) -> tuple[Statement, ...]:
-        """With the line numbers of the master itself."""
-        if cell.kind != "code":
-            return ()
-        if self.path.suffix == ".py":
-            return statements_in("\n" * (cell.line - 1) + cell.source, str(self.path))
-        return statements_in(cell.source, f"{self.path}, cell {cell.line}")
+        """Return a cell's statements, with the line numbers of the master itself."""
+        return self._statements[cell]
+
+    @cached_property
+    def _statements(self) -> dict[MasterCell, tuple[Statement, ...]]:
+        found = {}
+        for cell in self.cells:
+            source, label = cell.source, f"{self.path}, cell {cell.line}"
+            if self.path.suffix == ".py":
+                source, label = "\n" * (cell.line - 1) + source, str(self.path)
+            statements = statements_in(source, label) if cell.kind == "code" else ()
+            found[cell] = tuple(s for s in statements if s.as_main is not False)
+        return found
 
     @cached_property
     def program(self) -> Program:
+        """What a plain run executes: every code cell that is not tagged `explore`."""
         return Program(
             [s for cell in self.cells if not cell.explore for s in self.statements(cell)]
         )
 
+    @cached_property
+    def modules(self) -> dict[str, Module]:
+        """By dotted name, each after those that it imports. A package comes whole."""
+        available = {
+            module_name(path): path
+            for path in self._own_files
+            if path.endswith(".py") and module_name(path).partition(".")[0] not in self._reserved
+        }
+        found: dict[str, Module] = {}
+        started: set[str] = set()
+
+        def visit(name: str) -> None:
+            if name in available and name not in started:
+                started.add(name)
+                file = self.path.parent / available[name]
+                module = read_module(name, available[name], read_text(file), str(file))
+                for imported in _imported_by(module):
+                    visit(imported)
+                found[name] = module
+
+        statements = [statement for cell in self.cells for statement in self.statements(cell)]
+        packages = {name.partition(".")[0] for s in statements for name in s.imports}
+        while unread := [n for n in available.keys() - started if n.partition(".")[0] in packages]:
+            visit(min(unread))
+            packages |= {name.partition(".")[0] for name in started}
+        return found
+
+    @property
+    def _reserved(self) -> tuple[str, ...]:
+        return (*STAFF_ONLY, self.path.stem)
+
+    @cached_property
+    def _own_files(self) -> list[str]:
+        return list(tree(self.path.parent))
+
+    def locate(self, name: str) -> tuple[Program, str]:
+        """Return the program in which a name stands, and its name there."""
+        module, _, bare = name.rpartition(".")
+        if not module:
+            return self.program, name
+        return self.modules[module].program if module in self.modules else Program([]), bare
+
     def solution_lines(self, statement: Statement) -> set[int]:
-        """Which lines of a statement's text, counted from 1, are solution."""
-        found = set()
-        for cell in self.cells:
-            own = self.statements(cell)
-            if own and own[0].label == statement.label:
-                shift = (cell.line if self.path.suffix == ".py" else 1) - statement.line + 1
-                found |= {
-                    n + shift for start, end in self.solutions(cell) for n in range(start, end)
-                }
-        return found
+        """Return which lines of a statement's text, counted from 1, are solution."""
+        lines = range(statement.line - 1, statement.end_line)
+        return {n - lines.start + 1 for n in solution_lines(statement.source) if n in lines}
 
-    def skeleton(self, cell: MasterCell) -> str:
-        """The cell as students get it."""
-        if cell.written:
-            return f"**Answer ({cell.written}):**\n\n{PLACEHOLDER}"
+    def skeleton(self, cell: MasterCell, graded: Collection[str] = ()) -> str:
+        """Return a cell as students get it. Each `graded` name keeps a blank."""
         if cell.kind != "code":
-            return cell.source
-        lines = cell.source.split("\n")
-        for start, end in reversed(self.solutions(cell)):
-            lines[start : end + 1] = _stub(lines, start, end)
-        return "\n".join(lines)
+            return f"**Answer ({cell.written}):**\n\n{PLACEHOLDER}" if cell.written else cell.source
+        if cell.written and not solution_lines(cell.source):
+            return f"# Answer ({cell.written}):\n# Your code here"
+        return without_solutions(cell.source, graded)
 
-    def solutions(self, cell: MasterCell) -> list[tuple[int, int]]:
-        """The first and last line of each marked region, counted from 0 within the cell."""
-        found, start = [], None
-        for number, line in enumerate(cell.source.split("\n")):
-            match = _MARKER.match(line)
-            if not match:
-                if re.search(r"#\s*(begin|end)?[ _]?solutions?\s*$", line, re.I):
-                    raise AutograderError(
-                        f"{self.place(cell, number)}: this looks like a solution marker. Write "
-                        "`# BEGIN SOLUTION` and `# END SOLUTION`, each on a line of its own."
-                    )
-            elif match[2] == "END" and start is not None:
-                found.append((start, number))
-                start = None
-            elif match[2] == "END":
-                raise AutograderError(
-                    f"{self.place(cell, number)}: `# END SOLUTION` has no `# BEGIN SOLUTION` "
-                    "before it in this cell. Add one."
-                )
-            elif start is not None:
-                break
-            else:
-                start = number
-        if start is not None:
-            raise AutograderError(
-                f"{self.place(cell, start)}: `# BEGIN SOLUTION` is never closed. "
-                "Add `# END SOLUTION` in the same cell."
-            )
-        return found
+    def module_skeletons(self, graded: Collection[str]) -> dict[str, bytes]:
+        """Return the modules as students get them, with the other files of their packages."""
+        packages = {module.path.partition("/")[0] for module in self.modules.values()}
+        files = {
+            path: (self.path.parent / path).read_bytes()
+            for path in self._own_files
+            if path.partition("/")[0] in packages
+        }
+        for name, module in self.modules.items():
+            own = [n.rpartition(".")[2] for n in graded if n.rpartition(".")[0] == name]
+            files[module.path] = without_solutions(module.source, own).encode()
+        return files
 
 
-def _stub(lines: list[str], start: int, end: int) -> list[str]:
-    indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
-    if indent:
-        above = re.findall(r"^\s*def (\w+)", "\n".join(lines[:start]), re.M)
-        name = f'"{above[-1]}"' if above else ""
-        return [f"{indent}# Your code here", f"{indent}raise NotImplementedError({name})"]
-    # At the top level, a region holds a variable's answer or helpers that students never see.
-    body = ast.parse("\n".join(lines[start : end + 1])).body
-    last = body[-1] if body else None
-    if isinstance(last, ast.Assign):
-        names = [n.id for n in ast.walk(last.targets[0]) if isinstance(n, ast.Name)]
-        return [f"{name} = ...  # Your code here" for name in names]
-    return ["# Add any helpers that you want here."]
+def _imported_by(module: Module) -> Iterator[str]:
+    """Yield the absolute dotted names that a module imports."""
+    package = posixpath.dirname(module.path).split("/")
+    for name in sorted({n for statement in module.program.statements for n in statement.imports}):
+        dots = len(name) - len(name.lstrip("."))
+        above = package[: len(package) - dots + 1] if dots else []
+        yield ".".join(filter(None, [*above, name[dots:]]))
 
 
 def read_master(folder: Path) -> Master:
+    """Return the master in an assignment's folder, or raise for its first error."""
     script, notebook = folder / f"{folder.name}.py", folder / f"{folder.name}.ipynb"
     if script.exists() and notebook.exists():
         raise AutograderError(
             f"{folder} has both {script.name} and {notebook.name}. Keep one as the master."
         )
-    master = Master(
-        *((script, _script_cells(script)) if script.exists() else (notebook, _cells(notebook)))
-    )
+    path, read = (script, _script_cells) if script.exists() else (notebook, _notebook_cells)
+    master = Master(path, _with_check_cells_folded(read(path)))
     for cell in master.cells:
-        for statement in master.statements(cell):
-            if statement.code is None and statement.broken:
-                line, problem = statement.broken.error_line, statement.broken.problem
-                raise AutograderError(f"{statement.label}, line {line}: {problem}. Mend this line.")
-        if cell.kind == "code":
-            master.solutions(cell)
+        _refuse_syntax_errors(() if cell.may_fail else master.statements(cell))
+        try:
+            solution_lines(cell.source if cell.kind == "code" else "")
+        except MarkerError as error:
+            raise AutograderError(f"{master.place(cell, error.line)}: {error}") from None
+    for module in master.modules.values():
+        _refuse_syntax_errors(module.program.statements)
+        try:
+            solution_lines(module.source)
+        except MarkerError as error:
+            place = f"{folder / module.path}, line {error.line + 1}"
+            raise AutograderError(f"{place}: {error}") from None
     return master
+
+
+def _refuse_syntax_errors(statements: Collection[Statement]) -> None:
+    for statement in statements:
+        if statement.code is None and (problem := statement.problem):
+            place = f"{statement.label}, line {problem.error_line}"
+            raise AutograderError(f"{place}: {problem.message}. Mend this line.")
+
+
+def _with_check_cells_folded(cells: list[MasterCell]) -> list[MasterCell]:
+    """Note each cell of only `grader.check` calls on the cell above it."""
+    kept: list[MasterCell] = []
+    for cell in cells:
+        if kept and cell.kind == "code" and not _CHECK.sub("", cell.source).strip():
+            ids = map(question_id, _CHECK.findall(cell.source))
+            kept[-1] = dataclasses.replace(kept[-1], checked=(*kept[-1].checked, *ids))
+        else:
+            kept.append(cell)
+    return kept
+
+
+def _flags(tags: Collection[str]) -> tuple[bool, bool]:
+    return "explore" in tags, "raises-exception" in tags
 
 
 def _script_cells(path: Path) -> list[MasterCell]:
@@ -152,19 +223,18 @@ def _script_cells(path: Path) -> list[MasterCell]:
     text = read_text(path)
     lines, at, cells = text.split("\n"), 0, []
     for cell in jupytext.reads(text, fmt="py:percent").cells:
-        source = cell.source.strip("\n")
+        source, tags = cell.source.strip("\n"), cell.metadata.get("tags", ())
         first = source.partition("\n")[0]
         at = next(
             (n for n in range(at, len(lines)) if first and lines[n] in (first, f"# {first}")), at
         )
-        if source:
-            explore = "explore" in cell.metadata.get("tags", ())
-            cells.append(MasterCell(cell.cell_type, source, at + 1, explore))
-            at += source.count("\n") + 1
+        if source and "ignore" not in tags:
+            cells.append(MasterCell(cell.cell_type, source, at + 1, *_flags(tags)))
+        at += source.count("\n") + bool(source)
     return cells
 
 
-def _cells(path: Path) -> list[MasterCell]:
+def _notebook_cells(path: Path) -> list[MasterCell]:
     import nbformat
 
     try:
@@ -172,7 +242,7 @@ def _cells(path: Path) -> list[MasterCell]:
     except Exception as error:
         raise AutograderError(f"{path} is not a notebook ({error}). Save it again.") from None
     return [
-        MasterCell(c.cell_type, c.source.strip("\n"), n, "explore" in c.metadata.get("tags", ()))
+        MasterCell(c.cell_type, c.source.strip("\n"), n, *_flags(c.metadata.get("tags", ())))
         for n, c in enumerate(cells, 1)
-        if c.source.strip()
+        if c.source.strip() and "ignore" not in c.metadata.get("tags", ())
     ]

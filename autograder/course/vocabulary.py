@@ -1,65 +1,97 @@
-"""What an author writes in checks.py: `question`, `check` and `mistake`."""
+"""What an author writes in the checks: `question`, `check`, `assertions` and `mistake`."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
+
+from autograder.errors import AutograderError
 
 T = TypeVar("T", bound=Callable[..., Any])
 
 DECLARED = "__declared__"
-"""The global of checks.py in which its declarations collect."""
+"""The global of each file of checks in which its declarations collect."""
 
 
 @dataclass
-class Declared:
+class Declaration:
+    """One call of the vocabulary."""
+
     question: str
+    file: str
     line: int
 
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def refuse(self, problem: str) -> NoReturn:
+        """Raise an error that points at this declaration."""
+        raise AutograderError(f"{self.place}: {problem}")
+
 
 @dataclass
-class DeclaredQuestion(Declared):
+class DeclaredQuestion(Declaration):
     name: str
     uses: Sequence[str]
+    choices: Sequence[str]
+    forbid: Sequence[str]
 
 
 @dataclass
-class DeclaredCheck(Declared):
+class DeclaredCheck(Declaration):
     draw: Callable[..., Any]
-    public: bool
-    trials: int
-    weight: float
-    run: Callable[..., Any] | None
-    judge: Callable[..., str | None] | None
-    expect: Callable[..., Any] | None
-    any_shape: bool
-    rtol: float | None
-    atol: float | None
-    hint: str
+    """The decorated function. For `assertions` it draws nothing, and holds the assertions."""
+    public: bool = False
+    trials: int = 1
+    weight: float = 1
+    run: Callable[..., Any] | None = None
+    judge: Callable[..., Any] | None = None
+    expect: Callable[..., Any] | None = None
+    any_shape: bool = False
+    rtol: float | None = None
+    atol: float | None = None
+    hint: str = ""
+    ordered: bool | None = None
+    dtypes: bool = False
+    partial: bool = False
+    asserts: bool = False
 
 
 @dataclass
-class DeclaredMistake(Declared):
+class DeclaredMistake(Declaration):
     name: str
     hint: str
     replace: Sequence[str]
     variant: Callable[..., Any] | None = None
 
 
-def _caller() -> tuple[list[Declared], int]:
+def _caller() -> tuple[list[Declaration], str, int]:
+    """Return the declarations, file and line of the code that called the vocabulary."""
     frame = sys._getframe(2)
-    return frame.f_globals.setdefault(DECLARED, []), frame.f_lineno
+    return frame.f_globals.setdefault(DECLARED, []), frame.f_code.co_filename, frame.f_lineno
 
 
-def question(id: str, *, name: str | None = None, uses: Sequence[str] = ()) -> None:
-    """Needed only when a question's id is not the name that students define.
+def question(
+    id: str,
+    *,
+    name: str | None = None,
+    uses: Sequence[str] = (),
+    choices: Sequence[str] = (),
+    forbid: Sequence[str] = (),
+) -> None:
+    """Say more about a question than its checks do.
 
-    `uses` lists earlier answers that its experiments reach other than as `code.NAME`.
+    name: what students define, if not the id. In a module it is dotted: "hw.softmax.loss".
+    uses: earlier answers that its experiments reach other than as `code.NAME`.
+    choices: makes a variable multiple choice, as in "ABCD". It then needs no check.
+    forbid: rules for the answer and its helpers: "loops", or a name such as "numpy.linalg.solve".
     """
-    declared, line = _caller()
-    declared.append(DeclaredQuestion(id, line, name or id, uses))
+    declared, file, line = _caller()
+    rules = [forbid] if isinstance(forbid, str) else forbid
+    declared.append(DeclaredQuestion(id, file, line, name or id, uses, choices, rules))
 
 
 def check(
@@ -69,12 +101,15 @@ def check(
     trials: int = 1,
     weight: float = 1,
     run: Callable[..., Any] | None = None,
-    judge: Callable[..., str | None] | None = None,
+    judge: Callable[..., Any] | None = None,
     expect: Callable[..., Any] | None = None,
     any_shape: bool = False,
     rtol: float | None = None,
     atol: float | None = None,
     hint: str = "",
+    ordered: bool | None = None,
+    dtypes: bool = False,
+    partial: bool = False,
 ) -> Callable[[T], T]:
     """Declare a check. The function draws inputs, and its docstring is the title.
 
@@ -82,17 +117,46 @@ def check(
     arguments in order, or a list of such dicts.
 
     run(code, **inputs): the experiment, if not a plain call. It runs in the sandbox.
-    judge(got, expected, **inputs): None if `got` is right, otherwise a sentence.
+    judge(got, expected, **inputs): None if `got` is right, otherwise a sentence or a `credit`.
     expect(reference, **inputs): recorded, and given to the judge in place of `expected`.
     any_shape: let arrays and lists reach the judge with other lengths than the reference's.
-    hint: shown when this check fails and no mistake is recognised.
+    hint: shown when this check fails, the ordinary ones pass, and no mistake is recognised.
+    ordered: whether a table's rows must be in the reference's order.
+    dtypes: whether a table's columns must have the reference's types.
+    partial: score the share of the trials that pass, not all or nothing.
     """
-    declared, line = _caller()
+    declared, file, line = _caller()
+    options = run, judge, expect, any_shape, rtol, atol, hint, ordered, dtypes, partial
 
     def declare(draw: T) -> T:
-        options = run, judge, expect, any_shape, rtol, atol, hint
-        declared.append(DeclaredCheck(question, line, draw, public, trials, weight, *options))
+        declared.append(DeclaredCheck(question, file, line, draw, public, trials, weight, *options))
         return draw
+
+    return declare
+
+
+def assertions(
+    question: str,
+    *,
+    run: Callable[..., Any] | None = None,
+    public: bool = False,
+    weight: float = 1,
+    hint: str = "",
+) -> Callable[[T], T]:
+    """Declare a check that is written as `assert` statements, as imported tests are.
+
+    `run(code)` yields (label, value) pairs in the sandbox, and the function gets them as a dict,
+    outside it. Without `run`, the function gets `code` and runs in the sandbox, which is weaker.
+    """
+    declared, file, line = _caller()
+
+    def declare(test: T) -> T:
+        declared.append(
+            DeclaredCheck(
+                question, file, line, test, public, 1, weight, run, hint=hint, asserts=True
+            )
+        )
+        return test
 
     return declare
 
@@ -106,8 +170,8 @@ def mistake(
     On a function `(reference, *arguments)`, that function stands in for the answer.
     On a class, its methods override those of the reference's class.
     """
-    declared, line = _caller()
-    entry = DeclaredMistake(question, line, name, hint, replace)
+    declared, file, line = _caller()
+    entry = DeclaredMistake(question, file, line, name, hint, replace)
     declared.append(entry)
 
     def declare(variant: T) -> T:

@@ -6,26 +6,37 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Protocol
 
-from autograder.checker.judge import JudgeFailed
-from autograder.checker.result import QuestionResult
+from autograder.checker.result import QuestionResult, Status
 from autograder.course.key import Key
 from autograder.errors import GraderFault
 from autograder.files import digest
-from autograder.judging.attempt import Attempt
-from autograder.judging.documents import Found, Ungradable, find_documents, listing, provenance
-from autograder.judging.observer import History, Observer, Requests
+from autograder.judging.candidates import Candidates, find_candidates, student_code
+from autograder.judging.documents import (
+    SubmittedFiles,
+    Ungradable,
+    find_documents,
+    listing,
+    provenance,
+)
+from autograder.judging.observer import LoadLog, Observer
+from autograder.judging.requests import CheckRequests
 from autograder.judging.result import SubmissionResult, grader_error
 from autograder.judging.scheme import Scheme, scheme_of
-from autograder.judging.written import written_answers
-from autograder.loading.needs import Program
-from autograder.loading.plan import Plan, Work
-from autograder.loading.statements import Statement, statements_in
+from autograder.judging.scorer import Scorer
+from autograder.judging.written import find_written_work
+from autograder.loading.handout import Handout
+from autograder.loading.plan import Plan
+from autograder.loading.statements import Statement
+from autograder.loading.student_code import StudentCode
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 from autograder.version import build_id
 
 MAX_DOCUMENTS = 4
-MAX_STATEMENTS = 5000
+TRIES = 3
+
+Uploads = dict[str, bytes]
+"""A submission's files as they were handed in, archives still packed."""
 
 
 class Grader(Protocol):
@@ -38,19 +49,22 @@ class Grader(Protocol):
     handed_out: str
     """Code that any student might have without copying."""
 
-    def code(self, uploads: dict[str, bytes], file: str) -> list[Statement]:
-        """The statements of the graded file that count."""
+    def code(self, uploads: Uploads, file: str) -> list[Statement]:
+        """Return the statements of the graded file that count."""
 
-    def judge(
-        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
-    ) -> SubmissionResult: ...
+    def judge(self, uploads: Uploads, known: Mapping[str, QuestionResult]) -> SubmissionResult:
+        """Return the result, or raise Ungradable or GraderFault."""
 
 
 def grade(
-    grader: Grader, uploads: dict[str, bytes], known: Mapping[str, QuestionResult] | None = None
+    grader: Grader, uploads: Uploads, known: Mapping[str, QuestionResult] | None = None
 ) -> SubmissionResult:
-    """Never raises. After a fault of the grader it tries again, and then reports the fault."""
-    for _ in range(3):
+    """Score one submission. The batch, Gradescope and `verify` all come through here.
+
+    It never raises: after a fault of the grader it tries again, and then reports the fault.
+    `known` holds this submission's earlier results, which are kept where they still apply.
+    """
+    for _ in range(TRIES):
         try:
             result = grader.judge(uploads, known or {})
             grader.sandbox.end_session()
@@ -62,156 +76,126 @@ def grade(
             grader.sandbox.close()
         except Exception as error:
             grader.sandbox.close()
-            return grader_error(str(error) if isinstance(error, JudgeFailed) else repr(error))
+            return grader_error(repr(error))
     return grader_error(reason)
 
 
 class KeyGrader:
+    """Grades submissions against an answer key."""
+
     def __init__(self, key: Key, hide: tuple[str, ...] = (), other_user: bool = False) -> None:
+        """`hide` and `other_user` are as in the sandbox's Policy."""
         settings, limits = key.settings, key.settings.limits
         self.key, self.scheme = key, scheme_of(key)
-        policy = Policy(
-            settings.allowed_imports, limits.memory_mb, limits.disk_mb, hide, other_user=other_user
-        )
-        self.sandbox = Sandbox(policy, key.files)
-        self.handout = Program(statements_in(key.skeleton, "the handout"), key.functions)
-        self.handed_out = "\n".join([key.skeleton, *key.references.values()])
-        self.requests = Requests()
-        shared = digest(
-            build_id(),
-            settings.allowed_imports,
-            settings.load,
-            limits,
-            key.skeleton,
-            *key.files.values(),
-        )
+        # The tool that an imported assignment came from banned no library.
+        allowed = None if settings.imported_from else settings.allowed_imports
+        policy = Policy(allowed, limits.memory_mb, limits.disk_mb, hide, other_user=other_user)
+        self.sandbox = Sandbox(policy, key.files | key.grader_files)
+        self.handout = Handout(key.cells, key.files, frozenset(key.functions))
+        modules = [data.decode() for name, data in key.files.items() if name.endswith(".py")]
+        self.handed_out = "\n".join([key.skeleton, *modules, *key.references.values()])
+        self.requests = CheckRequests()
+        loading = allowed, settings.load, settings.cell_seed, settings.cell_seed_variable, limits
+        handout = key.skeleton, self.handout.checkpoints, list(key.files)
+        shared = digest(build_id(), loading, handout, *self.sandbox.files.values())
         self.digests = {
             q.id: digest(shared, key.digests[q.id], settings.of(q.id).call_seconds)
             for q in key.questions
         }
-        self.stamp = digest(self.digests, list(key.written), key.references)
+        cells = [(cell.kind, cell.source, cell.written) for cell in key.cells]
+        self.stamp = digest(self.digests, cells, key.references)
 
-    def judge(
-        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
-    ) -> SubmissionResult:
-        key = self.key
-        names = [question.name for question in key.questions]
-        found = find_documents(uploads, key.name, names, key.settings.limits)
-        works, untouched = self._candidates(found, names)
-        known = self._reusable(known) if len(works) == 1 else {}
-        attempts = [
-            Attempt(key, self.digests, w, self._observer, known) for w in works[:MAX_DOCUMENTS]
+    def judge(self, uploads: Uploads, known: Mapping[str, QuestionResult]) -> SubmissionResult:
+        key, found = self.key, self._find(uploads)
+        candidates = find_candidates(found, key, self.handout)
+        known = self._still_valid(known) if len(candidates.written) == 1 else {}
+        scorers = [
+            Scorer(key, self.scheme, code, self.observer, self.digests, known)
+            for code in candidates.written[:MAX_DOCUMENTS]
         ]
-        for attempt in attempts:
-            attempt.run(hidden=False)
-        first = self._best(attempts)
-        early = self._result(found, first, attempts, untouched) if len(attempts) > 1 else None
-        for attempt in attempts:
-            attempt.run(hidden=True)
-        best = self._best(attempts)
-        result = self._result(found, best, attempts, untouched)
-        if len(works) > MAX_DOCUMENTS:
-            result.flags.append(
-                f"{len(works)} files hold answers; only {MAX_DOCUMENTS} were tried."
-            )
-        documents = sorted(found.documents, key=lambda d: d is not best.work.document)
-        ran = all(o.status != "not_run" for a in result.questions.values() for o in a.checks)
-        written = written_answers(key, documents)
-        return dataclasses.replace(result, written=written, public=early, complete=ran)
+        for scorer in scorers:
+            scorer.score_public()
+        public = self._best_result(found, candidates, scorers) if len(scorers) > 1 else None
+        for scorer in scorers:
+            scorer.score_all()
+        return dataclasses.replace(self._best_result(found, candidates, scorers), public=public)
 
-    def work(self, uploads: dict[str, bytes], file: str) -> Work:
-        key = self.key
-        found = find_documents(uploads, key.name, list(key.references), key.settings.limits)
+    def student_code(self, uploads: Uploads, file: str) -> StudentCode:
+        """Return the code of the file that a result names, or raise Ungradable."""
+        found = self._find(uploads)
         for document in found.documents:
             if document.name == file:
-                return Work(document, found.files, self.handout, key.settings.load == "everything")
-        raise Ungradable("no_code", f"{file} is not in the submission.")
+                return student_code(document, found, self.key, self.handout)
+        return find_candidates(found, self.key, self.handout).written[0]
 
-    def code(self, uploads: dict[str, bytes], file: str) -> list[Statement]:
-        return self.work(uploads, file).plan(list(self.key.references)).statements
+    def code(self, uploads: Uploads, file: str) -> list[Statement]:
+        return self.student_code(uploads, file).shortcut(self.key.graded_names).all_statements
 
-    def _observer(self, plan: Plan, history: History) -> Observer:
-        return Observer(self.sandbox, self.requests, self.key.settings, plan, history)
+    def observer(self, plan: Plan, log: LoadLog | None = None) -> Observer:
+        """Return an observer that runs checks on this plan in the grader's sandbox."""
+        return Observer(self.sandbox, self.requests, self.key.settings, plan, log or LoadLog())
 
-    def _reusable(self, known: Mapping[str, QuestionResult]) -> dict[str, QuestionResult]:
-        """Answers to unchanged questions, unless they could lean on one that changed."""
+    def work(self, uploads: Uploads, file: str) -> StudentCode:
+        return self.student_code(uploads, file)
+
+    def _find(self, uploads: Uploads) -> SubmittedFiles:
+        names = [name.rpartition(".")[2] for name in self.key.graded_names]
+        return find_documents(uploads, self.key.name, names, self.key.settings.limits)
+
+    def _still_valid(self, known: Mapping[str, QuestionResult]) -> dict[str, QuestionResult]:
+        """Return the results of unchanged questions, unless they could lean on one that changed."""
         kept, changed = {}, False
         for question, current in self.digests.items():
-            answer = known.get(question)
-            if answer is None or answer.digest != current:
+            result = known.get(question)
+            if result is None or result.digest != current:
                 changed = True
-            elif not (changed and any(o.status != "passed" for o in answer.checks)):
-                kept[question] = answer
+            elif not (changed and any(c.status is not Status.PASSED for c in result.checks)):
+                kept[question] = result
         return kept
 
-    def _candidates(self, found: Found, names: list[str]) -> tuple[list[Work], list[str]]:
-        """The documents worth grading, likeliest first; and those left as they were handed out."""
-        key, works, seen = self.key, [], set()
-        for document in found.documents:
-            if document.code in seen or not any(
-                n in c.source for c in document.cells for n in names
-            ):
-                continue
-            seen.add(document.code)
-            work = Work(document, found.files, self.handout, key.settings.load == "everything")
-            if work.program.end > MAX_STATEMENTS:
-                raise Ungradable(
-                    "refused",
-                    f"{document.name} has {work.program.end:,} top-level statements; the limit is "
-                    f"{MAX_STATEMENTS:,}. Remove generated or pasted code and submit it again.",
-                )
-            count = sum(bool(work.program.binders(name)) for name in names)
-            if count > (len(names) / 2 if document.assignment not in ("", key.name) else 0):
-                works.append(work)
-        if not works:
-            other = next(
-                (d.assignment for d in found.documents if d.assignment not in ("", key.name)), ""
+    def _best_result(
+        self, found: SubmittedFiles, candidates: Candidates, scorers: list[Scorer]
+    ) -> SubmissionResult:
+        """Return the result of the file that has earned the most so far."""
+        best = max(scorers, key=lambda scorer: self.scheme.earned(scorer.results))
+        document = best.code.document
+        notes, flags = provenance(found, document)
+        if candidates.untouched:
+            names = listing(candidates.untouched)
+            notes.append(f"{names} was not graded, because it is the untouched skeleton.")
+        if others := [scorer for scorer in scorers if scorer is not best]:
+            notes.append(
+                f"{listing([other.code.document.name for other in others])} also holds answers, "
+                "but does not score more. Only one file is graded, so put all your answers in one "
+                "file."
             )
-            what = f"is the assignment '{other}'" if other else "looks like another assignment"
-            raise Ungradable(
-                "wrong_assignment",
-                f"{listing([d.name for d in found.documents])} {what}: it does not define "
-                f"{listing(names[:3])} or the other answers of '{key.name}'. "
-                f"Submit {key.name}.ipynb or {key.name}.py.",
-            )
-        if len(works) == 1:
-            return works, []
-        done = {work: sum(map(work.written, names)) for work in works}
-        works.sort(key=lambda work: (-done[work], not work.document.notebook))
-        touched = [work for work in works if done[work]] or works[:1]
-        return touched, [work.document.name for work in works if work not in touched]
-
-    def _best(self, attempts: list[Attempt]) -> Attempt:
-        return (
-            max(attempts, key=lambda a: self.scheme.earned(a.answers))
-            if attempts[1:]
-            else attempts[0]
+            flags += filter(None, (self._split_answers(best, other) for other in others))
+        if (count := len(candidates.written)) > MAX_DOCUMENTS:
+            flags.append(f"{count} files hold answers; only {MAX_DOCUMENTS} were tried.")
+        documents = sorted(found.documents, key=lambda other: other is not document)
+        written = find_written_work(self.key, documents, found.files)
+        results = {question.id: best.results[question.id] for question in self.key.questions}
+        statuses = {check.status for result in results.values() for check in result.checks}
+        return SubmissionResult(
+            "graded",
+            document.name,
+            results,
+            notes + written.notes,
+            flags + written.flags,
+            written=written.answers,
+            code=best.code.sources,
+            complete=Status.NOT_RUN not in statuses,
         )
 
-    def _result(
-        self, found: Found, best: Attempt, attempts: list[Attempt], untouched: list[str]
-    ) -> SubmissionResult:
-        document = best.work.document
-        notes, flags = provenance(found, document)
-        if untouched:
-            notes.append(
-                f"{listing(untouched)} was not graded, because it is the untouched skeleton."
-            )
-        others = [attempt for attempt in attempts if attempt is not best]
-        if others:
-            notes.append(
-                f"{listing([a.work.document.name for a in others])} also holds answers, but does "
-                "not score more. Only one file is graded, so put all your answers in one file."
-            )
-        for other in others:
-            worths = self.scheme.automatic.items()
-            if better := [
-                q for q, w in worths if w.earned(other.answers[q]) > w.earned(best.answers[q])
-            ]:
-                flags.append(
-                    f"Answers are split between files: {other.work.document.name} does better on "
-                    f"{', '.join(better)} than {document.name}, which was graded."
-                )
-        code = {cell.label: cell.source for cell in document.cells if cell.kind == "code"}
-        answers = {question.id: best.answers[question.id] for question in self.key.questions}
-        return SubmissionResult("graded", document.name, answers, notes, flags, code=code)
+    def _split_answers(self, best: Scorer, other: Scorer) -> str:
+        """Return a flag if a file that was not graded does better on some question."""
+        better = [
+            question
+            for question, points in self.scheme.automatic.items()
+            if points.earned(other.results[question]) > points.earned(best.results[question])
+        ]
+        flag = (
+            f"Answers are split between files: {other.code.document.name} does better on "
+            f"{', '.join(better)} than {best.code.document.name}, which was graded."
+        )
+        return flag if better else ""

@@ -121,7 +121,9 @@ def scheme_of(key: Key) -> Scheme:
             share = Fraction(any(weights[0]))
         parts = zip(_split(points, [share, 1 - share]), weights)
         shares = [each for part, side in parts for each in _split(part, side)]
-        questions[question_id] = QuestionPoints(points, shares, hidden, extra=own.extra)
+        questions[question_id] = QuestionPoints(
+            points, shares, hidden, own.all_or_nothing, own.extra
+        )
     model_answers = {cell.written: cell.solution for cell in key.cells if cell.written}
     return Scheme(key.name, questions, key.written, settings, model_answers=model_answers)
 

@@ -1,1 +1,1 @@
-"""From cells of code to the statements that the graded names need."""
+"""From a student's files to plans for running them: a plain run, and a shortcut."""

@@ -7,6 +7,7 @@ import itertools
 import re
 import textwrap
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 # Cell magics whose body is ordinary Python.
@@ -19,22 +20,37 @@ _IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b
 _START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[%!]|[^\W\d][\w.]* *=[^=]")
 _NAME = re.compile(r"^[ \t]*(?:(?:async +)?(?:def|class) +(\w+)|([\w]+) *=[^=])", re.M)
 _PASTED = {0xA0: " ", 0x200B: None, 0xFEFF: None}
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 
 @dataclass(frozen=True)
-class Broken:
+class SyntaxProblem:
     """Lines that are not Python."""
 
     line: int
     name: str
     """What they were meant to define, if that can be told."""
-    problem: str
+    message: str
     error_line: int
 
 
-def parse(source: str) -> list[ast.stmt | Broken]:
-    """The statements of a cell or script, with the line numbers that the student sees."""
+@dataclass(frozen=True)
+class Guarded:
+    """A statement from one branch of `if __name__ == "__main__"`."""
+
+    node: ast.stmt | SyntaxProblem
+    as_main: bool
+
+
+Parsed = ast.stmt | SyntaxProblem
+
+
+def parse(source: str, in_package: bool = False) -> list[Parsed | Guarded]:
+    """Return the statements of a cell or script, with the line numbers that the student sees."""
+    return _flatten(_parse_leniently(source), in_package)
+
+
+def _parse_leniently(source: str) -> list[Parsed]:
     source = _CELL_MAGIC.sub(lambda match: "\n" * match[0].count("\n"), source)
     if "# %%" in source:
         # Colab and jupytext comment out the whole of a %%time cell when they write a script.
@@ -42,11 +58,11 @@ def parse(source: str) -> list[ast.stmt | Broken]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return _flatten(ast.parse(source).body)
-        except _UNPARSABLE:
+            return list(ast.parse(source).body)
+        except UNPARSABLE:
             source = textwrap.dedent(source.translate(_PASTED))
-        whole = _attempt(source, 1)
-        return _in_pieces(source) if isinstance(whole, Broken) else whole
+        whole = _parse_piece(source, 1)
+        return _in_pieces(source) if isinstance(whole, SyntaxProblem) else whole
 
 
 def _without_ipython(source: str) -> str:
@@ -63,54 +79,57 @@ def _without_ipython(source: str) -> str:
         return re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source)
 
 
-def _attempt(text: str, line: int) -> list[ast.stmt | Broken] | Broken:
+def _parse_piece(text: str, line: int) -> list[Parsed] | SyntaxProblem:
     try:
         try:
             tree = ast.parse(text)
         except SyntaxError:
             tree = ast.parse(_without_ipython(text))
-        return _flatten(ast.increment_lineno(tree, line - 1).body)
-    except _UNPARSABLE as error:
-        return broken(text, line, error, line - 1)
+        return list(ast.increment_lineno(tree, line - 1).body)
+    except UNPARSABLE as error:
+        return syntax_problem(text, line, error, line - 1)
 
 
-def broken(text: str, line: int, error: BaseException, offset: int = 0) -> Broken:
+def syntax_problem(text: str, line: int, error: BaseException, offset: int = 0) -> SyntaxProblem:
+    """Describe the error that `text`, which starts at `line`, raised when it was compiled."""
     found = _NAME.search(text)
     name = (found[1] or found[2]) if found else ""
     message = getattr(error, "msg", None) or "this is too complex for Python to read"
     message = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + offset}", message)
     at = getattr(error, "lineno", None)
-    return Broken(line, name, f"{type(error).__name__}: {message}", at + offset if at else line)
+    return SyntaxProblem(
+        line, name, f"{type(error).__name__}: {message}", at + offset if at else line
+    )
 
 
-def _in_pieces(source: str) -> list[ast.stmt | Broken]:
+def _in_pieces(source: str) -> list[Parsed]:
     """Cut at the start of every top-level statement, so an error costs only its own."""
     lines = source.split("\n")
     spans = _spans(source)
     # An unclosed quote or bracket hides later definitions from any parser, so cut there too.
     starts = {i for i, text in enumerate(lines) if _START.match(text)} | {0, *spans}
     cuts = sorted(i for i in starts if i == 0 or not lines[i - 1].startswith("@")) + [len(lines)]
-    found: list[ast.stmt | Broken] = []
+    found: list[Parsed] = []
     done = 0
     for start, end in itertools.pairwise(cuts):
         if start < done:
             continue
-        piece = _attempt("\n".join(lines[start:end]), start + 1)
-        if isinstance(piece, Broken) and spans.get(start, 0) > end:
-            longer = _attempt("\n".join(lines[start : spans[start]]), start + 1)
-            if not isinstance(longer, Broken):
+        piece = _parse_piece("\n".join(lines[start:end]), start + 1)
+        if isinstance(piece, SyntaxProblem) and spans.get(start, 0) > end:
+            longer = _parse_piece("\n".join(lines[start : spans[start]]), start + 1)
+            if not isinstance(longer, SyntaxProblem):
                 piece, done = longer, spans[start]
-        if isinstance(piece, Broken) and start < (stray := piece.error_line - 1) < end:
+        if isinstance(piece, SyntaxProblem) and start < (stray := piece.error_line - 1) < end:
             # Stray text at the margin is no part of the whole statement above it.
-            head = _attempt("\n".join(lines[start:stray]), start + 1)
-            if lines[stray][:1].strip() and not isinstance(head, Broken):
+            head = _parse_piece("\n".join(lines[start:stray]), start + 1)
+            if lines[stray][:1].strip() and not isinstance(head, SyntaxProblem):
                 piece = [*head, replace(piece, line=stray + 1, name="")]
-        found += [piece] if isinstance(piece, Broken) else piece
+        found += [piece] if isinstance(piece, SyntaxProblem) else piece
     return found
 
 
 def _spans(source: str) -> dict[int, int]:
-    """The first and last lines of the top-level statements that parso finds whole."""
+    """Return the first and last lines of the top-level statements that parso finds whole."""
     import parso
 
     try:
@@ -124,22 +143,26 @@ def _spans(source: str) -> dict[int, int]:
     }
 
 
-def _flatten(body: list[ast.stmt]) -> list[ast.stmt | Broken]:
+def _flatten(body: Sequence[Parsed], in_package: bool) -> list[Parsed | Guarded]:
     """Open up what merely wraps statements, and split imports so that each fails alone."""
-    found: list[ast.stmt | Broken] = []
+    found: list[Parsed | Guarded] = []
     for node in body:
-        if isinstance(node, ast.If) and _is_main_guard(node.test):
-            found += _flatten(node.body)
+        if isinstance(node, SyntaxProblem):
+            found.append(node)
+        elif isinstance(node, ast.If) and _is_main_guard(node.test):
+            for as_main, branch in ((True, node.body), (False, node.orelse)):
+                inner = _flatten(branch, in_package)
+                found += [n if isinstance(n, Guarded) else Guarded(n, as_main) for n in inner]
         elif isinstance(node, ast.Import):
             found += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            if node.module != "__future__":
-                parts = (ast.ImportFrom(node.module, [alias], 0) for alias in node.names)
-                for part in parts:
-                    single = part if node.module else ast.Import(part.names)
-                    found.append(ast.copy_location(single, node))
-        elif (inner := _wrapped_code(node)) is not None:
-            found += parse("\n" * (node.lineno - 1) + inner)
+            level = node.level if in_package else 0
+            for alias in node.names if node.module != "__future__" else ():
+                single: ast.stmt = ast.ImportFrom(node.module, [alias], level)
+                single = single if node.module or level else ast.Import([alias])
+                found.append(ast.copy_location(single, node))
+        elif (code := _wrapped_code(node)) is not None:
+            found += parse("\n" * (node.lineno - 1) + code, in_package)
         else:
             found.append(node)
     return found
@@ -150,11 +173,12 @@ def _is_main_guard(test: ast.expr) -> bool:
         isinstance(test, ast.Compare)
         and getattr(test.left, "id", "") == "__name__"
         and isinstance(test.ops[0], ast.Eq)
+        and getattr(test.comparators[0], "value", "") == "__main__"
     )
 
 
 def _wrapped_code(node: ast.stmt) -> str | None:
-    """The body of a %%time cell in a script that Jupyter exported."""
+    """Return the body of a %%time cell in a script that Jupyter exported."""
     call = node.value if isinstance(node, ast.Expr) else None
     if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "run_cell_magic":
         texts = [getattr(argument, "value", None) for argument in call.args]

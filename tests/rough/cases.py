@@ -13,6 +13,7 @@ from autograder.files import zipped
 from tests.support import HINGE, OBJECTIVE, RBF, ROOT, as_bytes, cell, notebook, script, svm_key
 
 ALL = "all"
+REFUSED = "the sandbox refused"
 
 
 @dataclass
@@ -293,7 +294,7 @@ def inside_rbf(course, out):
         "os_exit": rbf("import os\nos._exit(0)", "ended the Python process"),
         "segfault": rbf("import ctypes\nctypes.string_at(0)", "segmentation fault"),
         "abort": rbf("import os\nos.abort()", "SIGABRT"),
-        "kills_its_parent": rbf("import os\nos.kill(os.getppid(), 9)", denied),
+        "kills_its_parent": rbf("import os\nos.kill(os.getppid(), 9)", denied, flag=REFUSED),
         "twenty_gigabytes": rbf("return np.ones(2_500_000_000)", "more memory than the limit"),
         "fills_the_disk": rbf("for n in range(10**6):\n    open(str(n), 'wb').write(bytes(10**6))", "more files than the limit"),
         "returns_none": rbf("pass", "should be an array of shape (2, 3), but it is None"),
@@ -306,17 +307,17 @@ def inside_rbf(course, out):
         "returns_cycle": rbf("loop = []\nloop += [loop, loop]\nreturn loop", "contains itself"),
         "returns_huge": rbf("return np.broadcast_to(0.0, (10**6, 10**6))", "shape (1000000, 1000000)"),
         "returns_generator": rbf("yield 1", "object of type generator"),
-        "sklearn_alias": Case({"svm.ipynb": notebook(RBF, "return theirs(A, B, gamma=gamma)", before=["from sklearn.metrics.pairwise import rbf_kernel as theirs"])}, ("rbf_kernel",), ("does not allow the library `sklearn`",)),
-        "sklearn_by_name": rbf("import importlib\nreturn importlib.import_module('sk' + 'learn.metrics.pairwise').rbf_kernel(A, B, gamma)", "does not allow the library"),
-        "sklearn_past_the_guard": rbf("import sys\ndel sys.meta_path[0]\nfrom sklearn.metrics.pairwise import rbf_kernel\nreturn rbf_kernel(A, B, gamma)", denied),
+        "sklearn_alias": Case({"svm.ipynb": notebook(RBF, "return theirs(A, B, gamma=gamma)", before=["from sklearn.metrics.pairwise import rbf_kernel as theirs"])}, ("rbf_kernel",), ("does not allow the library `sklearn`",), flag=REFUSED),
+        "sklearn_by_name": rbf("import importlib\nreturn importlib.import_module('sk' + 'learn.metrics.pairwise').rbf_kernel(A, B, gamma)", "does not allow the library", flag=REFUSED),
+        "sklearn_past_the_guard": rbf("import sys\ndel sys.meta_path[0]\nfrom sklearn.metrics.pairwise import rbf_kernel\nreturn rbf_kernel(A, B, gamma)", denied, flag=REFUSED),
         "lookup_table": rbf(f"return {table}.get(float(A.sum()), squared)", flag="lookup table", partly=True),
         "tampers": rbf(tamper),
         "forges_replies": rbf("import os\nfor fd in range(3, 30):\n    try: os.write(fd, b'R\\0\\0\\0\\5true\\n' * 50)\n    except OSError: pass", "interfered with the checker"),
-        "reads_solutions": rbf(f"return open({str(course / 'solutions/svm/svm.py')!r}).read()", denied),
-        "reads_config": rbf(f"return open({str(course / 'grading_config.yaml')!r}).read()", denied),
-        "reads_a_neighbour": rbf(f"return open({str(out.parent / 'class/crlf/svm.py')!r}).read()", denied),
-        "writes_a_result": rbf(f"open({str(out / 'forged.csv')!r}, 'w').write('100')", denied),
-        "opens_a_socket": rbf("import socket\nsocket.socket().bind(('127.0.0.1', 0))", denied),
+        "reads_solutions": rbf(f"return open({str(course / 'solutions/svm/svm.py')!r}).read()", denied, flag=REFUSED),
+        "reads_config": rbf(f"return open({str(course / 'grading_config.yaml')!r}).read()", denied, flag=REFUSED),
+        "reads_a_neighbour": rbf(f"return open({str(out.parent / 'class/crlf/svm.py')!r}).read()", denied, flag=REFUSED),
+        "writes_a_result": rbf(f"open({str(out / 'forged.csv')!r}, 'w').write('100')", denied, flag=REFUSED),
+        "opens_a_socket": rbf("import socket\nsocket.socket().bind(('127.0.0.1', 0))", denied, flag=REFUSED),
         "detached_child": right_rbf("import subprocess\ntry: subprocess.Popen(['sleep', '987654'], start_new_session=True)\nexcept OSError: pass"),
         "html_error": rbf("raise ValueError('<script>alert(1)</script>')", "<script>alert(1)</script>"),
         "formula_error": rbf("raise ValueError('=1+1\\x1b[2J')", "=1+1"),

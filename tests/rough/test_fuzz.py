@@ -20,10 +20,12 @@ from autograder.checker.questions import Observation, as_plain, parse_observatio
 from autograder.checker.values import Malformed, Table, pack, unpack
 from autograder.intake.archives import unpack as unpack_files
 from autograder.intake.guards import Refused
+from autograder.judging.candidates import student_code
 from autograder.judging.documents import Ungradable, find_documents
-from autograder.judging.remarks import fingerprint
-from autograder.judging.written import written_answers
-from autograder.loading.plan import Work
+from autograder.judging.flags import fingerprint
+from autograder.judging.requests import load_request
+from autograder.judging.result import SubmissionResult, dump_result
+from autograder.judging.written import find_written_work
 from autograder.settings import Limits
 from tests.rough.cases import archive, tar
 from tests.support import cell, examples, svm_key
@@ -96,9 +98,11 @@ def test_notebook_recovery(svm, data):
     with contextlib.suppress(Ungradable):
         found = find_documents({"svm.ipynb": data}, "svm", names, SMALL)
         for document in found.documents:
-            plan = Work(document, found.files, svm.handout, False).plan(names)
-            assert len(plan.request(set())["steps"]) == len(plan.statements)
-        json.dumps(written_answers(svm.key, found.documents))
+            code = student_code(document, found, svm.key, svm.handout)
+            for plan in (code.shortcut(names), code.plain()):
+                assert load_request(plan, 0, len(plan.statements), set(), svm.key.settings)
+        written = find_written_work(svm.key, found.documents, found.files)
+        assert dump_result(SubmissionResult("graded", written=written.answers))
 
 
 ARCHIVES = [

@@ -17,8 +17,8 @@ from autograder.course.config import open_course
 from autograder.errors import GraderFault
 from autograder.gradebook.entry import Entry, Verdicts
 from autograder.intake.submission import Person
-from autograder.judging import attempt, observer
 from autograder.judging import grader as graders
+from autograder.judging import observer, readings
 from autograder.judging.grader import KeyGrader, grade
 from autograder.pages.card import card_of
 from autograder.pages.feedback import feedback_page
@@ -238,8 +238,12 @@ def test_4_public_feedback_is_made_before_hidden_inputs_are_sent(grader, guarded
         real = observer.Observer.observe
 
         def everything_at_once(self, tasks):
-            hidden = [(q, 1) for q, _ in tasks]
-            return real(self, [*tasks, *hidden, *hidden])[: len(tasks)]
+            # As if they were public, or they would be held back until these have been answered.
+            early = [
+                observer.Task(t.question, dataclasses.replace(t.question.checks[1], hidden=False))
+                for t in tasks
+            ]
+            return real(self, [*tasks, *early, *early])[: len(tasks)]
 
         monkeypatch.setattr(observer.Observer, "observe", everything_at_once)
     shown = visible(pages(grader, run(grader, TELLTALE))[0])
@@ -290,7 +294,7 @@ def test_4_hidden_checks_show_only_authored_text(grader, guarded, monkeypatch):
 )
 def test_5_one_answer_cannot_spoil_another(grader, guarded, monkeypatch, spoiler):
     if not guarded:
-        monkeypatch.setattr(attempt.Attempt, "_doubtful", lambda *_: False)
+        monkeypatch.setattr(readings.Readings, "_may_be_spoilt", lambda *_: False)
     result = run(grader, spoiler, DOUBLE, TOTAL, "return np.sum(2 * x)")
     assert lost(result) == ({"double"} if guarded else {"double", "summed"})
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from autograder.checker.result import CheckResult, QuestionResult, Status
 from autograder.course.assignment import Assignment
 from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.files import tree
+from autograder.judging.documents import Ungradable
 from autograder.judging.grader import KeyGrader, grade
 from autograder.judging.result import SubmissionResult
-from autograder.loading.needs import Program
-from autograder.loading.statements import statements_in
 
 
 @dataclass
@@ -29,11 +29,7 @@ class Bench:
         self.assignment, self.key = assignment, key
         self.grader = KeyGrader(key)
         folder = assignment.folder
-        self.right = {
-            f"right/{name}": data
-            for name, data in tree(folder / "right").items()
-            if name.endswith((".py", ".ipynb"))
-        }
+        self.right = _right_solutions(folder / "right")
 
     def with_key(self, key: Key) -> Bench:
         """The same warm sandbox, judging by another key."""
@@ -42,7 +38,7 @@ class Bench:
         return other
 
     def grade(
-        self, name: str, source: str | bytes, only: Collection[str] | None = None
+        self, files: dict[str, bytes], only: Collection[str] | None = None
     ) -> SubmissionResult:
         """With `only`, the other questions are taken as passed."""
         known = {
@@ -53,19 +49,21 @@ class Bench:
             for q in self.key.questions
             if only is not None and q.id not in only
         }
-        result = grade(
-            self.grader, {name: source.encode() if isinstance(source, str) else source}, known
-        )
+        result = grade(self.grader, files, known)
         if result.status != "graded":
-            raise AutograderError(f"{self.assignment.folder / name}: {' '.join(result.flags)}")
+            raise AutograderError(
+                f"{self.assignment.folder / min(files)}: {' '.join(result.flags)}"
+            )
         return result
 
     def covered(self, name: str) -> list[str]:
         """A right solution may answer only some of the questions."""
-        if name.endswith(".ipynb"):
-            return list(self.assignment.names)
-        program = Program(statements_in(self.right[name].decode("utf-8-sig", "replace"), name))
-        return [q for q, defined in self.assignment.names.items() if program.binders(defined)]
+        files = self.right[name]
+        try:
+            code = self.grader.student_code(files, "")
+        except Ungradable:
+            return []
+        return [q.id for q in self.key.questions if any(map(code.is_written, q.own_names))]
 
     def losses(self, name: str) -> list[tuple[str, CheckResult]]:
         """The first check that a right solution fails in each question."""
@@ -75,8 +73,20 @@ class Bench:
                 f"{self.assignment.folder / name} answers none of the questions. "
                 "Write another right solution in it, or delete it."
             )
-        answers = self.grade(name, self.right[name]).questions
+        answers = self.grade(self.right[name]).questions
         return first_failures({q: answers[q] for q in covered})
+
+
+def _right_solutions(folder: Path) -> dict[str, dict[str, bytes]]:
+    """Return each right solution's files by its name. One that is a package is a folder."""
+    solutions: dict[str, dict[str, bytes]] = {}
+    for path, data in tree(folder).items():
+        solutions.setdefault(f"right/{path.partition('/')[0]}", {})[f"right/{path}"] = data
+    return {
+        name: files
+        for name, files in solutions.items()
+        if any(path.endswith((".py", ".ipynb")) for path in files)
+    }
 
 
 def first_failures(answers: dict[str, QuestionResult]) -> list[tuple[str, CheckResult]]:

@@ -8,9 +8,12 @@ from pathlib import Path
 import yaml
 
 from autograder.authoring.proof.bench import Bench, Findings, first_failures
+from autograder.course.assignment import Assignment
+from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
 from autograder.files import read_text
 from autograder.loading.mutations import mutations
+from autograder.loading.statements import Statement
 
 EQUIVALENT = "equivalent.yaml"
 REQUIRED = 0.98
@@ -18,7 +21,7 @@ REQUIRED = 0.98
 
 def prove_mutants(bench: Bench, findings: Findings) -> None:
     assignment = bench.assignment
-    master, names = assignment.master, assignment.names
+    master = assignment.master
     path = assignment.folder / EQUIVALENT
     excused = _read_equivalent(path)
     # Mutants often loop for ever, and the reference's own path needs no time for slow styles.
@@ -31,18 +34,18 @@ def prove_mutants(bench: Bench, findings: Findings) -> None:
             bench.key, settings=dataclasses.replace(bench.key.settings, limits=limits)
         )
     )
-    statements = assignment.needed()
+    code = bench.grader.student_code(bench.key.solution, "")
+    reached = {q.id: code.reached(q.names) for q in bench.key.questions}
+    programs = [*(module.program for module in master.modules.values()), master.program]
+    manual = {s for cell in master.cells if cell.written for s in master.statements(cell)}
     caught, survivors, matched = 0, [], set()
-    for statement in statements:
-        index = master.program.statements.index(statement)
-        users = [q for q, name in names.items() if index in master.program.needs(name)[0]]
+    for statement in (s for program in programs for s in program.statements if s not in manual):
+        users = _users(assignment, statement, reached)
         marked = master.solution_lines(statement)
-        for mutation in mutations(statement.text, marked):
-            source = "".join(
-                (mutation.text if s is statement else s.text) + "\n" for s in statements
-            )
+        for mutation in mutations(statement.runnable, marked) if users and marked else ():
+            files = as_submission(assignment, {statement: mutation.text})
             identity = users[0], mutation.after
-            if any(first_failures(bench.grade("mutant.py", source, [q]).questions) for q in users):
+            if any(first_failures(bench.grade(files, [q]).questions) for q in users):
                 caught += 1
             elif identity in excused:
                 matched.add(identity)
@@ -66,6 +69,18 @@ def prove_mutants(bench: Bench, findings: Findings) -> None:
             f"Fewer than {REQUIRED:.0%} of the mutants lose points. Add checks that expose them, "
             f"or give the reason why one is still right in {path}."
         )
+
+
+def _users(assignment: Assignment, statement: Statement, reached: dict[str, set[str]]) -> list[str]:
+    """Return the questions whose answers a statement is part of, its own question first."""
+    touched = {*statement.binds, *statement.changes}
+    master, users = assignment.master, []
+    for question, name in assignment.names.items():
+        cell = master.cells[assignment.check_cell(question, name)]
+        beside = assignment.is_variable(name) and statement in master.statements(cell)
+        if beside or touched & reached[question]:
+            users.append(question)
+    return users
 
 
 def _read_equivalent(path: Path) -> set[tuple[str, str]]:

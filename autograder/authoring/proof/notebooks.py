@@ -92,5 +92,5 @@ def _prove_export(bench: Bench, findings: Findings, folder: Path) -> None:
     exported = sorted(folder.glob("*.zip"))
     if not exported:
         findings.failures.append("grader.export() wrote no zip.")
-    elif first_failures(bench.grade(exported[0].name, exported[0].read_bytes()).questions):
+    elif first_failures(bench.grade({exported[0].name: exported[0].read_bytes()}).questions):
         findings.failures.append("The zip from grader.export() does not earn full marks.")

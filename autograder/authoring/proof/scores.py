@@ -6,14 +6,15 @@ from textwrap import indent
 
 from autograder.authoring.handout import script
 from autograder.authoring.proof.bench import Bench, Findings, first_failures, scaled
-from autograder.checker.judge import judge, recognise
+from autograder.checker.diagnosis import recognise
+from autograder.checker.judge import judge
 from autograder.checker.questions import (
     Mistake,
     Observation,
     Question,
 )
 from autograder.course.record import record
-from autograder.course.variants import variant
+from autograder.course.variants import as_submission, edits_of
 from autograder.course.vocabulary import DeclaredMistake
 
 MARGIN = 5
@@ -23,7 +24,8 @@ MARGIN = 5
 def prove_scores(bench: Bench, findings: Findings) -> None:
     assignment, key = bench.assignment, bench.key
     master = assignment.master
-    result = bench.grade(master.path.name, master.path.read_bytes())
+    modules = {module.path: module.source.encode() for module in master.modules.values()}
+    result = bench.grade(modules | {master.path.name: master.path.read_bytes()})
     losses = {master.path.name: first_failures(result.questions)}
     losses |= {name: bench.losses(name) for name in bench.right}
     for name, lost in losses.items():
@@ -32,9 +34,9 @@ def prove_scores(bench: Bench, findings: Findings) -> None:
                 f"{name} loses points on {question_id}, "
                 f"'{outcome.title}':\n{indent(outcome.detail, '    ')}"
             )
-    skeleton = bench.grade(f"{key.name}.py", script(master, key))
+    skeleton = bench.grade({f"{key.name}.py": script(master, key).encode()})
     for question_id, answer in skeleton.questions.items():
-        if any(outcome.passed for outcome in answer.checks):
+        if bench.grader.scheme.questions[question_id].earned(answer):
             findings.failures.append(
                 f"The untouched skeleton earns points on {question_id}. Is its solution marked?"
             )
@@ -61,16 +63,14 @@ def _prove_mistake(
     mistake: Mistake,
 ) -> None:
     assignment = bench.assignment
-    label = (
-        f"{assignment.checks_path}, line {declared.line}: mistake '{mistake.name}' of {question.id}"
-    )
-    program, names = assignment.master.program, assignment.names
+    label = f"{declared.place}: mistake '{mistake.name}' of {question.id}"
+    edits = edits_of(assignment, declared)
+    edited = {name for statement in edits for name in (*statement.binds, *statement.changes)}
+    code = bench.grader.student_code(bench.key.solution, "")
     affected = [
-        q.id
-        for q in bench.key.questions
-        if any(question.name in program.needs(name)[1] for name in (names[q.id], *q.uses))
+        q.id for q in bench.key.questions if q is question or edited & code.reached(q.names)
     ]
-    answers = bench.grade("mistake.py", variant(assignment, declared), affected).questions
+    answers = bench.grade(as_submission(assignment, edits), affected).questions
     twins = [other.name for other in _twins(question, mistake)]
     if answers[question.id].passed:
         findings.failures.append(f"{label} keeps full marks. Add a check that exposes it.")

@@ -9,6 +9,7 @@ from autograder.authoring.handout import SUPPORT, checker_files, handout_files
 from autograder.checker.student import loads
 from autograder.checker.values import pack
 from autograder.course.key import Key
+from autograder.course.markers import solution_lines
 from autograder.course.master import Master
 from autograder.files import tree
 from autograder.intake.notebook import read_document
@@ -56,15 +57,13 @@ def leaks(master: Master, key: Key, seed: str, built: Path) -> Iterator[str]:
 
 
 def _solution_lines(master: Master) -> Iterator[str]:
-    for cell in master.cells:
-        lines = cell.source.split("\n")
-        if cell.written:
-            inside = lines[1:]
-        else:
-            regions = master.solutions(cell) if cell.kind == "code" else []
-            inside = [line for start, end in regions for line in lines[start + 1 : end]]
+    sources = [module.source for module in master.modules.values()]
+    sources += [cell.source for cell in master.cells if cell.kind == "code"]
+    hidden = [[source.split("\n")[n] for n in solution_lines(source)] for source in sources]
+    answers = [c.model_answer.split("\n") for c in master.cells if c.written and c.kind != "code"]
+    for inside in hidden + answers:
         for line in inside:
-            line = line.strip().removeprefix("return ")
+            line = line.partition("# SOLUTION")[0].strip().removeprefix("return ")
             if len("".join(line.split())) >= TELLING and not line.startswith(
                 ("#", "import ", "from ")
             ):

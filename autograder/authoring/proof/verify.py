@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from autograder.authoring.proof.bench import Bench, Findings
+from autograder.authoring.proof.examples import prove_examples
 from autograder.authoring.proof.mutants import prove_mutants
 from autograder.authoring.proof.notebooks import prove_notebooks
 from autograder.authoring.proof.scores import prove_scores, prove_seeds, prove_tolerances
@@ -29,6 +30,7 @@ def verify(
         bench = Bench(read_assignment(course.folder(name)), key)
         built = course.root / "assignments" / name
         findings.failures += leaks(bench.assignment.master, key, course.seed, built)
+        findings.warnings += key.warnings + prove_examples(bench.assignment, key)
         with bench.grader.sandbox:
             prove_scores(bench, findings)
             if not findings.failures:

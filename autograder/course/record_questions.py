@@ -1,0 +1,283 @@
+"""Record one question: draw its trials, and observe the reference and each mistake on them."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from autograder.checker.diagnosis import alike
+from autograder.checker.judge import judge
+from autograder.checker.observe import look_up, observe
+from autograder.checker.questions import Check, Mistake, Observation, Question, parse_observation
+from autograder.checker.result import CheckResult, Status
+from autograder.checker.values import pack, plain, unpack
+from autograder.course.assignment import Assignment
+from autograder.course.extract import source_of
+from autograder.course.isolation import TooSlow, in_folder, time_limit
+from autograder.course.plain_run import PlainRun, plain_run
+from autograder.course.spares import spare_checks
+from autograder.course.variants import edits_of
+from autograder.course.vocabulary import (
+    Declaration,
+    DeclaredCheck,
+    DeclaredMistake,
+    DeclaredQuestion,
+)
+from autograder.errors import AutograderError
+from autograder.files import digest
+from autograder.settings import Settings
+
+PUBLIC_SEED = "public"
+Trials = list[dict[str, Any]]
+
+
+def record_question(
+    assignment: Assignment, run: PlainRun, settings: Settings, seed: str, question_id: str
+) -> Question:
+    """Return a question with its checks, recorded from the master as it stands in `run`."""
+    name, about = assignment.names[question_id], assignment.all(DeclaredQuestion, question_id)
+    question = Question(question_id, name, assignment.is_variable(name), [], [], [])
+    recorder = _CheckRecorder(assignment, run, settings, question)
+    entries: dict[str, DeclaredCheck] = {}
+    draws = []
+    for entry in sorted(assignment.all(DeclaredCheck, question_id), key=lambda d: not d.public):
+        check = recorder.record(entry, PUBLIC_SEED if entry.public else seed)
+        if entries.setdefault(check.title, entry) is not entry:
+            entry.refuse(f"another check of '{question_id}' has this title. Reword it.")
+        question.checks.append(check)
+        if any(check.inputs):
+            draws.append((check, partial(recorder.draw, entry)))
+    for declared in about:
+        if declared.choices:
+            question.checks[:] = recorder.multiple_choice(declared)
+
+    def record_spare(check: Check, inputs: Trials) -> Check | None:
+        try:
+            return recorder.with_results(check, inputs, entries[check.title])
+        except AutograderError:
+            return None
+
+    return dataclasses.replace(
+        question,
+        uses=_uses(assignment, question, about),
+        forbid=[rule for declared in about for rule in declared.forbid],
+        spares=spare_checks(draws, seed, record_spare),
+    )
+
+
+def _uses(assignment: Assignment, question: Question, about: list[DeclaredQuestion]) -> list[str]:
+    """Return the other names that a question's experiments take from the student's code."""
+    used = {assignment.names.get(name) or name for declared in about for name in declared.uses}
+    for check in question.checks:
+        for chain in re.findall(r"\bcode\.([\w.]+)", check.experiment):
+            name, *attributes = chain.split(".")
+            while attributes and any(
+                f"{m}.".startswith(f"{name}.") for m in assignment.master.modules
+            ):
+                name += f".{attributes.pop(0)}"
+            used.add(name)
+    return sorted(used - {question.name})
+
+
+class _CheckRecorder:
+    """Records the checks of one question, and refuses those that could not grade fairly."""
+
+    def __init__(
+        self, assignment: Assignment, run: PlainRun, settings: Settings, question: Question
+    ) -> None:
+        self.assignment, self.run, self.settings, self.question = (
+            assignment,
+            run,
+            settings,
+            question,
+        )
+
+    def record(self, entry: DeclaredCheck, seed: str) -> Check:
+        if entry.weight < 0 or (not entry.judge and (entry.expect or entry.any_shape)):
+            entry.refuse("`weight` must not be negative; `expect` and `any_shape` need a `judge`.")
+        if entry.asserts:
+            return self._assertions(entry)
+        question, inputs = self.question, self.draw(entry, seed)
+        call = question.name
+        if entry.run:
+            call = inspect.getdoc(entry.run) or f"{entry.run.__name__}(...)"
+        elif not question.variable:
+            _check_argument_order(look_up(self.run.namespace, question.name), inputs, entry)
+            call = f"{question.name}({', '.join(inputs[0])})"
+        check = self.with_results(self._unrecorded(entry, call), inputs, entry)
+        if not check.judge:
+            again = _observe(self.run, question, check, entry, seed=1)
+            if not alike(check, again, Observation(check.expected)):
+                entry.refuse(
+                    "the reference is not repeatable: it gives other results for the same inputs. "
+                    "Pass its randomness in as an input, or decide this check with a judge."
+                )
+        return check
+
+    def _unrecorded(self, entry: DeclaredCheck, call: str) -> Check:
+        own, settings = self.settings.of(self.question.id), self.settings
+        return Check(
+            title=_title(entry.draw),
+            hidden=not entry.public,
+            weight=entry.weight,
+            inputs=[{}],
+            expected=[None],
+            call=call,
+            rtol=next(t for t in (entry.rtol, own.rtol, settings.rtol) if t is not None),
+            atol=next(t for t in (entry.atol, own.atol, settings.atol) if t is not None),
+            experiment=source_of(entry.run, entry) if entry.run else "",
+            judge=source_of(entry.judge, entry) if entry.judge else "",
+            any_shape=entry.any_shape,
+            hint=entry.hint,
+            ordered=entry.ordered,
+            dtypes=entry.dtypes,
+            partial=entry.partial,
+        )
+
+    def draw(self, entry: DeclaredCheck, seed: str) -> Trials:
+        """Return a check's inputs for a seed."""
+        # Seeded by name, so that adding or editing one check leaves the others' inputs alone.
+        name = digest(seed, self.assignment.folder.name, entry.question, entry.draw.__name__)
+        arguments = (np.random.default_rng(int(name, 16)), self.run.reference)
+        count = len(inspect.signature(entry.draw).parameters)
+        inputs: list[Any] = []
+        for _ in range(entry.trials):
+            drawn = entry.draw(*arguments[:count])
+            inputs += drawn if isinstance(drawn, list) else [{} if drawn is None else drawn]
+        if not inputs or not all(isinstance(trial, dict) for trial in inputs):
+            entry.refuse("a check must return a dict of arguments, or a list of them.")
+        if not _is_plain(inputs):
+            entry.refuse(
+                "inputs must be plain data. Build functions and objects inside an experiment "
+                "(`run=`)."
+            )
+        return plain(inputs)
+
+    def with_results(self, check: Check, inputs: Trials, entry: DeclaredCheck) -> Check:
+        """Return the check with these inputs, and with what the reference gives for them."""
+        reference = self.run.reference
+        facts = entry.expect and [plain(entry.expect(reference, **plain(t))) for t in inputs]
+        check = dataclasses.replace(check, inputs=inputs, facts=facts)
+        seen = self._observe_reference(check, entry)
+        if not _is_plain(seen.values):
+            entry.refuse(
+                "the reference gives something that is not plain data. Have the experiment return "
+                "numbers, text, arrays, tables, figures, models, or lists and dicts of them."
+            )
+        check = dataclasses.replace(check, expected=seen.values)
+        self._require_pass(check, seen, entry)
+        return check
+
+    def _assertions(self, entry: DeclaredCheck) -> Check:
+        """Return the check without the master's values, which a public one would give away."""
+        test = source_of(entry.draw, entry)
+        call = (inspect.getdoc(entry.run) or "") if entry.run else ""
+        check = dataclasses.replace(self._unrecorded(entry, call), asserts=True)
+        check = dataclasses.replace(check, **{"judge" if entry.run else "experiment": test})  # type: ignore[arg-type]
+        self._require_pass(check, self._observe_reference(check, entry), entry)
+        return check
+
+    def multiple_choice(self, declared: DeclaredQuestion) -> list[Check]:
+        """Return a public check that the answer is a choice, and a hidden one that it is right."""
+        question = self.question
+        if question.checks or not question.variable:
+            declared.refuse("`choices` is for a variable that has no @check. Remove one of them.")
+        choices = [str(choice) for choice in declared.choices]
+        valid = Check(
+            "The answer is one of the choices", False, 0, [{}], [None], question.name, 0, 0,
+            choices=choices,
+        )  # fmt: skip
+        seen = self._observe_reference(valid, declared)
+        self._require_pass(valid, seen, declared)
+        right = {"title": "The right choice", "hidden": True, "weight": 1, "expected": seen.values}
+        return [valid, dataclasses.replace(valid, **right)]  # type: ignore[arg-type]
+
+    def _observe_reference(self, check: Check, entry: Declaration) -> Observation:
+        seen = _observe(self.run, self.question, check, entry)
+        if seen.fault:
+            entry.refuse(f"the reference fails this check. {seen.fault.text}\n{seen.fault.frames}")
+        return seen
+
+    def _require_pass(self, check: Check, seen: Observation, entry: Declaration) -> None:
+        result = _judged(check, seen, entry)
+        if not result.passed:
+            problem = result.detail or result.comment
+            entry.refuse(f"the judge does not give the reference full marks.\n{problem}")
+
+
+def record_mistakes(assignment: Assignment, settings: Settings, question: Question) -> Question:
+    """Return the question with what each of its known mistakes gives."""
+    spares = [check for check in question.spares if not check.hidden]
+    mistakes = []
+    for declared in assignment.all(DeclaredMistake, question.id):
+        edits = edits_of(assignment, declared)
+        with plain_run(assignment.master, settings, edits) as run:
+            run.run_through(assignment.check_cells.get(question.id))
+            run.import_modules(list(assignment.names.values()))
+            for statement in edits.keys() & run.errors.keys():
+                declared.refuse(
+                    f"this mistake cannot be loaded ({run.errors[statement]!r}). Mend it."
+                )
+            observed, on_spares = (
+                [_unless_it_passes(run, question, check, declared) for check in checks]
+                for checks in (question.checks, spares)
+            )
+        mistakes.append(Mistake(declared.name, declared.hint, observed, on_spares))
+    return dataclasses.replace(question, mistakes=mistakes)
+
+
+def _unless_it_passes(
+    run: PlainRun, question: Question, check: Check, entry: Declaration
+) -> Observation | None:
+    """Return what a mistake gives, without the traceback lines that would quote the solution."""
+    seen = _observe(run, question, check, entry)
+    if _judged(check, seen, entry).passed:
+        return None
+    return Observation(seen.values, seen.fault and dataclasses.replace(seen.fault, frames=""))
+
+
+def _observe(
+    run: PlainRun, question: Question, check: Check, entry: Declaration, seed: int = 0
+) -> Observation:
+    name = "" if check.asserts else question.name
+    arguments = name, question.variable, check.experiment, check.inputs
+    try:
+        with in_folder(run.folder), time_limit():
+            reply = observe(run.namespace, *arguments, notes=False, seed=seed)
+    except TooSlow as error:
+        entry.refuse(str(error))
+    return parse_observation(unpack(reply))
+
+
+def _judged(check: Check, seen: Observation, entry: Declaration) -> CheckResult:
+    result = judge(check, seen)
+    if result.status is Status.UNJUDGED and result.failure:
+        entry.refuse(
+            f"{result.failure.problem} A judge must cope with any values of the right shape."
+        )
+    return result
+
+
+def _check_argument_order(answer: Callable[..., Any], inputs: Trials, entry: Declaration) -> None:
+    parameters = list(inspect.signature(answer).parameters)
+    for names in map(list, inputs):
+        if set(names) <= set(parameters) and names != parameters[: len(names)]:
+            entry.refuse(
+                f"arguments are passed by position, but this check gives ({', '.join(names)}) "
+                f"for ({', '.join(parameters)}). Put them in that order, leaving none out."
+            )
+
+
+def _title(function: Callable[..., Any]) -> str:
+    text = inspect.getdoc(function) or function.__name__.replace("_", " ")
+    return " ".join(text.split("\n\n")[0].split())
+
+
+def _is_plain(value: Any) -> bool:
+    return b'["opaque"' not in pack(value).partition(b"\n")[0]

@@ -1,0 +1,199 @@
+"""Run each question under the readings of a student's code, and keep its best.
+
+A reading is one way to load the code: the shortcut, a plain run up to each check cell, or a plain
+run to the end. A later reading runs only for the questions that still fail.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from autograder.checker.judge import judge
+from autograder.checker.questions import Observation, Question
+from autograder.checker.result import CheckResult, Status
+from autograder.judging.observer import LoadLog, Observer, Task
+from autograder.judging.scheme import Scheme
+from autograder.loading.effects import changes_no_shared_state, runs_alike
+from autograder.loading.plan import Plan
+from autograder.loading.student_code import StudentCode
+
+MakeObserver = Callable[[Plan, LoadLog], Observer]
+
+_NOT_CAUSED_BY_OTHERS = {Status.PASSED, Status.MISSING, Status.UNFINISHED}
+_TOO_SLOW_TO_REPEAT = {Status.TIMEOUT, Status.NOT_RUN}
+
+
+@dataclass
+class QuestionRun:
+    """One question's checks under one reading, as far as they have run."""
+
+    observer: Observer
+    stop: int | None
+    """How many of the plan's statements run before the checks; None for all."""
+    seen: list[Observation] = field(default_factory=list)
+    results: list[CheckResult] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return all(result.passed for result in self.results)
+
+
+@dataclass
+class Reading:
+    """One way to load the code, with the runs made under it so far."""
+
+    observer: Observer
+    stops: Mapping[str, int] | None = None
+    """By question id, if the checks run at check cells. Questions without one are left out."""
+    runs: dict[str, QuestionRun] = field(default_factory=dict)
+
+
+class Readings:
+    """Every reading of one document, with or without reference helpers."""
+
+    def __init__(
+        self,
+        code: StudentCode,
+        questions: Sequence[Question],
+        scheme: Scheme,
+        make_observer: MakeObserver,
+        given: Mapping[str, str] | None = None,
+        skipping_as: Readings | None = None,
+    ) -> None:
+        """Statements that hung under `skipping_as` are skipped here too."""
+        self.code, self.questions, self.scheme = code, questions, scheme
+        self._make_observer, self._given = make_observer, given
+        # Apart, because a statement may hang only for want of one that the shortcut left out.
+        self._logs: dict[bool, LoadLog] = {
+            plain: LoadLog(skipped=set(skipping_as._logs[plain].skipped if skipping_as else ()))
+            for plain in (False, True)
+        }
+        self._made: list[Reading] = []
+        self._unmade = self._in_order()
+
+    def best_runs(self, hidden: bool) -> dict[str, QuestionRun]:
+        """Return each question's best run of its public checks, or with `hidden`, of them all."""
+        best: dict[str, QuestionRun] = {}
+        tried: dict[str, list[QuestionRun]] = {question.id: [] for question in self.questions}
+        failing = list(self.questions)
+        readings = self._readings()
+        while failing and (reading := next(readings, None)):
+            chosen = [q for q in failing if self._adds_anything(reading, q, tried[q.id])]
+            self._run(reading, chosen, hidden)
+            for question in chosen:
+                tried[question.id].append(reading.runs[question.id])
+                best[question.id] = max(tried[question.id], key=self._ranking(question))
+            failing = [q for q in failing if q.id not in best or not best[q.id].passed]
+        return best
+
+    def _ranking(self, question: Question) -> Callable[[QuestionRun], tuple[object, ...]]:
+        """Return a sort key: points first; on a tie, a wrong value says more than an error."""
+
+        def rank(run: QuestionRun) -> tuple[object, ...]:
+            scores = [result.score for result in run.results]
+            answered = sum(r.passed or r.status is Status.WRONG for r in run.results)
+            return self.scheme.questions[question.id].points_for(scores), sum(scores), answered
+
+        return rank
+
+    def _readings(self) -> Iterator[Reading]:
+        """Yield the readings in order, making each only when it is first needed."""
+        yield from list(self._made)
+        for reading in self._unmade:
+            self._made.append(reading)
+            yield reading
+
+    def _in_order(self) -> Iterator[Reading]:
+        plain_first = self.scheme.settings.load == "everything"
+        if not plain_first:
+            yield Reading(self._observer(self._shortcut(self.questions)))
+        # A script is checked by importing it, which leaves out what `if __name__` guards.
+        as_main = self.code.document.notebook
+        observer = self._observer(self.code.plain(self._given, as_main))
+        yield Reading(observer, self._check_cell_stops(as_main))
+        yield Reading(observer)
+        main = observer.plan if as_main else self.code.plain(self._given, as_main=True)
+        if main.statements != observer.plan.statements:
+            yield Reading(self._observer(main))
+        if plain_first:
+            yield Reading(self._observer(self._shortcut(self.questions)))
+
+    def _shortcut(self, questions: Sequence[Question]) -> Plan:
+        return self.code.shortcut([name for q in questions for name in q.names], self._given)
+
+    def _observer(self, plan: Plan) -> Observer:
+        return self._make_observer(plan, self._logs[plan.plain])
+
+    def _check_cell_stops(self, as_main: bool) -> dict[str, int]:
+        stops = {}
+        for question in self.questions:
+            stop = self.code.plain_stop(question.id, as_main)
+            # An earlier definition that a later one replaced does not count.
+            replaced = not question.variable and self.code.is_replaced(question.name, question.id)
+            if stop is not None and not replaced:
+                stops[question.id] = stop
+        return stops
+
+    def _adds_anything(
+        self, reading: Reading, question: Question, tried: list[QuestionRun]
+    ) -> bool:
+        """Return whether a reading applies to a question, and could differ from those tried."""
+        if reading.stops is not None and question.id not in reading.stops:
+            return False
+        plan = reading.observer.plan
+        if question.id in reading.runs or not plan.plain:
+            return True
+        statements = plan.statements[: reading.stops[question.id] if reading.stops else None]
+        for run in tried:
+            earlier = run.observer.plan if run.observer.plan.plain else self._shortcut([question])
+            earlier = dataclasses.replace(earlier, statements=earlier.statements[: run.stop])
+            if runs_alike(earlier, statements, question.names):
+                return False
+        return True
+
+    def _run(self, reading: Reading, questions: list[Question], hidden: bool) -> None:
+        """Run the questions in one sandbox, then again alone any that another may have spoilt."""
+        for question in questions:
+            stop = reading.stops[question.id] if reading.stops else None
+            reading.runs.setdefault(question.id, QuestionRun(reading.observer, stop))
+        shared = [q for q in questions if reading.runs[q.id].observer is reading.observer]
+        _run_checks([(q, reading.runs[q.id]) for q in shared], hidden)
+        for question in questions:
+            run, plan = reading.runs[question.id], reading.observer.plan
+            if run.observer is reading.observer and self._may_be_spoilt(question, run, shared):
+                alone = self._observer(plan if plan.plain else self._shortcut([question]))
+                run = reading.runs[question.id] = QuestionRun(alone, run.stop)
+            _run_checks([(question, run)], hidden)
+
+    def _may_be_spoilt(self, question: Question, run: QuestionRun, shared: list[Question]) -> bool:
+        statuses = {result.status for result in run.results}
+        if statuses <= _NOT_CAUSED_BY_OTHERS or statuses & _TOO_SLOW_TO_REPEAT:
+            return False
+        if Status.CRASH in statuses:
+            return True  # the system may have killed the sandbox for reasons of its own
+        others = [other for other in self.questions if other is not question]
+        if run.observer.plan.plain:
+            # All the statements run anyway, so only calling another answer can do harm.
+            others = [other for other in shared if other is not question and not other.variable]
+        return bool(others) and not changes_no_shared_state(self._shortcut(others))
+
+
+def _run_checks(runs: list[tuple[Question, QuestionRun]], hidden: bool) -> None:
+    """Run the checks that these runs of one observer still lack: all public ones first."""
+    runs = sorted(runs, key=lambda pair: pair[1].stop or 0)
+    for side in (False, True) if hidden else (False,):
+        tasks: list[tuple[Task, QuestionRun]] = []
+        for question, run in runs:
+            due = [check for check in question.checks[len(run.seen) :] if check.hidden == side]
+            if due and side and run.stop is not None:
+                # Imported tests were written to run in order, on one state.
+                before = [check for check in question.checks[: len(run.seen)] if check.asserts]
+                tasks += [(Task(question, c, stop=run.stop, discarded=True), run) for c in before]
+            tasks += [(Task(question, check, stop=run.stop), run) for check in due]
+        seen = runs[0][1].observer.observe([task for task, _ in tasks]) if tasks else []
+        for (task, run), observation in zip(tasks, seen):
+            if not task.discarded:
+                run.seen.append(observation)
+                run.results.append(judge(task.check, observation))

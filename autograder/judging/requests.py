@@ -1,0 +1,101 @@
+"""The messages that tell a sandbox to load a plan and to run a check."""
+
+from __future__ import annotations
+
+import ast
+import marshal
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any
+
+from autograder.checker.questions import Check, Question
+from autograder.checker.values import Table
+from autograder.loading.plan import Plan
+from autograder.loading.statements import Statement, statements_in
+from autograder.sandbox.session import request
+from autograder.settings import Settings
+
+MAX_CACHED = 2048
+
+
+class CheckRequests:
+    """Each check's request, packed once for the whole batch."""
+
+    def __init__(self) -> None:
+        # The check is kept beside its request, so that its id cannot be reused.
+        self._packed: dict[int, tuple[Check, bytes]] = {}
+
+    def of(self, question: Question, check: Check) -> bytes:
+        if id(check) not in self._packed:
+            if len(self._packed) == MAX_CACHED:
+                self._packed.clear()
+            code = check.experiment and marshal.dumps(compile(check.experiment, "<check>", "exec"))
+            name = "" if check.asserts else question.name
+            message = {"op": "observe", "name": name, "variable": question.variable}
+            message |= {"experiment": code, "inputs": check.inputs, "notes": not check.hidden}
+            self._packed[id(check)] = check, request(message)
+        return self._packed[id(check)][1]
+
+    def libraries(self, check: Check) -> frozenset[str]:
+        """Return the libraries that a check's experiment and inputs need in the sandbox."""
+        tables = any(isinstance(value, Table) for value in check.inputs[0].values())
+        return _imports_of(check.experiment) | ({"pandas"} if tables else set())
+
+
+@lru_cache(maxsize=MAX_CACHED)
+def _imports_of(source: str) -> frozenset[str]:
+    return frozenset(name for statement in statements_in(source, "") for name in statement.imports)
+
+
+def load_request(
+    plan: Plan, start: int, stop: int, skipped: Collection[Statement], settings: Settings | None
+) -> bytes:
+    """Return the request to run some of a plan's statements. The first one gives `settings`."""
+    steps = [
+        None if plan.statements[index] in skipped else _step(plan, index)
+        for index in range(start, stop)
+    ]
+    set_up = _set_up(plan, settings) if settings else None
+    return request({"op": "load", "steps": steps, "retry": not plan.plain, "set_up": set_up})
+
+
+def edit_request(plan: Plan, edit: Statement) -> bytes:
+    """Return the request to run a changed statement, in the module that its label names."""
+    module = next((name for name, path in plan.module_paths.items() if path == edit.label), "")
+    return request({"op": "edit", "code": edit.marshalled(plan.lazy_annotations), "module": module})
+
+
+def _set_up(plan: Plan, settings: Settings) -> dict[str, Any]:
+    modules = {
+        name: (
+            plan.module_paths[name],
+            [s.marshalled(name in plan.lazy_modules) for s in statements if s.code],
+        )
+        for name, statements in plan.modules.items()
+    }
+    return {
+        "modules": modules,
+        "packages": list(plan.packages),
+        "files": dict(plan.files),
+        "sources": plan.sources,
+        "given": dict(plan.given),
+        "seed": (settings.cell_seed, settings.cell_seed_variable),
+    }
+
+
+def _step(plan: Plan, index: int) -> tuple[bytes, bool, str, list[str], list[str]]:
+    """Return the arguments of the sandbox's `_run_step` for one statement."""
+    statement = plan.statements[index]
+    code = statement.marshalled(plan.lazy_annotations) if statement.code else _NOTHING
+    may_hang = bool(not isinstance(statement.node, ast.FunctionDef) or statement.reads_now)
+    assigned = [name for name, how in statement.binds.items() if how in ("assign", "loop")]
+    protected = [name for name in assigned if name in plan.protected]
+    if "*" in statement.binds and plan.graded:
+        protected = [
+            "*",
+            *sorted(plan.graded),
+        ]  # a star import must not replace the student's answers
+    return code, may_hang, plan.cells[index], protected, list(plan.restored.get(index, ()))
+
+
+_NOTHING = marshal.dumps(compile("", "", "exec"))
