@@ -15,8 +15,9 @@ from autograder.sandbox.launch import launch
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.preload import import_stages
 from autograder.sandbox.scratch import Scratch
-from autograder.sandbox.servers import ServerStopped, ServerTree
+from autograder.sandbox.servers import ForkServer, ServerStopped, ServerTree
 from autograder.sandbox.session import Session
+from autograder.sandbox.snapshot import Snapshot
 
 _SPAWNED_MEGABYTES = 50
 """What Python and its libraries may take in a child that was not forked."""
@@ -32,6 +33,7 @@ class Sandbox:
         self._session: Session | None = None
         self._servers: ServerTree | None = None
         self._scratch: Scratch | None = None
+        self._snapshots: list[Snapshot] = []
 
     def __enter__(self) -> Sandbox:
         return self
@@ -73,17 +75,48 @@ class Sandbox:
             child = launch(self.policy, scratch, None)
             channel = PipeChannel(child)
             return self._begin(channel, child.pid, lambda: _kill(child), _SPAWNED_MEGABYTES)
-        with self._restarting_after_failure():
-            server = self._servers.server_for(import_stages(libraries, self.policy.allowed))
-            scratch.reset()  # a library may have written to its home folder on import
-            near, far = socket.socketpair()
-            with far:
-                pid = server.fork_child(far)
-        return self._begin(
-            SocketChannel(near), pid, lambda: server.end_child(pid), server.megabytes
-        )
+        server, connection, pid = self._fork(self._servers, libraries, may_fork=False)
+        channel = SocketChannel(connection)
+        return self._begin(channel, pid, lambda: server.end_child(pid), server.megabytes)
+
+    def open_snapshot(self, libraries: Iterable[str] = ()) -> Snapshot | None:
+        """Return a child that can later be copied; None if this platform could not confine it."""
+        self.end_session()
+        if self.gaps() or not self._servers:
+            return None
+        scratch = self.start()
+        server, connection, pid = self._fork(self._servers, libraries, may_fork=True)
+
+        def end() -> int:
+            status = server.end_child(pid)
+            scratch.reset()
+            return status
+
+        approvals = socket.recv_fds(connection, 1, 1)[1]
+        channel = SocketChannel(connection)
+        session = Session(channel, pid, end, self.policy, scratch, server.megabytes)
+        if not approvals:
+            session.close()
+            return None
+        session.deadline = self.deadline
+        self._snapshots = [snapshot for snapshot in self._snapshots if snapshot.session.alive]
+        self._snapshots.append(Snapshot(server, session, connection, approvals[0]))
+        return self._snapshots[-1]
+
+    def open_copy(self, snapshot: Snapshot) -> Session | None:
+        """Return a session with a copy of a frozen snapshot; None if the snapshot has ended."""
+        self.end_session()
+        near, far = socket.socketpair()
+        with far:
+            pid = snapshot.fork(far)
+        if pid is None:
+            near.close()
+            return None
+        size = snapshot.server.megabytes
+        return self._begin(SocketChannel(near), pid, lambda: snapshot.end_copy(pid), size)
 
     def end_session(self) -> None:
+        """Kill the current child, if there is one."""
         session, self._session = self._session, None
         if session:
             session.close()
@@ -92,10 +125,24 @@ class Sandbox:
         """Stop every process and remove the scratch folder. The next `open` starts afresh."""
         with contextlib.suppress(GraderFault):
             self.end_session()
-        self._stop_servers()
+        while self._snapshots:
+            self._snapshots.pop().close()
+        if self._servers:
+            self._servers.close()
         if self._scratch:
             self._scratch.remove()
-        self._scratch = None
+        self._servers = self._scratch = None
+
+    def _fork(
+        self, servers: ServerTree, libraries: Iterable[str], may_fork: bool
+    ) -> tuple[ForkServer, socket.socket, int]:
+        """Return the server for `libraries`, and the socket and process id of its new child."""
+        with self._restarting_after_failure():
+            server = servers.server_for(import_stages(libraries, self.policy.allowed))
+            self.start().reset()  # a library may have written to its home folder on import
+            near, far = socket.socketpair()
+            with far:
+                return server, near, server.fork_child(far, may_fork)
 
     def _begin(self, channel: Channel, pid: int, kill: Callable[[], int], base: float) -> Session:
         """Return the session with a new child, which had `base` megabytes when it started."""
@@ -119,11 +166,6 @@ class Sandbox:
         except (ServerStopped, OSError) as error:
             self.close()
             raise GraderFault(str(error)) from None
-
-    def _stop_servers(self) -> None:
-        if self._servers:
-            self._servers.close()
-        self._servers = None
 
 
 def _kill(child: subprocess.Popen[bytes]) -> int:

@@ -33,7 +33,7 @@ class ForkServer:
 
     def __init__(self, control: socket.socket) -> None:
         """Wait until the server is ready."""
-        self._control = control
+        self._control, self.alive = control, True
         greeting = self._read_reply()
         self.pid: int = greeting["pid"]
         self.gaps: list[str] = greeting["gaps"]
@@ -75,6 +75,7 @@ class ForkServer:
 
     def close(self) -> None:
         """Make the server kill its children and exit."""
+        self.alive = False
         self._control.close()
 
     def _send(self, message: dict[str, Any], *sockets: socket.socket) -> None:
@@ -118,8 +119,11 @@ class ServerTree:
         return server
 
     def close(self) -> None:
+        """End every server, and with it its children."""
         for server in filter(None, self._branches.values()):
             server.close()
+        if self._root:
+            self._root.close()
         self._control.close()
         if self.process.returncode is None:
             self.process.kill()

@@ -6,23 +6,27 @@ import dataclasses
 import json
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import AutograderError
 from autograder.files import decode
+from autograder.judging.otter.steps import imported_modules
 from autograder.judging.scheme import QuestionPoints, Scheme, exact
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
-from autograder.sandbox.session import Stopped, request
+from autograder.sandbox.session import Session, Stopped, request
 from autograder.settings import Settings
 
-COPIED = 5_000_000
-"""Support files up to this size are copied for each student; larger ones are shared, read-only."""
+MAX_COPIED_BYTES = 5_000_000
+"""Support files up to this size in all are copied for each student; larger ones are linked."""
 
 
 @dataclass(frozen=True)
-class Case:
+class OtterCase:
+    """One test case of a test file."""
+
     number: int
     """Its place in the test file."""
     title: str
@@ -32,47 +36,61 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Test:
+class OtterTest:
+    """One test file, which is one question."""
+
     name: str
     path: str
     source: str
     all_or_nothing: bool
-    cases: list[Case]
+    cases: list[OtterCase]
     """Public ones first."""
 
 
 @dataclass(frozen=True)
 class OtterAssignment:
+    """All that grading needs from an otter autograder zip."""
+
     name: str
     config: dict[str, Any]
     files: dict[str, bytes]
     settings: Settings
-    tests: list[Test]
+    tests: list[OtterTest]
 
     @property
     def copied(self) -> dict[str, bytes]:
-        return self.files if sum(map(len, self.files.values())) <= COPIED else {}
+        """The support files that each student gets a copy of."""
+        return self.files if sum(map(len, self.files.values())) <= MAX_COPIED_BYTES else {}
+
+    @cached_property
+    def libraries(self) -> set[str]:
+        """The modules that the tests and the support files import."""
+        scripts = [decode(data) for name, data in self.files.items() if name.endswith(".py")]
+        return imported_modules("\n".join([*scripts, *(test.source for test in self.tests)]))
 
     def sandbox(self, hide: tuple[str, ...] = ()) -> Sandbox:
+        """Return a sandbox with the support files, in which any installed library may be used."""
         limits = self.settings.limits
         policy = Policy(
-            None, limits.memory_mb, limits.disk_mb, hide, "autograder.sandbox.inside.otter_cells"
+            None, limits.memory_mb, limits.disk_mb, hide, "autograder.sandbox.inside.otter_role"
         )
         return Sandbox(policy, self.files)
 
     def scheme(self) -> Scheme:
-        worths = {}
+        """Return the points of each question, and otter's scaling of the total."""
+        questions = {}
         for test in self.tests:
             points = [case.points for case in test.cases]
             hidden = [case.hidden for case in test.cases]
-            worths[test.name] = QuestionPoints(
+            questions[test.name] = QuestionPoints(
                 sum(points, Fraction()), points, hidden, test.all_or_nothing
             )
         scaling = self.config.get("points_possible"), self.config.get("score_threshold")
-        return Scheme(self.name, worths, {}, self.settings, *scaling)
+        return Scheme(self.name, questions, {}, self.settings, *scaling)
 
 
 def read_config(path: Path, members: dict[str, bytes]) -> dict[str, Any]:
+    """Return otter_config.json without its token; raise AutograderError if we cannot follow it."""
     try:
         config = dict(json.loads(decode(members.get("otter_config.json", b"{}"))))
     except (ValueError, TypeError) as error:
@@ -93,6 +111,7 @@ def read_config(path: Path, members: dict[str, bytes]) -> dict[str, Any]:
 def read_otter(
     path: Path, members: dict[str, bytes], name: str, config: dict[str, Any], settings: Settings
 ) -> OtterAssignment:
+    """Return the assignment in a zip's `members`. `path` names the zip in error messages."""
     sources = {
         n: decode(data)
         for n, data in sorted(members.items())
@@ -115,25 +134,28 @@ def read_otter(
     # Test files are programs, and otter alone knows how their points are shared out.
     with assignment.sandbox() as sandbox:
         session = sandbox.open()
-        try:
-            session.send(request({"op": "start", "files": assignment.copied}))
-            session.receive(60)
-            for file, source in sources.items():
-                session.send(request({"op": "describe", "path": file, "source": source}))
-                reply = session.receive(60)
-                if isinstance(reply, str):
-                    raise AutograderError(
-                        f"{path}: {file} cannot be loaded: {reply}. Mend it, or install here the "
-                        "libraries that the assignment requires."
-                    )
-                cases = [
-                    Case(n, str(title), exact(p), hidden, hint)
-                    for n, (title, p, hidden, hint) in enumerate(reply[2])
-                ]
-                cases.sort(key=lambda case: case.hidden)
-                assignment.tests.append(Test(str(reply[0]), file, source, reply[1], cases))
-        except Stopped as stopped:
-            raise AutograderError(
-                f"{path}: its tests cannot be loaded. {stopped.fault.text}"
-            ) from None
-    return assignment
+        tests = [_read_test(session, path, file, source) for file, source in sources.items()]
+    return dataclasses.replace(assignment, tests=tests)
+
+
+def _read_test(session: Session, path: Path, file: str, source: str) -> OtterTest:
+    session.send(request({"op": "describe_test", "path": file, "source": source}))
+    try:
+        reply = session.receive(60)
+    except Stopped as stopped:
+        reply = stopped.fault.text
+    if isinstance(reply, str):
+        missing = reply.startswith(("ModuleNotFoundError", "ImportError"))
+        advice = (
+            "Install the assignment's libraries beside the grader."
+            if missing
+            else "Correct the test, and generate the zip again."
+        )
+        raise AutograderError(f"{path}: {file} cannot be loaded ({reply}). {advice}")
+    name, all_or_nothing, described = reply
+    cases = [
+        OtterCase(number, str(title), exact(points), hidden, hint)
+        for number, (title, points, hidden, hint) in enumerate(described)
+    ]
+    cases.sort(key=lambda case: case.hidden)
+    return OtterTest(str(name), file, source, all_or_nothing, cases)

@@ -4,34 +4,47 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from autograder.checker.result import QuestionResult
 from autograder.files import digest
 from autograder.intake.notebook import Document
-from autograder.judging.documents import Found, Ungradable, find_documents, listing, provenance
+from autograder.judging.documents import (
+    SubmittedFiles,
+    Ungradable,
+    find_documents,
+    listing,
+    provenance,
+)
 from autograder.judging.grader import MAX_DOCUMENTS
 from autograder.judging.otter.assignment import OtterAssignment
-from autograder.judging.otter.run import Run
+from autograder.judging.otter.notebook_run import NotebookRun
+from autograder.judging.otter.shared_cells import SharedCells
 from autograder.judging.result import SubmissionResult
 from autograder.loading.statements import Statement, statements_in
 from autograder.version import build_id
 
 
 class OtterGrader:
+    """The Grader for an otter autograder zip."""
+
     def __init__(self, assignment: OtterAssignment, hide: tuple[str, ...] = ()) -> None:
         self.assignment, self.scheme = assignment, assignment.scheme()
         self.sandbox = assignment.sandbox(hide)
+        self._shared_cells = SharedCells(assignment, self.sandbox)
         config, sources = assignment.config, [test.source for test in assignment.tests]
         settings = config.get("seed"), config.get("seed_variable"), assignment.settings.limits
         self.stamp = digest(
             build_id(), settings, sources, list(assignment.files), *assignment.files.values()
         )
         self.handed_out = ""
+        folders = {str(up) for name in assignment.files for up in PurePosixPath(name).parents}
+        self._support_paths = folders | assignment.files.keys()
 
     def judge(
         self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
     ) -> SubmissionResult:
-        """Nothing `known` can be kept: tests share the notebook's state with each other."""
+        """Grade a submission. Nothing `known` is kept, since tests share the notebook's state."""
         found = self._find(uploads)
         documents = self._candidates(found)
         results = [self._grade(found, document) for document in documents[:MAX_DOCUMENTS]]
@@ -44,6 +57,7 @@ class OtterGrader:
         return best
 
     def code(self, uploads: dict[str, bytes], file: str) -> list[Statement]:
+        """Return the statements of the graded file."""
         cells = [c for d in self._find(uploads).documents if d.name == file for c in d.cells]
         return [
             s
@@ -52,10 +66,11 @@ class OtterGrader:
             for s in statements_in(cell.source, cell.label)
         ]
 
-    def _find(self, uploads: dict[str, bytes]) -> Found:
+    def _find(self, uploads: dict[str, bytes]) -> SubmittedFiles:
         return find_documents(uploads, self.assignment.name, (), self.assignment.settings.limits)
 
-    def _candidates(self, found: Found) -> list[Document]:
+    def _candidates(self, found: SubmittedFiles) -> list[Document]:
+        """Return this assignment's notebooks; failing that, the student's own scripts."""
         notebooks = [document for document in found.documents if document.notebook]
         wanted = self.assignment.config.get("assignment_name")
         ours = [d for d in notebooks if not wanted or d.assignment in ("", wanted)]
@@ -70,25 +85,32 @@ class OtterGrader:
         ]
         return ours or own or found.documents
 
-    def _grade(self, found: Found, document: Document) -> SubmissionResult:
-        assignment = self.assignment
-        home, files = posixpath.dirname(document.name), {}
-        room = assignment.settings.limits.disk_mb * 2**19
-        shared = set() if assignment.copied else {name.split("/")[0] for name in assignment.files}
-        for name in sorted(found.files, key=lambda name: len(found.files[name]))[:1000]:
-            relative = posixpath.relpath(name, home or ".")
-            if (
-                relative.split("/")[0] not in {"..", "tests", *shared}
-                and (room := room - len(found.files[name])) > 0
-            ):
-                files[relative] = found.files[name]
-        run = Run(assignment, self.sandbox, document, files | assignment.copied)
+    def _grade(self, found: SubmittedFiles, document: Document) -> SubmissionResult:
+        run = NotebookRun(self._shared_cells, document, self._own_files(found, document))
         run.run()
         notes, flags = provenance(found, document)
         notes += [f"{place}: {text}" for place, text in list(run.problems.items())[:10]]
         code = {cell.label: cell.source for cell in document.cells if cell.kind == "code"}
-        answers = {
+        questions = {
             test.name: QuestionResult(run.checks[test.name], self.stamp)
-            for test in assignment.tests
+            for test in self.assignment.tests
         }
-        return SubmissionResult("graded", document.name, answers, notes, flags, code=code)
+        lost = [name for name in questions if run.refusals[name] and not questions[name].passed]
+        if lost:
+            refused = listing({refusal for name in lost for refusal in run.refusals[name]})
+            flags.append(f"Lost points on {listing(lost)}, and the sandbox refused {refused}.")
+        return SubmissionResult("graded", document.name, questions, notes, flags, code=code)
+
+    def _own_files(self, found: SubmittedFiles, document: Document) -> dict[str, bytes]:
+        """Return the student's files in the notebook's folder, smallest first while they fit."""
+        home, files = posixpath.dirname(document.name), {}
+        room = self.assignment.settings.limits.disk_mb * 2**20 // 2
+        for name in sorted(found.files, key=lambda name: len(found.files[name]))[:1000]:
+            path = posixpath.relpath(name, home or ".")
+            parents = map(str, PurePosixPath(path).parents)
+            taken = path in self._support_paths or any(p in self.assignment.files for p in parents)
+            if not taken and path.split("/")[0] not in ("..", "tests"):
+                room -= len(found.files[name])
+                if room > 0:
+                    files[path] = found.files[name]
+        return files

@@ -40,6 +40,8 @@ class AccessWatcher:
 
     def __init__(self, readable: list[str], scratch: Scratch, enforce: bool) -> None:
         self.enforce = enforce
+        self.forks_expected: int | None = None
+        """In a snapshot, where the kernel makes any other fork wait for an approval."""
         self.scratch = scratch.path + os.sep
         self.originals = scratch.originals + os.sep
         self.writable = (self.scratch, os.path.realpath(os.devnull) + os.sep)
@@ -113,8 +115,11 @@ class AccessWatcher:
             self.report(_SYSTEM["socket.connect"])
 
     def _on_system(self, event: str, *_: Any) -> None:
+        if event == "os.fork" and self.forks_expected:
+            self.forks_expected -= 1
+            return
         self.report(_SYSTEM[event])
-        if self.enforce:
+        if self.enforce or self.forks_expected is not None:
             raise PermissionError(errno.EPERM, "Operation not permitted")
 
     def _require(self, path: Any, folders: tuple[str, ...], action: str, needed: str) -> None:

@@ -196,7 +196,7 @@ def _is_idle(loop: ast.While, frame: FrameType) -> bool:
 
 
 def _any_error_fails(stack: list[FrameType], is_students: Callable[[FrameType], bool]) -> bool:
-    """Return whether an error raised in the first frame would fail the check, as a time-out does."""
+    """Return whether an error raised in the first frame would fail the check too."""
     for frame in stack:
         if is_students(frame):
             around = _nodes_around(frame)

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ _SYSTEM = (
 
 
 def with_dependencies(modules: Iterable[str]) -> set[str]:
-    """The top-level names of these libraries and of all that they require."""
+    """Return the top-level names of these libraries and of all that they require."""
     from importlib import metadata
 
     names, seen = set(modules), set()
@@ -52,8 +53,8 @@ def with_dependencies(modules: Iterable[str]) -> set[str]:
     return {name for name in names if name != "__pycache__" and not name.endswith("-info")}
 
 
-def readable(names: set[str] | None, hide: Iterable[str]) -> list[str]:
-    """Python, the system's shared libraries, and the named libraries (None for all)."""
+def readable_paths(names: set[str] | None, hide: Iterable[str]) -> list[str]:
+    """Return the paths of Python, the system's shared libraries and `names` (None for all)."""
     own = {os.path.dirname(os.__file__), *(p for p in sys.path if p.endswith(("dynload", "DLLs")))}
     sites = [path for path in sys.path if path not in own]
     roots = {*own, *_SYSTEM}
@@ -75,7 +76,7 @@ def readable(names: set[str] | None, hide: Iterable[str]) -> list[str]:
 
 
 def _around(root: str, closed: list[str]) -> Iterator[str]:
-    """`root`, or if a closed folder lies inside it, everything else in it."""
+    """Yield `root`, or if a closed folder lies inside it, everything else in it."""
     inside = [path for path in closed if path.startswith(root + os.sep)]
     if not inside:
         yield root
@@ -88,18 +89,43 @@ def _around(root: str, closed: list[str]) -> Iterator[str]:
 class ImportGuard:
     """Gives the reason when a banned library is imported. Landlock is what hides its files."""
 
-    def __init__(self, allowed: Iterable[str], names: set[str]) -> None:
-        self.listed = ", ".join(allowed)
+    def __init__(self, allowed: Iterable[str], names: set[str], scratch: str) -> None:
+        self.listed, self.scratch = ", ".join(allowed), scratch + os.sep
         self.names = {name.split(".")[0] for name in names} | set(sys.stdlib_module_names)
         self.report: Callable[[str], None] = lambda library: None
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+    def install(self) -> None:
+        """Guard every import from now on."""
+        sys.meta_path.insert(0, self)
+        find_spec = importlib.util.find_spec
+
+        def find_allowed_spec(name: str, package: str | None = None) -> ModuleSpec | None:
+            """Libraries ask whether their optional helpers are installed, and expect no error."""
+            try:
+                return find_spec(name, package)
+            except NotAllowed:
+                if "." in name:
+                    raise
+                return None
+
+        importlib.util.find_spec = find_allowed_spec
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Raise NotAllowed for a banned library, and leave an allowed one to Python's finders."""
         top = name.partition(".")[0]
-        if top not in self.names and not top.startswith("_sysconfigdata"):
-            self.report(top)
-            raise NotAllowed(
-                f"This assignment does not allow the library `{top}`: only {self.listed} and "
-                f"Python's standard library are allowed. If {top}.py is your own file, "
-                "hand it in too.",
-                name=top,
-            )
+        if top in self.names or top.startswith("_sysconfigdata"):
+            return None
+        own = [
+            p for p in path or sys.path if (os.path.abspath(p) + os.sep).startswith(self.scratch)
+        ]
+        if own and (spec := PathFinder.find_spec(name, own)):
+            return spec
+        if own and path:  # a module that the student's own package lacks
+            return None
+        self.report(top)
+        raise NotAllowed(
+            f"This assignment does not allow the library `{top}`: only {self.listed} and "
+            f"Python's standard library are allowed. If {top}.py is your own file, "
+            "hand it in too.",
+            name=top,
+        )

@@ -20,8 +20,8 @@ from autograder.sandbox import messages
 from autograder.sandbox.inside.endless import find_endless_loop
 
 HEARTBEAT_SECONDS = 0.1
-# Functions that run a program to learn about the machine, and do as well without.
-_PROBES = ("find_library", "_count_physical_cores", "from_subprocess")
+# Functions that look at the machine, or at the source in a traceback, and do as well without.
+_PROBES = ("find_library", "_count_physical_cores", "from_subprocess", "updatecache")
 
 # Bound now, so that student code which replaces them in their modules changes nothing here.
 _read, _write, _sleep, _loads = os.read, os.write, time.sleep, pickle.loads
@@ -39,18 +39,14 @@ class Link:
         self._accepted_threads = self._own_threads = 0
         self._refusals: set[str] = set()
         self._locating = False
-        self.connect(reading, writing)
+        self.reading, self.writing = reading, writing
+        if os.name != "nt":  # where it would also report errors that libraries handle
+            faulthandler.enable(writing, all_threads=False)
         if forked:
             # The grader asks only when we are slow. A thread would make every page fault dearer.
             signal.signal(signal.SIGURG, lambda _, frame: self._report_position(frame))
         else:
             _thread.start_new_thread(self._report_regularly, (_thread.get_ident(),))
-
-    def connect(self, reading: int, writing: int) -> None:
-        """Talk over these descriptors from now on."""
-        self.reading, self.writing = reading, writing
-        if os.name != "nt":  # where it would also report errors that libraries handle
-            faulthandler.enable(writing, all_threads=False)
 
     def receive(self) -> Any:
         """Return the next request. It comes from the grader, so it may be a pickle."""

@@ -4,65 +4,48 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import errno
 import os
 import resource
 import signal
-import struct
+import socket
 import sys
-import tempfile
 from collections.abc import Iterator
 from typing import Any
 
-# Anything else fails with EPERM. Missing on purpose: sockets, exec, fork, ptrace, link, setsid.
-_CALLS = """
-read write readv writev pread64 pwrite64 close close_range lseek dup dup2 dup3 pipe pipe2 flock
-stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
-renameat2 ftruncate fsync fdatasync umask mmap munmap mremap mprotect madvise msync brk mbind
-get_mempolicy rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending
-sigaltstack pause alarm setitimer getitimer restart_syscall futex set_robust_list set_tid_address
-rseq membarrier sched_yield sched_getaffinity getcpu nanosleep clock_nanosleep clock_gettime
-clock_getres gettimeofday time times getrusage sysinfo uname getrandom getpid getppid gettid getpgrp
-getuid geteuid getgid getegid getgroups getrlimit poll ppoll select pselect6 epoll_create1 epoll_ctl
-epoll_wait epoll_pwait eventfd2 recvfrom sendto getsockname wait4 exit exit_group
-sendfile copy_file_range symlink symlinkat fallocate fadvise64 preadv pwritev mincore getpriority
-sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max getresuid getresgid
-"""
-# Landlock cannot keep these inside the scratch folder. They succeed and change nothing, so that
-# shutil.copy and tarfile work.
-_IGNORED_CALLS = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat"
-_UNSUPPORTED_CALLS = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr"
-_OWN_PID = 0x5AFE1D01  # stands for the child's pid in the compiled filter
-_CLONE_THREAD = 0x10000
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+from autograder.sandbox.inside.system_calls import (
+    PR_SET_PDEATHSIG,
+    SystemCallFilter,
+    check_result,
+    libc,
+)
 
-libc = ctypes.CDLL(None, use_errno=True)
-libc.prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
-
-
-class _Filter(ctypes.Structure):
-    _fields_ = [("length", ctypes.c_ushort), ("program", ctypes.c_char_p)]
+_PR_SET_NO_NEW_PRIVS = 38
+_CAPABILITY_VERSION = 0x20080522
 
 
 class Confinement:
+    """Landlock for files, seccomp for system calls, limits on resources, and no privileges."""
+
     def __init__(self, policy: dict[str, Any], readable: list[str], scratch: str) -> None:
         guards = policy["guards"]
         self.policy, self.readable, self.scratch = policy, readable, scratch
         self.server_restricted = False
         self.ruleset = _landlock(readable, [scratch]) if "landlock" in guards else None
-        self.filter = _seccomp() if "seccomp" in guards else None
+        self.filter = SystemCallFilter.create() if "seccomp" in guards else None
         self.root = os.geteuid() == 0
         self.user: int | None = None
-        self.kept: list[int] = []
+        self.kept_open: list[int] = []
         if self.root and "user" in guards and (policy["other_user"] or not self.ruleset):
             # A number of its own, so that sandboxes running side by side share no files.
             user = 40_000 + os.getpid() % 20_000
             with contextlib.suppress(OSError):
                 os.chown(scratch, user, user)
                 self.user = user
-                self.kept = _reach_python()
-        self.drop = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+                self.kept_open = _route_imports_through_descriptors()
+        self.no_capabilities = (
+            (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0),
+            (ctypes.c_uint32 * 6)(),
+        )
         with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
             file.write("1000")  # if memory runs out, the sandbox goes before the grader
 
@@ -94,7 +77,7 @@ class Confinement:
             hard = resource.getrlimit(kind)[1]
             yield kind, limit if hard < 0 else min(limit, hard)
 
-    def apply(self, channel: int, virtual: int, data: int) -> None:
+    def apply(self, channel: int, may_fork: bool, virtual: int, data: int) -> None:
         """Confine this process, which was forked from a server of these sizes in bytes."""
         os.setsid()
         if self.user:
@@ -102,28 +85,34 @@ class Confinement:
             os.setresgid(self.user, self.user, self.user)
             os.setresuid(self.user, self.user, self.user)
         elif self.root:
-            _ok(libc.capset(*self.drop))
+            check_result(libc.capset(*self.no_capabilities))
         for kind, limit in self._limits(virtual, data):
             resource.setrlimit(kind, (limit, limit))
-        _ok(libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
-        _ok(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        check_result(libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
+        check_result(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
         if self.ruleset:
             ctypes.set_errno(0)  # the binding reads errno without looking at the result
             self.ruleset.apply()
         start = 3
-        for kept in sorted([channel, *self.kept]):
+        for kept in sorted([channel, *self.kept_open]):
             os.closerange(start, kept)
             start = kept + 1
         os.closerange(start, 1024)
-        if self.filter:
-            program = self.filter.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-            compiled = _Filter(len(program) // 8, program)
-            _ok(libc.prctl(_PR_SET_SECCOMP, 2, ctypes.addressof(compiled), 0, 0))
+        if self.filter and may_fork:
+            approvals = self.filter.apply_to_snapshot()
+            connection = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, channel)
+            # Sent before any student code runs, and closed at once: only the grader holds it.
+            socket.send_fds(connection, [b"."], [approvals])
+            os.close(approvals)
+            connection.detach()
+        elif self.filter:
+            self.filter.apply()
 
-
-def _ok(result: int) -> None:
-    if result:
-        raise OSError(ctypes.get_errno(), "the sandbox could not be confined")
+    def forbid_forking(self) -> None:
+        """Make a copy of a snapshot as confined as any other child."""
+        assert self.filter
+        check_result(libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
+        self.filter.apply()
 
 
 def _landlock(readable: list[str], writable: list[str]) -> Any:
@@ -149,53 +138,7 @@ def _landlock(readable: list[str], writable: list[str]) -> Any:
     return ruleset
 
 
-def _seccomp() -> bytes | None:
-    """Return the compiled system-call filter, or None if it cannot be applied here."""
-    try:
-        import pyseccomp as seccomp
-    except (ImportError, RuntimeError, OSError):
-        return None
-    if seccomp.get_api() < 2:
-        return None
-    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-
-    def allow(call: str, *arguments: Any, action: int = seccomp.ALLOW) -> None:
-        with contextlib.suppress(OSError, ValueError):  # not every processor has every call
-            rules.add_rule(action, call, *arguments)
-
-    def equal(position: int, value: int, mask: int = 0xFFFFFFFF) -> Any:
-        return seccomp.Arg(position, seccomp.MASKED_EQ, mask, value)
-
-    for call in _CALLS.split():
-        allow(call)
-    for call in _IGNORED_CALLS.split():
-        allow(call, action=seccomp.ERRNO(0))
-    for call in _UNSUPPORTED_CALLS.split():
-        allow(call, action=seccomp.ERRNO(errno.ENOTSUP))
-    # Not when no times are given: Path.touch takes success there to mean that the file exists.
-    allow("utimensat", seccomp.Arg(2, seccomp.NE, 0), action=seccomp.ERRNO(0))
-    for call, flags in (("open", 1), ("openat", 2)):
-        # Older Landlock lets a read-only open truncate a file.
-        for value, mask in ((0, os.O_TRUNC), (os.O_WRONLY, 3), (os.O_RDWR, 3)):
-            allow(call, equal(flags, value, mask))
-    allow("clone", equal(0, _CLONE_THREAD, _CLONE_THREAD))
-    allow("clone3", action=seccomp.ERRNO(errno.ENOSYS))  # its flags cannot be read: use clone
-    allow("kill", equal(0, _OWN_PID))
-    allow("tgkill", equal(0, _OWN_PID))
-    allow("prlimit64", equal(0, 0), seccomp.Arg(2, seccomp.EQ, 0))
-    allow("socketpair", equal(1, 1, 0xF))  # asyncio wakes itself through a stream pair
-    # Copying a descriptor, its flags, and SQLite's locks. Not F_SETOWN, which signals others.
-    for command in (0, 1, 2, 3, 4, 5, 6, 7, 1030):
-        allow("fcntl", equal(1, command))
-    for request in (0x5401, 0x5413, 0x5421, 0x5450, 0x5451):  # isatty, size, blocking, inheriting
-        allow("ioctl", equal(1, request))
-    with tempfile.TemporaryFile() as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
-
-
-def _reach_python() -> list[int]:
+def _route_imports_through_descriptors() -> list[int]:
     """Keep imports working for another user when Python lives under a private home.
 
     A path through an open descriptor skips the closed folders above it.

@@ -26,22 +26,26 @@ if TYPE_CHECKING:
 _FIRST_USE = {
     "matplotlib.pyplot": ["matplotlib.backends.backend_agg"],
     "pandas": ["pandas.io.formats.string", "pandas.io.formats.csvs", "numpy.rec"],
+    "torch": ["torch._dynamo"],  # every optimizer needs it
 }
 
 
 def main(policy: dict[str, Any], home: str, control: int | None) -> None:
-    setup = ChildSetup(policy, home)
+    """Serve forks on the socket `control`; or with None, be a child on the standard streams."""
     if control is None:
+        setup = ChildSetup(policy, home)
         setup.restrict_imports(["files", "system"])
         reading, writing = os.dup(0), os.dup(1)
         _silence()
         setup.serve(Link(reading, writing, forked=False))
 
-    from autograder.sandbox.inside import linux, loaded_libraries
+    from autograder.sandbox.inside import linux, loaded_libraries, semaphores
 
+    loaded_libraries.install()  # before any library keeps `open` under a name of its own
+    semaphores.install()
+    setup = ChildSetup(policy, home)
     try:
         confinement = linux.Confinement(policy, setup.readable, setup.scratch.path)
-        loaded_libraries.install()
         setup.restrict_imports(confinement.gaps())
         ServerLoop(setup, confinement, socket.socket(fileno=control)).run()
     finally:
@@ -78,8 +82,9 @@ class ServerLoop:
             try:
                 _silence()
                 self.control.detach()
-                self.confinement.apply(channel, **size)
-                self.setup.serve(Link(channel, channel, forked=True))
+                self.confinement.apply(channel, may_fork, **size)
+                confine_copy = self.confinement.forbid_forking if may_fork else None
+                self.setup.serve(Link(channel, channel, forked=True), confine_copy)
             finally:
                 os._exit(70)
         os.close(channel)
