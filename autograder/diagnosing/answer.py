@@ -1,0 +1,105 @@
+"""Gather the diagnoses of one wrong answer, the most useful first.
+
+Text that the student's code produced is quoted only from public checks and spare trials, and
+never from a sandbox that held a scored hidden input or a reference helper.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+
+from autograder.checker.diagnosis import named_mistake
+from autograder.checker.diagnosis.crashes import STOPPING, find_crash
+from autograder.checker.diagnosis.patterns import find_patterns
+from autograder.checker.diagnosis.trials import Trial, collect_trials, single_trial
+from autograder.checker.judge import judge
+from autograder.checker.questions import Fault, Observation
+from autograder.checker.result import Diagnosis, Status
+from autograder.checker.values import pack
+from autograder.diagnosing.runner import WrongAnswer, loadings, new_sandbox, reproduce
+from autograder.diagnosing.search import find_line
+from autograder.diagnosing.source import crash_from_source, unused_arguments
+
+EXPLAINED = {Status.WRONG, Status.ERROR, Status.VERSION, Status.TIMEOUT, Status.CRASH}
+"""The ways to fail that a diagnosis can add something to."""
+
+
+def explain_answer(answer: WrongAnswer, may_search: bool) -> list[Diagnosis]:
+    """Return the diagnoses, which are none if the failure cannot be made to happen again."""
+    statuses = {check.status for check in answer.result.checks if not check.passed}
+    may_search = may_search and statuses <= EXPLAINED
+    if Status.TIMEOUT in statuses and not answer.given:
+        found = _explain_timeout(answer, may_search)
+    else:
+        found = _explain_by_running(answer, may_search)
+    return [_noting_helpers(answer, diagnosis) for diagnosis in found if diagnosis]
+
+
+def _explain_timeout(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | None]:
+    """Explain from the scored run, since waiting for the time limit again would say no more."""
+    if answer.result.mistake:
+        return [answer.result.mistake]
+    failing = [
+        Trial(check, failure.trial, False, fault=Fault(result.status.value, "", failure.where))
+        for check, result in zip(answer.question.checks, answer.result.checks)
+        if (failure := result.failure) and not result.passed
+    ]
+    crash = crash_from_source(answer.code, failing)
+    return [crash, find_line(answer, next(loadings(answer)), failing) if may_search else None]
+
+
+def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | None]:
+    question = answer.question
+    if not (reproduced := reproduce(answer)):
+        return []
+    loading, observe, seen = reproduced
+    # The observer starts a new sandbox whenever a public trial follows a hidden one.
+    scored = collect_trials(question.checks, seen, observe)
+    hangs = any(got.fault and got.fault.kind == Status.TIMEOUT for got in seen)
+    spares = [] if hangs else question.spares
+    observe_spares = new_sandbox(answer, loading)
+    seen_on_spares = observe_spares(spares)
+    spare = collect_trials(spares, seen_on_spares, observe_spares)
+
+    only_hidden_fail = all(check.passed or check.hidden for check in answer.result.checks)
+    mistake = answer.result.mistake
+    if answer.given:  # scoring names no mistake while a helper is wrong
+        passed = [check.passed for check in answer.result.checks]
+        mistake = named_mistake(question, seen, passed, seen_on_spares)
+    if mistake:
+        return [mistake, _example(answer, spare) if only_hidden_fail else None]
+
+    trials = [t for t in scored + spare if not t.fault or t.fault.kind in STOPPING]
+    public = [trial for trial in scored if not trial.check.hidden]
+    crash = None if answer.given else find_crash(public + spare)
+    found = [
+        crash or crash_from_source(answer.code, scored),
+        find_line(answer, loading, [t for t in trials if not t.right]) if may_search else None,
+        unused_arguments(answer),
+        *find_patterns(trials),
+    ]
+    if only_hidden_fail or not any(found):
+        found.append(_example(answer, spare) or _example(answer, public))
+    return found
+
+
+def _example(answer: WrongAnswer, trials: Sequence[Trial]) -> Diagnosis | None:
+    """Return the smallest failing call among `trials`, none of which may be scored and hidden."""
+    if answer.given or not answer.grader.key.settings.examples:
+        return None
+    failing = [trial for trial in trials if not trial.right]
+    if not failing:
+        return None
+    trial = min(failing, key=lambda trial: len(pack([trial.inputs, trial.expected])))
+    seen = Observation([] if trial.fault else [trial.value], trial.fault)
+    detail = judge(single_trial(trial.check, trial.number), seen).detail
+    return Diagnosis("example", f"Your answer fails on this call.\n{detail}")
+
+
+def _noting_helpers(answer: WrongAnswer, diagnosis: Diagnosis) -> Diagnosis:
+    if not answer.given or diagnosis.kind == "mistake":
+        return diagnosis
+    helpers = " and ".join(f"`{name}`" for name in answer.given)
+    text = f"{diagnosis.text} This was found with a right {helpers} in place of yours."
+    return dataclasses.replace(diagnosis, text=text)
