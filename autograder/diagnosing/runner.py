@@ -61,7 +61,7 @@ def loadings(answer: WrongAnswer) -> Iterator[Loading]:
 
 
 def reproduce(answer: WrongAnswer) -> tuple[Loading, Observe, list[Observation]] | None:
-    """Return a loading under which the checks end as they were scored, its sandbox, and what it saw.
+    """Return a loading under which the checks end as scored, its sandbox, and what that saw.
 
     Without one, anything said about the answer might describe code that was not the one graded.
     """

@@ -8,6 +8,7 @@ Nothing that these sandboxes say is shown to anyone.
 from __future__ import annotations
 
 import ast
+import dataclasses
 import itertools
 import sys
 import time
@@ -49,22 +50,36 @@ def find_line(answer: WrongAnswer, loading: Loading, failing: Sequence[Trial]) -
     code = EditableCode(answer, loading)
     if not failing or not 0 < len(code.sites) <= MAX_SITES:
         return None
+    number = _first_passing_edit(answer, code, failing, _identity(answer, loading))
+    if number is None:
+        return None
+    edit = next(itertools.islice(candidate_edits(code.sites, code.numpy), number, None))
+    return _describe(answer, code, edit)
+
+
+def _first_passing_edit(
+    answer: WrongAnswer, code: EditableCode, failing: Sequence[Trial], identity: str
+) -> int | None:
+    """Return the number of the first edit that passes, searching once for each distinct answer."""
     remembered = _searches.setdefault(answer.grader, {})
     if len(remembered) > MAX_REMEMBERED:
         remembered.clear()
-    # An edit must pass the public checks too, so go on from where their search ended.
-    public = [trial for trial in failing if not trial.check.hidden]
-    is_full = any(check.hidden for check in answer.question.checks)
-    identity = _identity(answer, loading)
-    key = f"{identity} {is_full}"
+    key = digest(identity, _has_hidden_checks(answer), [(t.check.title, t.number) for t in failing])
     if key not in remembered:
-        start = remembered.get(f"{identity} False", 0) if is_full and public else 0
-        search = LineSearch(answer, code, failing)
-        remembered[key] = None if start is None else search.first_passing_edit(start)
-    if (number := remembered[key]) is None:
-        return None
-    edit = next(itertools.islice(candidate_edits(code.sites, code.numpy), number, None))
-    return _describe(answer, code, edit, is_full)
+        start: int | None = 0
+        public = [trial for trial in failing if not trial.check.hidden]
+        if _has_hidden_checks(answer) and not answer.result.before_publication().passed and public:
+            # An edit must pass the public checks too, so go on from where their search ended.
+            public_answer = dataclasses.replace(answer, question=answer.question.public())
+            start = _first_passing_edit(public_answer, code, public, identity)
+        if start is not None:
+            start = LineSearch(answer, code, failing).first_passing_edit(start)
+        remembered[key] = start
+    return remembered[key]
+
+
+def _has_hidden_checks(answer: WrongAnswer) -> bool:
+    return any(check.hidden for check in answer.question.checks)
 
 
 def _identity(answer: WrongAnswer, loading: Loading) -> str:
@@ -75,12 +90,12 @@ def _identity(answer: WrongAnswer, loading: Loading) -> str:
     return digest(trees, context, *plan.files.values())
 
 
-def _describe(answer: WrongAnswer, code: EditableCode, edit: Edit, is_full: bool) -> Diagnosis:
+def _describe(answer: WrongAnswer, code: EditableCode, edit: Edit) -> Diagnosis:
     statement, node = code.originals[edit.site.definition], edit.site.node
     first = node.lineno
     last = first if hasattr(node, "body") else min(node.end_lineno, first + 5)
     place = f"line {first}" if first == last else f"lines {first} to {last}"
-    checks = "checks" if is_full else "public checks"
+    checks = "checks" if _has_hidden_checks(answer) else "public checks"
     text = f"A small change to {statement.label}, {place} makes all this question's {checks} pass."
     changed = edit.describe()
     name = f"line: {answer.result.fingerprint or digest(changed)[:12]}"
@@ -148,7 +163,8 @@ class LineSearch:
             seen = self._run(probe, allowed)
             if seen is None:
                 return False
-            if steps > STEPS_PER_RUN or seen.fault and "StopIteration" in seen.fault.text:
+            ran_out = seen.fault and "StopIteration" in seen.fault.text
+            if ran_out or steps > STEPS_PER_RUN:
                 self._charge_steps(allowed)
             else:  # asking would cost more than the trial did
                 self._budget -= steps
@@ -162,7 +178,7 @@ class LineSearch:
             self._charge_steps(STEPS_PER_CHECK)
             if seen is None or not all_right(check, seen):
                 # The check that rules out one near miss is the likeliest to rule out the next.
-                self._checks.sort(key=lambda other: other is not check)  # noqa: B023
+                self._checks.sort(key=lambda other: other is not check)
                 return False
         return True
 

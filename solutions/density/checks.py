@@ -140,7 +140,7 @@ def condition_edges(rng):
     ]
 
 
-@check("condition", run=try_condition, hint="Raise ValueError just when the evidence as a whole has probability 0.")  # fmt: skip
+@check("condition", run=try_condition, hint="This check wants ValueError when the evidence as a whole has probability 0, and at no other time.")  # fmt: skip
 def condition_impossible(rng):
     """Impossible values, and possible values that cannot occur together"""
     cases = [((3, 2), {0: 0}), ((2, 3, 4), {2: 3}), ((3, 2, 4), {0: 1, 2: 2})]
@@ -213,7 +213,7 @@ def bayes_edges(rng):
     return [beliefs(rng, 1, 3, 2), beliefs(rng, 3, 1, 0), ruled_out, rare]
 
 
-@check("bayes_rule", run=try_bayes, hint="Raise ValueError just when the denominator is 0. The prior has a say in that.")  # fmt: skip
+@check("bayes_rule", run=try_bayes, hint="This check wants ValueError when the outcome has probability 0, prior included, and at no other time.")  # fmt: skip
 def bayes_impossible(rng):
     """Outcomes that no hypothesis with a positive prior can produce"""
     outcomes = [0, [0, 1, 0], [0, 1, 1], 1e-18]
@@ -555,7 +555,7 @@ def estimator_edges(rng):
     return [*single, square, estimation(rng, (5,), 0.0), estimation(rng, (4, 1, 2), 0.5, unseen=1)]
 
 
-@check("joint_density", run=total_score, hint="Does any step multiply many probabilities, or keep counts in a small integer type?")  # fmt: skip
+@check("joint_density", run=total_score, hint="This check has hundreds of records. Does every step cope with large counts and tiny products?")  # fmt: skip
 def underflow(rng):
     """So many records that their probability underflows"""
     X = np.vstack([sample(rng, (5, 3, 4), 500), np.ones((260, 3), int)])
@@ -687,7 +687,7 @@ mistakes(
 
 # coverage
 
-TOO_BIG = "This table is far too big to build or to loop over. Which cells can the records tell you about?"
+TOO_BIG = "This check's table is far too big to build or to loop over. Does your answer cope with that many cells?"
 
 
 def spread(rng, levels, n, m):

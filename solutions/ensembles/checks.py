@@ -198,7 +198,12 @@ def split_small(rng):
     return [dict(X=X, y=np.array([7, 3, 3, 3]), impurity="error rate"), planted(rng, 6, 3, 1, 2)]
 
 
-@check("best_split", public=True, hint="Is a split that gains 0 still a candidate?", **BY_GAIN)
+@check(
+    "best_split",
+    public=True,
+    hint="In this check, every split gains 0. What does the handout ask for then?",
+    **BY_GAIN,
+)
 def split_exclusive_or(rng):
     """Exclusive-or"""
     return exclusive_or(rng)
@@ -231,7 +236,11 @@ def split_ties(rng):
     return [twins, pure, exclusive_or(rng), dict(X=X, y=y, impurity="variance")]
 
 
-@check("best_split", run=split_of, hint="What should come back when there is no candidate?")
+@check(
+    "best_split",
+    run=split_of,
+    hint="In this check, there is no candidate split. What does the handout ask for then?",
+)
 def split_impossible(rng):
     """Identical rows, and a single row"""
     rows = [np.tile(grid(rng, 3), (n, 1)) for n in (4, 1)]
@@ -326,7 +335,11 @@ def tree_single_leaves(rng):
     return [growth(X, y, "mean", depth) for X, y, depth in cases]
 
 
-@check("decision_tree", run=grown, hint="Targets that differ only a little are not all equal.")
+@check(
+    "decision_tree",
+    run=grown,
+    hint="In this check, the targets differ only a little. When does the handout make a node a leaf?",
+)
 def tree_close_targets(rng):
     """Targets that are close together, but not equal"""
     # Powers of two, so that single precision keeps the targets apart too.

@@ -165,7 +165,12 @@ def distances_shapes(rng):
     return [two_sets(rng, *shape) for shape in shapes]
 
 
-@check("distance_matrix", trials=3, atol=0.02, hint="What is under your root for equal points?")
+@check(
+    "distance_matrix",
+    trials=3,
+    atol=0.02,
+    hint="In this check, each query equals an example. Rounding can upset a distance that should be 0.",
+)
 def distances_to_itself(rng):
     """Queries that coincide with examples"""
     X = points(rng, 30, 6)
@@ -536,7 +541,12 @@ def smooth_some_empty(rng):
     return [windows(rng, 4, 9, 2, empty=3), windows(rng, 0, 5, 1, empty=2)]
 
 
-@check("kernel_regress", weight=0.5, run=with_a_dome, hint="Tiny is not the same as 0.")
+@check(
+    "kernel_regress",
+    weight=0.5,
+    run=with_a_dome,
+    hint="In this check, the kernel's values are tiny but not 0. Does their size change your result?",
+)
 def smooth_tiny(rng):
     """Kernel values that are tiny but not zero"""
     return windows(rng, 5, 10, 2, height=1e-20)

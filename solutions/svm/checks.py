@@ -733,7 +733,7 @@ def three_classes(rng):
     public=True,
     weight=0.5,
     run=what_fit_returns,
-    hint="Look at the last line of fit.",
+    hint="This check looks only at what fit returns.",
 )
 def returns_self(rng):
     """fit returns self"""

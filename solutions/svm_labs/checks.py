@@ -104,7 +104,10 @@ def losses_random(rng):
     return both_losses([0, 0.99, 1.01, -2, *margins], margins[:1])
 
 
-@check("margin_loss", hint="What happens to exp, and then to log, when a margin is far from 0?")
+@check(
+    "margin_loss",
+    hint="In this check, margins reach 1000 in size. What does each of your steps make of them?",
+)
 def losses_extreme(rng):
     """Margins that overflow exp"""
     return both_losses(np.outer([-1, 1], rng.uniform([20, 40, 750], [30, 80, 1000])).ravel())
@@ -322,7 +325,7 @@ def bounds_random(rng):
 @check(
     "intercept_bounds",
     atol=1e-4,
-    hint="When does a multiplier count as above zero, or below the cost?",
+    hint="In this check, multipliers lie very near 0 or the cost. When does the handout count one as being there?",
 )
 def bounds_crumbs(rng):
     """Multipliers very near zero or the cost, at small and large costs"""
@@ -606,7 +609,11 @@ def votes_random(rng, reference):
     return election(rng, reference, labels, 60)
 
 
-@check("one_vs_one", run=vote, hint="Which label wins a tied vote?")
+@check(
+    "one_vs_one",
+    run=vote,
+    hint="In this check, some votes are tied. Which label does the handout choose then?",
+)
 def votes_tied(rng, reference):
     """Tied votes"""
     return [election(rng, reference, labels, 6, ties=2) for labels in ([2, 5, 6], [-4, 1, 8, 9])]
