@@ -60,7 +60,7 @@ def _last_bindings(result: SubmissionResult) -> dict[str, ast.stmt]:
     bindings: dict[str, ast.stmt] = {}
     for label, source in result.code.items():
         for statement in statements_in(source, label):
-            for name in () if statement.broken else statement.binds:
+            for name in () if statement.problem else statement.binds:
                 is_definition = isinstance(statement.node, _DEFINITIONS)
                 if is_definition or not isinstance(bindings.get(name), _DEFINITIONS):
                     bindings[name] = statement.node

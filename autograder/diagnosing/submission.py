@@ -80,7 +80,7 @@ def _diagnosed(
     diagnosed, searches = dict(results), 0
     for question in grader.key.questions:
         result = results[question.id]
-        if question.variable or not _is_unexplained(result):
+        if (question.variable and question.name) or not _is_unexplained(result):
             continue
         given = wrong_helpers(grader.key, code, question, results)
         answer = WrongAnswer(grader, code, question if hidden else question.public(), result, given)

@@ -37,11 +37,11 @@ class RecordedCall:
 
 def prove_examples(assignment: Assignment, key: Key) -> list[str]:
     """Return a sentence for each docstring example that is wrong or that no public check makes."""
-    problems = []
+    problems: list[str] = []
     namespace = vars(assignment.reference())
     with assignment.running("an example"):
         for question in key.questions:
-            if question.variable:
+            if question.variable or not question.name:
                 continue
             first, *rest = question.name.split(".")
             answer = reduce(getattr, rest, namespace[first])
