@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from .questions import Fault
+from .shapes import shapes_on_line
 
 STUDENT_MODULE = "__submission__"
 """A global that marks a helper module as the student's."""
@@ -28,7 +29,13 @@ class NotAllowed(ModuleNotFoundError):
 
 
 def explain(error: BaseException, namespace: dict[str, Any]) -> Fault:
-    frames = own_lines(traceback.walk_tb(error.__traceback__), namespace)
+    """Return the fault for an exception that the student's code raised."""
+    stack = list(traceback.walk_tb(error.__traceback__))
+    frames = own_lines(stack, namespace)
+    own = [(frame, line) for frame, line in stack if is_students(frame, namespace)]
+    has_shapes = own and not isinstance(error, (NotImplementedError, NotAllowed, MemoryError))
+    if has_shapes and (shapes := shapes_on_line(*own[-1])):
+        frames += f"\n{shapes}"
     try:
         message = str(error)[:600]
     except BaseException:
@@ -62,14 +69,19 @@ def explain(error: BaseException, namespace: dict[str, Any]) -> Fault:
     return Fault("error", text, frames)
 
 
+def is_students(frame: FrameType, namespace: dict[str, Any]) -> bool:
+    """Return whether a frame runs the student's notebook, script or one of their modules."""
+    return frame.f_globals is namespace or STUDENT_MODULE in frame.f_globals
+
+
 def own_lines(frames: Iterable[tuple[FrameType, int]], namespace: dict[str, Any]) -> str:
-    """The innermost few frames of the student's code, outermost first."""
+    """Return the innermost few frames of the student's code, outermost first."""
     places: list[tuple[str, int, str]] = []
     for frame, number in frames:
-        if frame.f_globals is namespace or STUDENT_MODULE in frame.f_globals:
+        if is_students(frame, namespace):
             place = (frame.f_code.co_filename, number or 0, frame.f_code.co_name)
-            if place not in places[-4:]:
-                places.append(place)
+            # A place that recurs is listed once, where it was last reached.
+            places = [*(earlier for earlier in places[-4:] if earlier != place), place]
     lines = []
     for file, number, function in places[-4:]:
         in_kernel = "ipykernel" in file or file.startswith("<")
