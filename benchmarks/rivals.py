@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sqlite3
+import statistics
 import subprocess
 import sys
 import time
@@ -20,29 +21,30 @@ BIN = Path(sys.executable).parent
 Scores = dict[str, float]
 
 
-def _otter(bundle: Path, files: list[Path]) -> tuple[float, Scores]:
+class OtterPool(ProcessPoolExecutor):
+    """Workers that grade with otter's API. Each imports otter once, outside any timing."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers, multiprocessing.get_context("spawn"))
+
+    def grade(self, bundle: Path, files: list[Path]) -> tuple[float, Scores]:
+        """Return the mean seconds for a notebook in one worker, and each student's total."""
+        timings = list(self.map(_grade_with_otter, [bundle] * len(files), files))
+        scores = {file.stem: score for file, (_, score) in zip(files, timings)}
+        return statistics.mean(seconds for seconds, _ in timings), scores
+
+
+def _grade_with_otter(bundle: Path, file: Path) -> tuple[float, float]:
     from otter.api import grade_submission
 
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # each kernel prints a warning
-
     began = time.perf_counter()
-    scores = {f.stem: grade_submission(str(f), str(bundle), quiet=True).total for f in files}
-    return time.perf_counter() - began, scores
-
-
-def otter(bundle: Path, files: list[Path], workers: int) -> tuple[float, Scores]:
-    """Seconds for each submission in one worker, leaving out the import of otter."""
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        shares = list(
-            pool.map(_otter, [bundle] * workers, [files[n::workers] for n in range(workers)])
-        )
-    return sum(s for s, _ in shares) / len(files), {
-        k: v for _, part in shares for k, v in part.items()
-    }
+    total = grade_submission(str(file), str(bundle), quiet=True).total
+    return time.perf_counter() - began, total
 
 
 def _for_nbgrader(document: dict, key: Key) -> dict:
-    """The same cells, with a test cell for each check in place of otter's cells."""
+    """Return the same cells, with a test cell for each check in place of otter's cells."""
 
     def cell(source: str, **nbgrader: object) -> dict:
         flags = {"schema_version": 3, "locked": True, "solution": False, "grade": False, **nbgrader}
@@ -78,12 +80,13 @@ def _for_nbgrader(document: dict, key: Key) -> dict:
 def nbgrader(
     bundle: Path, key: Key, documents: dict[str, dict], folder: Path, workers: int
 ) -> tuple[float, Scores]:
-    """A course for each worker, since they cannot share a database."""
+    """Return the seconds for a notebook in one worker, and each student's total."""
     converted = [(student, _for_nbgrader(d, key)) for student, d in documents.items()]
+    # A course for each worker, since they cannot share a database.
     homes = [folder / f"nbgrader-{n}" for n in range(workers)]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     for number, home in enumerate(homes):
-        save(home / "source/svm", {"svm": converted[0][1]})
+        save(home / "source/svm", [("svm", converted[0][1])])
         with zipfile.ZipFile(bundle) as archive:
             archive.extractall(
                 home / "source/svm",
@@ -93,7 +96,7 @@ def nbgrader(
         subprocess.run(
             [BIN / "nbgrader", "generate_assignment", "svm", keep], cwd=home, check=True, **quiet
         )
-        save(home / "submitted", dict(converted[number::workers]), "{}/svm/svm.ipynb")
+        save(home / "submitted", converted[number::workers], "{}/svm/svm.ipynb")
     began = time.perf_counter()
     for run in [
         subprocess.Popen([BIN / "nbgrader", "autograde", "svm"], cwd=home, **quiet)
@@ -111,8 +114,8 @@ def nbgrader(
     }
 
 
-def bare(key: Key, documents: dict[str, dict]) -> float:
-    """Seconds to call one student's functions on every trial and compare: the limit."""
+def bare_checks(key: Key, documents: dict[str, dict]) -> float:
+    """Return the seconds to call one student's functions on every trial, and compare."""
     checks = [
         (q, c, c.experiment and function_in(c.experiment)) for q in key.questions for c in q.checks
     ]

@@ -45,6 +45,10 @@ class Sandbox:
     def _server(self) -> subprocess.Popen[bytes] | None:
         return self._servers and self._servers.process
 
+    def server_pid(self) -> int | None:
+        """Return the process id of the first fork server, if it has been started."""
+        return self._servers.process.pid if self._servers else None
+
     def start(self) -> Scratch:
         """Begin starting the first fork server, without waiting for it."""
         try:

@@ -1,0 +1,125 @@
+"""The measurements. Each yields its rows of the table."""
+
+from __future__ import annotations
+
+import functools
+import json
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from autograder.course.config import open_course
+from benchmarks import classes, otter_lab, rivals
+from benchmarks.bench import Bench, GradedClass, Row, ratio, timed
+from benchmarks.classes import save
+from tests.gradescope.container import submit, unpack, valid_results
+from tests.support import COMMAND, ROOT, grades, results, svm_key
+
+PROVABLE_LOOP = ["while True:", "    pass"]
+UNPROVABLE_LOOP = ["error = 1.0", "while error > 0:", "    error = error + 1"]
+
+
+@functools.cache
+def _graded_svm(bench: Bench) -> GradedClass:
+    """Return the svm class that several measurements compare with."""
+    bench.bundle("svm")  # records the key, so that no timing includes it
+    return bench.grade("svm", save(bench.home / "svm", classes.svm_class(bench.size(1000))))
+
+
+def svm(bench: Bench) -> Iterator[Row]:
+    graded = _graded_svm(bench)
+    yield "`svm`, against otter's API", bench.against_otter(graded, bench.bundle("svm"), rounds=2)
+    seconds = graded.timing.seconds
+    yield f"{graded.size:,} `svm` notebooks on {bench.workers} cores", f"{seconds:.1f} s"
+    again = bench.grade("svm", graded.folder).timing.seconds
+    yield "The same again, with nothing changed", f"{again:.1f} s"
+    bare = rivals.bare_checks(svm_key(), dict(classes.svm_class(bench.size(100))))
+    beyond = f"{1000 * (graded.seconds_each - bare):.0f} ms (the checks take {1000 * bare:.0f} ms)"
+    yield "Our cost for each of them, beyond the bare checks", beyond
+
+
+def assignments(bench: Bench) -> Iterator[Row]:
+    for name in open_course(ROOT).names():
+        if name != "svm":
+            bundle = bench.bundle(name)
+            folder = save(bench.home / name, classes.right_class(name, bench.size(150)))
+            yield (
+                f"`{name}`, against otter's API",
+                bench.against_otter(bench.grade(name, folder), bundle),
+            )
+
+
+def example(bench: Bench) -> Iterator[Row]:
+    course = bench.home / "course"
+    timed(*COMMAND, "init", course)
+    timed(*COMMAND, "new", "lab", "--like", "lab", cwd=course)
+    bundle = bench.bundle("lab", course)
+    folder = save(bench.home / "lab", classes.right_class("lab", bench.size(150), course))
+    figure = bench.against_otter(bench.grade("lab", folder, course), bundle)
+    yield "The pandas and scikit-learn example, against otter's API", figure
+
+
+def otter_zip(bench: Bench) -> Iterator[Row]:
+    bundle = otter_lab.write_zip(bench.home / "lab-autograder.zip")
+    graded = bench.grade(bundle, save(bench.home / "otter", otter_lab.students(bench.size(60))))
+    what = f"An otter zip whose {graded.size} notebooks read a 10 MB table, against otter's API"
+    yield what, bench.against_otter(graded, bundle, rounds=2)
+
+
+def scratch(bench: Bench) -> Iterator[Row]:
+    bundle, students = bench.bundle("svm"), classes.svm_class(bench.size(300), 3, scratch=True)
+    graded = bench.grade("svm", save(bench.home / "scratch", students))
+    what = "`svm` where a third have a wrong answer and scratch cells, against otter's API"
+    yield what, bench.against_otter(graded, bundle)
+
+
+def loops(bench: Bench) -> Iterator[Row]:
+    bench.bundle("svm")
+    for name, loop, what in (
+        ("provable", PROVABLE_LOOP, "`while True: pass`"),
+        ("unprovable", UNPROVABLE_LOOP, "a loop that cannot be proved endless"),
+    ):
+        graded = bench.grade("svm", save(bench.home / name, classes.looping_student(loop)))
+        graded.assert_agrees_with({"student-00000": 0})
+        yield f"One `svm` notebook with {what} in every function", f"{graded.timing.seconds:.1f} s"
+
+
+def diagnosis(bench: Bench) -> Iterator[Row]:
+    bench.bundle("svm")
+    graded = bench.grade("svm", save(bench.home / "wrong", classes.mutated_class(bench.size(300))))
+    reports = [results(graded.out, student)["tests"] for student in grades(graded.out)]
+    wrong = sum(any(test.get("status") == "failed" for test in tests) for tests in reports)
+    diagnosed = sum(
+        any(test.get("extra_data", {}).get("diagnosis") for test in tests) for tests in reports
+    )
+    figure = f"{graded.timing.seconds:.0f} s ({wrong} lost points, {diagnosed} were diagnosed)"
+    yield f"{graded.size} `svm` notebooks, each with a changed line of its own", figure
+
+
+def nbgrader(bench: Bench) -> Iterator[Row]:
+    graded, sample = _graded_svm(bench), dict(classes.svm_class(2 * bench.workers))
+    bundle = bench.bundle("svm")
+    seconds, scores = rivals.nbgrader(bundle, svm_key(), sample, bench.home, bench.workers)
+    graded.assert_agrees_with(scores)
+    yield "`svm`, against nbgrader", ratio(graded.seconds_each, seconds)
+
+
+def cold_start(bench: Bench) -> Iterator[Row]:
+    root = unpack(bench.bundle("svm"), bench.home / "autograder")
+    compile_all = [sys.executable, "-m", "compileall", "-q", root / "source/grader"]
+    subprocess.run(compile_all, check=True)  # as setup.sh does
+    submit(root, {"svm.ipynb": json.dumps(next(classes.svm_class(1))[1])})
+    ours = statistics.median(timed(root / "run_autograder").seconds for _ in range(3))
+    assert valid_results(root)["score"] == 90
+    command = rivals.BIN / "otter", "run", "-a", bench.bundle("svm"), root / "submission/svm.ipynb"
+    theirs = timed(*command, cwd=bench.home).seconds
+    yield "One submission on Gradescope, against `otter run`", ratio(ours, theirs)
+
+
+def large(bench: Bench) -> Iterator[Row]:
+    small = _graded_svm(bench)
+    big = bench.grade("svm", save(bench.home / "large", classes.svm_class(10 * small.size)))
+    times = big.timing.seconds / small.timing.seconds
+    yield f"{big.size:,} submissions against {small.size:,}", f"{times:.1f} times the time"
+    yield "Their peak memory in the main process", f"{big.timing.megabytes:.0f} MB"
