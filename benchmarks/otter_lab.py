@@ -21,7 +21,7 @@ SHARED_CELLS = [
 ]
 ANSWERS = {
     "q1": 'mean_fares = trips.groupby("zone")["fare"].{summary}()',
-    "q2": 'sample = trips.head(5000)\nmodel = LinearRegression().fit(sample[["km"]], sample["fare"])',
+    "q2": 'some = trips.head(5000)\nmodel = LinearRegression().fit(some[["km"]], some["fare"])',
     "q3": "def rmse(actual, predicted):\n    return np.sqrt(np.mean((actual - predicted) ** 2))",
 }
 TESTS = {
@@ -50,7 +50,7 @@ def write_zip(path: Path) -> Path:
 
 
 def students(size: int) -> Students:
-    """Yield notebooks with the shared cells and answers of their own. Every fourth has a mistake."""
+    """Yield notebooks with the shared cells and their own answers; a quarter have a mistake."""
     kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
     for number in range(size):
         sources = list(SHARED_CELLS)
