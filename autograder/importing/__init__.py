@@ -1,0 +1,1 @@
+"""`import`: turn an otter master or an nbgrader source into an assignment."""
