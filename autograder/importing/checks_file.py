@@ -57,7 +57,9 @@ def function_names(test: ImportedTest) -> tuple[str, str]:
 
 def _helpers_used(statements: Iterable[ast.stmt]) -> list[str]:
     names = set().union(*map(names_read, statements)) & HELPERS
-    sources = {name: inspect.getsource(getattr(helpers, name)) for name in vars(helpers) if name in HELPERS}
+    sources = {
+        name: inspect.getsource(getattr(helpers, name)) for name in vars(helpers) if name in HELPERS
+    }
     for name in reversed(sources):  # Each helper calls only those above it.
         if name in names:
             names |= names_read(ast.parse(sources[name]))
@@ -97,7 +99,11 @@ def _body(test: ImportedTest, statements: list[ast.stmt], shared: Imports) -> st
             continue
         for line in lines:
             shared.add_line(line)
-    code = [s for s in statements if not isinstance(getattr(s, "value", None), ast.Constant) or not isinstance(s, ast.Expr)]
+    code = [
+        s
+        for s in statements
+        if not isinstance(getattr(s, "value", None), ast.Constant) or not isinstance(s, ast.Expr)
+    ]
     function = statement("def function(): pass")
     function.body = [*own, *code] or function.body
     return text_of(function).partition("\n")[2]

@@ -130,7 +130,9 @@ def _add_question(source: Source, block: QuestionBlock, ok_format: bool) -> None
             f"Give {written.id} points of its own in the config."
         )
     else:
-        written = source.add_question(name, _number(source, number, config.get("points", 1)), number)
+        written = source.add_question(
+            name, _number(source, number, config.get("points", 1)), number
+        )
     if solution_cells and not model_answers:
         solution_cells[-1].text = f"# Answer ({written.id}):\n{solution_cells[-1].text}"
     else:

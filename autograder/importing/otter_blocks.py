@@ -135,7 +135,9 @@ def _from_old_format(cells: list[NotebookCell]) -> Iterator[NotebookCell]:
                 yield raw("# END QUESTION")
             waiting_for = "answer" if fence and fence[1] == "QUESTION" else ""
             if fence:
-                yield raw(f"# {'BEGIN QUESTION' if waiting_for else 'ASSIGNMENT CONFIG'}\n{fence[2]}")
+                yield raw(
+                    f"# {'BEGIN QUESTION' if waiting_for else 'ASSIGNMENT CONFIG'}\n{fence[2]}"
+                )
                 cell = dataclasses.replace(cell, text=cell.text.replace(fence[0], "").strip())
             if not is_solution:
                 yield cell

@@ -102,13 +102,17 @@ def read_notebook(path: Path) -> list[NotebookCell]:
     try:
         notebook = nbformat.convert(nbformat.reader.reads(read_text(path)), 4)
         cells = [
-            NotebookCell(n, c.cell_type, _text(c), dict(c.get("metadata", {})), c.get("outputs", []))
+            NotebookCell(
+                n, c.cell_type, _text(c), dict(c.get("metadata", {})), c.get("outputs", [])
+            )
             for n, c in enumerate(notebook.cells, 1)
         ]
         kernel = notebook.metadata.get("kernelspec", {})
         language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name")
     except (ValueError, AttributeError, TypeError, KeyError, nbformat.ValidationError) as error:
-        cause = "it is not valid JSON" if isinstance(error.__cause__, json.JSONDecodeError) else error
+        cause = (
+            "it is not valid JSON" if isinstance(error.__cause__, json.JSONDecodeError) else error
+        )
         raise AutograderError(
             f"{path} is not a notebook ({cause}). Give the .ipynb file that holds the solutions."
         ) from None

@@ -50,7 +50,10 @@ class Imports:
         for alias in node.names:
             name = alias.asname or alias.name.partition(".")[0]
             if isinstance(node, ast.Import):
-                line, target = ast.unparse(ast.Import([alias])), alias.name if alias.asname else name
+                line, target = (
+                    ast.unparse(ast.Import([alias])),
+                    alias.name if alias.asname else name,
+                )
                 # `import a.b` adds to what `import a` and `import a.c` gave.
                 same = self.targets.get(name) == target
                 earlier = self.lines[name].split("\n") if same else []

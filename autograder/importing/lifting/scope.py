@@ -29,7 +29,9 @@ from autograder.importing.lifting.syntax import (
 from autograder.importing.source import SourceCell, SourceTest
 
 HELPERS = {
-    name for name, value in vars(helpers).items() if getattr(value, "__module__", "") == helpers.__name__
+    name
+    for name, value in vars(helpers).items()
+    if getattr(value, "__module__", "") == helpers.__name__
 }
 _RESERVED = {"code", "got", "case", "attempt", "last_step", *HELPERS}
 _WHOLE_NAMESPACE = {"globals()": "vars(code)", "locals()": "vars(code)", "vars()": "vars(code)"}
@@ -59,7 +61,9 @@ class NotebookScope:
         self.given_functions: dict[str, ast.FunctionDef] = {}
         self.earlier_tests: list[ast.stmt] = []
         self.set_by_tests: set[str] = set()
-        definitions = [s for cell in cells for s in statements_of(cell) if isinstance(s, DEFINITIONS)]
+        definitions = [
+            s for cell in cells for s in statements_of(cell) if isinstance(s, DEFINITIONS)
+        ]
         self.read_by_functions = set().union(*map(names_read, definitions))
 
     def add_cell(self, cell: SourceCell) -> None:
@@ -221,7 +225,9 @@ class NotebookScope:
             for n in walk(statements)
             if isinstance(n, (*DEFINITIONS, ast.For, ast.comprehension, ast.withitem))
         ]
-        names = set().union(*map(names_bound, statements)) & set().union(*map(names_bound, assigned))
+        names = set().union(*map(names_bound, statements)) & set().union(
+            *map(names_bound, assigned)
+        )
         names -= set().union(*(names_bound(getattr(n, "target", n)) for n in others))
         names -= {node.arg for node in walk(statements) if isinstance(node, ast.arg)}
         return names & self.read_by_functions - self.imports.targets.keys()

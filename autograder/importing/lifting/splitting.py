@@ -117,7 +117,9 @@ class Splitter:
             return part
 
         message = message and rewrite(message, known_value)
-        self.assertions.append(ast.Assert(test, None if self.sides.of(message or test) else message))
+        self.assertions.append(
+            ast.Assert(test, None if self.sides.of(message or test) else message)
+        )
         return self.assertions[-1:]
 
     def _split_expression(self, node: ast.Expr) -> list[ast.stmt]:
