@@ -38,16 +38,20 @@ def convert(source: Source, name: str, whole_folder: bool) -> ImportedAssignment
     support = find_support_files(source, name, whole_folder)
     tests = _standalone_tests(source, support)
     cells = master_cells(source)
-    trial = settle_tests(source, cells, support.all, tests)
-    checks = checks_text(name, source, tests)
-    libraries = _libraries([*cells, SourceCell("code", checks)], support)
-    source.notes += _notes(cells, tests, libraries, trial)
     files = support.handed_out | support.grader_only
     for path, data in support.by_students.items():
         if path.endswith(".py"):
             # A module that the master imports is part of it, and students get it with blanks.
             files[path] = f"# BEGIN SOLUTION\n{decode(data).strip()}\n# END SOLUTION\n".encode()
             cells.insert(1, SourceCell("code", f"import {path[:-3].replace('/', '.')}"))
+    trial = settle_tests(source, name, files | {f"{name}.py": master_text(cells).encode()}, tests)
+    for cell in cells:
+        # Tutorials raise errors on purpose, and both tools go on to the next cell.
+        if cell.text.strip("\n") in trial.cell_errors and not trial.lacks_something:
+            cell.may_fail = True
+    checks = checks_text(name, source, tests)
+    libraries = _libraries([*cells, SourceCell("code", checks)], support)
+    source.notes += _notes(cells, tests, libraries, trial)
     files |= {f"{name}.py": master_text(cells).encode(), "checks.py": checks.encode()}
     entry = entry_for(source, support, libraries, trial.slowest_seconds)
     return ImportedAssignment(name, source, tests, files, entry)
@@ -92,8 +96,8 @@ def _notes(
             "If they download a file, put it in the assignment's data/ folder."
         )
     if trial.stopped:
-        notes.append(f"The tests could not be tried on the master: {trial.stopped}.")
-    notes += [f"In the master, {error}" for error in trial.cell_errors]
+        notes.append(f"The tests could not be tried on the master. {trial.stopped}")
+    notes += [f"In the master, {error}" for error in trial.cell_errors.values()]
     for test in tests:
         if problem := trial.problems.get(function_names(test)[1]):
             notes.append(f"The master fails {test.place}: {' '.join(problem.split())[:200]}")

@@ -24,7 +24,7 @@ from autograder.importing.source import (
     with_lookalikes_disarmed,
 )
 
-_MARKER = r"# ?SOLUTION|# (BEGIN|END) SOLUTION|# SEED"
+_MARKER = r"[^#\s].*# ?SOLUTION|# (BEGIN|END) SOLUTION|# SEED"
 _CLIENT = re.compile(r"(import otter|grader = otter\.Notebook\(.*\)|grader\.\w+\(.*\));?\s*")
 _NOT_IMPORTED = {
     "plugins": "Otter's plugins are not run: {}.",

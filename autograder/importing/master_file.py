@@ -10,6 +10,7 @@ from autograder.importing.lifting.scope import statements_of
 from autograder.importing.lifting.set_up import set_up_for, without_assertions
 from autograder.importing.lifting.syntax import names_bound, names_read, parse_cell, text_of
 from autograder.importing.source import Source, SourceCell
+from autograder.loading.statements import statements_in
 
 
 def master_cells(source: Source) -> list[SourceCell]:
@@ -17,7 +18,7 @@ def master_cells(source: Source) -> list[SourceCell]:
     cells = [_without_nose(cell) for cell in source.cells]
     result = []
     for position, cell in enumerate(cells):
-        if cell.text.strip() or cell.kind == "code":
+        if cell.text.strip():
             result.append(cell)
         if cell.question and source.tool == "nbgrader":
             result += _set_up_cell(cell, cells[position + 1 :])
@@ -32,11 +33,17 @@ def master_text(cells: list[SourceCell]) -> str:
     converted = []
     for cell in cells:
         tags = ["ignore"] * cell.staff_only + ["explore"] * cell.explore
+        tags += ["raises-exception"] * (cell.may_fail or _has_bad_syntax(cell))
         new_cell = new_markdown_cell if cell.kind == "markdown" else new_code_cell
         converted.append(new_cell(cell.text.strip("\n"), metadata={"tags": tags} if tags else {}))
     options = {"notebook_metadata_filter": "-all", "cell_metadata_filter": "tags,-all"}
     notebook = new_notebook(cells=converted, metadata={"jupytext": options})
     return jupytext.writes(notebook, fmt="py:percent")
+
+
+def _has_bad_syntax(cell: SourceCell) -> bool:
+    statements = statements_in(cell.text, "") if cell.kind == "code" else ()
+    return any(statement.code is None and statement.problem for statement in statements)
 
 
 def _is_nose_import(node: ast.stmt) -> bool:

@@ -46,6 +46,7 @@ class SourceCell:
     staff_only: bool = False
     explore: bool = False
     """Students get it, but grading does not run it."""
+    may_fail: bool = False
     question: SourceQuestion | None = None
     """For a check, its question."""
 

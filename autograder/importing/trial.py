@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from autograder.files import write
 from autograder.importing.checks_file import function_names, functions_text
 from autograder.importing.lifting.lift import ImportedTest
 from autograder.importing.lifting.observing import SEPARATOR
-from autograder.importing.source import Source, SourceCell
+from autograder.importing.source import Source
 
 RUN_SECONDS = 900
 MAX_ROUNDS = 6
@@ -30,25 +28,31 @@ class Trial:
     """Why each failing test failed, by the name of its check."""
     opaque: dict[str, list[str]] = field(default_factory=dict)
     """For each check, the labels of its values that are not plain data."""
-    cell_errors: list[str] = field(default_factory=list)
+    cell_errors: dict[str, str] = field(default_factory=dict)
+    """The first error of each cell that has one, by the cell's text."""
+    lacks_something: bool = False
+    """Whether a cell failed for want of a library, a file, the network or time."""
     slowest_seconds: float = 0
     stopped: str = ""
     """Why the run did not finish."""
 
 
 def settle_tests(
-    source: Source, cells: list[SourceCell], files: Mapping[str, bytes], tests: list[ImportedTest]
+    source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]
 ) -> Trial:
-    """Lift each test as far as the master's values allow. Return the last trial."""
+    """Lift each test as far as the master's values allow. Return the last trial.
+
+    `files` are the master and the other files of the assignment `name`.
+    """
     for test in tests:
         test.lift()
     lifted_first = {function_names(test)[1] for test in tests if test.judge}
     for rounds_left in reversed(range(MAX_ROUNDS)):
-        trial = _run(source, cells, files, tests)
+        trial = _run(source, name, files, tests)
         failing = [t for t in tests if t.judge and function_names(t)[1] in trial.problems]
         for test in failing:
-            name = function_names(test)[1]
-            labels = {label.partition(SEPARATOR)[0] for label in trial.opaque.get(name, ())}
+            opaque = trial.opaque.get(function_names(test)[1], ())
+            labels = {label.partition(SEPARATOR)[0] for label in opaque}
             if labels - test.opaque and rounds_left > 1:
                 test.opaque |= labels
                 test.lift()
@@ -63,37 +67,28 @@ def settle_tests(
     return trial
 
 
-def _run(
-    source: Source, cells: list[SourceCell], files: Mapping[str, bytes], tests: list[ImportedTest]
-) -> Trial:
-    """Run the master on a copy of its files, in a process of its own."""
-    steps: list[dict[str, Any]] = []
-    for cell in cells:
-        if cell.question:
-            own = [test for test in tests if test.question is cell.question]
-            steps += [
-                {"source": functions_text([test], decorated=False), "names": function_names(test)}
-                for test in sorted(own, key=lambda test: test.original.hidden)
-            ]
-        elif cell.kind == "code" and not cell.explore:
-            steps.append({"source": cell.text})
+def _run(source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]) -> Trial:
+    """Run the master in a process of its own, which it may change or end as it likes."""
+    by_question: dict[str, list[list[str]]] = {}
+    for test in sorted(tests, key=lambda test: test.original.hidden):
+        text = functions_text([test], decorated=False)
+        by_question.setdefault(test.question.id, []).append([text, *function_names(test)])
+    seeds = {key: value for key, value in source.settings.items() if key.startswith("cell_seed")}
     with tempfile.TemporaryDirectory() as temporary:
-        folder, report = Path(temporary, "master"), Path(temporary, "trial.json")
-        folder.mkdir()
-        for name, data in files.items():
-            write(folder / name, data)
-        request = {"steps": steps, "settings": source.settings, "folder": str(folder)}
+        folder, report = Path(temporary, name), Path(temporary, ".trial.json")
+        for path, data in files.items():
+            write(folder / path, data)
+        request = {"folder": str(folder), "seeds": seeds, "tests": by_question}
         try:
             done = subprocess.run(
                 [sys.executable, "-m", "autograder.importing.trial_process", str(report)],
                 input=json.dumps(request).encode(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                env={**os.environ, "MPLBACKEND": "agg"},
                 timeout=RUN_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            return Trial(stopped=f"it was still running after {RUN_SECONDS // 60} minutes")
+            return Trial(stopped=f"It was still running after {RUN_SECONDS // 60} minutes.")
         if not report.exists():
-            return Trial(stopped=f"Python stopped with exit code {done.returncode}")
+            return Trial(stopped=f"Python stopped with exit code {done.returncode}.")
         return Trial(**json.loads(report.read_text()))

@@ -1,48 +1,65 @@
-"""The process in which `trial` runs a master's cells, and its tests where they stand."""
+"""The process in which `trial` runs a master, and its tests where they stand."""
 
 from __future__ import annotations
 
-import ast
+import dataclasses
 import json
-import os
-import random
 import sys
 import time
 import traceback
-import types
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from autograder.checker.assertions import opaque_part, problem_with_assertions
 from autograder.checker.observe import MAIN, observe
-from autograder.checker.questions import Observation
+from autograder.checker.questions import parse_observation
 from autograder.checker.snapshot import restore
 from autograder.checker.values import unpack
-from autograder.importing.lifting.syntax import parse_cell
+from autograder.course.isolation import TooSlow, in_folder, time_limit
+from autograder.course.master import read_master
+from autograder.course.plain_run import PlainRun, plain_run
+from autograder.errors import AutograderError
+from autograder.importing.trial import Trial
+from autograder.settings import Settings
 
 
-def main(report: Path) -> None:
-    request = json.load(sys.stdin)
-    os.chdir(request["folder"])
-    sys.path.insert(0, request["folder"])
-    sys.addaudithook(_refuse_downloads)
-    module = sys.modules["__main__"] = types.ModuleType("__main__")
-    namespace = vars(module)
-    namespace["display"] = print
-    trial: dict[str, Any] = {"problems": {}, "opaque": {}, "cell_errors": [], "slowest_seconds": 0}
-    np.random.seed(0)
-    random.seed(0)
-    for step in request["steps"]:
-        began = time.process_time()
-        if "names" in step:
-            _run_test(step["source"], *step["names"], namespace=namespace, trial=trial)
-        else:
-            _seed(namespace, request["settings"])
-            trial["cell_errors"] += _run_cell(step["source"], namespace)
-        trial["slowest_seconds"] = max(trial["slowest_seconds"], time.process_time() - began)
-    report.write_text(json.dumps(trial))
+def try_tests(folder: Path, settings: Settings, tests: dict[str, list[list[str]]]) -> Trial:
+    """`tests` has, by question, each test's source and the names of its experiment and check."""
+    master, trial = read_master(folder), Trial()
+    with plain_run(master, settings) as run:
+        for index, cell in enumerate(master.cells):
+            began, earlier_errors = time.process_time(), len(run.errors)
+            run.run_through(index)
+            for statement, error in list(run.errors.items())[earlier_errors:][:1]:
+                cause = traceback.format_exception_only(error)[-1].strip().partition("\n")[0]
+                line = statement.text.partition("\n")[0]
+                trial.cell_errors[cell.source] = f"`{line[:60]}` raises {cause[:200]}"
+                if isinstance(error, (ImportError, OSError, TooSlow)):
+                    trial.lacks_something = True
+            for question in cell.checked:
+                for test in tests[question]:
+                    _try_test(run, trial, *test)
+            trial.slowest_seconds = max(trial.slowest_seconds, time.process_time() - began)
+    return trial
+
+
+def _try_test(run: PlainRun, trial: Trial, source: str, experiment: str, check: str) -> None:
+    try:
+        with in_folder(run.folder), time_limit():
+            program = f"{source}\n{MAIN} = {experiment}\n"
+            reply = observe(run.namespace, "", False, program, [{}], notes=False)
+    except (ImportError, SyntaxError, TooSlow) as error:
+        trial.problems[check] = f"{type(error).__name__}: {error}"
+        return
+    seen = parse_observation(unpack(reply))
+    if seen.fault:
+        trial.problems[check] = seen.fault.text
+    elif experiment != check:
+        got = restore(seen.values[0])
+        if problem := problem_with_assertions(f"{source}\n{MAIN} = {check}\n", got):
+            trial.problems[check] = problem
+            values = got if isinstance(got, dict) else {}
+            trial.opaque[check] = [label for label in values if opaque_part(values[label])]
 
 
 def _refuse_downloads(event: str, _: tuple[Any, ...]) -> None:
@@ -50,44 +67,15 @@ def _refuse_downloads(event: str, _: tuple[Any, ...]) -> None:
         raise PermissionError("it downloads, and grading has no network")
 
 
-def _seed(namespace: dict[str, Any], settings: dict[str, Any]) -> None:
-    if "cell_seed_variable" in settings:
-        namespace[settings["cell_seed_variable"]] = settings["cell_seed"]
-    elif "cell_seed" in settings:
-        np.random.seed(settings["cell_seed"])
-        random.seed(settings["cell_seed"])
-
-
-def _run_cell(source: str, namespace: dict[str, Any]) -> list[str]:
-    """Return a sentence about the cell's error, if it has one."""
-    line = source.strip().partition("\n")[0]
+def main(report: Path) -> None:
+    request = json.load(sys.stdin)
+    sys.addaudithook(_refuse_downloads)
+    folder = Path(request["folder"])
     try:
-        for node in parse_cell(source):
-            line = ast.unparse(node).partition("\n")[0]
-            exec(compile(ast.Module([node], []), "master", "exec"), namespace)
-    except (Exception, SystemExit) as error:
-        cause = traceback.format_exception_only(error)[-1].strip().partition("\n")[0]
-        return [f"`{line[:60]}` raises {cause[:200]}"]
-    return []
-
-
-def _run_test(
-    source: str, experiment: str, check: str, namespace: dict[str, Any], trial: dict[str, Any]
-) -> None:
-    try:
-        reply = observe(namespace, "", False, f"{source}\n{MAIN} = {experiment}\n", [{}], False)
-    except (ImportError, SyntaxError) as error:
-        trial["problems"][check] = f"{type(error).__name__}: {error}"
-        return
-    seen = Observation.from_data(unpack(reply))
-    if seen.fault:
-        trial["problems"][check] = seen.fault.text
-    elif experiment != check:
-        got = restore(seen.values[0])
-        if problem := problem_with_assertions(f"{source}\n{MAIN} = {check}\n", got):
-            trial["problems"][check] = problem
-            values = got if isinstance(got, dict) else {}
-            trial["opaque"][check] = [label for label in values if opaque_part(values[label])]
+        trial = try_tests(folder, Settings(**request["seeds"]), request["tests"])
+    except AutograderError as error:
+        trial = Trial(stopped=str(error).replace(str(folder.parent), "solutions"))
+    report.write_text(json.dumps(dataclasses.asdict(trial)))
 
 
 if __name__ == "__main__":
