@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
-from autograder.authoring.proof.bench import Bench, Findings, first_failures
+from autograder.authoring.proof.findings import Findings
+from autograder.authoring.proof.verifier import Verifier
 from autograder.course.assignment import Assignment
 from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
@@ -16,74 +20,134 @@ from autograder.loading.mutations import mutations
 from autograder.loading.statements import Statement
 
 EQUIVALENT = "equivalent.yaml"
-REQUIRED = 0.98
+REQUIRED_SHARE = 0.98
 
 
-def prove_mutants(bench: Bench, findings: Findings) -> None:
-    assignment = bench.assignment
-    master = assignment.master
-    path = assignment.folder / EQUIVALENT
-    excused = _read_equivalent(path)
-    # Mutants often loop for ever, and the reference's own path needs no time for slow styles.
-    limits = bench.key.settings.limits
+@dataclass(frozen=True)
+class GradedMutant:
+    question: str
+    place: str
+    solution_line: str
+    changed_line: str
+    loses_points: bool
+
+
+def verify_mutants(verifier: Verifier, findings: Findings) -> None:
+    """List the mutants that keep full marks, and fail if too many of them have no excuse."""
+    path = verifier.assignment.folder / EQUIVALENT
+    excuses = _read_equivalent(path)
+    mutants = list(_graded_mutants(_with_short_limits(verifier)))
+    equivalent = [
+        m for m in mutants if not m.loses_points and (m.question, m.changed_line) in excuses
+    ]
+    counted = [mutant for mutant in mutants if mutant not in equivalent]
+    findings.warnings += _by_question(counted) if verifier.is_imported else _by_line(counted)
+    for question, line in sorted(excuses - {(m.question, m.changed_line) for m in equivalent}):
+        findings.warnings.append(
+            f"{path}: no surviving mutant of {question} is `{line}`. Remove the entry."
+        )
+    caught = sum(mutant.loses_points for mutant in counted)
+    findings.facts.append(
+        f"{caught} of {len(counted)} mutants lose points; {len(equivalent)} more are equivalent"
+    )
+    if caught < REQUIRED_SHARE * len(counted):
+        findings.failures.append(
+            f"Fewer than {REQUIRED_SHARE:.0%} of the mutants lose points. Add checks that expose "
+            f"them, or give the reason why one is still right in {path}."
+        )
+
+
+def _by_line(mutants: list[GradedMutant]) -> list[str]:
+    return [
+        f"{m.place}: {m.question} keeps full marks with: {m.changed_line}\n"
+        f"    in place of: {m.solution_line}"
+        for m in mutants
+        if not m.loses_points
+    ]
+
+
+def _by_question(mutants: list[GradedMutant]) -> Iterator[str]:
+    """Yield, for each question, the wrong lines that its imported tests let through."""
+    for question in dict.fromkeys(m.question for m in mutants if not m.loses_points):
+        own = [mutant for mutant in mutants if mutant.question == question]
+        missed = [mutant for mutant in own if not mutant.loses_points]
+        lines = [
+            f"{question}: the old tests give full marks to {len(missed)} of {len(own)} "
+            "altered solutions."
+        ]
+        for place in dict.fromkeys(mutant.place for mutant in missed):
+            here = [mutant for mutant in missed if mutant.place == place]
+            lines += [f"  {Path(place).name}", f"    solution:    {here[0].solution_line}"]
+            lines += [f"    also passes: {mutant.changed_line}" for mutant in here]
+        yield "\n".join(lines)
+
+
+def _with_short_limits(verifier: Verifier) -> Verifier:
+    """Mutants often loop for ever, and need none of the time that is allowed for slow styles."""
+    key, limits = verifier.key, verifier.key.settings.limits
+    if verifier.is_imported:
+        # Its limits are generous, since the old tool had next to none.
+        began = time.monotonic()
+        verifier.grade(key.solution)
+        seconds = max(2, 3 * (time.monotonic() - began))
+        limits = dataclasses.replace(
+            limits,
+            call_seconds=min(limits.call_seconds, seconds),
+            cell_seconds=min(limits.cell_seconds, seconds),
+        )
     limits = dataclasses.replace(
         limits, question_seconds=min(limits.question_seconds, 2 * limits.call_seconds)
     )
-    bench = bench.with_key(
-        dataclasses.replace(
-            bench.key, settings=dataclasses.replace(bench.key.settings, limits=limits)
-        )
-    )
-    code = bench.grader.student_code(bench.key.solution, "")
-    reached = {q.id: code.reached(q.names) for q in bench.key.questions}
+    settings = dataclasses.replace(key.settings, limits=limits)
+    return verifier.with_key(dataclasses.replace(key, settings=settings))
+
+
+def _graded_mutants(verifier: Verifier) -> Iterator[GradedMutant]:
+    assignment, master = verifier.assignment, verifier.assignment.master
+    code = verifier.grader.student_code(verifier.key.solution, "")
+    reached = {q.id: code.reached(q.names) for q in verifier.key.questions}
     programs = [*(module.program for module in master.modules.values()), master.program]
     manual = {s for cell in master.cells if cell.written for s in master.statements(cell)}
-    caught, survivors, matched = 0, [], set()
     for statement in (s for program in programs for s in program.statements if s not in manual):
-        users = _users(assignment, statement, reached)
         marked = master.solution_lines(statement)
-        for mutation in mutations(statement.runnable, marked) if users and marked else ():
+        questions = _questions_using(assignment, statement, reached) if marked else []
+        for mutation in mutations(statement.runnable, marked) if questions else ():
             files = as_submission(assignment, {statement: mutation.text})
-            identity = users[0], mutation.after
-            if any(first_failures(bench.grade(files, [q]).questions) for q in users):
-                caught += 1
-            elif identity in excused:
-                matched.add(identity)
-                survivors.append("")
-            else:
-                place = f"{statement.label}, line {statement.line + mutation.line - 1}"
-                survivors.append(f"{place}: {users[0]} keeps full marks with: {mutation.after}")
-    unexplained = [survivor for survivor in survivors if survivor]
-    findings.warnings += unexplained
-    for question, after in sorted(excused - matched):
-        findings.warnings.append(
-            f"{path}: no surviving mutant of {question} is `{after}`. Remove the entry."
-        )
-    counted = caught + len(unexplained)
-    findings.facts.append(
-        f"{caught} of {counted} mutants lose points; {len(survivors) - len(unexplained)} more "
-        "are equivalent"
-    )
-    if caught < REQUIRED * counted:
-        findings.failures.append(
-            f"Fewer than {REQUIRED:.0%} of the mutants lose points. Add checks that expose them, "
-            f"or give the reason why one is still right in {path}."
-        )
+            yield GradedMutant(
+                question=questions[0],
+                place=f"{statement.label}, line {statement.line + mutation.line - 1}",
+                solution_line=statement.runnable.split("\n")[mutation.line - 1].strip(),
+                changed_line=mutation.after,
+                loses_points=any(_loses_points(verifier, files, q) for q in questions),
+            )
 
 
-def _users(assignment: Assignment, statement: Statement, reached: dict[str, set[str]]) -> list[str]:
+def _loses_points(verifier: Verifier, files: dict[str, bytes], question: str) -> bool:
+    """Whether a submission loses points on a question, or fails one that has no points."""
+    result = verifier.grade(files, [question]).questions[question]
+    worth = verifier.grader.scheme.questions[question]
+    return worth.earned(result) < worth.points if worth.points else not result.passed
+
+
+def _questions_using(
+    assignment: Assignment, statement: Statement, reached: dict[str, set[str]]
+) -> list[str]:
     """Return the questions whose answers a statement is part of, its own question first."""
     touched = {*statement.binds, *statement.changes}
-    master, users = assignment.master, []
+    master, questions = assignment.master, []
+    cells = (n for n, cell in enumerate(master.cells) if statement in master.statements(cell))
+    position = next(cells, -1)
     for question, name in assignment.names.items():
-        cell = master.cells[assignment.check_cell(question, name)]
-        beside = assignment.is_variable(name) and statement in master.statements(cell)
+        if assignment.check_cells.get(question, position) < position:
+            continue
+        beside = assignment.is_variable(name) and assignment.check_cell(question, name) == position
         if beside or touched & reached[question]:
-            users.append(question)
-    return users
+            questions.append(question)
+    return questions
 
 
 def _read_equivalent(path: Path) -> set[tuple[str, str]]:
+    """Return the question and changed line of each mutant that the author says is still right."""
     if not path.exists():
         return set()
     try:

@@ -1,15 +1,22 @@
-"""Run every proof for one assignment."""
+"""Run every part of `verify` for one assignment."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from autograder.authoring.proof.bench import Bench, Findings
 from autograder.authoring.proof.examples import prove_examples
-from autograder.authoring.proof.mutants import prove_mutants
-from autograder.authoring.proof.notebooks import prove_notebooks
-from autograder.authoring.proof.scores import prove_scores, prove_seeds, prove_tolerances
-from autograder.authoring.proof.secrecy import leaks
+from autograder.authoring.proof.findings import Findings
+from autograder.authoring.proof.margins import verify_seeds, verify_tolerances
+from autograder.authoring.proof.mistakes import verify_mistakes
+from autograder.authoring.proof.mutants import verify_mutants
+from autograder.authoring.proof.notebooks import verify_notebooks
+from autograder.authoring.proof.scores import (
+    describe_checks,
+    verify_right_solutions,
+    verify_skeleton,
+)
+from autograder.authoring.proof.secrecy import verify_secrecy
+from autograder.authoring.proof.verifier import Verifier
 from autograder.course.assignment import read_assignment
 from autograder.course.cache import load_key
 from autograder.course.config import Course
@@ -24,23 +31,26 @@ def verify(
     notebooks: bool = True,
     keep: Path | None = None,
 ) -> Findings:
+    """Return what is wrong with an assignment. With `keep`, save its executed notebook there."""
     findings = Findings()
     try:
         key = load_key(course, name)
-        bench = Bench(read_assignment(course.folder(name)), key)
-        built = course.root / "assignments" / name
-        findings.failures += leaks(bench.assignment.master, key, course.seed, built)
-        findings.warnings += key.warnings + prove_examples(bench.assignment, key)
-        with bench.grader.sandbox:
-            prove_scores(bench, findings)
+        verifier = Verifier(read_assignment(course.folder(name)), key)
+        verify_secrecy(verifier, findings, course.seed, course.root / "assignments" / name)
+        findings.warnings += key.warnings + prove_examples(verifier.assignment, key)
+        with verifier.grader.sandbox:
+            describe_checks(verifier, findings)
+            verify_right_solutions(verifier, findings)
+            verify_skeleton(verifier, findings)
+            verify_mistakes(verifier, findings)
             if not findings.failures:
-                prove_tolerances(bench, findings)
+                verify_tolerances(verifier, findings)
             if notebooks:
-                prove_notebooks(bench, findings, keep)
+                verify_notebooks(verifier, findings, keep)
             if seeds:
-                prove_seeds(bench, findings, seeds)
+                verify_seeds(verifier, findings, seeds)
             if mutants:
-                prove_mutants(bench, findings)
+                verify_mutants(verifier, findings)
     except AutograderError as error:
         findings.failures.append(str(error))
     return findings

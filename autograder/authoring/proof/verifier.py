@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.checker.result import CheckResult, QuestionResult, Status
@@ -17,30 +15,25 @@ from autograder.judging.grader import KeyGrader, grade
 from autograder.judging.result import SubmissionResult
 
 
-@dataclass
-class Findings:
-    failures: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    facts: list[str] = field(default_factory=list)
+class Verifier:
+    """An assignment, its key, and a warm grader for trying answers against them."""
 
-
-class Bench:
     def __init__(self, assignment: Assignment, key: Key) -> None:
         self.assignment, self.key = assignment, key
         self.grader = KeyGrader(key)
-        folder = assignment.folder
-        self.right = _right_solutions(folder / "right")
+        self.right_solutions = _right_solutions(assignment.folder / "right")
+        self.is_imported = key.settings.imported_from is not None
 
-    def with_key(self, key: Key) -> Bench:
-        """The same warm sandbox, judging by another key."""
-        other = Bench(self.assignment, key)
+    def with_key(self, key: Key) -> Verifier:
+        """Return a verifier that judges by another key and shares this one's sandbox."""
+        other = Verifier(self.assignment, key)
         other.grader.sandbox = self.grader.sandbox
         return other
 
     def grade(
         self, files: dict[str, bytes], only: Collection[str] | None = None
     ) -> SubmissionResult:
-        """With `only`, the other questions are taken as passed."""
+        """Grade a submission. With `only`, the other questions are taken as passed."""
         known = {
             q.id: QuestionResult(
                 [CheckResult(c.title, c.hidden, Status.PASSED, 1.0) for c in q.checks],
@@ -56,24 +49,24 @@ class Bench:
             )
         return result
 
-    def covered(self, name: str) -> list[str]:
-        """A right solution may answer only some of the questions."""
-        files = self.right[name]
+    def questions_answered(self, name: str) -> list[str]:
+        """Return the ids of the questions that a right solution answers."""
+        files = self.right_solutions[name]
         try:
             code = self.grader.student_code(files, "")
         except Ungradable:
             return []
         return [q.id for q in self.key.questions if any(map(code.is_written, q.own_names))]
 
-    def losses(self, name: str) -> list[tuple[str, CheckResult]]:
-        """The first check that a right solution fails in each question."""
-        covered = self.covered(name)
+    def failures_of(self, name: str) -> list[tuple[str, CheckResult]]:
+        """Return the first check that a right solution fails in each question."""
+        covered = self.questions_answered(name)
         if not covered:
             raise AutograderError(
                 f"{self.assignment.folder / name} answers none of the questions. "
                 "Write another right solution in it, or delete it."
             )
-        answers = self.grade(self.right[name]).questions
+        answers = self.grade(self.right_solutions[name]).questions
         return first_failures({q: answers[q] for q in covered})
 
 
@@ -90,19 +83,6 @@ def _right_solutions(folder: Path) -> dict[str, dict[str, bytes]]:
 
 
 def first_failures(answers: dict[str, QuestionResult]) -> list[tuple[str, CheckResult]]:
-    failed = {q: [o for o in answer.checks if not o.passed] for q, answer in answers.items()}
-    return [(question, outcomes[0]) for question, outcomes in failed.items() if outcomes]
-
-
-def scaled(key: Key, factor: float) -> Key:
-    """The key with every tolerance multiplied."""
-    questions = [
-        dataclasses.replace(
-            q,
-            checks=[
-                dataclasses.replace(c, rtol=c.rtol * factor, atol=c.atol * factor) for c in q.checks
-            ],
-        )
-        for q in key.questions
-    ]
-    return dataclasses.replace(key, questions=questions)
+    """Return each failed question's id with its first failed check."""
+    failed = {q: [c for c in answer.checks if not c.passed] for q, answer in answers.items()}
+    return [(question, checks[0]) for question, checks in failed.items() if checks]
