@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import importlib
 import random
 import zlib
 from pathlib import Path
@@ -56,6 +57,10 @@ def first_notes(seen: list[Observation]) -> list[str]:
 def check(question_id: str, env: dict[str, Any]) -> None:
     """Raise AssertionError with the feedback unless every public check passes."""
     question = parse_question(_record(question_id)["question"])
+    for module in {name.rpartition(".")[0] for name in question.names} - {""}:
+        importlib.import_module(module)
+        package = module.partition(".")[0]
+        env.setdefault(package, importlib.import_module(package))
     outcomes, hint, notes = run(question, env)
     if not all(outcome.passed for outcome in outcomes):
         raise AssertionError("\n" + report(outcomes, hint, notes))
