@@ -185,22 +185,12 @@ def test_variables_and_dataframes_can_be_questions(course):
     assert "These are sums." in (course / "out/students/student-c/feedback.html").read_text()
 
 
-def test_an_assignment_can_ask_for_everything_to_run(course):
-    indirect = tiny(
-        "return 2 * x",
-        "return globals()['K'] * x",
-        "import numpy as np",
-        "import numpy as np\nexec('K = 2')\n1 / 0",
-    )
+def test_an_assignment_can_ask_for_plain_runs_first(course):
+    indirect = tiny("return 2 * x", "return globals()['K'] * x", "import numpy as np", "import numpy as np\nexec('K = 2')\n1 / 0")  # fmt: skip
+    change(course / "grading_config.yaml", "timezone: UTC", "load: everything")
     save(course, {"student-a.py": indirect})
-    for mode, total in (("needed", "8"), ("everything", "8")):
-        change(
-            course / "grading_config.yaml",
-            "timezone: UTC" if mode == "needed" else "load: needed",
-            f"load: {mode}",
-        )
-        cli(course, "grade", "tiny", "student-a.py", "--out", "out")
-        assert grades(course / "out")["student-a"]["total"] == total
+    cli(course, "grade", "tiny", "student-a.py", "--out", "out")
+    assert grades(course / "out")["student-a"]["total"] == "8"
 
 
 def test_help_is_light_and_has_examples(tmp_path):

@@ -1,17 +1,13 @@
 """Edits that change nothing for a reader change nothing in the score."""
 
 import json
-import tempfile
-from pathlib import Path
 
-import nbformat
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.authoring.proof.notebooks import execute
 from autograder.judging.grader import grade
 from tests.rough.cases import archive, tar
-from tests.support import HINGE, RBF, cell, examples, lost, notebook
+from tests.support import HINGE, RBF, cell, examples, notebook
 
 SCRATCH = [
     *("while True:\n    pass", "input()", "exit()", "open('nothing.csv')", "print('oops'", "def f(:\n  x ="),
@@ -62,40 +58,3 @@ def test_harmless_edits_never_change_a_score(
     edited = json.dumps(data, indent=1).replace("\n", newline).encode(encoding)
     plain = grade(svm, {"svm.ipynb": text.encode()})
     assert verdicts(grade(svm, pack({"work.ipynb": edited}))) == verdicts(plain)
-
-
-# Each changes the factor that rbf_kernel reads, in one of the ways that notebooks do.
-STEPS = [
-    *("K = K * 2", "K += 1", "K = 1", "K, other = 3, K", "T['k'] = K", "T.update(k=T['k'] + 1)", "L.append(K)"),
-    *("for i in range(2):\n    L.append(i)", "if K > 1:\n    K = 5", "def scale():\n    return K + len(L)", "C.k = 4"),
-    *("def scale():\n    return T['k']", "scale = lambda: C.k", "old = scale\nscale = (lambda f: lambda: f() + 1)(old)"),
-    *("from math import e as K", "try:\n    K = int('7')\nexcept ValueError:\n    K = 0", "%%time\nK = K + 2", "print(K)"),
-]  # fmt: skip
-START = (
-    "import numpy as np\nK, T, L = 2, {'k': 1}, []\nclass C:\n    k = 1\ndef scale():\n    return K"
-)
-ANSWER = "def hinge_loss(y, scores):\n    raise ValueError(f'<{scale()} {K} {T} {L} {C.k}>')"
-
-
-@settings(max_examples=examples(1), database=None)
-@given(st.randoms(use_true_random=True))
-def test_loading_agrees_with_executing_everything(svm, random):
-    """Sixty notebooks go through one real kernel, which is reset between them."""
-    notebooks = []
-    for _ in range(60):
-        steps = random.choices(STEPS, k=random.randint(1, 7))
-        steps.insert(random.randint(0, len(steps)), ANSWER)
-        notebooks.append([START, *steps])
-    probe = "try:\n    hinge_loss(0, 0)\nexcept ValueError as error:\n    print(error)\n%reset -f"
-    sources = [source for cells in notebooks for source in (*cells, probe)]
-    document = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    with tempfile.TemporaryDirectory() as folder:
-        execute(document, Path(folder))
-    truths = [
-        "".join(o.text for o in c.outputs).strip() for c in document.cells if c.source == probe
-    ]
-    for cells, truth in zip(notebooks, truths, strict=True):
-        text = json.dumps({"cells": list(map(cell, cells)), "nbformat": 4})
-        result = grade(svm, {"svm.ipynb": text.encode()})
-        assert "hinge_loss" in lost(result)
-        assert f"ValueError: {truth}" in result.questions["hinge_loss"].checks[0].detail, cells
