@@ -32,6 +32,8 @@ def reasons_to_look(
         return _taken_from_a_library(code, question) if run.observer.plan.plain else []
     statuses = {check.status for check in result.checks}
     reasons = [reason for status, reason in _REASONS.items() if status in statuses]
+    if run.broken_rule:  # it was read from the source, so a person should see it too
+        return [*reasons, f"lost its points for a rule. {run.broken_rule.text}"]
     reasons += _refusals(code, question, result, run)
     unjudged = (c.failure for c in result.checks if c.status is Status.UNJUDGED and c.failure)
     reasons += [f"counted as wrong, but not judged. {f.problem}" for f in unjudged][:1]

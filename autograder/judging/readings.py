@@ -13,7 +13,10 @@ from dataclasses import dataclass, field
 from autograder.checker.judge import judge
 from autograder.checker.questions import Observation, Question
 from autograder.checker.result import CheckResult, Status
+from autograder.checker.rules import BrokenRule
+from autograder.course.key import Key
 from autograder.judging.observer import LoadLog, Observer, Task
+from autograder.judging.rules import broken_rule
 from autograder.judging.scheme import Scheme
 from autograder.loading.effects import changes_no_shared_state, runs_alike
 from autograder.loading.plan import Plan
@@ -32,6 +35,7 @@ class QuestionRun:
     observer: Observer
     stop: int | None
     """How many of the plan's statements run before the checks; None for all."""
+    broken_rule: BrokenRule | None
     seen: list[Observation] = field(default_factory=list)
     results: list[CheckResult] = field(default_factory=list)
 
@@ -55,6 +59,7 @@ class Readings:
 
     def __init__(
         self,
+        key: Key,
         code: StudentCode,
         questions: Sequence[Question],
         scheme: Scheme,
@@ -63,7 +68,7 @@ class Readings:
         skipping_as: Readings | None = None,
     ) -> None:
         """Statements that hung under `skipping_as` are skipped here too."""
-        self.code, self.questions, self.scheme = code, questions, scheme
+        self.key, self.code, self.questions, self.scheme = key, code, questions, scheme
         self._make_observer, self._given = make_observer, given
         # Apart, because a statement may hang only for want of one that the shortcut left out.
         self._logs: dict[bool, LoadLog] = {
@@ -157,15 +162,20 @@ class Readings:
         """Run the questions in one sandbox, then again alone any that another may have spoilt."""
         for question in questions:
             stop = reading.stops[question.id] if reading.stops else None
-            reading.runs.setdefault(question.id, QuestionRun(reading.observer, stop))
+            if question.id not in reading.runs:
+                reading.runs[question.id] = self._new_run(question, reading.observer, stop)
         shared = [q for q in questions if reading.runs[q.id].observer is reading.observer]
         _run_checks([(q, reading.runs[q.id]) for q in shared], hidden)
         for question in questions:
             run, plan = reading.runs[question.id], reading.observer.plan
             if run.observer is reading.observer and self._may_be_spoilt(question, run, shared):
                 alone = self._observer(plan if plan.plain else self._shortcut([question]))
-                run = reading.runs[question.id] = QuestionRun(alone, run.stop)
+                run = reading.runs[question.id] = self._new_run(question, alone, run.stop)
             _run_checks([(question, run)], hidden)
+
+    def _new_run(self, question: Question, observer: Observer, stop: int | None) -> QuestionRun:
+        broken = broken_rule(self.key, self.code.handout, question, observer.plan, stop)
+        return QuestionRun(observer, stop, broken)
 
     def _may_be_spoilt(self, question: Question, run: QuestionRun, shared: list[Question]) -> bool:
         statuses = {result.status for result in run.results}
@@ -196,4 +206,5 @@ def _run_checks(runs: list[tuple[Question, QuestionRun]], hidden: bool) -> None:
         for (task, run), observation in zip(tasks, seen):
             if not task.discarded:
                 run.seen.append(observation)
-                run.results.append(judge(task.check, observation))
+                results = [judge(task.check, observation)]
+                run.results += run.broken_rule.fail(results) if run.broken_rule else results

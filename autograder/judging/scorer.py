@@ -15,6 +15,7 @@ from autograder.judging import flags, notes
 from autograder.judging.helpers import wrong_helpers
 from autograder.judging.observer import LoadLog, Task
 from autograder.judging.readings import MakeObserver, QuestionRun, Readings
+from autograder.judging.rules import broken_rule
 from autograder.judging.scheme import Scheme
 from autograder.loading.student_code import StudentCode
 
@@ -38,7 +39,7 @@ class Scorer:
         self.key, self.scheme, self.code = key, scheme, code
         self._make_observer, self._digests, self._known = make_observer, digests, known
         self._questions = [question for question in key.questions if question.id not in known]
-        self._readings = Readings(code, self._questions, scheme, make_observer)
+        self._readings = Readings(key, code, self._questions, scheme, make_observer)
         self._helped: dict[tuple[str, ...], Readings] = {}
         self._on_spares: dict[str, list[Observation]] = {}
         self.results: dict[str, QuestionResult] = {}
@@ -73,7 +74,9 @@ class Scorer:
     def _result(self, question: Question, run: QuestionRun, hidden: bool) -> QuestionResult:
         checks, diagnoses = list(run.results), []
         remarks = notes.about_answer(self.code, question, run)
-        if not run.passed:
+        if run.broken_rule:
+            diagnoses = [run.broken_rule.diagnosis]
+        elif not run.passed:
             remarks += notes.load_problems(self.code, question, run.observer.log)
             if given := wrong_helpers(self.key, self.code, question, self.results):
                 checks = self._with_right_helpers(question, checks, given, hidden)
@@ -92,7 +95,13 @@ class Scorer:
         if identity not in self._helped:
             # Logs of their own: nobody may see the text of a sandbox that holds a reference.
             self._helped[identity] = Readings(
-                self.code, [question], self.scheme, self._make_observer, given, self._readings
+                self.key,
+                self.code,
+                [question],
+                self.scheme,
+                self._make_observer,
+                given,
+                self._readings,
             )
         helped = self._helped[identity].best_runs(hidden)[question.id].results
         return forgive(own, helped, [float(p) for p in self.scheme.questions[question.id].checks])
@@ -116,6 +125,8 @@ class Scorer:
                 continue
             tried.add(earlier.text)
             plan = self.code.shortcut(question.names, without=found[keep:])
+            if broken_rule(self.key, self.code.handout, question, plan, None):
+                continue
             seen = self._make_observer(plan, LoadLog()).observe(tasks)
             score = sum(judge(check, got).score for check, got in zip(question.checks, seen))
             if score > sum(result.scores):

@@ -22,7 +22,7 @@ _CONSTANTS = (ast.Constant, ast.UnaryOp, type(None))
 
 
 def changes_no_shared_state(plan: Plan) -> bool:
-    """Return whether a plan is only functions and methods that change nothing but their data."""
+    """Return whether a plan is only constants, and functions that change only their data."""
     return not plan.modules and all(map(_keeps_to_its_own_data, plan.statements))
 
 
@@ -30,7 +30,7 @@ def changes_no_shared_state(plan: Plan) -> bool:
 def _keeps_to_its_own_data(statement: Statement) -> bool:
     if isinstance(statement.node, IMPORTS):
         return all(name.partition(".")[0] in _HARMLESS_IMPORTS for name in statement.imports)
-    return _only_defines(statement.node) and all(map(_is_local, ast.walk(statement.node)))
+    return _only_binds_its_names(statement) and all(map(_is_local, ast.walk(statement.node)))
 
 
 def runs_alike(tried: Plan, plain: Collection[Statement], names: Collection[str]) -> bool:

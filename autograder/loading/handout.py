@@ -48,6 +48,13 @@ class Handout:
         self.program = Program(statements, graded)
 
     @cached_property
+    def all_nodes(self) -> list[ast.stmt]:
+        """The top-level statements of its cells and of its modules."""
+        modules = {path: data for path, data in self.files.items() if path.endswith(".py")}
+        inside = (s for p, data in modules.items() for s in statements_in(data.decode(), p, True))
+        return [statement.node for statement in (*self.program.statements, *inside)]
+
+    @cached_property
     def landmarks(self) -> dict[str, list[str]]:
         """By question id: the first lines of the cells just below its check cell.
 
