@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from .values import Opaque, Table
+from .snapshot import Opaque, Snapshot
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str, limit: int = 2000) -> str:
-    """Text without the characters that steer a terminal, cut to `limit`."""
+    """Return text without the characters that steer a terminal, cut to `limit`."""
     cut = text if len(text) <= limit else text[:limit] + " [...]"
     return _CONTROL.sub("\ufffd", cut)
 
 
 def show(value: Any, depth: int = 0) -> str:
-    """Like repr, but bounded and the same under every numpy."""
+    """Return a text like repr's, but bounded, and the same under every numpy."""
     if isinstance(value, np.ndarray):
         return _array(value) if value.ndim else show(value.item())
     if isinstance(value, np.generic):
@@ -29,10 +29,11 @@ def show(value: Any, depth: int = 0) -> str:
         return text + ".0" if text.lstrip("-").isdigit() else text
     if isinstance(value, Opaque):
         return printable(value.description)
-    if isinstance(value, Table):
-        if value.columns is None:
-            return show(value.data[0], depth + 1)
-        return f"a DataFrame with {len(value.index)} rows and columns {show(value.columns, 2)}"
+    if isinstance(value, Snapshot):
+        text = value.show()
+        if text is None:
+            return show(value.simplify(), depth)
+        return value.describe() if depth > 1 and "\n" in text else text
     if isinstance(value, (list, tuple, set, dict)):
         return _container(value, depth)
     return printable(repr(value), 120)
@@ -66,17 +67,17 @@ def _array(array: np.ndarray) -> str:
         threshold=shown,
         edgeitems=3 if array.ndim < 3 else 1,
         max_line_width=80,
-        formatter={"all": lambda item: show(round_off(item))},
+        formatter={"all": lambda item: show(_round_off(item))},
     )
     return printable(text + (f"  shape {array.shape}" if array.size > shown else ""))
 
 
-def round_off(item: Any) -> Any:
+def _round_off(item: Any) -> Any:
     return float(f"{item:.5g}") if isinstance(item, np.floating) else item
 
 
 def describe(value: Any) -> str:
-    """What kind of thing a value is, as in 'an array of shape (2, 3)'."""
+    """Return what kind of thing a value is, as in 'an array of shape (2, 3)'."""
     if isinstance(value, np.ndarray) and value.ndim:
         kind = " of text" if value.dtype.kind == "U" else ""
         return f"an array{kind} of shape {value.shape}"
@@ -84,8 +85,8 @@ def describe(value: Any) -> str:
         return describe(value.item())
     if isinstance(value, Opaque):
         return printable(value.description)
-    if isinstance(value, Table):
-        return "a Series" if value.columns is None else "a DataFrame"
+    if isinstance(value, Snapshot):
+        return value.describe() or describe(value.simplify())
     if isinstance(value, (list, tuple, set, dict)):
         return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
     if isinstance(value, bool):
@@ -93,3 +94,21 @@ def describe(value: Any) -> str:
     if isinstance(value, (int, float)):
         return "a single number"
     return "None" if value is None else "a string" if isinstance(value, str) else "another type"
+
+
+def sentence(text: str) -> str:
+    """Return `text` with a capital first letter."""
+    return text[:1].upper() + text[1:]
+
+
+def label(value: Any) -> Any:
+    """Return a hashable stand-in for a key, a set's item or a table's label. NaN becomes None."""
+    if isinstance(value, Snapshot):
+        value = value.simplify()
+    if isinstance(value, (np.generic, np.ndarray)) and not value.ndim:
+        value = value.item()
+    if isinstance(value, tuple):
+        return tuple(map(label, value))
+    if isinstance(value, (str, int, float, type(None))):
+        return None if value != value else value
+    return show(value)

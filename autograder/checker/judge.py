@@ -1,118 +1,207 @@
-"""Decide a check from its observation, and recognise known mistakes."""
+"""Decide a check from its observation."""
 
 from __future__ import annotations
 
-import copy
+import base64
+import statistics
 import traceback
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from .compare import Mismatch, conform, differ, has_nan
+from .assertions import problem_with_assertions
+from .choices import selection
+from .compare import NAN_CAUSES, Comparison
+from .credit import Credit, credit
 from .display import printable, show
 from .observe import function_in
-from .questions import (
-    Check,
-    Mistake,
-    Observation,
-    Question,
-)
+from .questions import Check, Observation
 from .result import CheckResult, Failure, Status
+from .snapshot import Mismatch, Snapshot, has_nan, leaves, restore
 
+__all__ = ["JudgeFailed", "credit", "judge", "problem_with"]
+
+_MOST_PICTURES = 3
 _judge_in = lru_cache(maxsize=512)(function_in)
 
 
 class JudgeFailed(Exception):
-    """An authored judge raised. That says nothing about the student's answer."""
+    """An author's judge raised an error. That says nothing about the student's answer."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """The verdict on one trial."""
+
+    score: float = 0.0
+    problem: str = ""
+    comment: str = ""
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+_RIGHT = _Trial(1.0)
 
 
 def judge(check: Check, seen: Observation) -> CheckResult:
-    """Return the verdict on a check, with its first failing trial."""
+    """Return the verdict on a check, with its first failing trial.
 
-    def failed(status: Status, trial: int, problem: str, **parts: str) -> CheckResult:
-        failure = Failure(problem, trial)
-        if status not in (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN):
-            inputs = {name: show(value) for name, value in check.inputs[trial].items()}
-            failure = Failure(problem, trial, check.call, inputs, **parts)
-        return CheckResult(check.title, check.hidden, status, 0.0, failure, check.hint)
-
-    for trial, got in enumerate(seen.values[: len(check.inputs)]):
-        problem = problem_with(check, trial, got)
-        if problem:
-            expected = "" if check.judge else show(check.expected[trial])
-            return failed(Status.WRONG, trial, problem, returned=show(got), expected=expected)
-    if len(seen.values) == len(check.inputs) and not seen.fault:
-        return CheckResult(check.title, check.hidden, Status.PASSED, 1.0)
-    trial = min(len(seen.values) or seen.trial, len(check.inputs) - 1)
-    if not seen.fault:
-        return failed(Status.CRASH, trial, "Your code did not answer every trial.")
-    return failed(Status(seen.fault.kind), trial, seen.fault.text, where=seen.fault.frames)
+    The score is that of the worst trial, or the mean of them all if the check is `partial`.
+    A judge that raises gives Status.UNJUDGED.
+    """
+    comparison, trials, unjudged = _comparison(check), [], None
+    for number, got in enumerate(seen.values[: len(check.inputs)]):
+        try:
+            trials.append(_judge_trial(check, comparison, number, got))
+        except JudgeFailed as error:
+            unjudged = _failure(check, number, printable(str(error)), returned=show(got))
+            break
+        if not (trials[-1].score or check.partial):
+            break
+    status, failure = (Status.UNJUDGED, unjudged) if unjudged else _status(check, seen, trials)
+    scores = [trial.score for trial in trials] + [0.0] * (len(check.inputs) - len(trials))
+    if seen.fault and len(trials) == len(check.inputs):
+        scores[-1] = 0.0
+    worst = min(trials, key=lambda trial: trial.score, default=_RIGHT)
+    complete = len(trials) == len(check.inputs) and not seen.fault
+    return CheckResult(
+        check.title,
+        check.hidden,
+        status,
+        statistics.fmean(scores) if check.partial else min(scores),
+        failure,
+        check.hint if failure and not unjudged else "",
+        comment=_comment(check, scores, worst) if complete or check.partial else "",
+        metrics=_mean_metrics(trials) if complete else {},
+        pictures=_pictures(seen.values, failure.trial if failure else 0),
+    )
 
 
 def problem_with(check: Check, trial: int, got: Any) -> str | None:
+    """Return None if one trial is fully right, or else why not. Raises JudgeFailed."""
+    return _judge_trial(check, _comparison(check), trial, got).problem or None
+
+
+def _comparison(check: Check) -> Comparison:
+    rules = check.rtol, check.atol, check.any_shape, check.ordered, check.dtypes
+    return Comparison(*rules, inputs=check.inputs)
+
+
+def _status(check: Check, seen: Observation, trials: list[_Trial]) -> tuple[Status, Failure | None]:
+    for number, trial in enumerate(trials):
+        if trial.problem:
+            only_one_answer = not (check.judge or check.choices or getattr(check, "asserts", False))
+            expected = show(check.expected[number]) if only_one_answer else ""
+            returned = show(seen.values[number])
+            failure = _failure(check, number, trial.problem, returned=returned, expected=expected)
+            return Status.WRONG, failure
+    if len(seen.values) == len(check.inputs) and not seen.fault:
+        return Status.PASSED, None
+    number = min(len(seen.values) or seen.trial, len(check.inputs) - 1)
+    if not seen.fault:
+        return Status.CRASH, _failure(check, number, "Your code did not answer every trial.")
+    status = Status(seen.fault.kind)
+    if status in (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN):
+        return status, Failure(seen.fault.text, number)
+    return status, _failure(check, number, seen.fault.text, where=seen.fault.frames)
+
+
+def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
+    inputs = {name: show(value) for name, value in check.inputs[trial].items()}
+    return Failure(problem, trial, check.call, inputs, **parts)
+
+
+def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _Trial:
+    if getattr(check, "asserts", False):
+        return _verdict(_problem_with_assertions(check, got))
     expected = check.expected[trial]
-    try:
-        got = conform(got, expected, check.any_shape)
-    except Mismatch as mismatch:
-        return printable(str(mismatch))
+    if check.choices:
+        return _judge_choice(check, trial, got)
     if not check.judge:
-        return differ(got, expected, check.rtol, check.atol)
-    if has_nan(got):
-        return "The result contains NaN, which comes from steps such as 0/0, inf - inf or log(-1)."
+        return _verdict(comparison.problem(got, expected))
+    try:
+        got = comparison.conform(got, expected)
+    except Mismatch as mismatch:
+        return _verdict(str(mismatch))
+    if has_nan(got) and not has_nan(expected):
+        return _verdict(f"The result contains NaN, which comes from {NAN_CAUSES}.")
+    return _ask_judge(check, trial, got, expected)
+
+
+def _problem_with_assertions(check: Check, got: Any) -> str | None:
+    try:
+        values = restore(got)
+    except Exception as error:  # a library refuses what the sandbox described
+        return f"The test's values could not be read ({type(error).__name__})."
+    return problem_with_assertions(check.judge, values)
+
+
+def _judge_choice(check: Check, trial: int, got: Any) -> _Trial:
+    chosen = selection(got, check.choices)
+    if chosen is None:
+        listed = ", ".join(map(str, check.choices))
+        return _verdict(
+            f"{show(got)} is not among the choices: {listed}. "
+            f"Write one as in {check.choices[0]!r}, or several as in {check.choices[:2]!r}."
+        )
+    if check.expected[trial] is None:
+        return _RIGHT
+    right = selection(check.expected[trial], check.choices)
+    if check.judge:
+        return _ask_judge(check, trial, chosen, right)
+    return _verdict(None if chosen == right else f"The right answer is {show(right)}.")
+
+
+def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _Trial:
     known = expected if check.facts is None else check.facts[trial]
     try:
         with np.errstate(all="ignore"):
-            # Copies, so that a careless judge cannot change the key for the next student.
-            got, known, inputs = copy.deepcopy((got, known, check.inputs[trial]))
-            problem = _judge_in(check.judge)(got, known, **inputs)
-    except Exception as error:
+            # These are copies, so a careless judge cannot change the key for the next student.
+            got, known, inputs = restore((got, known, check.inputs[trial]), for_judge=True)
+            answer = _judge_in(check.judge)(got, known, **inputs)
+    except (Exception, SystemExit) as error:
         own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == "<string>"]
-        line = check.judge.split("\n")[(own[-1].lineno or 1) - 1].strip() if own else ""
+        place = (
+            f" at `{check.judge.splitlines()[(own[-1].lineno or 1) - 1].strip()}`" if own else ""
+        )
+        raise JudgeFailed(f"The judge of '{check.title}' raised {error!r}{place}.") from error
+    if isinstance(answer, Credit):
+        comment = printable(answer.comment)
+        problem = comment or f"This earns {answer.score:.0%} of the check's points."
+        return _Trial(answer.score, problem if answer.score < 1 else "", comment, answer.metrics)
+    if answer is not None and not (isinstance(answer, str) and answer):
         raise JudgeFailed(
-            f"In checks.py, the judge of '{check.title}' raised {error!r} at `{line}`, "
-            f"for the result {' '.join(show(got).split())[:200]}."
-        ) from error
-    if problem is not None and not (isinstance(problem, str) and problem):
-        raise JudgeFailed(f"The judge of '{check.title}' must return None or a sentence.")
-    return problem and printable(problem)
-
-
-def recognise(question: Question, seen: list[Observation], passed: list[bool]) -> list[Mistake]:
-    """The mistakes that behave as the student's code did on all the checks run so far."""
-    if all(passed):
-        return []
-    return [
-        mistake
-        for mistake in question.mistakes
-        if all(ok == (known is None) for ok, known in zip(passed, mistake.observed))
-        and all(
-            known is None or alike(check, got, known)
-            for check, got, known in zip(question.checks, seen, mistake.observed)
+            f"The judge of '{check.title}' must return None, a sentence or credit(...)."
         )
-    ]
+    return _verdict(answer)
 
 
-def alike(check: Check, got: Observation, known: Observation) -> bool:
-    if len(got.values) != len(known.values):
-        return False
-    if (got.fault and got.fault.text) != (known.fault and known.fault.text):
-        return False
-    try:
-        return not any(
-            differ(conform(_tame(a), _tame(b)), _tame(b), check.rtol, check.atol)
-            for a, b in zip(got.values, known.values)
-        )
-    except Mismatch:
-        return False
+def _verdict(problem: str | None) -> _Trial:
+    return _Trial(0.0, printable(problem)) if problem else _RIGHT
 
 
-def _tame(value: Any) -> Any:
-    """Two mistakes that give NaN in the same places are the same mistake."""
-    if isinstance(value, (list, tuple)):
-        return type(value)(map(_tame, value))
-    if isinstance(value, dict):
-        return {key: _tame(item) for key, item in value.items()}
-    if isinstance(value, (float, np.ndarray)) and has_nan(value):
-        return np.where(np.isnan(value), -1.2345e300, value)[()]
-    return value
+def _comment(check: Check, scores: list[float], worst: _Trial) -> str:
+    if worst.comment or not check.partial or not 0 < scores.count(1.0) < len(scores):
+        return worst.comment
+    return f"{scores.count(1.0)} of the {len(scores)} trials passed."
+
+
+def _mean_metrics(trials: list[_Trial]) -> dict[str, float]:
+    """Return the mean of each metric that every trial has, so that failing one cannot raise it."""
+    names = [name for name in trials[0].metrics if all(name in trial.metrics for trial in trials)]
+    return {name: statistics.mean(t.metrics[name] for t in trials) for name in names}
+
+
+def _pictures(values: list[Any], trial: int) -> list[str]:
+    parts = [part for part in leaves(values[trial : trial + 1]) if isinstance(part, Snapshot)]
+    files = [png for part in parts for png in part.pictures()][:_MOST_PICTURES]
+    return [base64.b64encode(png).decode() for png in files]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("alike", "recognise"):
+        raise AttributeError(name)
+    from .diagnosis import mistakes
+
+    return getattr(mistakes, name)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import copy
+import contextlib
 import functools
 import io
 import random
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import CodeType, GeneratorType
 from typing import Any
 
@@ -16,8 +16,11 @@ import numpy as np
 
 from .assertions import collect
 from .compare import compare
+from .converters.figures import call_and_catch_figures, taking_pictures
+from .credit import credit
 from .faults import explain
 from .questions import Fault
+from .snapshot import restore
 from .values import Packer
 
 REPLY_BYTES = 16_000_000
@@ -77,8 +80,8 @@ class Excerpt(io.TextIOBase):
 
 
 def function_in(source: str | CodeType) -> Callable[..., Any]:
-    """An experiment or judge, in globals of its own."""
-    scope: dict[str, Any] = {"__name__": "checks", "compare": compare}
+    """Return the experiment or judge that `source` defines, in globals of its own."""
+    scope: dict[str, Any] = {"__name__": "checks", "compare": compare, "credit": credit}
     exec(source, scope)
     return scope[MAIN]
 
@@ -92,83 +95,116 @@ def observe(
     notes: bool = True,
     on_trial: Callable[[int], None] | None = None,
     seed: int = 0,
+    *,
+    partial: bool = False,
+    pictures: bool = True,
 ) -> bytes:
-    """The packed Observation. `notes` adds what was printed and which arguments were changed."""
+    """Run the trials until one fails, and return the packed Observation.
+
+    `notes` adds what was printed and which arguments were changed. With `partial`, the trials
+    after an error run too. `pictures` adds a picture of each figure; without `notes`, only for
+    the first trial.
+    """
     run = function_in(experiment) if experiment else None
     # A sandbox gets inputs of its own, so it needs copies only to see what was changed.
-    shared = notes or on_trial is None
-    code, packer, output = Code(namespace), Packer(REPLY_BYTES), Excerpt()
-    values, fault = [], None
+    copy_arrays = notes or on_trial is None
+    packer, output = Packer(REPLY_BYTES), Excerpt()
+    values: list[Any] = []
+    faults: list[Fault] = []
     changed: set[str] = set()
+    with _seeded_and_quiet(seed), taking_pictures(pictures) as stop_pictures:
+        for number, trial in enumerate(inputs):
+            kept = len(packer.buffers)
+            try:
+                if on_trial:
+                    on_trial(number)
+                sys.stdout = sys.stderr = output  # type: ignore[assignment]
+                arguments = {key: _argument(value, copy_arrays) for key, value in trial.items()}
+                values.append(packer.add(_run_trial(namespace, name, variable, run, arguments)))
+                if notes:
+                    changed.update(key for key in trial if _changed(trial[key], arguments[key]))
+            except BaseException as error:
+                # In a notebook, the student is interrupting their own endless loop.
+                if isinstance(error, KeyboardInterrupt) and on_trial is None:
+                    raise
+                del packer.buffers[kept:], values[number:]
+                faults.append(_fault(error, namespace))
+                if not partial:
+                    break
+                values.append(["opaque", f"an error ({faults[-1].text[:88]})"])
+            if not notes:
+                stop_pictures()
+    if partial and len(faults) == len(values):
+        values = []
+    fault = ["list", *vars(faults[0]).values()] if faults and len(values) < len(inputs) else None
+    remarks = _notes(changed, output) if notes else []
+    REMARKS.clear()
+    return packer.finish({"values": ["list", *values], "fault": fault, "notes": ["list", *remarks]})
+
+
+def _run_trial(
+    namespace: dict[str, Any],
+    name: str,
+    variable: bool,
+    run: Callable[..., Any] | None,
+    arguments: dict[str, Any],
+) -> Any:
+    answer = look_up(namespace, name) if name else None
+    if variable and answer is ...:
+        raise NotImplementedError(name)
+    if run is None:
+        if variable:
+            return answer
+        return call_and_catch_figures(lambda: answer(*arguments.values()))
+    call = functools.partial(run, Code(namespace), **arguments)
+    # An experiment on variables may look at the figure that the notebook left open.
+    value = call() if variable or not name else call_and_catch_figures(call)
+    if isinstance(value, GeneratorType) and value.gi_code is run.__code__:
+        return collect(value)
+    return value
+
+
+@contextlib.contextmanager
+def _seeded_and_quiet(seed: int) -> Iterator[None]:
+    """Seed every global generator and silence warnings. Afterwards, put the output streams back."""
     streams = sys.stdout, sys.stderr
     np.random.seed(seed)
     random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
     # default_rng() without a seed must give the same score every time too.
     entropy = vars(np.random.bit_generator)
     unseeded, entropy["randbits"] = entropy.get("randbits"), random.getrandbits
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            for number, trial in enumerate(inputs):
-                if on_trial:
-                    on_trial(number)
-                sys.stdout = sys.stderr = output  # type: ignore[assignment]
-                fresh = {key: _fresh(value, shared) for key, value in trial.items()}
-                answer = look_up(namespace, name) if name else None
-                if run:
-                    value = run(code, **fresh)
-                    if isinstance(value, GeneratorType) and value.gi_code is run.__code__:
-                        value = collect(value)
-                else:
-                    value = answer if variable else answer(*fresh.values())
-                if variable and answer is ...:
-                    raise NotImplementedError(name)
-                kept = len(packer.buffers)
-                try:
-                    values.append(packer.add(value))
-                except BaseException:
-                    del packer.buffers[kept:]
-                    raise
-                if notes:
-                    changed.update(key for key in trial if _changed(trial[key], fresh[key]))
-    except Missing as missing:
-        fault = Fault(
-            "missing", f"`{missing}` is not defined. Keep the name as the handout has it."
-        )
-    except BaseException as error:
-        # In a notebook, the student is interrupting their own endless loop.
-        if isinstance(error, KeyboardInterrupt) and on_trial is None:
-            raise
-        fault = explain(error, namespace)
+            yield
     finally:
         sys.stdout, sys.stderr = streams
         entropy["randbits"] = unseeded
-    remarks = sorted(set(REMARKS)) if notes else []
-    REMARKS.clear()
+
+
+def _fault(error: BaseException, namespace: dict[str, Any]) -> Fault:
+    if isinstance(error, Missing):
+        return Fault("missing", f"`{error}` is not defined. Keep the name as the handout has it.")
+    return explain(error, namespace)
+
+
+def _notes(changed: set[str], output: Excerpt) -> list[str]:
+    notes = sorted(set(REMARKS))
     if changed:
-        remarks.append(
+        notes.append(
             f"Your code changes its argument {', '.join(sorted(changed))} in place. "
             "That costs nothing here, but it would surprise a caller."
         )
-    if notes and output.text.strip():
+    if output.text.strip():
         more = " [...]" if len(output.text) > EXCERPT else ""
-        remarks.append(f"Your code printed: {output.text[:EXCERPT].rstrip()}{more}")
-    problem = fault and ["list", *vars(fault).values()]
-    return packer.finish(
-        {"values": ["list", *values], "fault": problem, "notes": ["list", *remarks]}
-    )
+        notes.append(f"Your code printed: {output.text[:EXCERPT].rstrip()}{more}")
+    return notes
 
 
-def _fresh(value: Any, shared: bool) -> Any:
-    if type(value) is np.ndarray:
-        return value.copy() if shared else value
-    if type(value).__name__ == "Table":
-        import pandas as pd
-
-        if value.columns is None:
-            return pd.Series(value.data[0], value.index, copy=True)
-        return pd.DataFrame(dict(zip(value.columns, value.data)), value.index, copy=True)
-    return value if isinstance(value, (int, float, str)) else copy.deepcopy(value)
+def _argument(value: Any, copy_arrays: bool) -> Any:
+    return value if type(value) is np.ndarray and not copy_arrays else restore(value)
 
 
 def _changed(before: Any, after: Any) -> bool:

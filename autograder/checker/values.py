@@ -1,7 +1,8 @@
 """Plain data as bytes: a line of JSON, then the raw arrays.
 
 This is the only way in which anything leaves a sandbox, so `unpack` trusts nothing.
-Every JSON list starts with a tag that says what it stands for.
+Every JSON list starts with a tag that says what it stands for. Values of other libraries
+are turned into plain data by the classes in `converters`.
 """
 
 from __future__ import annotations
@@ -10,56 +11,41 @@ import json
 import math
 import numbers
 import re
-import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from .converters import KINDS, Table
+from .snapshot import Malformed, Matrix, Opaque, Snapshot, restore
+
+__all__ = ["Malformed", "Opaque", "Packer", "Table", "pack", "plain", "restore", "unpack"]
+
 MAX_DEPTH = 40
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|U[1-9]\d{0,3})")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _PLAIN = (type(None), bool, float)
+_CONTAINERS = (list, tuple, range, set, frozenset, Mapping)
+_CONTAINER_NAMES = ("dict_keys", "dict_values", "deque", "array")
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple}
-
-
-class Malformed(ValueError):
-    """Bytes that `pack` did not write."""
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """Stands in for a value that is not plain data."""
-
-    description: str
-
-
-@dataclass(frozen=True)
-class Table:
-    """A DataFrame, or a Series if `columns` is None."""
-
-    columns: list[Any] | None
-    index: list[Any]
-    data: list[Any]
-
-
-class Matrix(np.ndarray):
-    """An np.matrix, which has no way to be a vector or a number."""
+_KIND_OF_TAG = {kind.tag: kind for kind in KINDS}
 
 
 class Packer:
-    """Snapshots values one by one, within a budget of bytes."""
+    """Copies values one by one into a tree for JSON and raw buffers, within a budget of bytes."""
 
     def __init__(self, budget: float = math.inf) -> None:
         self.budget = budget
         self.buffers: list[bytes] = []
+        self._left_out = 0
 
     def finish(self, tree: Any) -> bytes:
+        """Return the packed bytes of a tree that is made of what `add` returned."""
         return b"".join([_to_json(tree).encode(), b"\n", *self.buffers])
 
     def add(self, value: Any, depth: int = 0) -> Any:
+        """Return the tree for `value`. What is too large or not plain data becomes Opaque."""
         kind = type(value)
         self.budget -= 64
         if kind in _PLAIN:
@@ -70,21 +56,25 @@ class Packer:
             return float(value)
         if isinstance(value, str):
             self.budget -= 12 * len(value)
-            return str(value) if self.budget > 0 else ["opaque", "a very long string"]
+            return str(value) if self.budget > 0 else self._too_large("a very long string")
         if isinstance(value, np.bool_):
             return bool(value)
-        if isinstance(value, numbers.Integral):
+        if isinstance(value, numbers.Integral) and kind is not np.timedelta64:
             return int(value) if int(value).bit_length() < 1000 else ["opaque", "a huge integer"]
         if depth > MAX_DEPTH - 10:
             self.budget = min(self.budget, 0) if self.budget < math.inf else self.budget
-            return ["opaque", "a value that contains itself or is nested too deeply"]
-        if isinstance(value, (list, tuple, range, set, frozenset, Mapping)):
+            return self._too_large("a value that contains itself or is nested too deeply")
+        if kind is dict or kind is list or kind is tuple:
             return self._container(value, depth + 1)
         return self._other(value, depth + 1)
 
+    def _too_large(self, description: str) -> Any:
+        self._left_out += 1
+        return ["opaque", description]
+
     def _container(self, value: Any, depth: int) -> Any:
         if 64 * len(value) > self.budget:
-            return ["opaque", f"a {type(value).__name__} with {len(value):,} items"]
+            return self._too_large(f"a {type(value).__name__} with {len(value):,} items")
         if isinstance(value, Mapping):
             if all(type(key) is str and len(key) < 64 for key in value):
                 return {key: self.add(item, depth) for key, item in value.items()}
@@ -96,50 +86,60 @@ class Packer:
 
     def _array(self, array: np.ndarray, tag: str, depth: int) -> Any:
         if array.nbytes > self.budget or (array.size == 0 and max(array.shape) > 10_000):
-            return ["opaque", f"an array of shape {array.shape}"]
+            return self._too_large(f"an array of shape {array.shape}")
         if not _DTYPE.fullmatch(array.dtype.str):
             if array.dtype.kind not in "iuf":
-                return self.add(array.tolist(), depth + 1)
+                return self.add(_capture(array), depth)
             array = array.astype(float if array.dtype.kind == "f" else np.int64)
         self.budget -= array.nbytes
         self.buffers.append(array.tobytes())
         return [tag, array.dtype.str, *array.shape]
 
+    def _snapshot(self, snapshot: Snapshot, depth: int) -> Any:
+        kept, left_out = len(self.buffers), self._left_out
+        fields = [self.add(field, depth) for field in vars(snapshot).values()]
+        if self._left_out == left_out:
+            return [snapshot.tag, *fields]
+        del self.buffers[kept:]
+        return ["opaque", f"{snapshot.describe() or 'a value'} that is too large to check"]
+
     def _other(self, value: Any, depth: int) -> Any:
-        pandas = sys.modules.get("pandas")
+        if isinstance(value, Snapshot):
+            return self._snapshot(value, depth)
+        if isinstance(value, Opaque):
+            return ["opaque", value.description]
         if isinstance(value, np.ndarray):
             if hasattr(value, "mask") and np.any(value.mask):
                 value = value.astype(float).filled(np.nan)  # type: ignore[attr-defined]
             tag = "matrix" if isinstance(value, (np.matrix, Matrix)) else "array"
             return self._array(np.asarray(value), tag, depth)
-        if isinstance(value, bytes) and len(value) < self.budget:
+        if isinstance(value, bytes):
+            if len(value) >= self.budget:
+                return self._too_large(f"{len(value):,} bytes")
             self.budget -= len(value)
             self.buffers.append(value)
             return ["bytes", len(value)]
+        if (captured := _capture(value)) is not None:
+            return self.add(captured, depth - 1)
+        if isinstance(value, _CONTAINERS) or type(value).__name__ in _CONTAINER_NAMES:
+            return self._container(value, depth)
         if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
             return float(value)
-        if isinstance(value, Opaque):
-            return ["opaque", value.description]
-        if pandas and isinstance(value, (pandas.Series, pandas.DataFrame)):
-            if value.size * 8 > self.budget:
-                return ["opaque", f"a table of shape {value.shape}"]
-            if value.ndim == 1:
-                value = Table(None, list(value.index), [value.to_numpy()])
-            else:
-                data = [column.to_numpy() for _, column in value.items()]
-                value = Table(list(value.columns), list(value.index), data)
-        if isinstance(value, Table):
-            return ["table", *(self.add(v, depth) for v in vars(value).values())]
-        if pandas and isinstance(value, (pandas.Index, pandas.api.extensions.ExtensionArray)):
-            return self.add(np.asarray(value), depth)
-        if type(value).__name__ in ("Timestamp", "datetime", "date"):
-            return value.isoformat()
-        if type(value).__name__ in ("dict_keys", "dict_values", "deque", "array"):
-            return self._container(value, depth)
+        if isinstance(value, numbers.Complex):
+            return self._array(np.asarray(complex(value)), "array", depth)
         return ["opaque", f"an object of type {type(value).__name__[:60]}"]
 
 
+def _capture(value: Any) -> Any:
+    """Return what the first converter that takes `value` makes of it, or None."""
+    for kind in KINDS:
+        if (captured := kind.capture(value)) is not None:
+            return captured
+    return None
+
+
 def pack(value: Any) -> bytes:
+    """Return `value` as bytes that `unpack` reads."""
     packer = Packer()
     return packer.finish(packer.add(value))
 
@@ -152,7 +152,7 @@ def _dtype(name: str) -> np.dtype:
 
 
 def unpack(data: bytes, max_json: float = math.inf) -> Any:
-    """The value in `data`. Time and memory are linear in its length."""
+    """Return the value in `data`, or raise Malformed. Time and memory are linear in its length."""
     end = data.find(b"\n")
     if not 0 < end <= max_json:
         raise Malformed("no header, or too long a header")
@@ -208,16 +208,12 @@ def unpack(data: bytes, max_json: float = math.inf) -> Any:
                 return set(items) if tag == "set" else dict(zip(items[::2], items[1::2]))
             except TypeError:
                 return Opaque(f"a {tag} with unusual keys")
-        if tag == "table":
-            columns, index, values = items
-            if not all(
-                type(v) is list for v in (index, values, [] if columns is None else columns)
-            ):
-                raise Malformed("a bad table")
-            if len(values) != (1 if columns is None else len(columns)):
-                raise Malformed("a bad table")
-            return Table(columns, index, values)
-        return _SEQUENCES[tag](items)
+        if tag in _SEQUENCES:
+            return _SEQUENCES[tag](items)
+        snapshot = _KIND_OF_TAG[tag].from_fields(*items)
+        if not snapshot.is_valid():
+            raise Malformed(f"a bad {tag}")
+        return snapshot
 
     try:
         return build(json.loads(data[:end]), 0)
@@ -226,5 +222,5 @@ def unpack(data: bytes, max_json: float = math.inf) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """What `value` looks like after leaving a sandbox."""
+    """Return what `value` looks like after leaving a sandbox."""
     return unpack(pack(value))

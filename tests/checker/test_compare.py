@@ -4,6 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from autograder import compare
 
@@ -20,7 +21,11 @@ SAME = [
     (VECTOR + 0j, VECTOR), (VECTOR.astype(">f8"), VECTOR), ([[1, 2], 3], (VECTOR, 3.0)), (VECTOR, (1.0, 2.0)),
     (np.array([-INF, 1.0], np.float32), np.array([-INF, 1.0])), (["a", "bc"], np.array(["a", "bc"])),
     ([], np.zeros(0)), ({np.int64(1): 2}, {1: 2.0}), ([2, 1], {1, 2}), (FRAME[["b", "a"]], FRAME),
-    (FRAME.set_axis([5, 9]), FRAME), (pd.Series({"k": 1}), {"k": 1.0}),
+    (FRAME.set_axis([5, 9]), FRAME), (pd.Series({"k": 1}), {"k": 1.0}), ([np.nan, 2], np.array([np.nan, 2.0])),
+    (np.complex64(1j), 1j), (["a", "b"], np.array(["a", "b"], object)), ("2020-01-02T00:00:00", pd.Timestamp("2020-01-02")),
+    (pd.to_datetime(["2020-01-02", None]), np.array(["2020-01-02", "NaT"], "M8[D]")), (pd.Timedelta(days=1), np.timedelta64(24, "h")),
+    (sparse.coo_array(MATRIX), MATRIX), (MATRIX, sparse.csr_matrix(MATRIX)), (sparse.dok_matrix(MATRIX), sparse.csc_array(MATRIX)),
+    (sparse.coo_array(([1, 1, 0], ([0, 0, 1], [5, 5, 0])), (2, 10**9)), sparse.csr_array(([2.0], ([0], [5])), (2, 10**9))),
 ]  # fmt: skip
 
 DIFFERENT = [
@@ -52,6 +57,15 @@ DIFFERENT = [
     (FRAME[::-1], FRAME, "column 'a'"),
     (pd.Series({"x": 1.0}), pd.Series({"y": 1.0}), "row labels"),
     (10**400, 1.0, "huge"),
+    ([0.0, 2.0], np.array([np.nan, 2.0]), "At [0] you have 0.0, not nan"),
+    (np.array(["2020-01-03"], "M8[ns]"), np.array(["2020-01-02"], "M8[D]"), "2020-01-03"),
+    (
+        sparse.csr_array(MATRIX * [1, 1, 0]),
+        sparse.csr_array(MATRIX),
+        "At [0, 2] you have 0.0, not 3.0",
+    ),
+    (sparse.csr_array(MATRIX.T), sparse.csr_array(MATRIX), "shape (2, 3), not (3, 2)"),
+    (sparse.csr_array((2, 10**9)), MATRIX, "a sparse matrix of shape (2, 1000000000)"),
 ]
 
 

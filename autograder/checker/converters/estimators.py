@@ -1,0 +1,164 @@
+"""scikit-learn estimators: the class, the parameters and the fitted attributes."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import numbers
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..display import printable, sentence, show
+from ..snapshot import Snapshot, is_instance, is_list, restore
+
+if TYPE_CHECKING:
+    from ..compare import Comparison
+
+_NO_EFFECT = re.compile(r"n_jobs|verbose.*|copy.*|memory|cache_size|pre_dispatch|leaf_size")
+"""Parameters that never change what is learned."""
+_HOW_TO_FIT = re.compile(r"solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual")
+"""Parameters whose effect, if they have any, shows in the fitted attributes."""
+_INCIDENTAL = re.compile(
+    r"(n_iter|t|feature_names_in|solver|dual_gap|loss_curve|refit_time|cv_results|best_index"
+    r"|scorer|support|support_vectors|dual_coef|estimator|output_indices)_"
+)
+"""Attributes that differ between right answers, for example with the order of the rows."""
+_PROPERTIES = ("coef_", "feature_importances_")
+_NAMED_PARTS = ("steps", "transformers", "transformers_", "transformer_list", "estimators")
+
+
+@dataclass(frozen=True)
+class Estimator(Snapshot):
+    """A judge reads parameters and fitted attributes as on the real one: `got.C`, `got.coef_`."""
+
+    tag = "estimator"
+    can_be_input = False
+
+    class_name: str
+    parameters: dict[str, Any]
+    changed: list[str]
+    """The parameters that are not at their defaults, which vary between versions."""
+    fitted: dict[str, Any]
+
+    @classmethod
+    def capture(cls, value: Any) -> Estimator | None:
+        if not is_instance(value, "sklearn.base", "BaseEstimator"):
+            return None
+        parameters = value.get_params(deep=False)
+        declared = inspect.signature(type(value).__init__).parameters
+        changed = [
+            name
+            for name, setting in parameters.items()
+            if name not in declared or repr(setting) != repr(declared[name].default)
+        ]
+        return cls(type(value).__name__, _as_data(parameters), changed, _as_data(_fitted(value)))
+
+    def is_valid(self) -> bool:
+        return (
+            type(self.class_name) is str
+            and is_list(self.changed, str)
+            and all(type(part) is dict for part in (self.parameters, self.fitted))
+            and is_list([*self.parameters, *self.fitted], str)
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        for part in ("fitted", "parameters"):
+            if not name.startswith("_") and name in vars(self).get(part, ()):
+                return vars(self)[part][name]
+        raise AttributeError(f"the estimator has no parameter or fitted attribute {name!r}")
+
+    def restore(self) -> Estimator:
+        parameters, fitted = restore((self.parameters, self.fitted), for_judge=True)
+        return replace(self, parameters=parameters, changed=list(self.changed), fitted=fitted)
+
+    def for_judge(self) -> Estimator:
+        return self.restore()
+
+    def conform(self, got: Any, comparison: Comparison, where: str) -> Estimator:
+        if not isinstance(got, Estimator):
+            raise comparison.wrong_type(got, self, where)
+        return got
+
+    def differ(self, got: Estimator, comparison: Comparison, where: str) -> str | None:
+        if got.class_name != self.class_name:
+            return str(comparison.wrong_type(got, self, where))
+        if self.fitted and not got.fitted:
+            return sentence(f"{where} has not been fitted. Call its `fit` method.")
+        settings = [
+            name
+            for name in self.parameters
+            if (name in self.changed or name in got.changed)
+            and not _NO_EFFECT.fullmatch(name)
+            and not (self.fitted and _HOW_TO_FIT.fullmatch(name))
+        ]
+        # A setting such as alpha=1e-6 is exact, so the absolute tolerance must not hide it.
+        parts = [(name, replace(comparison, atol=0.0)) for name in settings]
+        parts += [(name, comparison) for name in self.fitted]
+        theirs, ours = {**got.parameters, **got.fitted}, {**self.parameters, **self.fitted}
+        for name, rules in parts:
+            place = f"`{name}` of the {self.class_name}"
+            if name not in theirs:
+                return f"{place} is missing."
+            mine, model = (_without_names(name, side[name]) for side in (theirs, ours))
+            if name in _NAMED_PARTS:
+                rules = comparison
+            if problem := rules.problem(mine, model, place):
+                return problem
+        return None
+
+    def describe(self) -> str:
+        return f"a {printable(self.class_name, 60)}"
+
+    def show(self) -> str:
+        settings = [f"{name}={show(self.parameters.get(name), 1)}" for name in self.changed[:8]]
+        state = "fitted" if self.fitted else "not fitted"
+        return printable(f"{self.class_name}({', '.join(settings)}), {state}", 600)
+
+
+def _fitted(estimator: Any) -> dict[str, Any]:
+    """Return the attributes that fitting gave the estimator, apart from incidental ones."""
+    found = {
+        name: value
+        for name, value in vars(estimator).items()
+        if name.endswith("_") and not name.startswith("_") and not _INCIDENTAL.fullmatch(name)
+    }
+    for name in _PROPERTIES:
+        with contextlib.suppress(AttributeError, ValueError):  # not fitted, or not for this kernel
+            found[name] = getattr(estimator, name)
+    if "feature_importances_" in found:  # an ensemble's trees are too large to keep
+        found.pop("estimators_", None)
+    if tree := found.pop("tree_", None):
+        found["tree_"] = {"feature": tree.feature, "threshold": tree.threshold, "value": tree.value}
+    if hasattr(estimator, "_fit_X"):  # all that a nearest-neighbours model learns is its data
+        found["training_mean_"] = np.asarray(estimator._fit_X.mean(axis=0)).ravel()
+    return found
+
+
+def _as_data(value: Any) -> Any:
+    """Return `value` with each object that cannot be captured replaced by its name."""
+    if isinstance(value, dict):
+        return {key: _as_data(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.tolist()
+    if isinstance(value, (list, tuple, range)) or is_instance(value, "pandas", "Index"):
+        return [_as_data(item) for item in value]
+    if (
+        value is None
+        or isinstance(value, (str, numbers.Real, np.bool_, np.ndarray))
+        or is_instance(value, "sklearn.base", "BaseEstimator")
+        or is_instance(value, "scipy.sparse", "spmatrix", "sparray")
+    ):
+        return value
+    if hasattr(value, "get_n_splits"):
+        return repr(value)
+    return getattr(value, "__name__", type(value).__name__)
+
+
+def _without_names(attribute: str, value: Any) -> Any:
+    """Return the steps of a pipeline, or the like, without the names that their author chose."""
+    if attribute not in _NAMED_PARTS or not is_list(value, list):
+        return value
+    return [part[1] if len(part) == 2 else part[1:] for part in value]

@@ -1,0 +1,152 @@
+"""Read the data off a matplotlib Axes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .plot import Plot
+
+_NO_STYLE = ("None", "none", "", " ", None)
+
+
+def read_plot(axes: Any) -> Plot:
+    """Return what `axes` shows."""
+    from matplotlib import collections, container
+
+    lines, points, other = [], [], []
+    images = [image.get_array() for image in axes.images if image.get_visible()]
+    for line in filter(_is_visible, axes.lines):
+        if (
+            line.get_linestyle() not in _NO_STYLE
+            and line.get_linewidth()
+            and len(line.get_xydata()) > 1
+        ):
+            lines.append(_line_data(axes, line))
+        elif line.get_marker() not in (*_NO_STYLE, "_", "|"):  # those two cap error bars
+            points.append(_finite(_with_dates(axes, line.get_xydata())))
+    for drawn in filter(_is_visible, axes.collections):
+        if type(drawn) is collections.PathCollection:
+            points.append(_finite(drawn.get_offsets()))
+        elif isinstance(drawn, collections.LineCollection):
+            lines += [_finite(segment) for segment in drawn.get_segments()]
+        elif isinstance(drawn, collections.QuadMesh):
+            rows, columns = np.subtract(drawn.get_coordinates().shape[:2], 1)
+            values = drawn.get_array()
+            images.append(
+                values.reshape(rows, columns) if values.size == rows * columns else values
+            )
+        else:
+            other.append(type(drawn).__name__)
+    lines = [line for line in lines if len(line) > 1]
+    # A marker on every point of a line is that line's style, however it was drawn.
+    points = [xy for xy in points if not any(np.array_equal(xy, line) for line in lines)]
+    groups = [group for group in axes.containers if isinstance(group, container.BarContainer)]
+    in_groups = {id(bar) for group in groups for bar in group}
+    bars = [_bar(bar, group.orientation) for group in groups for bar in group if _is_visible(bar)]
+    for patch in filter(_is_visible, axes.patches):
+        if id(patch) not in in_groups and patch.get_extents().width:
+            steps = _histogram_outline(patch)
+            bars += steps
+            other += [] if steps else [type(patch).__name__]
+    turned = bool(groups) and all(group.orientation == "horizontal" for group in groups)
+    x, y = (axes.yaxis, axes.xaxis) if turned else (axes.xaxis, axes.yaxis)
+    order = slice(None, None, -1 if turned else 1)
+    legend = axes.get_legend()
+    return Plot(
+        lines=[line[:, order] for line in lines],
+        points=np.concatenate([_finite([]), *points])[:, order],
+        bars=_finite(sorted((bar for bar in bars if bar[1]), key=lambda bar: bar[0])),
+        images=[_floats(image) for image in images],
+        other=sorted(set(other)),
+        xticks=_named_ticks(x),
+        yticks=_named_ticks(y),
+        xscale=x.get_scale(),
+        yscale=y.get_scale(),
+        xlabel=_axis_label(axes, x.axis_name),
+        ylabel=_axis_label(axes, y.axis_name),
+        title=" ".join(axes.get_title(side) for side in ("left", "center", "right")).strip(),
+        legend=[text.get_text() for text in legend.get_texts()] if legend else [],
+    )
+
+
+def _is_visible(artist: Any) -> bool:
+    return artist.get_visible() and not np.array_equal(artist.get_alpha(), 0)
+
+
+def _floats(values: Any) -> np.ndarray:
+    return np.asarray(np.ma.filled(np.ma.asarray(values, float), np.nan))
+
+
+def _finite(xy: Any) -> np.ndarray:
+    """Return the points that matplotlib draws: those with no masked, NaN or infinite coordinate."""
+    points = _floats(xy).reshape(-1, 2)
+    return points[np.isfinite(points).all(axis=1)]
+
+
+def _line_data(axes: Any, line: Any) -> np.ndarray:
+    xy = _finite(_with_dates(axes, line.get_xydata()))
+    for axis, across in enumerate((axes.get_yaxis_transform(), axes.get_xaxis_transform())):
+        if line.get_transform() is across and len(xy) == 2:
+            xy[:, axis] = -np.inf, np.inf
+    return xy
+
+
+def _with_dates(axes: Any, xy: np.ndarray) -> np.ndarray:
+    """Return the points with x in matplotlib's days, where pandas counted periods instead."""
+    if not getattr(axes, "freq", None):
+        return xy
+    import pandas as pd
+    from matplotlib.dates import date2num
+
+    starts = [pd.Period(ordinal=int(x), freq=axes.freq).start_time for x in xy[:, 0]]
+    return np.column_stack([date2num(starts), xy[:, 1]])
+
+
+def _bar(rectangle: Any, orientation: str) -> tuple[float, float]:
+    if orientation == "horizontal":
+        return rectangle.get_y() + rectangle.get_height() / 2, rectangle.get_width()
+    return rectangle.get_x() + rectangle.get_width() / 2, rectangle.get_height()
+
+
+def _histogram_outline(patch: Any) -> list[tuple[float, float]]:
+    """Return the bars that `stairs` or `hist(histtype="step")` drew as one outline, if it did."""
+    from matplotlib.patches import Polygon, StepPatch
+
+    if isinstance(patch, StepPatch):
+        heights, edges, _ = patch.get_data()
+        return list(zip((edges[:-1] + edges[1:]) / 2, heights))
+    if not isinstance(patch, Polygon):
+        return []
+    corners = patch.get_xy()
+    moves = np.diff(corners, axis=0)
+    if len(corners) < 6 or np.any(moves.all(axis=1)):
+        return []
+    rightwards = moves[:, 0] > 0
+    starts = corners[:-1][rightwards]
+    return list(zip(starts[:, 0] + moves[rightwards, 0] / 2, starts[:, 1]))
+
+
+def _named_ticks(axis: Any) -> dict[float, str]:
+    """Return the text at each tick, unless the ticks are just a scale of numbers or dates."""
+    from matplotlib import category, ticker
+
+    locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
+    chosen = isinstance(formatter, (ticker.FixedFormatter, ticker.FuncFormatter))
+    if not isinstance(formatter, category.StrCategoryFormatter) and not (
+        chosen and isinstance(locator, ticker.FixedLocator)
+    ):
+        return {}
+    positions = axis.get_majorticklocs()
+    texts = [str(text).strip() for text in formatter.format_ticks(positions)]
+    return {float(position): text for position, text in zip(positions, texts) if text}
+
+
+def _axis_label(axes: Any, name: str) -> str:
+    """Return the label of the x or y axis, which it may share with other axes or the figure."""
+    sharing = getattr(axes, f"get_shared_{name}_axes")().get_siblings(axes)
+    labels = [getattr(other, f"get_{name}label")() for other in (axes, *sharing)]
+    if whole := getattr(axes.figure, f"_sup{name}label", None):
+        labels.append(whole.get_text())
+    return next((text.strip() for text in labels if text.strip()), "")

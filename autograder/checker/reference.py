@@ -1,0 +1,39 @@
+"""What recording and `verify` should tell an author about the reference's inputs and results."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .compare import is_only_nan
+from .questions import Check
+from .snapshot import Opaque, Snapshot, has_nan, leaves
+
+
+def unusable_part(value: Any, as_input: bool = False) -> str | None:
+    """Describe a part of unpacked data that cannot be compared, or be an input. None if all can."""
+    for part in leaves(value):
+        if isinstance(part, Opaque):
+            return part.description
+        if isinstance(part, Snapshot):
+            if as_input and not part.can_be_input:
+                return part.describe()
+            if found := unusable_part(vars(part), as_input):
+                return found
+    return None
+
+
+def reference_warning(check: Check) -> str | None:
+    """Return a warning if what the reference gave for `check` looks like an accident."""
+    for inputs, expected in zip(check.inputs, check.expected):
+        for part in leaves(expected):
+            if isinstance(part, Snapshot) and (warning := part.warning()):
+                return f"In '{check.title}', the reference gives {warning}."
+            # A variable has no inputs, and its table may well have gaps from a data file.
+            from_file = not inputs and isinstance(part, Snapshot)
+            if is_only_nan(part) or (has_nan(part) and not has_nan(inputs) and not from_file):
+                return (
+                    f"In '{check.title}', the reference gives NaN or a missing value, so students "
+                    "must give one in the same place. If that is an accident, such as 0/0 or the "
+                    "mean of no rows, change the solution or the inputs."
+                )
+    return None

@@ -1,0 +1,178 @@
+"""A figure is judged by what it shows, whichever calls drew it."""
+
+import base64
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+from autograder.checker.reference import reference_warning
+from tests.checker.support import recorded, verdict
+
+plt.switch_backend("agg")
+X, Y = np.array([1.0, 2.0, 4.0, 8.0]), np.array([3.0, 1.0, 4.0, 2.0])
+NAMES = ["asia", "europe", "america", "africa"]
+FRAME = pd.DataFrame({"x": X, "y": Y, "name": NAMES, "group": [0, 1, 0, 1]})
+DAYS = pd.date_range("2020-01-01", periods=4)
+
+
+def seaborn():
+    return pytest.importorskip("seaborn")
+
+
+def steps(*calls):
+    """Return a function that makes the calls and returns nothing."""
+
+    def draw():
+        for call in calls:
+            call()
+
+    return draw
+
+
+def labels():
+    plt.xlabel("x")
+    plt.ylabel("y")
+
+
+def without_pyplot():
+    figure = Figure()
+    figure.subplots().scatter(X, Y)
+    figure.supxlabel("a")
+    figure.supylabel("b")
+    return figure
+
+
+def figure_and_axes():
+    figure, axes = plt.subplots()
+    axes.scatter(X, Y)
+    axes.set(xlabel="a", ylabel="b", title="c")
+    return figure, axes
+
+
+def two_plots(*drawings):
+    figure, axes = plt.subplots(1, 2)
+    for one, (method, y) in zip(axes, drawings):
+        getattr(one, method)(X, y)
+    return figure
+
+
+REFERENCES = {
+    "scatter": steps(lambda: plt.scatter(X, Y), labels),
+    "lines": steps(lambda: plt.plot(X, Y), lambda: plt.plot(X, 2 * Y), lambda: plt.axhline(2)),
+    "log": lambda: plt.semilogy(X, Y),
+    "bars": lambda: plt.bar(NAMES, Y),
+    "bars at numbers": lambda: plt.bar(X, Y),
+    "histogram": steps(lambda: plt.hist(Y, bins=3)),
+    "image": lambda: plt.imshow([X, Y]),
+    "dates": lambda: plt.plot(DAYS, Y),
+    "two": lambda: two_plots(("plot", Y), ("scatter", Y)),
+}
+CHECKS = {}
+
+RIGHT = [
+    ("scatter", steps(lambda: plt.plot(X[::-1], Y[::-1], "o"), labels, lambda: plt.show())),
+    ("scatter", steps(lambda: plt.scatter(X[2:], Y[2:]), lambda: plt.scatter(X[:2], Y[:2]), labels, plt.close)),
+    ("scatter", lambda: (plt.scatter(X, Y), labels(), plt.show(), plt.gcf())[-1]),
+    ("scatter", lambda: FRAME.plot.scatter("x", "y", c="group", colormap="viridis")),
+    ("scatter", lambda: seaborn().scatterplot(FRAME, x="x", y="y", hue="name")),
+    ("scatter", lambda: seaborn().relplot(FRAME, x="x", y="y")),
+    ("scatter", without_pyplot),
+    ("scatter", figure_and_axes),
+    ("lines", steps(lambda: plt.hlines(2, 0, 9), lambda: plt.plot(X[::-1], 2 * Y[::-1], "o--"), lambda: plt.plot(X, Y), lambda: plt.axvline(0))),
+    ("lines", lambda: FRAME.assign(z=2 * Y, level=2).plot(x="x", y=["y", "z", "level"])),
+    ("log", steps(lambda: seaborn().lineplot(FRAME, x="x", y="y"), lambda: plt.yscale("log"))),
+    ("log", steps(lambda: plt.semilogy(X, Y), lambda: plt.scatter(X, Y), lambda: plt.xticks(X, list("abcd")))),
+    ("bars", lambda: FRAME.sort_values("y").plot.barh(x="name", y="y")),
+    ("bars", lambda: seaborn().barplot(FRAME, x="name", y="y", hue="group")),
+    ("bars", steps(lambda: plt.bar(range(4), Y), lambda: plt.xticks(range(4), [n.title() for n in NAMES]))),
+    ("bars at numbers", lambda: pd.Series(Y, X).plot.bar()),
+    ("histogram", lambda: plt.hist(Y, bins=3, rwidth=0.8)),
+    ("histogram", lambda: plt.hist(Y, bins=3, histtype="step")),
+    ("histogram", lambda: plt.stairs(*np.histogram(Y, 3))),
+    ("histogram", lambda: FRAME.hist("y", bins=3)),
+    ("histogram", lambda: seaborn().histplot(Y, bins=3)),
+    ("image", lambda: seaborn().heatmap([X, Y], annot=True)),
+    ("dates", lambda: pd.Series(Y, DAYS).plot()),
+    ("two", lambda: two_plots(("scatter", Y), ("plot", Y))),
+    ("two", steps(lambda: plt.plot(X, Y), lambda: plt.show(), lambda: plt.scatter(X, Y))),
+]  # fmt: skip
+
+WRONG = [
+    ("scatter", lambda: None, "nothing is drawn"),
+    ("scatter", lambda: 3, "should be a figure with 1 plot, but it is a single number"),
+    ("scatter", steps(lambda: plt.scatter(X, Y), lambda: plt.xlabel("x")), "no label on its y axis"),
+    ("scatter", steps(lambda: plt.scatter(Y, X), labels), "x and y swapped"),
+    ("scatter", steps(lambda: plt.scatter(X, Y[::-1]), labels), "a point at x = 1.0, y = 3.0"),
+    ("scatter", steps(lambda: plt.scatter(X[1:], Y[1:]), labels), "3 points, but should show 4"),
+    ("scatter", steps(lambda: plt.plot(X, Y, "o-"), labels), "should show 4 points, but it shows 1 line"),
+    ("scatter", steps(lambda: plt.scatter(X, Y, visible=False), labels), "shows no lines"),
+    ("lines", steps(lambda: plt.plot(X, Y), lambda: plt.plot(X, 2 * Y)), "horizontal line at y = 2.0"),
+    ("log", lambda: plt.plot(X, Y), "log scale on its y axis"),
+    ("log", lambda: plt.semilogy(Y), "point 1 is (0.0, 3.0), not (1.0, 3.0)"),
+    ("log", lambda: plt.semilogy(X, Y, X, Y + 1), "1 line that should not be there"),
+    ("bars", lambda: plt.bar(NAMES[::-1], Y), "a bar of height 3.0 at 'asia'"),
+    ("bars", lambda: plt.bar(range(4), Y), "should have the categories"),
+    ("histogram", lambda: plt.hist(Y, bins=3, density=True), "a bar of height"),
+    ("image", lambda: plt.imshow([Y, X]), "wrong values"),
+    ("dates", lambda: plt.plot(DAYS + pd.Timedelta(days=1), Y), "point 1"),
+    ("two", lambda: two_plots(("plot", Y), ("scatter", 2 * Y)), "Plot 2 should have a point"),
+    ("two", lambda: plt.plot(X, Y), "2 plots, not 1"),
+]  # fmt: skip
+
+
+def check_for(name):
+    if name not in CHECKS:
+        CHECKS[name] = recorded(REFERENCES[name])
+    return CHECKS[name]
+
+
+@pytest.mark.parametrize(("name", "draw"), RIGHT)
+def test_right_figures(name, draw):
+    assert verdict(check_for(name), draw).detail == ""
+
+
+@pytest.mark.parametrize(("name", "draw", "words"), WRONG)
+def test_wrong_figures(name, draw, words):
+    assert words in verdict(check_for(name), draw).failure.problem
+
+
+def test_the_order_of_bars_counts_if_the_author_says_so():
+    check = recorded(REFERENCES["bars"], ordered=True)
+    assert verdict(check, lambda: FRAME.plot.bar(x="name", y="y")).passed
+    assert "another order" in verdict(check, lambda: plt.bar(NAMES[::-1], Y[::-1])).detail
+
+
+def test_the_students_picture_is_in_the_result_and_not_in_the_key():
+    (picture,) = verdict(check_for("log"), lambda: plt.plot(X, Y), pictures=True).pictures
+    assert base64.b64decode(picture).startswith(b"\x89PNG")
+    assert check_for("log").expected[0].pictures() == []
+
+
+def test_a_figure_that_was_already_open_is_neither_judged_nor_closed():
+    earlier = plt.plot([0, 1], [5, 7])[0].figure
+    try:
+        assert verdict(check_for("log"), steps(lambda: plt.semilogy(X, Y))).passed
+        assert plt.gcf() is earlier and len(earlier.axes[0].lines) == 1
+    finally:
+        plt.close(earlier)
+
+
+def test_a_plot_made_while_debugging_is_not_the_answer():
+    debugging = steps(lambda: plt.plot(X))
+    assert verdict(recorded(lambda: None), debugging).passed
+    assert "`return` missing" in verdict(recorded(lambda: 1.0), debugging).detail
+
+
+def test_a_judge_reads_the_plots():
+    body = "return None if got.plots[0].title and len(got.plots[0].points) == 4 else 'No title.'"
+    check = recorded(figure_and_axes, judge_body=body)
+    assert verdict(check, figure_and_axes).passed
+    assert verdict(check, without_pyplot).failure.problem == "No title."
+
+
+def test_an_author_is_warned_of_what_is_not_compared():
+    assert "Wedge" in reference_warning(recorded(steps(lambda: plt.pie(Y))))
+    assert reference_warning(check_for("bars")) is None
