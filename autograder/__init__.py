@@ -17,7 +17,7 @@ _HOMES = {
     "mistake": "course.vocabulary",
     "question": "course.vocabulary",
     "compare": "checker.compare",
-    "credit": "checker.judge",
+    "credit": "checker.credit",
     "grade": "api",
     "load_grades": "api",
     "export": "api",

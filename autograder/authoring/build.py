@@ -6,7 +6,7 @@ import dataclasses
 import zlib
 
 from autograder.authoring.handout import SUPPORT, handout_files
-from autograder.checker.judge import alike
+from autograder.checker.diagnosis import alike
 from autograder.checker.questions import (
     Observation,
     Question,

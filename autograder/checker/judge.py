@@ -14,14 +14,12 @@ import numpy as np
 from .assertions import problem_with_assertions
 from .choices import selection
 from .compare import NAN_CAUSES, Comparison
-from .credit import Credit, credit
+from .credit import Credit
 from .display import printable, show
 from .observe import function_in
 from .questions import Check, Observation
 from .result import CheckResult, Failure, Status
 from .snapshot import Mismatch, Snapshot, has_nan, leaves, restore
-
-__all__ = ["JudgeFailed", "credit", "judge", "problem_with"]
 
 _MOST_PICTURES = 3
 _judge_in = lru_cache(maxsize=512)(function_in)
@@ -91,7 +89,7 @@ def _comparison(check: Check) -> Comparison:
 def _status(check: Check, seen: Observation, trials: list[_Trial]) -> tuple[Status, Failure | None]:
     for number, trial in enumerate(trials):
         if trial.problem:
-            only_one_answer = not (check.judge or check.choices or getattr(check, "asserts", False))
+            only_one_answer = not (check.judge or check.choices or check.asserts)
             expected = show(check.expected[number]) if only_one_answer else ""
             returned = show(seen.values[number])
             failure = _failure(check, number, trial.problem, returned=returned, expected=expected)
@@ -113,7 +111,7 @@ def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
 
 
 def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _Trial:
-    if getattr(check, "asserts", False):
+    if check.asserts:
         return _verdict(_problem_with_assertions(check, got))
     expected = check.expected[trial]
     if check.choices:
@@ -197,11 +195,3 @@ def _pictures(values: list[Any], trial: int) -> list[str]:
     parts = [part for part in leaves(values[trial : trial + 1]) if isinstance(part, Snapshot)]
     files = [png for part in parts for png in part.pictures()][:_MOST_PICTURES]
     return [base64.b64encode(png).decode() for png in files]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("alike", "recognise"):
-        raise AttributeError(name)
-    from .diagnosis import mistakes
-
-    return getattr(mistakes, name)

@@ -41,6 +41,8 @@ class Snapshot:
 
     tag: ClassVar[str]
     """Names the kind in packed data. Keys and handouts hold it, so it must never change."""
+    library: ClassVar[str] = "numpy"
+    """What `restore` imports, so that a sandbox can have it loaded beforehand."""
     can_be_input: ClassVar[bool] = True
     """Whether `restore` gives a real object, which a student's function could use."""
 

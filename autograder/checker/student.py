@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from .diagnosis import recognise
 from .forgiveness import forgive
-from .judge import judge, recognise
+from .judge import judge
 from .observe import observe
 from .questions import Observation, Question, parse_observation, parse_question
 from .result import CheckResult

@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from .converters import KINDS, Table
+from .converters import KINDS
 from .snapshot import Malformed, Matrix, Opaque, Snapshot, restore
 
-__all__ = ["Malformed", "Opaque", "Packer", "Table", "pack", "plain", "restore", "unpack"]
+__all__ = ["Malformed", "Opaque", "Packer", "pack", "plain", "restore", "unpack"]
 
 MAX_DEPTH = 40
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|U[1-9]\d{0,3})")

@@ -15,8 +15,9 @@ from autograder.checker.diagnosis import alike
 from autograder.checker.judge import judge
 from autograder.checker.observe import look_up, observe
 from autograder.checker.questions import Check, Mistake, Observation, Question, parse_observation
+from autograder.checker.reference import unusable_part
 from autograder.checker.result import CheckResult, Status
-from autograder.checker.values import pack, plain, unpack
+from autograder.checker.values import plain, restore, unpack
 from autograder.course.assignment import Assignment
 from autograder.course.extract import source_of
 from autograder.course.isolation import TooSlow, in_folder, time_limit
@@ -152,22 +153,23 @@ class _CheckRecorder:
             inputs += drawn if isinstance(drawn, list) else [{} if drawn is None else drawn]
         if not inputs or not all(isinstance(trial, dict) for trial in inputs):
             entry.refuse("a check must return a dict of arguments, or a list of them.")
-        if not _is_plain(inputs):
+        inputs = plain(inputs)
+        if part := unusable_part(inputs, as_input=True):
             entry.refuse(
-                "inputs must be plain data. Build functions and objects inside an experiment "
-                "(`run=`)."
+                f"inputs must be plain data, not {part}. Build functions and objects inside an "
+                "experiment (`run=`)."
             )
-        return plain(inputs)
+        return inputs
 
     def with_results(self, check: Check, inputs: Trials, entry: DeclaredCheck) -> Check:
         """Return the check with these inputs, and with what the reference gives for them."""
         reference = self.run.reference
-        facts = entry.expect and [plain(entry.expect(reference, **plain(t))) for t in inputs]
+        facts = entry.expect and [plain(entry.expect(reference, **restore(t))) for t in inputs]
         check = dataclasses.replace(check, inputs=inputs, facts=facts)
         seen = self._observe_reference(check, entry)
-        if not _is_plain(seen.values):
+        if part := unusable_part([seen.values, facts]):
             entry.refuse(
-                "the reference gives something that is not plain data. Have the experiment return "
+                f"the reference gives {part}, which is not plain data. Have the experiment return "
                 "numbers, text, arrays, tables, figures, models, or lists and dicts of them."
             )
         check = dataclasses.replace(check, expected=seen.values)
@@ -249,7 +251,9 @@ def _observe(
     arguments = name, question.variable, check.experiment, check.inputs
     try:
         with in_folder(run.folder), time_limit():
-            reply = observe(run.namespace, *arguments, notes=False, seed=seed)
+            reply = observe(
+                run.namespace, *arguments, False, seed=seed, partial=check.partial, pictures=False
+            )
     except TooSlow as error:
         entry.refuse(str(error))
     return parse_observation(unpack(reply))
@@ -277,7 +281,3 @@ def _check_argument_order(answer: Callable[..., Any], inputs: Trials, entry: Dec
 def _title(function: Callable[..., Any]) -> str:
     text = inspect.getdoc(function) or function.__name__.replace("_", " ")
     return " ".join(text.split("\n\n")[0].split())
-
-
-def _is_plain(value: Any) -> bool:
-    return b'["opaque"' not in pack(value).partition(b"\n")[0]

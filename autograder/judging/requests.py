@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from autograder.checker.questions import Check, Question
-from autograder.checker.values import Table
+from autograder.checker.snapshot import Snapshot, leaves
 from autograder.loading.plan import Plan
 from autograder.loading.statements import Statement, statements_in
 from autograder.sandbox.session import request
@@ -33,13 +33,14 @@ class CheckRequests:
             name = "" if check.asserts else question.name
             message = {"op": "observe", "name": name, "variable": question.variable}
             message |= {"experiment": code, "inputs": check.inputs, "notes": not check.hidden}
+            message["partial"] = check.partial
             self._packed[id(check)] = check, request(message)
         return self._packed[id(check)][1]
 
     def libraries(self, check: Check) -> frozenset[str]:
         """Return the libraries that a check's experiment and inputs need in the sandbox."""
-        tables = any(isinstance(value, Table) for value in check.inputs[0].values())
-        return _imports_of(check.experiment) | ({"pandas"} if tables else set())
+        snapshots = [part for part in leaves(check.inputs[0]) if isinstance(part, Snapshot)]
+        return _imports_of(check.experiment) | {part.library for part in snapshots}
 
 
 @lru_cache(maxsize=MAX_CACHED)

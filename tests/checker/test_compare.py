@@ -54,7 +54,7 @@ DIFFERENT = [
     ({"a": 1}, {"b": 1}, "keys"),
     ([1, 1, 2], {1, 2}, "set of 2"),
     (FRAME[["a"]], FRAME, "columns"),
-    (FRAME[::-1], FRAME, "column 'a'"),
+    (FRAME[::-1], FRAME, "another order"),
     (pd.Series({"x": 1.0}), pd.Series({"y": 1.0}), "row labels"),
     (10**400, 1.0, "huge"),
     ([0.0, 2.0], np.array([np.nan, 2.0]), "At [0] you have 0.0, not nan"),

@@ -16,6 +16,7 @@ X, Y = np.array([1.0, 2.0, 4.0, 8.0]), np.array([3.0, 1.0, 4.0, 2.0])
 NAMES = ["asia", "europe", "america", "africa"]
 FRAME = pd.DataFrame({"x": X, "y": Y, "name": NAMES, "group": [0, 1, 0, 1]})
 DAYS = pd.date_range("2020-01-01", periods=4)
+MONTH_ENDS = pd.date_range("2020-01-01", periods=4, freq=pd.offsets.MonthEnd())
 
 
 def seaborn():
@@ -68,6 +69,8 @@ REFERENCES = {
     "histogram": steps(lambda: plt.hist(Y, bins=3)),
     "image": lambda: plt.imshow([X, Y]),
     "dates": lambda: plt.plot(DAYS, Y),
+    "months": lambda: plt.plot(MONTH_ENDS, Y),
+    "periods": lambda: pd.Series(Y, MONTH_ENDS).plot(),
     "two": lambda: two_plots(("plot", Y), ("scatter", Y)),
 }
 CHECKS = {}
@@ -96,6 +99,8 @@ RIGHT = [
     ("histogram", lambda: seaborn().histplot(Y, bins=3)),
     ("image", lambda: seaborn().heatmap([X, Y], annot=True)),
     ("dates", lambda: pd.Series(Y, DAYS).plot()),
+    ("months", REFERENCES["periods"]),
+    ("periods", REFERENCES["months"]),
     ("two", lambda: two_plots(("scatter", Y), ("plot", Y))),
     ("two", steps(lambda: plt.plot(X, Y), lambda: plt.show(), lambda: plt.scatter(X, Y))),
 ]  # fmt: skip
@@ -117,7 +122,8 @@ WRONG = [
     ("bars", lambda: plt.bar(range(4), Y), "should have the categories"),
     ("histogram", lambda: plt.hist(Y, bins=3, density=True), "a bar of height"),
     ("image", lambda: plt.imshow([Y, X]), "wrong values"),
-    ("dates", lambda: plt.plot(DAYS + pd.Timedelta(days=1), Y), "point 1"),
+    ("dates", lambda: plt.plot(DAYS + pd.Timedelta(days=1), Y), "data for 2020-01-01"),
+    ("months", lambda: pd.Series(Y, MONTH_ENDS + pd.offsets.MonthEnd()).plot(), "data for 2020-01-31"),
     ("two", lambda: two_plots(("plot", Y), ("scatter", 2 * Y)), "Plot 2 should have a point"),
     ("two", lambda: plt.plot(X, Y), "2 plots, not 1"),
 ]  # fmt: skip

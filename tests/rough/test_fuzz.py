@@ -10,14 +10,16 @@ import tracemalloc
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.checker.diagnosis import recognise
 from autograder.checker.display import show
-from autograder.checker.judge import judge, recognise
+from autograder.checker.judge import judge
 from autograder.checker.questions import Observation, as_plain, parse_observation
-from autograder.checker.values import Malformed, Table, pack, unpack
+from autograder.checker.values import Malformed, pack, unpack
 from autograder.intake.archives import unpack as unpack_files
 from autograder.intake.guards import Refused
 from autograder.judging.candidates import student_code
@@ -138,7 +140,7 @@ VALUES = [
     np.ones((2, 3)),
     (np.zeros(2), 1.5),
     {"predict": ["a"], 3: {1}},
-    Table(["c"], [0], [np.ones(1)]),
+    pd.DataFrame({"c": [1.0], "d": ["x"]}),
     np.array(["é"]),
     b"x",
 ]

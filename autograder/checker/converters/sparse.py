@@ -21,6 +21,7 @@ class SparseMatrix(Snapshot):
     """A matrix in compressed sparse row form, with each position stored at most once."""
 
     tag = "sparse"
+    library = "scipy.sparse"
 
     row_starts: np.ndarray
     columns: np.ndarray

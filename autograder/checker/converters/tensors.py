@@ -13,6 +13,7 @@ from ..snapshot import Snapshot, is_array, is_instance
 @dataclass(frozen=True)
 class Tensor(Snapshot):
     tag = "tensor"
+    library = "torch"
 
     values: np.ndarray
     requires_grad: bool

@@ -27,7 +27,7 @@ _with_pictures = ContextVar("with_pictures", default=False)
 
 @contextlib.contextmanager
 def taking_pictures(wanted: bool) -> Iterator[Callable[[], object]]:
-    """Say whether figures captured in this block are also drawn. Yields a function that stops it."""
+    """Set whether figures captured in this block are drawn. Yield a function that stops it."""
     token = _with_pictures.set(wanted)
     try:
         yield lambda: _with_pictures.set(False)

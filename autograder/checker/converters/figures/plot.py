@@ -15,6 +15,9 @@ from ..matching import unmatched_row
 if TYPE_CHECKING:
     from ...compare import Comparison
 
+_SECOND = 1 / 86_400
+"""In days."""
+
 
 @dataclass(frozen=True)
 class Plot(Snapshot):
@@ -40,11 +43,15 @@ class Plot(Snapshot):
     ylabel: str
     title: str
     legend: list[str]
+    period: float | None = None
+    """None unless x is a date, counted in days from 1970. Then it is 0, or the days that each x
+    stands for if pandas drew whole periods, such as months, at their starts."""
 
     def is_valid(self) -> bool:
         texts = [self.xscale, self.yscale, self.xlabel, self.ylabel, self.title]
         return (
             all(is_list(part, str) for part in (texts, self.other, self.legend))
+            and (self.period is None or type(self.period) is float)
             and all(is_list(part) for part in (self.lines, self.images))
             and all(is_array(xy, "f", 2) and xy.shape[1] == 2 for xy in self._coordinates())
             and all(len(line) > 1 for line in self.lines)
@@ -70,6 +77,11 @@ class Plot(Snapshot):
 
     def problem(self, got: Plot, comparison: Comparison) -> str | None:
         """Return how `got` differs from this expected plot, as the end of a sentence, or None."""
+        if self.period is not None and got.period is not None:
+            got = got._on_dates_of(self)
+            # The relative tolerance on a count of days from 1970 would let two days pass.
+            if len(absent := np.setdiff1d(self._dates(), got._dates())):
+                return f"should show data for {_date_text(absent[0])}"
         problem = self._data_problem(got, comparison)
         if problem:
             return problem
@@ -82,6 +94,33 @@ class Plot(Snapshot):
                 which = "one of its axes" if len(self.bars) else f"its {axis} axis"
                 return f"has no label on {which}"
         return None
+
+    def _dates(self) -> np.ndarray:
+        x = np.concatenate([xy[:, 0] for xy in self._coordinates()])
+        return np.unique(x[np.isfinite(x)])
+
+    def _on_dates_of(self, expected: Plot) -> Plot:
+        """Return this plot with each date moved to the expected one of the same period, if any."""
+        dates = expected._dates()
+        if not len(dates):
+            return self
+        before, after = expected.period or 0, self.period or 0
+        if before and after:
+            before = after = 0
+
+        def moved(xy: np.ndarray) -> np.ndarray:
+            xy = xy.copy()
+            first = np.searchsorted(dates, xy[:, 0] - _SECOND)
+            if before:
+                first = np.searchsorted(dates, xy[:, 0] + _SECOND) - 1
+            nearest = dates[np.clip(first, 0, len(dates) - 1)]
+            gap = nearest - xy[:, 0]
+            near = (np.abs(gap) <= _SECOND) | ((_SECOND - before < gap) & (gap < after - _SECOND))
+            xy[near, 0] = nearest[near]
+            return xy
+
+        lines = [moved(line) for line in self.lines]
+        return replace(self, lines=lines, points=moved(self.points), bars=moved(self.bars))
 
     def _data_problem(self, got: Plot, comparison: Comparison) -> str | None:
         theirs, ours, categories = got, self, []
@@ -246,6 +285,10 @@ def _number(text: str) -> float | None:
         return float(text.replace("\u2212", "-"))
     except ValueError:
         return None
+
+
+def _date_text(days: float) -> str:
+    return str(np.datetime64(round(days / _SECOND), "s")).replace("T00:00:00", "")
 
 
 def _count(number: int, noun: str) -> str:

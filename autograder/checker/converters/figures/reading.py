@@ -68,6 +68,7 @@ def read_plot(axes: Any) -> Plot:
         ylabel=_axis_label(axes, y.axis_name),
         title=" ".join(axes.get_title(side) for side in ("left", "center", "right")).strip(),
         legend=[text.get_text() for text in legend.get_texts()] if legend else [],
+        period=None if turned else _period(axes),
     )
 
 
@@ -102,6 +103,18 @@ def _with_dates(axes: Any, xy: np.ndarray) -> np.ndarray:
 
     starts = [pd.Period(ordinal=int(x), freq=axes.freq).start_time for x in xy[:, 0]]
     return np.column_stack([date2num(starts), xy[:, 1]])
+
+
+def _period(axes: Any) -> float | None:
+    """Return the `period` of the Plot."""
+    from matplotlib import dates
+
+    if getattr(axes, "freq", None):
+        import pandas as pd
+
+        starts = [pd.Period(ordinal=n, freq=axes.freq).start_time for n in range(13)]
+        return float(np.diff(dates.date2num(starts)).max())
+    return 0.0 if isinstance(axes.xaxis.get_major_locator(), dates.DateLocator) else None
 
 
 def _bar(rectangle: Any, orientation: str) -> tuple[float, float]:

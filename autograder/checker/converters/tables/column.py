@@ -14,7 +14,7 @@ from ..objects import ObjectArray, object_array
 from ..times import Time, TimeArray
 
 # pandas reads files and allocates memory for some names of types, and a name comes from a sandbox.
-_SAFE_DTYPE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|str|string|period\[[A-Z-]{1,9}\]")
+_SAFE_DTYPE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|string|period\[[A-Z-]{1,9}\]")
 _TIME_ZONE = re.compile(r"datetime64\[\w+, ([A-Z][\w/:+-]{1,40})\]")
 
 
@@ -141,8 +141,9 @@ class Column(Snapshot):
         series = pd.Series(values, dtype=values.dtype)
         if zone := _TIME_ZONE.fullmatch(self.dtype):
             return series.dt.tz_localize("UTC").dt.tz_convert(zone[1])
-        # Before pandas 3, "str" is no type of column, and would turn NaN into text.
-        if _SAFE_DTYPE.fullmatch(self.dtype) and self.dtype != "str":
+        if self.dtype == "str":  # before pandas 3, that name would turn NaN into text
+            return series.astype(pd.Series([""]).dtype)
+        if _SAFE_DTYPE.fullmatch(self.dtype):
             return series.astype(self.dtype)
         return series if self.dtype == "object" else series.infer_objects()
 

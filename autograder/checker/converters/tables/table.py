@@ -23,6 +23,7 @@ class Table(Snapshot):
     """A DataFrame, or a Series if `columns` is None."""
 
     tag = "table"
+    library = "pandas"
 
     columns: list[Any] | None
     index: list[Column]
