@@ -1,7 +1,6 @@
 """The `classifiers` reference and its judges, against scikit-learn, SciPy and the lecture."""
 
 import itertools
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from autograder.course.assignment import read_assignment
+from solutions.classifiers.checks import logistic, neighbours
 
 FOLDER = Path(__file__).resolve().parents[2] / "solutions" / "classifiers"
 
@@ -22,11 +22,6 @@ FOLDER = Path(__file__).resolve().parents[2] / "solutions" / "classifiers"
 @pytest.fixture(scope="module")
 def reference():
     return read_assignment(FOLDER).reference()
-
-
-@pytest.fixture(scope="module")
-def checks():
-    return runpy.run_path(str(FOLDER / "checks.py"))
 
 
 def halves(name, label):
@@ -52,7 +47,7 @@ def test_neighbours_match_scikit_learn(reference, k):
     assert_array_equal(reference.knn_classify(X, y, queries, k), oracle.predict(queries))
 
 
-def test_accepted_votes_are_those_of_some_set_of_nearest_neighbours(checks):
+def test_accepted_votes_are_those_of_some_set_of_nearest_neighbours():
     rng = np.random.default_rng(0)
     for _ in range(150):
         X, y, k = rng.integers(0, 3, (7, 1)) * 1.0, rng.integers(0, 4, 7), rng.integers(1, 8)
@@ -61,7 +56,7 @@ def test_accepted_votes_are_those_of_some_set_of_nearest_neighbours(checks):
             if X[rows].sum() == np.sort(X[:, 0])[:k].sum():
                 votes = np.bincount(y[rows])
                 winners.update(np.flatnonzero(votes == votes.max()))
-        assert checks["possible_winners"](None, X, y, np.zeros((1, 1)), k) == [sorted(winners)]
+        assert neighbours.possible_winners(None, X, y, np.zeros((1, 1)), k) == [sorted(winners)]
 
 
 @pytest.mark.parametrize("alpha", [0.3, 1.0])
@@ -123,8 +118,8 @@ def test_logistic_regression_matches_scikit_learn(reference, penalty):
     assert reference.logistic_objective(w, b, X, y, penalty) == pytest.approx(least)
 
 
-def test_the_gradient_is_the_slope_of_the_objective(reference, checks):
-    w, b, *rest = checks["linear_model"](np.random.default_rng(0), 20, 3).values()
+def test_the_gradient_is_the_slope_of_the_objective(reference):
+    w, b, *rest = logistic.linear_model(np.random.default_rng(0), 20, 3).values()
     up, down = (
         np.array([reference.logistic_objective(w + h[:3], b + h[3], *rest) for h in steps])
         for steps in (1e-6 * np.eye(4), -1e-6 * np.eye(4))
@@ -132,11 +127,11 @@ def test_the_gradient_is_the_slope_of_the_objective(reference, checks):
     assert_allclose(np.append(*reference.logistic_gradient(w, b, *rest)), (up - down) / 2e-6, 1e-6)
 
 
-def test_a_fit_is_accepted_exactly_when_its_objective_is_near_the_minimum(reference, checks):
+def test_a_fit_is_accepted_exactly_when_its_objective_is_near_the_minimum(reference):
     rng, verdicts = np.random.default_rng(0), set()
     for penalty in (0.0, 0.5, 50.0):
-        problem = checks["problem"](rng, reference, 20, 2, penalty)
-        best = checks["optimum"](reference, **problem)
+        problem = logistic.problem(rng, reference, 20, 2, penalty)
+        best = logistic.optimum(reference, **problem)
         assert_allclose(
             np.append(*reference.logistic_gradient(best["w"], best["b"], **problem)), 0, atol=1e-9
         )
@@ -144,6 +139,6 @@ def test_a_fit_is_accepted_exactly_when_its_objective_is_near_the_minimum(refere
             w, b = best["w"] + size * rng.normal(size=2), best["b"] + size * rng.normal()
             with np.errstate(all="ignore"):
                 near = reference.logistic_objective(w, b, **problem) <= 1.001 * best["least"]
-                assert (checks["near_the_minimum"]((w, b), best, **problem) is None) == near
+                assert (logistic.near_the_minimum((w, b), best, **problem) is None) == near
             verdicts.add(bool(near))
     assert verdicts == {True, False}
