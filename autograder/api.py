@@ -7,31 +7,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.batch.grading import grade_class
+from autograder.batch.outputs import feedback_zip
 from autograder.errors import AutograderError, suggest
-from autograder.files import write, zipped
+from autograder.files import write
 from autograder.gradebook import exports
-from autograder.gradebook.folder import Folder
+from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Place = str | PathLike[str]
+PathName = str | PathLike[str]
 
 
 def grade(
-    assignment: Place,
-    submissions: Place,
-    out: Place,
+    assignment: PathName,
+    submissions: PathName,
+    out: PathName,
     *,
-    course: Place | None = None,
-    roster: Place | None = None,
+    course: PathName | None = None,
+    roster: PathName | None = None,
     jobs: int | None = None,
     single: bool = False,
     similarity: bool = False,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """As `autograder grade`. `course` is the course's folder, if it is not the current one."""
+    """Grade as `autograder grade` does, and return the grades with a row for each student.
+
+    `course` is the course's folder, if it is not the current one.
+    """
     summary = grade_class(
         str(assignment),
         Path(submissions),
@@ -46,51 +50,45 @@ def grade(
     return _frame(summary.book)
 
 
-def load_grades(folder: Place) -> pd.DataFrame:
-    """A grading folder's grades, with its marks and overrides as they stand now."""
-    return _frame(Folder(Path(folder)).gradebook())
+def load_grades(folder: PathName) -> pd.DataFrame:
+    """Return a grading folder's grades, with its marks and overrides as they stand now."""
+    return _frame(GradingFolder(Path(folder)).gradebook())
 
 
 def export(
-    folder: Place,
+    folder: PathName,
     to: str,
-    out: Place,
+    out: PathName,
     *,
-    template: Place | None = None,
+    template: PathName | None = None,
     column: str | None = None,
     scale: bool | None = None,
     auto_only: bool = False,
 ) -> list[str]:
-    """As `autograder export`. Returns the notices that the command prints."""
-    home = Folder(Path(folder))
+    """Write a file as `autograder export` does, and return the notices that it would print."""
+    home = GradingFolder(Path(folder))
     if to not in (formats := (*exports.FORMATS, "feedback")):
         raise AutograderError(f"There is no format '{to}'. {suggest(to, formats)}")
     if to == "feedback":
-        return _pack_feedback(home, Path(out))
+        return _export_feedback(home, Path(out))
     book, form = home.gradebook(), Path(template) if template else None
     return book.notices + exports.export(
         book, to, Path(out), form, column, scale is True, auto_only, scale is False
     )
 
 
-def _pack_feedback(home: Folder, out: Path) -> list[str]:
-    state = home.state()
-    if state.scores != home.gradebook().scores():
-        raise AutograderError(
-            f"{home.path}: the marks or overrides have changed since the pages were written. "
-            "Run the same `autograder grade` command again first."
-        )
-    # Moodle hands back whatever lies in a folder that is named as its download named it.
-    suffix = "_assignsubmission_file_" if state.system == "moodle" else ""
-    pages = {
-        f"{entry.folder}{suffix}/feedback.html": (
-            home.student(entry.folder) / "feedback.html"
-        ).read_bytes()
-        for entry in state.entries
-        if entry.folder
-    }
-    write(out, zipped(pages))
-    return [f"Packed {len(pages)} feedback pages."]
+def _export_feedback(folder: GradingFolder, out: Path) -> list[str]:
+    """Write a zip of the feedback pages, with the marks and overrides as they stand now."""
+    with folder.open() as store:
+        students = store.students.outlines()
+        notices = folder.sync_sheets(store, students)
+        waiting = [g.person.id for g in store.gradebook(students).grades if g.unconfirmed]
+        ready = [s for s in students if s.folder and s.person.id not in waiting]
+        write(out, feedback_zip(store, ready))
+    if waiting:
+        reason = "a mark or override waits for `autograder confirm`"
+        notices.append(f"No page packed for {len(waiting)}, {reason}: {', '.join(waiting)}.")
+    return [*notices, f"Packed {len(ready)} feedback pages."]
 
 
 def _frame(book: Gradebook) -> pd.DataFrame:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import pickle
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 from autograder.batch.pool import LocalPool
-from autograder.batch.spec import Spec
-from autograder.checker.result import QuestionResult
+from autograder.batch.spec import GraderSpec
 from autograder.errors import AutograderError
 from autograder.judging.result import SubmissionResult, grader_error
 from autograder.version import build_id
@@ -28,7 +27,7 @@ except ImportError:
 class Holder(distributed.WorkerPlugin):
     """The scheduler hands this to every worker once, including those that join later."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: GraderSpec) -> None:
         self.version, self.packed = build_id(), pickle.dumps(spec)
         self.pool: LocalPool | None = None
 
@@ -49,7 +48,7 @@ def _grade(holder: str, job: bytes) -> bytes | str:
 
 
 class ClusterPool:
-    def __init__(self, spec: Spec, address: str) -> None:
+    def __init__(self, spec: GraderSpec, address: str) -> None:
         self.address, self.name = address, f"autograder-{uuid.uuid4().hex}"
         try:
             self.client = distributed.Client(address, set_as_default=False, timeout=20)
@@ -77,7 +76,7 @@ class ClusterPool:
         )
 
     def submit(
-        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+        self, task: Callable[..., SubmissionResult], *arguments: Any
     ) -> Future[SubmissionResult]:
         outer: Future[SubmissionResult] = Future()
 
@@ -99,7 +98,7 @@ class ClusterPool:
                 else:
                     outer.set_result(pickle.loads(reply))
 
-        self.executor.submit(_grade, self.name, pickle.dumps((uploads, known))).add_done_callback(
+        self.executor.submit(_grade, self.name, pickle.dumps((task, *arguments))).add_done_callback(
             done
         )
         return outer

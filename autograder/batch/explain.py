@@ -5,20 +5,17 @@ from __future__ import annotations
 import base64
 import textwrap
 from dataclasses import dataclass
-from pathlib import Path
 
+from autograder.checker.result import QuestionResult
 from autograder.checker.values import pack
-from autograder.course.dates import zone_of
 from autograder.course.key import Key
 from autograder.errors import AutograderError, suggest
-from autograder.files import digest
-from autograder.gradebook.entry import Entry
-from autograder.gradebook.folder import Folder, State
-from autograder.gradebook.identity import PersonIndex
-from autograder.intake.downloads import find_submissions
-from autograder.intake.uploads import read_uploads
+from autograder.gradebook.student import Student
+from autograder.intake.notebook import Cell, Document
 from autograder.judging.grader import KeyGrader
 from autograder.judging.result import SubmissionResult
+from autograder.judging.scheme import Scheme
+from autograder.loading.student_code import StudentCode
 
 _SCRIPT = '''\
 """Reproduces one trial of {question}: {title!a}.
@@ -53,126 +50,105 @@ print(judge(_check, Observation([plain(_got)])).detail or "This trial passes.")
 @dataclass(frozen=True)
 class Explanation:
     text: str
-    script: str | None
-
-
-def find_student(state: State, student: str) -> Entry:
-    found = PersonIndex([entry.person for entry in state.entries]).find(student)
-    if len(found) != 1:
-        advice = suggest(student, [entry.person.id for entry in state.entries[:2000]])
-        raise AutograderError(f"'{student}' fits {len(found)} students in grades.csv. {advice}")
-    return next(entry for entry in state.entries if entry.person is found[0])
+    script: str | None = None
 
 
 def explain(
-    folder: Folder, key: Key | None, student: str, question: str | None, check: str | None
+    scheme: Scheme, student: Student, key: Key | None, question: str | None, check: str | None
 ) -> Explanation:
-    """`check` is its number or part of its title; by default, the first that failed."""
-    state = folder.state()
-    entry = find_student(state, student)
-    record = folder.record(entry.folder) if entry.folder else None
-    result = record.result if record else SubmissionResult("missing")
-    if question and question not in state.scheme.automatic:
+    """Explain one check from the stored result. No student code runs.
+
+    `check` is its number or part of its title; by default, the first that failed.
+    """
+    result = student.result
+    if question and question not in scheme.automatic:
         raise AutograderError(
-            f"{state.scheme.name} has no checks for '{question}'. "
-            f"{suggest(question, state.scheme.automatic)}"
+            f"{scheme.name} has no checks for '{question}'. {suggest(question, scheme.automatic)}"
         )
-    question = question or next((q for q, a in result.questions.items() if not a.passed), None)
-    lines = [
-        f"{entry.person.id}: {result.status}",
-        *(result.notes if result.status != "grader_error" else ()),
-        *(f for f in result.flags if f not in result.notes),
-    ]
-    if record is None or question not in result.questions:
-        return Explanation(
-            "\n".join(lines + ["Every check passed."] * (result.status == "graded")), None
-        )
+    question = question or next((q for q, a in result.questions.items() if not a.passed), "")
+    lines = [f"{student.person.id}: {result.status}"]
+    lines += result.notes if result.status != "grader_error" else []
+    lines += [flag for flag in result.flags if flag not in result.notes]
+    if question not in result.questions:
+        return Explanation("\n".join(lines + ["Every check passed."] * (result.status == "graded")))
     answer = result.questions[question]
-    lines += ["", f"{question}:"]
-    for number, outcome in enumerate(answer.checks, 1):
-        lines.append(
-            f"  {number}. {outcome.status.value:<10} {outcome.title}{' (hidden)' * outcome.hidden}"
-        )
-    matches = [
-        number
-        for number, outcome in enumerate(answer.checks)
-        if (
-            not outcome.passed
-            if check is None
-            else check == str(number + 1)
-            or (not check.isdigit() and check.lower() in outcome.title.lower())
-        )
-    ]
-    if check is not None and len(matches) != 1:
-        raise AutograderError(
-            "\n".join(
-                [
-                    f"'{check}' fits {len(matches)} checks. Give its number:",
-                    *lines[-len(answer.checks) :],
-                ]
-            )
-        )
-    if not matches or answer.checks[matches[0]].passed:
-        return Explanation("\n".join(lines), None)
-    outcome = answer.checks[matches[0]]
-    assert outcome.failure
-    lines += [
-        "",
-        f"Check {matches[0] + 1}, trial {outcome.failure.trial + 1}:",
-        textwrap.indent(outcome.detail, "  "),
-    ]
-    if answer.mistake:
-        lines.append(f"Recognised mistake: {answer.mistake.name}. {answer.mistake.text}")
-    lines += [f"Note: {note}" for note in answer.notes] + [f"Flag: {flag}" for flag in answer.flags]
+    lines += ["", f"{question}:", *_check_list(answer)]
+    index = _choose_check(answer, check)
+    failure = None if index is None else answer.checks[index].failure
+    if index is None or failure is None:
+        return Explanation("\n".join(lines))
+    lines += ["", f"Check {index + 1}, trial {failure.trial + 1}:"]
+    lines += [textwrap.indent(failure.text(), "  "), *_remarks(answer)]
     if key is None:
-        return Explanation("\n".join(lines), None)
+        return Explanation("\n".join(lines))
     grader = KeyGrader(key)
-    uploads = _uploads(state, entry, key)
-    if (
-        uploads is None
-        or record.files != digest(list(uploads), *uploads.values())
-        or grader.digests.get(question) != answer.digest
-    ):
-        lines.append(
-            f"No script: the checks, or the files in {state.source}, have changed. Grade "
-            "again first."
-        )
-        return Explanation("\n".join(lines), None)
-    return Explanation(
-        "\n".join(lines),
-        _script(grader, uploads, result.file, question, matches[0], outcome.failure.trial),
+    if not result.code or grader.digests.get(question) != answer.digest:
+        lines.append("No script: the checks or the grader have changed. Grade again first.")
+        return Explanation("\n".join(lines))
+    return Explanation("\n".join(lines), _script(grader, result, question, index, failure.trial))
+
+
+def _check_list(answer: QuestionResult) -> list[str]:
+    return [
+        f"  {number}. {check.status.value:<10} {check.title}{' (hidden)' * check.hidden}"
+        for number, check in enumerate(answer.checks, 1)
+    ]
+
+
+def _choose_check(answer: QuestionResult, wanted: str | None) -> int | None:
+    """Return the index of the check that staff named, or else of the first that failed."""
+    if wanted is None:
+        return next((i for i, check in enumerate(answer.checks) if not check.passed), None)
+    matches = [
+        index
+        for index, check in enumerate(answer.checks)
+        if (wanted == str(index + 1) if wanted.isdigit() else wanted.lower() in check.title.lower())
+    ]
+    if len(matches) != 1:
+        problem = f"'{wanted}' fits {len(matches)} checks. Give its number:"
+        raise AutograderError("\n".join([problem, *_check_list(answer)]))
+    return matches[0]
+
+
+def _remarks(answer: QuestionResult) -> list[str]:
+    """Return the diagnoses, with the edits that only staff may see, then the notes and flags."""
+    lines = []
+    for diagnosis in answer.diagnoses:
+        if diagnosis.kind == "mistake":
+            lines.append(f"Recognised mistake: {diagnosis.name}. {diagnosis.text}")
+        else:
+            lines.append(f"Diagnosis: {diagnosis.text}")
+        lines += [f"  Their line:  {diagnosis.code}"] * bool(diagnosis.code)
+        lines += [f"  Passes with: {diagnosis.edit}"] * bool(diagnosis.edit)
+    return [*lines, *(f"Note: {n}" for n in answer.notes), *(f"Flag: {f}" for f in answer.flags)]
+
+
+def _stored_code(grader: KeyGrader, result: SubmissionResult) -> StudentCode:
+    """Return the graded code from the store, so that the download need not be at hand."""
+    script = result.file.rpartition("/")[2]
+    modules = {name for name in result.code if name.endswith(".py") and name != script}
+    cells = [
+        Cell("code", text, label) for label, text in result.code.items() if label not in modules
+    ]
+    files = {name: result.code[name].encode() for name in modules}
+    names = {question.id: question.names for question in grader.key.questions}
+    return StudentCode(
+        Document(script, cells, script not in result.code), files, grader.handout, names
     )
 
 
-def _uploads(state: State, entry: Entry, key: Key) -> dict[str, bytes] | None:
-    try:
-        download = find_submissions(
-            Path(state.source), key.name, zone_of(key.settings), state.system == "single"
-        )
-    except AutograderError:
-        return None
-    own = (s for s in download.submissions if any(p.id == entry.person.id for p in s.people))
-    return next((read_uploads(submission, key.settings.limits) for submission in own), None)
-
-
 def _script(
-    grader: KeyGrader,
-    uploads: dict[str, bytes],
-    file: str,
-    question_id: str,
-    number: int,
-    trial: int,
+    grader: KeyGrader, result: SubmissionResult, question_id: str, index: int, trial: int
 ) -> str:
     question = next(q for q in grader.key.questions if q.id == question_id)
-    check = question.checks[number]
-    one = slice(trial, trial + 1)
+    check, one = question.checks[index], slice(trial, trial + 1)
     data = {
         **vars(check),
         "inputs": check.inputs[one],
         "expected": check.expected[one],
         "facts": check.facts and check.facts[one],
     }
-    plan = grader.work(uploads, file).plan([question.name, *question.uses])
+    plan = _stored_code(grader, result).shortcut(question.names)
     pieces = []
     for name, statements in plan.modules.items():
         source = "\n".join(statement.text for statement in statements)

@@ -1,40 +1,52 @@
-"""`grade`, from the download to the grading folder."""
+"""`autograder grade`, from the download to the grading folder."""
 
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.batch import outputs
 from autograder.batch.cores import cores
+from autograder.batch.handins import HandIn, handins_of
 from autograder.batch.pool import LocalPool, Pool
-from autograder.batch.run import Run
-from autograder.batch.spec import Spec, load_assignment
-from autograder.course.dates import zone_of
+from autograder.batch.run import BatchRun
+from autograder.batch.spec import GraderSpec, load_assignment
+from autograder.batch.student_files import StudentFiles
+from autograder.course.dates import due_of, zone_of
 from autograder.course.key import Key
 from autograder.errors import AutograderError
-from autograder.gradebook.folder import Folder, State, gradebook_of
+from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.roster import match, read_roster
+from autograder.gradebook.sheet_sync import read_sheets
 from autograder.gradebook.sheets import check_extensions, read_extensions
+from autograder.gradebook.store import GradingRun, Store
+from autograder.gradebook.student import Student
 from autograder.intake.downloads import find_submissions
-from autograder.sandbox.policy import GAPS
+from autograder.intake.submission import Download, Person
+from autograder.judging.grader import Grader, KeyGrader
 
-Progress = Callable[[Iterator[None], int], Iterable[None]]
+if TYPE_CHECKING:
+    from autograder.course.config import Course
+
+Progress = Callable[[Iterator[None], int, str], Iterable[None]]
+"""Wraps the steps of a stage, given their number and the stage's name."""
 
 
 @dataclass(frozen=True)
 class Summary:
-    state: State
+    """What a run did, for the terminal."""
+
     book: Gradebook
     graded: int
     """Submissions whose code was run; the others were unchanged or had none."""
-    moved: list[outputs.Change]
+    changes: list[outputs.ScoreChange]
+    only_student: Student | None
+    """In a class of one, that student with their full result."""
 
 
 def grade_class(
@@ -49,61 +61,43 @@ def grade_class(
     similarity: bool = False,
     scheduler: str | None = None,
     limits: dict[str, Any] | None = None,
-    progress: Progress = lambda steps, total: steps,
+    progress: Progress = lambda steps, total, stage: steps,
 ) -> Summary:
+    """Grade the submissions at `path` into the grading folder `out`."""
     if path.resolve() == out.resolve() or path.resolve().is_relative_to(out.resolve() / "students"):
         raise AutograderError(f"{out} is where the submissions are. Choose another --out.")
     assignment, home = load_assignment(name, course, limits or {})
     secret = [path, out, *([home.root] if home else [])]
-    spec = Spec(assignment, tuple(os.path.realpath(place) for place in secret))
+    spec = GraderSpec(assignment, tuple(os.path.realpath(place) for place in secret))
     grader = spec.grader()
-    scheme, zone = grader.scheme, zone_of(assignment.settings)
-    download = find_submissions(path, scheme.name, zone, single)
-    listed = read_roster(roster) if roster else None
-    extensions = read_extensions(home.root / "extensions.csv", zone) if home else []
-    notices = [*download.notices]
+    download = find_submissions(path, grader.scheme.name, zone_of(assignment.settings), single)
     if not isinstance(assignment, Key) and assignment.config.get("plugins"):
-        notices.append("This assignment's otter plugins are not run, so they change no score here.")
-    if assignment.settings.due and download.system == "canvas":
-        notices.append("Canvas gives no submission times. Those that it marks late are flagged.")
-    folder = Folder(out)
-    with folder.locked():
-        before = folder.earlier(scheme)
-        if listed is None and before.roster:
-            # Without it, marks and extensions that name students by its details would lapse.
-            listed = before.roster
-            notices.append("Using the roster of the earlier run. Give --roster to replace it.")
-        matching = match(download, listed)
-        people = [person for person, _, _ in matching.students]
-        notices += matching.notices
-        if home:
-            known = [*home.names(), *home.assignments]
-            notices += check_extensions(extensions, people, scheme.name, known)
-        staff = folder.staff(scheme, people)
-        intact = folder.begin(before)
-        run = Run(grader, folder, staff, before.entries if intact else [])
-        work = run.jobs(matching, extensions)
-        with contextlib.closing(_pool(spec, jobs, scheduler)) as pool:
-            for _ in progress(run.work(work, pool), len(work)):
+        notice = "This assignment's otter plugins are not run, so they change no score here."
+        download = replace(download, notices=(*download.notices, notice))
+    listed = read_roster(roster) if roster else None
+    folder = GradingFolder(out)
+    with (
+        folder.open_for_grading() as store,
+        contextlib.closing(_pool(spec, jobs, scheduler)) as pool,
+    ):
+        handins = _begin_run(folder, store, grader, download, listed, home)
+        run = BatchRun(grader, store, pool, StudentFiles(folder, store))
+        for _ in progress(run.score(handins), len(handins), "Grading"):
+            pass
+        notices = outputs.write_similarity(folder, store, similarity)
+        book, students = outputs.write_outputs(folder, store, notices)
+        changes = outputs.write_changes(folder, store, book.scores())
+        folder.set_finished()
+        if groups := run.undiagnosed(students):
+            submissions = {s.person.id: h.submission for h in handins for s in h.students}
+            for _ in progress(run.diagnose(groups, submissions), len(groups), "Diagnosing"):
                 pass
-        entries = [run.entries[person.id] for person in people]
-        state = State(scheme, download.system, str(path.resolve()), entries, roster=listed)
-        book = gradebook_of(state, staff)
-        book.notices.extend(notices + _notices(before, state))
-        if similarity:
-            count = outputs.write_similarity(folder, grader, work, run.entries)
-            book.notices.append(
-                f"{count} pair{'s' * (count != 1)} of submissions stand out in similarity.html."
-            )
-        scores = book.scores()
-        moved = list(outputs.changes(before.scores, scores))
-        pages = outputs.write_marking(folder, state, book, before.pages if intact else "")
-        outputs.write_class(folder, state, book, moved)
-        folder.finish(state := dataclasses.replace(state, scores=scores, pages=pages))
-    return Summary(state, book, run.graded, moved)
+            book, students = outputs.write_outputs(folder, store, notices)
+        only_student = store.students[students[0].person.id] if len(students) == 1 else None
+    return Summary(book, run.graded, changes, only_student)
 
 
-def _pool(spec: Spec, jobs: int | None, scheduler: str | None) -> Pool:
+def _pool(spec: GraderSpec, jobs: int | None, scheduler: str | None) -> Pool:
     if scheduler is None:
         return LocalPool(spec, jobs or cores())
     from autograder.batch.cluster import ClusterPool
@@ -111,15 +105,64 @@ def _pool(spec: Spec, jobs: int | None, scheduler: str | None) -> Pool:
     return ClusterPool(spec, scheduler)
 
 
-def _notices(before: State, state: State) -> list[str]:
-    gaps = {gap for entry in state.entries for gap in entry.verdicts.gaps}
-    notices = [
-        f"Not enforced on this platform: {text}." for gap, text in GAPS.items() if gap in gaps
-    ]
-    gone = sorted({e.person.id for e in before.entries} - {e.person.id for e in state.entries})
-    if gone:
-        notices.append(
-            f"{len(gone)} students of the earlier run are not in this one ({', '.join(gone[:5])}). "
-            "They have no row now, but their folders and marks are kept."
+def _begin_run(
+    folder: GradingFolder,
+    store: Store,
+    grader: Grader,
+    download: Download,
+    roster: list[Person] | None,
+    course: Course | None,
+) -> list[HandIn]:
+    """Save the scheme, the class and staff's edits, and return what there is to grade.
+
+    If a sheet has an error, nothing is saved, so the last run's grades still stand.
+    """
+    scheme = grader.scheme
+    if not store.is_new() and store.scheme().name != scheme.name:
+        raise AutograderError(
+            f"{folder.path} holds the grades of '{store.scheme().name}', not '{scheme.name}'. "
+            "Choose another --out."
         )
-    return notices
+    notices, settings = [*download.notices], scheme.settings
+    if settings.due and download.system == "canvas":
+        notices.append("Canvas gives no submission times. Those that it marks late are flagged.")
+    if roster is None and (roster := store.run().roster):
+        # Without it, marks and extensions that name students by its details would lapse.
+        notices.append("Using the roster of the earlier run. Give --roster to replace it.")
+    matching = match(download, roster)
+    people = [person for person, _, _ in matching.students]
+    notices += matching.notices
+    extensions = []
+    if course:
+        extensions = read_extensions(course.root / "extensions.csv", zone_of(settings))
+        known = [*course.names(), *course.assignments]
+        notices += check_extensions(extensions, people, scheme.name, known, due_of(settings))
+    handins, missing = handins_of(scheme, matching, extensions)
+    notices += _who_is_gone(store, people)
+    questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
+    names = {question.id: question.name for question in questions}
+    with store.database.transaction():
+        store.save_run(
+            scheme, GradingRun(download.system, roster, notices, grader.handed_out, names)
+        )
+        read_sheets(folder.path, store, people)
+        folder.set_unfinished()
+        new = [s for handin in handins for s in handin.students]
+        known_ids = set(store.students.ids(ever=True))
+        for student in (
+            *missing,
+            *(Student(s.person) for s in new if s.person.id not in known_ids),
+        ):
+            store.students.save(student, ())
+        store.students.set_class([person.id for person in people])
+    return handins
+
+
+def _who_is_gone(store: Store, people: Sequence[Person]) -> list[str]:
+    """Return a notice about the students of the last run who are not in this one, if any."""
+    gone = sorted(set(store.students.ids()) - {person.id for person in people})
+    notice = (
+        f"{len(gone)} students of the earlier run are not in this one ({', '.join(gone[:5])}). "
+        "They have no row now, but their folders and marks are kept."
+    )
+    return [notice] if gone else []

@@ -1,90 +1,132 @@
-"""The files about the whole class, written once every submission has its result."""
+"""Write the files of a grading folder that people open, from its store."""
 
 from __future__ import annotations
 
+import io
 import shutil
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from autograder.batch.run import Job
-from autograder.errors import AutograderError
+from autograder.batch.student_files import FEEDBACK, StudentFiles
 from autograder.files import digest, write
-from autograder.gradebook.entry import Entry
 from autograder.gradebook.exports import table
-from autograder.gradebook.folder import Folder, State
-from autograder.gradebook.grades import Gradebook
-from autograder.gradebook.sheets import extend_marks
+from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.grades import Gradebook, Scores
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
 from autograder.gradebook.tables import csv_bytes
-from autograder.intake.uploads import read_uploads
-from autograder.judging.documents import Ungradable
-from autograder.judging.grader import Grader
-from autograder.judging.result import SubmissionResult
+from autograder.loading.statements import statements_in
+from autograder.pages.feedback import feedback_page
 from autograder.pages.marking import marking_pages, page_name
-from autograder.pages.report import Reader, report_page
+from autograder.pages.report import report_page
+from autograder.pages.student_view import student_view
+from autograder.sandbox.policy import GAPS
 
-Scores = dict[str, dict[str, float | None]]
-Change = tuple[str, str, float | None, float | None]
-
-
-def changes(before: Scores, after: Scores) -> Iterator[Change]:
-    for student, scores in after.items():
-        old = before.get(student, scores)
-        for column in {**old, **scores} if old != scores else ():
-            if old.get(column) != scores.get(column):
-                yield student, column, old.get(column), scores.get(column)
+SIMILARITY = "similarity.html"
 
 
-def _reader(folder: Folder) -> Reader:
-    def read(entry: Entry) -> SubmissionResult | None:
-        record = folder.record(entry.folder)
-        return record.result if record else None
+class ScoreChange(NamedTuple):
+    """A row of changes.csv."""
 
-    return read
-
-
-def write_marking(folder: Folder, state: State, book: Gradebook, before: str) -> str:
-    """The sheet and the pages for written answers; returns the digest of what they show."""
-    scheme, home = state.scheme, folder.path / "marking"
-    present = [entry for entry in state.entries if entry.folder]
-    rows = [(entry.person.id, q, book.points[q]) for q in scheme.written for entry in present]
-    extend_marks(folder.path / "marks.csv", rows)
-    stamp = digest(scheme.written, rows, [(e.verdicts.written, e.verdicts.file) for e in present])
-    if rows and (stamp != before or not home.exists()):
-        shutil.rmtree(home, ignore_errors=True)
-        for name, text in marking_pages(scheme, present, _reader(folder)):
-            write(home / name, text)
-    return stamp
+    student: str
+    question: str
+    before: float | None
+    after: float | None
 
 
-def write_class(folder: Folder, state: State, book: Gradebook, moved: list[Change]) -> None:
+def refresh_outputs(folder: GradingFolder) -> Gradebook:
+    """Bring a finished folder's files up to date with its marks, once no run is using it."""
+    with folder.writing_files(), folder.open() as store:
+        store.database.skip_disk_flushes()
+        return write_outputs(folder, store)[0]
+
+
+def write_outputs(
+    folder: GradingFolder, store: Store, notices: Sequence[str] = ()
+) -> tuple[Gradebook, list[Student]]:
+    """Take in the sheets, and bring grades.csv, the report and every page up to date.
+
+    Returns the grades, with `notices` among their own, and the students' outlines.
+    """
+    students = store.students.outlines()
+    sheet_notices = folder.sync_sheets(store, students)
+    book = store.gradebook(students)
+    gaps = {gap for student in students for gap in student.result.gaps}
+    unenforced = [f"Not enforced on this platform: {GAPS[gap]}." for gap in GAPS if gap in gaps]
+    book.notices.extend([*sheet_notices, *store.run().notices, *unenforced, *notices])
     write(folder.path / "grades.csv", csv_bytes(table(book)))
-    write(
-        folder.path / "changes.csv", csv_bytes([("student", "question", "before", "after"), *moved])
-    )
-    if not (overrides := folder.path / "overrides.csv").exists():
-        write(overrides, csv_bytes([("student", "question", "score", "reason")]))
-    links = {f"Mark {q}": f"marking/{page_name(q)}" for q in state.scheme.written}
-    if (folder.path / "similarity.html").exists():
-        links["Similar code"] = "similarity.html"
-    write(
-        folder.path / "report.html",
-        report_page(state.scheme, book, state.entries, _reader(folder), links),
-    )
+    StudentFiles(folder, store).refresh(students)
+    _write_marking_pages(folder, store, students)
+    links = {f"Mark {question}": f"marking/{page_name(question)}" for question in book.written}
+    if (folder.path / SIMILARITY).exists():
+        links["Similar code"] = SIMILARITY
+    write(folder.path / "report.html", report_page(store, book, students, links))
+    return book, students
 
 
-def write_similarity(
-    folder: Folder, grader: Grader, jobs: list[Job], entries: dict[str, Entry]
-) -> int:
-    """Returns the number of pairs that stand out."""
+def _write_marking_pages(folder: GradingFolder, store: Store, students: list[Student]) -> None:
+    scheme, home = store.scheme(), folder.path / "marking"
+    answers = [store.students.written_answers(question) for question in scheme.written]
+    source = digest(scheme, answers, [student.result.file for student in students])
+    if not (home.exists() and store.is_current("marking", source)):
+        shutil.rmtree(home, ignore_errors=True)
+        for name, text in marking_pages(store, students) if scheme.written else ():
+            write(home / name, text)
+        store.set_current("marking", source)
+
+
+def write_changes(folder: GradingFolder, store: Store, scores: Scores) -> list[ScoreChange]:
+    """Write changes.csv, and return its rows: the scores that differ from the last run's."""
+    earlier, changes = store.reported_scores(), []
+    for student, new in scores.items():
+        old = earlier.get(student, new)
+        for column in {**old, **new} if old != new else ():
+            if old.get(column) != new.get(column):
+                changes.append(ScoreChange(student, column, old.get(column), new.get(column)))
+    write(folder.path / "changes.csv", csv_bytes([ScoreChange._fields, *changes]))
+    store.save_reported_scores(scores)
+    return changes
+
+
+def write_similarity(folder: GradingFolder, store: Store, asked: bool) -> list[str]:
+    """Write similarity.html if `asked`, or if an earlier one is out of date. Returns notices."""
+    path = folder.path / SIMILARITY
+    if not (asked or path.exists()):
+        return []
+    students, handed_out = store.students.outlines(), store.run().handed_out
+    source = digest([(s.person.id, s.files, s.result.file) for s in students], handed_out)
+    if not asked and store.is_current(SIMILARITY, source):
+        return []
     from autograder.pages.similarity import comparable, similar_pairs, similarity_page
 
-    codes = {}
-    for job in jobs:
-        student = job.entries[0].person.id
-        try:
-            uploads = read_uploads(job.submission, grader.scheme.settings.limits)
-            codes[student] = comparable(grader.code(uploads, entries[student].verdicts.file))
-        except (AutograderError, Ungradable):
-            continue  # already reported, with its own status
-    pairs = similar_pairs(codes, grader.handed_out)
-    write(folder.path / "similarity.html", similarity_page(grader.scheme.name, pairs, len(codes)))
-    return len(pairs)
+    codes, seen = {}, set()
+    for student in students:
+        # The members of a group share one submission, so only the first is compared.
+        if student.result.status == "graded" and student.person.id not in seen:
+            seen.update(student.group)
+            code = store.students[student.person.id].result.code
+            statements = (s for label, text in code.items() for s in statements_in(text, label))
+            codes[student.person.id] = comparable(statements)
+    pairs = similar_pairs(codes, handed_out)
+    write(path, similarity_page(store.scheme().name, pairs, len(codes)))
+    store.set_current(SIMILARITY, source)
+    stand_out = "pair of submissions stands" if len(pairs) == 1 else "pairs of submissions stand"
+    return [f"{len(pairs)} {stand_out} out in {SIMILARITY}."]
+
+
+def feedback_zip(store: Store, students: Sequence[Student]) -> bytes:
+    """Return a zip with a folder for each of these students, which holds their feedback page."""
+    scheme, decisions, buffer = store.scheme(), store.decisions.of_class(), io.BytesIO()
+    # Moodle hands back whatever lies in a folder that is named as its download named it.
+    suffix = "_assignsubmission_file_" if store.run().system == "moodle" else ""
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for student in sorted(students, key=lambda student: student.folder):
+            student_id = student.person.id
+            page = feedback_page(
+                student_view(scheme, store.students[student_id], decisions[student_id])
+            )
+            archive.writestr(
+                f"{student.folder}{suffix}/{FEEDBACK}", page.encode("utf-8", "replace")
+            )
+    return buffer.getvalue()

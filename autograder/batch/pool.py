@@ -8,13 +8,12 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-from autograder.batch.spec import Spec
-from autograder.checker.result import QuestionResult
+from autograder.batch.spec import GraderSpec
 from autograder.judging.result import SubmissionResult, grader_error
 from autograder.sandbox.sandbox import ONE_THREAD
 from autograder.sandbox.scratch import sweep
@@ -28,14 +27,14 @@ class Pool(Protocol):
     size: int
 
     def submit(
-        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+        self, task: Callable[..., SubmissionResult], *arguments: Any
     ) -> Future[SubmissionResult]: ...
 
     def close(self) -> None: ...
 
 
 class LocalPool:
-    def __init__(self, spec: Spec, size: int) -> None:
+    def __init__(self, spec: GraderSpec, size: int) -> None:
         self.spec, self.size = spec, size
         self._threads = ThreadPoolExecutor(size)
         self._own = threading.local()
@@ -44,9 +43,9 @@ class LocalPool:
         self._closed = False
 
     def submit(
-        self, uploads: dict[str, bytes], known: Mapping[str, QuestionResult]
+        self, task: Callable[..., SubmissionResult], *arguments: Any
     ) -> Future[SubmissionResult]:
-        return self._threads.submit(self._grade, (uploads, known))
+        return self._threads.submit(self._grade, (task, arguments))
 
     def _grade(self, job: object) -> SubmissionResult:
         status = None

@@ -1,154 +1,165 @@
-"""Grade a class into a grading folder, redoing only what has changed."""
+"""Score a class into the store, redoing only what has changed; then diagnose its wrong answers."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
+from autograder.batch.handins import HandIn
 from autograder.batch.pool import Pool
+from autograder.batch.student_files import StudentFiles
+from autograder.diagnosing import diagnose, needs_diagnosis
 from autograder.errors import AutograderError
-from autograder.files import digest, write
-from autograder.gradebook.entry import Entry, Verdicts
-from autograder.gradebook.folder import Folder, Record, Staff, folder_names
-from autograder.gradebook.late import lateness
-from autograder.gradebook.roster import Matching
-from autograder.gradebook.sheets import Extension
+from autograder.files import digest
+from autograder.gradebook.revisions import with_revision
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Submission
 from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
-from autograder.judging.grader import Grader
+from autograder.judging.grader import Grader, KeyGrader, Uploads, grade
 from autograder.judging.result import SubmissionResult, grader_error
-from autograder.pages.card import card_of
-from autograder.pages.feedback import feedback_page
-from autograder.pages.results import results_of, to_json
 
-IN_FLIGHT_BYTES = 200_000_000
-_FILES = ("record.json", "results.json", "feedback.html")
+MAX_BYTES_IN_FLIGHT = 100_000_000
+
+T = TypeVar("T")
 
 
-@dataclass
-class Job:
-    """One submission, and an entry for each student who shares it."""
+@dataclass(frozen=True)
+class Pending:
+    """A result that a worker has yet to give."""
 
-    submission: Submission
-    entries: list[Entry]
-    files: str = ""
-    size: int = 0
+    future: Future[SubmissionResult]
+    upload_bytes: int
 
 
-class Run:
-    def __init__(self, grader: Grader, folder: Folder, staff: Staff, current: list[Entry]) -> None:
-        """`current` are entries whose files on disk can be trusted."""
-        self.grader, self.folder, self.staff = grader, folder, staff
-        self.current = {entry.person.id: entry for entry in current}
-        self.entries: dict[str, Entry] = {}
+class BatchRun:
+    """One pass over a class. Both of its steps yield once for each item that they finish."""
+
+    def __init__(self, grader: Grader, store: Store, pool: Pool, files: StudentFiles) -> None:
+        self._grader, self._store, self._pool, self._files = grader, store, pool, files
+        questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
+        self._graded_names = {question.id: question.names for question in questions}
         self.graded = 0
         """How many submissions had their code run."""
-        self._points = digest(grader.stamp, grader.scheme)
-        self._said: dict[str, list[object]] = {}
-        for sheet in (staff.marks, staff.overrides):
-            for (student, column), mark in sorted(sheet.items()):
-                self._said.setdefault(student, []).append((column, mark, sheet is staff.marks))
 
-    def jobs(self, matching: Matching, extensions: list[Extension]) -> list[Job]:
-        names = folder_names(person.id for person, submission, _ in matching.students if submission)
-        jobs: dict[int, Job] = {}
-        for person, submission, flags in matching.students:
-            entry = Entry(person, names.get(person.id, ""), Verdicts("missing"), flags=list(flags))
-            if submission:
-                jobs.setdefault(id(submission), Job(submission, [])).entries.append(entry)
-            else:
-                self.entries[person.id] = entry
-        for job in jobs.values():
-            # With the roster's details, so that an extension can name a student by any of them.
-            known = dataclasses.replace(job.submission, people=tuple(e.person for e in job.entries))
-            late, time = lateness(self.grader.scheme, known, extensions), known.submitted
-            job.entries = [
-                dataclasses.replace(
-                    entry,
-                    submitted=time.isoformat() if time else "",
-                    late=late,
-                    flags=[*entry.flags, *known.flags],
-                )
-                for entry in job.entries
-            ]
-        return list(jobs.values())
+    def score(self, handins: Sequence[HandIn]) -> Iterator[None]:
+        """Save a result for each hand-in, and write its students' files."""
+        for students, result in _as_finished(map(self._start_scoring, handins), self._pool.size):
+            for student in students if result else ():
+                assert result
+                self._save(replace(student, result=result))
+            yield
 
-    def work(self, jobs: list[Job], pool: Pool) -> Iterator[None]:
-        """Yields as each submission is done."""
-        running: dict[Future[SubmissionResult], Job] = {}
-
-        def full() -> bool:
-            heavy = (
-                len(running) >= pool.size
-                and sum(j.size for j in running.values()) > IN_FLIGHT_BYTES
-            )
-            return heavy or len(running) >= 3 * pool.size
-
-        def collect(busy: Callable[[], bool]) -> Iterator[None]:
-            while busy():
-                for future in wait(running, 1, FIRST_COMPLETED).done:
-                    self.graded += 1
-                    self._store(running.pop(future), future.result())
-                    yield
-
-        for job in jobs:
-            if future := self._begin(job, pool):
-                running[future] = job
-                yield from collect(full)
-            else:
-                yield
-        yield from collect(lambda: bool(running))
-
-    def _begin(self, job: Job, pool: Pool) -> Future[SubmissionResult] | None:
+    def _start_scoring(
+        self, handin: HandIn
+    ) -> tuple[list[Student], Pending | SubmissionResult | None]:
+        """Return the students, with their result or the wait for it. None means it is saved."""
+        students = [replace(student, graded_with=self._grader.stamp) for student in handin.students]
         try:
-            uploads = read_uploads(job.submission, self.grader.scheme.settings.limits)
+            uploads, files = self._read(handin.submission)
         except Refused as refusal:
-            self._store(job, Ungradable("refused", str(refusal)).result)
-            return None
+            return students, Ungradable("refused", str(refusal)).result
         except AutograderError as error:
-            self._store(job, grader_error(str(error)))
-            return None
-        job.files, job.size = (
-            digest(list(uploads), *uploads.values()),
-            sum(map(len, uploads.values())),
-        )
-        if all(self._is_current(job, entry) for entry in job.entries):
-            self.entries |= {
-                entry.person.id: self.current[entry.person.id] for entry in job.entries
-            }
-            return None
-        record = self.folder.record(job.entries[0].folder)
-        if record is None or record.files != job.files or not record.result.complete:
-            return pool.submit(uploads, {})
-        if record.checks == self.grader.stamp:
-            self._store(job, record.result)
-            return None
-        return pool.submit(uploads, {} if record.result.public else record.result.questions)
+            return students, grader_error(str(error))
+        students = [replace(student, files=files) for student in students]
+        if all(map(self._is_saved, students)):
+            return students, None
+        old, known = self._store.students.get(students[0].person.id), {}
+        if old and old.files == files and old.result.complete:
+            if old.graded_with == self._grader.stamp:
+                return students, old.result
+            known = {} if old.result.public else old.result.questions
+        self.graded += 1
+        return students, Pending(self._pool.submit(grade, uploads, known), _size(uploads))
 
-    def _stamp(self, job: Job, entry: Entry) -> str:
-        about = entry.person, entry.folder, entry.submitted, entry.late, entry.flags
-        return digest(self._points, job.files, about, self._said.get(entry.person.id))
+    def _is_saved(self, student: Student) -> bool:
+        """Return whether the store has a complete result for just this student and these files."""
+        old = self._store.students.outline(student.person.id)
+        if old is None or not old.result.complete:
+            return False
+        fields = "person", "folder", "submitted", "late", "flags", "group", "files", "graded_with"
+        return all(getattr(old, field) == getattr(student, field) for field in fields)
 
-    def _is_current(self, job: Job, entry: Entry) -> bool:
-        old, home = self.current.get(entry.person.id), self.folder.student(entry.folder)
-        return bool(old and old.stamp == self._stamp(job, entry)) and all(
-            (home / n).exists() for n in _FILES
-        )
+    def _save(self, student: Student) -> None:
+        store, scheme, student_id = self._store, self._grader.scheme, student.person.id
+        overrides = store.decisions.of_student(student_id).overrides
+        overridden = {q: names for q, names in self._graded_names.items() if q in overrides}
+        student = with_revision(scheme, student, old := store.students.get(student_id), overridden)
+        was_diagnosed = old is not None and old.diagnosed and old.result == student.result
+        has_wrong_answers = bool(self._graded_names) and needs_diagnosis(student.result)
+        self._write(replace(student, diagnosed=was_diagnosed or not has_wrong_answers))
 
-    def _store(self, job: Job, result: SubmissionResult) -> None:
-        scheme, verdicts = self.grader.scheme, Verdicts.of(result)
-        for entry in job.entries:
-            stamp = self._stamp(job, entry) if result.complete and job.files else ""
-            entry = self.entries[entry.person.id] = dataclasses.replace(
-                entry, verdicts=verdicts, stamp=stamp
-            )
-            card = card_of(scheme, entry, result, self.staff.marks, self.staff.overrides)
-            home: Path = self.folder.student(entry.folder)
-            self.folder.save(entry.folder, Record(job.files, self.grader.stamp, result))
-            write(home / "results.json", to_json(results_of(card)))
-            write(home / "feedback.html", feedback_page(card))
+    def _write(self, student: Student) -> None:
+        self._store.students.save(student, list(self._grader.scheme.written))
+        self._files.write(student)
+
+    def undiagnosed(self, students: Iterable[Student]) -> list[list[str]]:
+        """Return the ids of those who wait for a diagnosis, grouped by equal code and verdicts."""
+        groups = defaultdict(list)
+        for student_id in (student.person.id for student in students if not student.diagnosed):
+            result = self._store.students[student_id].result
+            groups[digest(result.code, result.questions, result.public)].append(student_id)
+        return list(groups.values())
+
+    def diagnose(
+        self, groups: Sequence[list[str]], submissions: Mapping[str, Submission]
+    ) -> Iterator[None]:
+        """Diagnose one student of each group, and give the diagnoses to all of it."""
+        started = ((ids, self._start_diagnosis(ids[0], submissions[ids[0]])) for ids in groups)
+        for ids, found in _as_finished(started, self._pool.size):
+            for student in (self._store.students[student_id] for student_id in ids if found):
+                result = student.result
+                if found and found.status == "graded":  # otherwise the worker died on it
+                    result = replace(result, questions=found.questions, public=found.public)
+                self._write(replace(student, result=result, diagnosed=True))
+            yield
+
+    def _start_diagnosis(self, student_id: str, submission: Submission) -> Pending | None:
+        """Return None if the files have changed since they were scored a moment ago."""
+        student = self._store.students[student_id]
+        try:
+            uploads, files = self._read(submission)
+        except (Refused, AutograderError):
+            return None
+        if files != student.files:
+            return None
+        return Pending(self._pool.submit(diagnose, uploads, student.result), _size(uploads))
+
+    def _read(self, submission: Submission) -> tuple[Uploads, str]:
+        """Return a submission's files and their digest."""
+        uploads = read_uploads(submission, self._grader.scheme.settings.limits)
+        return uploads, digest(list(uploads), *uploads.values())
+
+
+def _size(uploads: Uploads) -> int:
+    return sum(map(len, uploads.values()))
+
+
+def _as_finished(
+    started: Iterable[tuple[T, Pending | SubmissionResult | None]], workers: int
+) -> Iterator[tuple[T, SubmissionResult | None]]:
+    """Yield each item with its result, drawing on `started` only to keep the workers busy."""
+    running: dict[Future[SubmissionResult], tuple[T, int]] = {}
+
+    def finished() -> Iterator[tuple[T, SubmissionResult]]:
+        for future in wait(running, 1, FIRST_COMPLETED).done:  # the limit lets Ctrl-C through
+            yield running.pop(future)[0], future.result()
+
+    def is_full() -> bool:
+        is_heavy = sum(size for _, size in running.values()) > MAX_BYTES_IN_FLIGHT
+        return len(running) >= (workers if is_heavy else 3 * workers)
+
+    for item, result in started:
+        if isinstance(result, Pending):
+            running[result.future] = item, result.upload_bytes
+        else:
+            yield item, result
+        while is_full():
+            yield from finished()
+    while running:
+        yield from finished()

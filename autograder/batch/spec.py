@@ -22,7 +22,9 @@ OTTER_MEMORY_MB = 2048
 
 
 @dataclass(frozen=True)
-class Spec:
+class GraderSpec:
+    """An assignment, and the paths that its sandboxes must not read."""
+
     assignment: Key | OtterAssignment
     hide: tuple[str, ...]
 
@@ -35,7 +37,10 @@ class Spec:
 def load_assignment(
     name: str, start: Path | None, limits: dict[str, Any]
 ) -> tuple[Key | OtterAssignment, Course | None]:
-    """By its name in the course, or from an autograder zip. `limits` replace the config's."""
+    """Return the assignment with this name, or in this zip, and the course around `start`.
+
+    `limits` replace the config's.
+    """
     from autograder.course.cache import load_key
     from autograder.course.config import find_root, open_course
 

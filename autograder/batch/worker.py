@@ -21,8 +21,6 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a judge that prints must not corrupt the replies
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    from autograder.judging.grader import grade
-
     try:
         grader = pickle.load(requests).grader()
     except (EOFError, pickle.UnpicklingError):
@@ -44,7 +42,7 @@ def main() -> None:
             while job := jobs.get():
                 if sys.platform != "win32":
                     signal.setitimer(signal.ITIMER_PROF, OWN_SECONDS)
-                pickle.dump(grade(grader, *job), replies)
+                pickle.dump(job[0](grader, *job[1]), replies)
                 replies.flush()
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -115,13 +115,14 @@ def explain(
     from autograder.course.cache import load_key
     from autograder.course.config import find_root, open_course
     from autograder.files import write
-    from autograder.gradebook.folder import Folder
+    from autograder.gradebook.folder import GradingFolder
 
-    home = Folder(folder)
-    name, root = home.state().scheme.name, find_root(folder) or find_root(Path.cwd())
+    with GradingFolder(folder).open() as store:
+        scheme, found = store.scheme(), store.students.find(student)
+    name, root = scheme.name, find_root(folder) or find_root(Path.cwd())
     course = open_course(root) if root else None
     key = load_key(course, name) if course and name in course.names() else None
-    explanation = explain_loss(home, key, student, question, check)
+    explanation = explain_loss(scheme, found, key, question, check)
     say(explanation.text)
     if explanation.script:
         write(script := script or folder / "reproduce.py", explanation.script)

@@ -13,9 +13,9 @@ import click
 from autograder.batch.grading import Summary
 from autograder.checker.display import printable
 from autograder.checker.wording import report
-from autograder.gradebook.folder import Folder
+from autograder.gradebook.grades import Gradebook
 from autograder.judging.documents import listing
-from autograder.judging.scheme import rounded
+from autograder.judging.result import SubmissionResult
 from autograder.pages.html import number
 
 ROWS = 40
@@ -26,29 +26,30 @@ def say(text: str = "") -> None:
     click.echo(printable(text, 20_000))
 
 
-def progress(steps: Iterator[None], total: int) -> Iterable[None]:
+def progress(steps: Iterator[None], total: int, stage: str) -> Iterable[None]:
     if not sys.stderr.isatty():
         return steps
     from rich.console import Console
     from rich.progress import track
 
     return track(
-        steps, "Grading", total, console=Console(stderr=True), transient=True, refresh_per_second=4
+        steps, stage, total, console=Console(stderr=True), transient=True, refresh_per_second=4
     )
 
 
 def show(
     summary: Summary, out: Path, seconds: float, remarks: Mapping[str, str] | None = None
 ) -> None:
-    book, scheme = summary.book, summary.state.scheme
-    if len(book.grades) == 1 and summary.state.entries[0].folder:
-        _one(summary, out)
+    """Print what a run did. `remarks` adds a column to the table, by student id."""
+    book = summary.book
+    if summary.only_student:
+        _show_feedback(book, summary.only_student.result)
     if len(book.grades) <= ROWS:
-        _table(summary, remarks or {})
+        _show_table(book, remarks or {})
     counts = Counter(grade.status for grade in book.grades).most_common()
     statuses = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts)
-    say(f"{scheme.name}: {statuses}. Ran {summary.graded} in {seconds:.1f} s.")
-    _listed("Note", book.notices, "report.html")
+    say(f"{book.assignment}: {statuses}. Ran {summary.graded} in {seconds:.1f} s.")
+    _show_some("Note", book.notices, "report.html")
     flagged = defaultdict(list)
     for grade in book.grades:
         for flag in grade.flags:
@@ -56,67 +57,50 @@ def show(
     looks = [
         f"{listing(who)}: {flag}" for flag, who in sorted(flagged.items(), key=lambda p: len(p[1]))
     ]
-    _listed("Look", looks, "grades.csv")
+    _show_some("Look", looks, "grades.csv")
     moved = [
-        f"{who}, {what}: {number(old)} -> {number(new)}" for who, what, old, new in summary.moved
+        f"{who}, {what}: {number(old)} -> {number(new)}" for who, what, old, new in summary.changes
     ]
-    _listed("Moved", moved, "changes.csv")
+    _show_some("Moved", moved, "changes.csv")
     say(f"\nGrades    {out / 'grades.csv'}\nReport    {out / 'report.html'}")
     say(f"Feedback  {out / 'students' / 'ID' / 'feedback.html'}, beside results.json")
     if unmarked := sum(len(grade.unmarked) for grade in book.grades):
-        say(
-            f"To mark   {unmarked} written answers: read {out / 'marking'}, fill in "
-            f"{out / 'marks.csv'}"
-        )
+        say(f"To mark   {unmarked} written answers: autograder serve {out}")
+    if unconfirmed := sum(len(grade.unconfirmed) for grade in book.grades):
+        say(f"Held back {unconfirmed} marks or overrides: see `autograder confirm {out}`")
 
 
-def _listed(label: str, lines: list[str], rest: str) -> None:
+def _show_some(label: str, lines: list[str], rest: str) -> None:
     for line in lines[:LINES]:
         say(f"{label}: {' '.join(line.split())[:400]}")
     if len(lines) > LINES:
         say(f"{label}: {len(lines) - LINES} more, in {rest}")
 
 
-def _one(summary: Summary, out: Path) -> None:
-    record = Folder(out).record(summary.state.entries[0].folder)
-    for note in record.result.notes if record else ():
+def _show_feedback(book: Gradebook, result: SubmissionResult) -> None:
+    for note in result.notes:
         say(note)
-    for question, answer in record.result.questions.items() if record else ():
-        score = (
-            f"{number(summary.book.grades[0].scores[question])} / "
-            f"{number(summary.book.points[question])}"
-        )
-        say(f"{question}: {score}")
+    for question, answer in result.questions.items():
+        score, points = book.grades[0].scores[question], book.points[question]
+        say(f"{question}: {number(score)} / {number(points)}")
         if not answer.passed:
-            say(
-                indent(
-                    report(
-                        answer.checks, answer.mistake.text if answer.mistake else "", answer.notes
-                    ),
-                    "  ",
-                )
-            )
+            say(indent(report(answer), "  "))
 
 
-def _table(summary: Summary, remarks: Mapping[str, str]) -> None:
+def _show_table(book: Gradebook, remarks: Mapping[str, str]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    scheme, grades = summary.state.scheme, summary.book.grades
-    marked = any(grade.scores[q] is not None for grade in grades for q in scheme.written)
-    possible = rounded(scheme.total if marked else scheme.scaled(scheme.possible))
-    headings = [
-        Column("student", overflow="fold"),
-        Column(f"of {number(possible)}", justify="right"),
-        "status",
-        "lost points on",
-    ]
-    table = Table(*headings, *(["the sample"] if remarks else []), box=box.SIMPLE_HEAD)  # type: ignore[arg-type]
-    for entry, grade in zip(summary.state.entries, grades):
-        lost = [question for question, bits in entry.verdicts.passed.items() if "0" in bits]
-        cells = [grade.person.id, number(grade.total), grade.status]
+    headings = [Column("student", overflow="fold"), Column("score", justify="right", no_wrap=True)]
+    headings += map(Column, ["status", "lost points on", *["the sample"] * bool(remarks)])
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    for grade in book.grades:
+        lost, score = book.lost_points_on(grade), number(grade.total)
+        if grade.total is not None:
+            score += f" / {number(book.maximum_so_far(grade))}"
+        cells = [grade.person.id, score, grade.status]
         cells.append(", ".join(lost) if len(lost) < 4 else f"{len(lost)} questions")
         cells += [remarks.get(grade.person.id, "")] if remarks else []
         table.add_row(*(Text(printable(cell, 100).replace("\n", " ")) for cell in cells))

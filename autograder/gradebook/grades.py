@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.intake.submission import Person
+from autograder.settings import Settings
+
+Scores = dict[str, dict[str, float | None]]
+"""By student: the score of each question, the penalty and the total."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class Grade:
     submitted: datetime | None = None
     file: str = ""
     flags: tuple[str, ...] = ()
+    days_late: int = 0
+    total_set_by_staff: bool = False
+    penalty_set_by_staff: bool = False
+    unconfirmed: tuple[str, ...] = ()
+    """Subjects whose mark or override staff must settle before the total can be exported."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +54,30 @@ class Gradebook:
     """For staff: things about the whole run."""
     out_of: float | None = None
     """The total, where an otter assignment scales it away from the sum of the points."""
+    settings: Settings = field(default_factory=Settings)
+    """What the class was graded with."""
+    roster: list[Person] | None = None
 
-    def scores(self) -> dict[str, dict[str, float | None]]:
+    @property
+    def maximum(self) -> float:
+        """What a total is out of. Extra credit can take a total past it."""
+        if self.out_of is not None:
+            return self.out_of
+        return round(sum(p for q, p in self.points.items() if not self.settings.of(q).extra), 5)
+
+    def maximum_so_far(self, grade: Grade) -> float:
+        """Return the maximum without the written questions that this student has no mark for."""
+        waiting = (self.points[q] for q in grade.unmarked if not self.settings.of(q).extra)
+        return round(self.maximum - sum(waiting), 5)
+
+    def lost_points_on(self, grade: Grade) -> list[str]:
+        """Return the questions with less than full points, after marks and overrides."""
+        if grade.status != "graded":
+            return []
+        scores = ((q, score) for q, score in grade.scores.items() if not self.settings.of(q).extra)
+        return [q for q, score in scores if score is not None and score < self.points[q]]
+
+    def scores(self) -> Scores:
         return {
             g.person.id: {**g.scores, "penalty": g.penalty, "total": g.total} for g in self.grades
         }

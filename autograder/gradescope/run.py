@@ -15,17 +15,17 @@ from typing import Any
 
 from autograder.course.key import KEY_FILE, Key
 from autograder.files import write
-from autograder.gradebook.entry import Entry, Verdicts
 from autograder.gradebook.late import lateness
 from autograder.gradebook.sheets import Extension
+from autograder.gradebook.student import Student
 from autograder.gradescope.metadata import Metadata, read_metadata
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Person, Upload
 from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import KeyGrader, grade
-from autograder.pages.card import card_of
 from autograder.pages.results import results_of, to_json
+from autograder.pages.student_view import student_view
 from autograder.sandbox.policy import GAPS
 
 DEADLINE_SHARE = 0.85
@@ -68,8 +68,7 @@ def _results(root: Path, grader: KeyGrader, metadata: Metadata) -> dict[str, Any
     late = lateness(
         scheme, submission, read_extensions(root / "source" / "extensions.json"), metadata.granted
     )
-    entry = Entry(Person("student"), "", Verdicts.of(result), late=late)
-    results = results_of(card_of(scheme, entry, result, {}, {}))
+    results = results_of(student_view(scheme, Student(Person("student"), result, late=late)))
     if results["score"] is None:
         results["score"] = 0  # Gradescope accepts nothing else; the text says what it means
     if settings.attempts and result.status == "graded":

@@ -7,17 +7,17 @@ from markupsafe import Markup
 from autograder.checker.display import printable
 from autograder.checker.wording import shown, title
 from autograder.judging.scheme import rounded
-from autograder.pages.card import Card
 from autograder.pages.html import number, page
+from autograder.pages.student_view import StudentView
 
 
-def feedback_page(card: Card) -> str:
-    scheme, grade = card.scheme, card.grade
+def feedback_page(view: StudentView) -> str:
+    scheme, grade = view.scheme, view.grade
     notes = [
-        *card.result.notes,
-        card.late,
-        card.comments.get("penalty"),
-        card.comments.get("total"),
+        *view.result.notes,
+        view.student.late.note,
+        view.comment("penalty"),
+        view.comment("total"),
     ]
     if grade.penalty:
         notes.append(
@@ -33,15 +33,15 @@ def feedback_page(card: Card) -> str:
         grade=grade,
         possible=rounded(scheme.total - pending),
         notes=filter(None, notes),
-        questions=[_question(card, question) for question in scheme.questions],
+        questions=[_question(view, question) for question in scheme.questions],
     )
 
 
-def _question(card: Card, question: str) -> Markup:
-    worth = card.scheme.questions[question]
-    score, points = card.grade.scores[question], rounded(worth.points)
-    answer = card.result.questions.get(question)
-    never = card.scheme.settings.hidden_visibility == "hidden"
+def _question(view: StudentView, question: str) -> Markup:
+    worth = view.scheme.questions[question]
+    score, points = view.grade.scores[question], rounded(worth.points)
+    answer = view.result.questions.get(question)
+    never = view.scheme.settings.hidden_visibility == "hidden"
     if answer and never:
         answer = answer.before_publication()
     checks = []
@@ -56,7 +56,7 @@ def _question(card: Card, question: str) -> Markup:
                 (*mark, name, f"{value if outcome.passed else 0} / {value}", detail, hint)
             )
     passed = sum(outcome.passed for outcome in answer.checks) if answer else 0
-    state = "not marked yet" if question in card.scheme.written else "not graded"
+    state = "not marked yet" if question in view.scheme.written else "not graded"
     about = {
         "id": question,
         "score": f"{state} / {number(points)}"
@@ -64,7 +64,7 @@ def _question(card: Card, question: str) -> Markup:
         else f"{number(score)} / {number(points)}",
         "tone": "soft" if score is None else "good" if score >= points else "bad",
         "hint": answer.mistake.text if answer and answer.mistake else "",
-        "notes": filter(None, [card.comments.get(question), *(answer.notes if answer else ())]),
+        "notes": filter(None, [view.comment(question), *(answer.notes if answer else ())]),
         "summary": f"{passed} of {len(checks)} {'public ' * never}checks passed",
         "checks": checks,
     }

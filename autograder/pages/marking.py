@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from autograder.gradebook.entry import Entry
-from autograder.judging.scheme import Scheme, rounded
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
+from autograder.judging.scheme import rounded
 from autograder.pages.html import page
-from autograder.pages.report import Reader
 
 PER_PAGE = 300
 
@@ -16,13 +16,17 @@ def page_name(question: str, number: int = 0) -> str:
     return f"{question}-{number + 1}.html" if number else f"{question}.html"
 
 
-def marking_pages(scheme: Scheme, entries: list[Entry], read: Reader) -> Iterator[tuple[str, str]]:
+def marking_pages(store: Store, students: list[Student]) -> Iterator[tuple[str, str]]:
     """File names and contents, with the students in the order of marks.csv."""
     from autograder.pages.markdown import to_html  # not needed when nothing has changed
 
+    scheme, entries = store.scheme(), [student for student in students if student.folder]
     starts = range(0, len(entries), PER_PAGE)
     for number, start in enumerate(starts):
-        results = [(entry, read(entry)) for entry in entries[start : start + PER_PAGE]]
+        results = [
+            (entry, (store.students.get(entry.person.id) or entry).result)
+            for entry in entries[start : start + PER_PAGE]
+        ]
         for question, prompt in scheme.written.items():
             yield (
                 page_name(question, number),

@@ -7,8 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from autograder.gradebook.entry import Entry
 from autograder.gradebook.grades import Gradebook
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
 from autograder.judging.result import SubmissionResult
 from autograder.judging.scheme import Scheme, rounded
 from autograder.pages.html import page
@@ -17,14 +18,19 @@ BINS = 10
 MOST = 12
 PAGE = 300
 
-Reader = Callable[[Entry], SubmissionResult | None]
+Reader = Callable[[Student], SubmissionResult]
 
 
 def report_page(
-    scheme: Scheme, book: Gradebook, entries: list[Entry], read: Reader, links: dict[str, str]
+    store: Store, book: Gradebook, entries: list[Student], links: dict[str, str]
 ) -> str:
-    """`read` gives a student's full result; it is called only for a few examples."""
-    graded = [entry for entry in entries if entry.verdicts.status == "graded"]
+    """Return the page. `entries` are outlines; only a few examples are read in full."""
+
+    def read(student: Student) -> SubmissionResult:
+        return (store.students.get(student.person.id) or student).result
+
+    scheme = store.scheme()
+    graded = [entry for entry in entries if entry.result.status == "graded"]
     totals = [grade.total for grade in book.grades if grade.total is not None]
     # Until some written answers are marked, nobody can have their points.
     marked = any(grade.scores[q] is not None for grade in book.grades for q in scheme.written)
@@ -47,26 +53,24 @@ def report_page(
         mistakes=_mistakes(graded, read),
         clusters=_clusters(graded, read),
         looks=_looks(rows),
-        rows=[(e, g, [q for q, bits in e.verdicts.passed.items() if "0" in bits]) for e, g in rows],
+        rows=[(e, g, book.lost_points_on(g)) for e, g in rows],
         links=links,
         page_size=PAGE,
     )
 
 
-def _questions(scheme: Scheme, graded: list[Entry], read: Reader) -> list[dict[str, Any]]:
+def _questions(scheme: Scheme, graded: list[Student], read: Reader) -> list[dict[str, Any]]:
     sample = read(graded[0]) if graded else None
     found = []
     for question, answer in sample.questions.items() if sample else ():
-        patterns = Counter(entry.verdicts.passed[question] for entry in graded)
+        patterns = Counter(entry.result.questions[question].scores for entry in graded)
         worth = scheme.questions[question]
         checks = [
-            (outcome, 100 * sum(n for bits, n in patterns.items() if bits[at] == "1") / len(graded))
+            (outcome, 100 * sum(n for bits, n in patterns.items() if bits[at] == 1) / len(graded))
             for at, outcome in enumerate(answer.checks)
         ]
-        mean = sum(
-            n * worth.points_for([int(b) for b in bits]) for bits, n in patterns.items()
-        ) / len(graded)
-        full = 100 * patterns["1" * len(checks)] / len(graded)
+        mean = sum(n * worth.points_for(bits) for bits, n in patterns.items()) / len(graded)
+        full = 100 * patterns[(1,) * len(checks)] / len(graded)
         found.append(
             dict(
                 id=question,
@@ -79,15 +83,17 @@ def _questions(scheme: Scheme, graded: list[Entry], read: Reader) -> list[dict[s
     return found
 
 
-def _groups(graded: list[Entry], field: str) -> list[tuple[tuple[str, str], list[Entry]]]:
+def _groups(graded: list[Student], field: str) -> list[tuple[tuple[str, str], list[Student]]]:
     groups = defaultdict(list)
     for entry in graded:
-        for pair in getattr(entry.verdicts, field).items():
-            groups[pair].append(entry)
+        for question, result in entry.result.questions.items():
+            mistake = result.mistake.name if result.mistake else ""
+            if name := mistake if field == "mistakes" else result.fingerprint:
+                groups[question, name].append(entry)
     return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
-def _mistakes(graded: list[Entry], read: Reader) -> list[tuple[str, str, int, str]]:
+def _mistakes(graded: list[Student], read: Reader) -> list[tuple[str, str, int, str]]:
     return [
         (question, name, len(members), result.questions[question].diagnoses[0].text)
         for (question, name), members in _groups(graded, "mistakes")[:MOST]
@@ -95,7 +101,7 @@ def _mistakes(graded: list[Entry], read: Reader) -> list[tuple[str, str, int, st
     ]
 
 
-def _clusters(graded: list[Entry], read: Reader) -> list[tuple[str, list[Entry], Any]]:
+def _clusters(graded: list[Student], read: Reader) -> list[tuple[str, list[Student], Any]]:
     return [
         (question, members, next(o for o in result.questions[question].checks if not o.passed))
         for (question, _), members in _groups(graded, "fingerprints")[:MOST]
@@ -103,7 +109,7 @@ def _clusters(graded: list[Entry], read: Reader) -> list[tuple[str, list[Entry],
     ]
 
 
-def _looks(rows: list[Any]) -> list[tuple[str, list[Entry]]]:
+def _looks(rows: list[Any]) -> list[tuple[str, list[Student]]]:
     """Grouped by reason, the rarest first: those are the ones that need a decision."""
     reasons = defaultdict(list)
     for entry, grade in rows:

@@ -8,8 +8,8 @@ from typing import Any
 
 from autograder.checker.wording import report
 from autograder.judging.scheme import rounded
-from autograder.pages.card import Card
 from autograder.pages.otter_results import Part, gradescope_tests
+from autograder.pages.student_view import StudentView
 from autograder.sandbox.policy import GAPS
 
 _WHEN = {
@@ -19,27 +19,27 @@ _WHEN = {
 }
 
 
-def results_of(card: Card) -> dict[str, Any]:
+def results_of(view: StudentView) -> dict[str, Any]:
     """Whatever is visible at once comes from the public checks alone."""
-    scheme, result, grade = card.scheme, card.result, card.grade
+    scheme, result, grade = view.scheme, view.result, view.grade
     later = scheme.settings.hidden_visibility
     early = result.public or result
     tests = []
     if result.status != "grader_error":
-        tests = [dict(test) for q in scheme.automatic for test in _tests(card, q)]
+        tests = [dict(test) for q in scheme.automatic for test in _tests(view, q)]
         parts = []
         for question in scheme.written:
             if (score := grade.scores[question]) is not None:
                 possible = rounded(scheme.questions[question].points)
                 parts.append(
                     Part(
-                        question, score, possible, card.comments[question], later, score >= possible
+                        question, score, possible, view.comment(question), later, score >= possible
                     )
                 )
         tests += gradescope_tests(parts)
     remarks = [
         *(result.notes if result.public else ()),
-        *(card.comments.get(c) for c in ("penalty", "total")),
+        *(view.comment(c) for c in ("penalty", "total")),
     ]
     if grade.penalty:
         remarks.append(f"Raw score {grade.raw:g}, less a late penalty of {grade.penalty:g}.")
@@ -51,7 +51,7 @@ def results_of(card: Card) -> dict[str, Any]:
         tests.append({"name": "For staff", "output": "\n".join(staff), "visibility": "hidden"})
     return {
         "score": grade.total,
-        "output": "\n".join(filter(None, [*early.notes, card.late, *_pending(card)])),
+        "output": "\n".join(filter(None, [*early.notes, view.student.late.note, *_pending(view)])),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
@@ -61,16 +61,16 @@ def results_of(card: Card) -> dict[str, Any]:
     }
 
 
-def _tests(card: Card, question: str) -> list[dict[str, Any]]:
-    return gradescope_tests(list(_parts(card, question)))
+def _tests(view: StudentView, question: str) -> list[dict[str, Any]]:
+    return gradescope_tests(list(_parts(view, question)))
 
 
-def _parts(card: Card, question: str) -> Iterator[Part]:
-    worth, later = card.scheme.questions[question], card.scheme.settings.hidden_visibility
-    answer = card.result.questions.get(question)
-    early = (card.result.public or card.result).questions.get(question)
+def _parts(view: StudentView, question: str) -> Iterator[Part]:
+    worth, later = view.scheme.questions[question], view.scheme.settings.hidden_visibility
+    answer = view.result.questions.get(question)
+    early = (view.result.public or view.result).questions.get(question)
     shown = early and early.before_publication()
-    public, score = rounded(worth.earned(shown)), card.grade.scores[question] or 0.0
+    public, score = rounded(worth.earned(shown)), view.grade.scores[question] or 0.0
     if not all(worth.hidden):
         text = (
             report(shown.checks, shown.mistake.text if shown.mistake else "", shown.notes)
@@ -106,15 +106,15 @@ def _parts(card: Card, question: str) -> Iterator[Part]:
         )
     if abs(difference := round(score - public - hidden, 5)) > 2e-5:
         reason = (
-            card.comments.get(question)
+            view.comment(question)
             or "The public checks' points, corrected in the light of the hidden ones."
         )
         yield Part(f"{question}: adjustment", difference, 0, reason, later, difference > 0)
 
 
-def _pending(card: Card) -> Iterator[str]:
-    scheme = card.scheme
-    if card.result.status != "graded":
+def _pending(view: StudentView) -> Iterator[str]:
+    scheme = view.scheme
+    if view.result.status != "graded":
         return
     hidden = scheme.possible - sum(worth.public for worth in scheme.automatic.values())
     if hidden and (when := _WHEN.get(scheme.settings.hidden_visibility)):
@@ -122,8 +122,8 @@ def _pending(card: Card) -> Iterator[str]:
             f"Hidden checks, worth {rounded(hidden):g} of the {rounded(scheme.possible):g} points, "
             f"try other inputs: passing the public ones does not mean full marks. {when}"
         )
-    if card.grade.unmarked:
-        yield f"Staff will mark these by hand: {', '.join(card.grade.unmarked)}."
+    if view.grade.unmarked:
+        yield f"Staff will mark these by hand: {', '.join(view.grade.unmarked)}."
 
 
 def to_json(results: dict[str, Any]) -> str:

@@ -9,9 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder.errors import AutograderError, suggest
-from autograder.gradebook.identity import PersonIndex, answers_to, describe, key, name_key
-from autograder.gradebook.sheets.form import STUDENT, Form
-from autograder.gradebook.tables import Row, heading
+from autograder.gradebook.identity import PersonIndex, answers_to, describe, id_key, name_key
+from autograder.gradebook.sheets.columns import STUDENT, StaffSheet
+from autograder.gradebook.tables import Row, heading_key
 from autograder.intake.submission import Person
 from autograder.intake.times import parse_time
 
@@ -36,37 +36,41 @@ class Extension:
     """Empty for every assignment."""
     line: int
 
+    def deadline(self, class_due: datetime) -> datetime:
+        """Return the due date that this row gives."""
+        return self.due or class_due + (self.extra or timedelta())
+
 
 def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
-    """A missing file holds none."""
+    """Return the rows of extensions.csv, or none if the file is missing."""
     if not path.exists():
         return []
-    form = Form(path, _COLUMNS, ("student",))
-    if form.table.header and not {"due", "days", "hours"} & set(form.columns):
+    sheet = StaffSheet(path, _COLUMNS, ("student",))
+    if sheet.table.header and not {"due", "days", "hours"} & set(sheet.columns):
         raise AutograderError(f"{path}: has no 'due', 'days' or 'hours' column. Add one of them.")
     found: dict[tuple[str, str], Extension] = {}
-    for row in form.rows:
+    for row in sheet.rows:
         if row.cells[0].startswith("# "):
             continue
-        new = _extension(form, row, zone)
-        old = found.setdefault((new.student.casefold(), heading(new.assignment)), new)
+        new = _extension(sheet, row, zone)
+        old = found.setdefault((new.student.casefold(), heading_key(new.assignment)), new)
         if (old.due, old.extra) != (new.due, new.extra):
-            raise form.table.error(
+            raise sheet.table.error(
                 row, f"{new.student} has a different extension on line {old.line}. Keep one."
             )
     return list(found.values())
 
 
-def _extension(form: Form, row: Row, zone: tzinfo | None) -> Extension:
-    table = form.table
+def _extension(sheet: StaffSheet, row: Row, zone: tzinfo | None) -> Extension:
+    table = sheet.table
     table.check_width(row)
-    student, due_text = form.text(row, "student"), form.text(row, "due")
+    student, due_text = sheet.text(row, "student"), sheet.text(row, "due")
     if not student:
         raise table.error(row, "names no student. Fill in the student, or delete the row.")
     due = extra = None
     for unit, most in (("days", _MOST_DAYS), ("hours", 24 * _MOST_DAYS)):
-        if form.text(row, unit):
-            amount = form.number(row, unit, most)
+        if sheet.text(row, unit):
+            amount = sheet.number(row, unit, most)
             if not 0 <= amount <= most:
                 raise table.error(row, f"{unit} is {amount:g}. Give a number from 0 to {most}.")
             extra = (extra or timedelta()) + timedelta(**{unit: amount})
@@ -80,7 +84,7 @@ def _extension(form: Form, row: Row, zone: tzinfo | None) -> Extension:
             raise table.error(row, f"'{due_text}' {error}. Write it like {example}.") from None
     elif extra is None:
         raise table.error(row, f"gives {student} no due date, days or hours. Fill in one.")
-    assignment = form.text(row, "assignment")
+    assignment = sheet.text(row, "assignment")
     if assignment.casefold() in ("*", "all"):
         assignment = ""
     return Extension(student, due, extra, assignment, row.line)
@@ -88,17 +92,17 @@ def _extension(form: Form, row: Row, zone: tzinfo | None) -> Extension:
 
 @lru_cache(maxsize=8192)
 def _keys(student: str) -> tuple[str, str]:
-    return key(student), name_key(student)
+    return id_key(student), name_key(student)
 
 
 def _applies(extension: Extension, assignment: str) -> bool:
-    return not extension.assignment or heading(extension.assignment) == heading(assignment)
+    return not extension.assignment or heading_key(extension.assignment) == heading_key(assignment)
 
 
 def extension_for(
     extensions: Sequence[Extension], person: Person, assignment: str
 ) -> Extension | None:
-    """A row for this assignment comes before a row for all of them."""
+    """Return a person's extension. A row for this assignment comes before one for all of them."""
     ids, names = answers_to(person)
     own = [e for e in extensions if (typed := _keys(e.student))[0] in ids or typed[1] in names]
     own = [extension for extension in own if _applies(extension, assignment)]
@@ -117,10 +121,11 @@ def check_extensions(
     people: Sequence[Person],
     assignment: str,
     assignments: Sequence[str] = (),
+    class_due: datetime | None = None,
 ) -> list[str]:
-    """Notices for rows that fit nobody. A row that fits several people is an error.
+    """Return notices for the rows that have no effect. A row that fits several people is an error.
 
-    Given the course's `assignments`, a row for none of them gets a notice too.
+    Those are rows for nobody, for none of the course's `assignments`, or before `class_due`.
     """
     index, notices = PersonIndex(people), []
     for extension in extensions:
@@ -134,6 +139,11 @@ def check_extensions(
                 )
             if not found:
                 notices.append(f"{where} is not a student in this run, so the row is not used.")
+            elif class_due and extension.deadline(class_due) < class_due:
+                notices.append(
+                    f"{where} has an extension to {extension.due:%Y-%m-%d %H:%M}, but the class "
+                    f"has until {class_due:%Y-%m-%d %H:%M}. The later date is used."
+                )
         elif assignments and not any(_applies(extension, name) for name in assignments):
             notices.append(
                 f"extensions.csv, line {extension.line}: there is no assignment "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -57,6 +57,20 @@ class CsvFile:
         texts = [cell_text(value, decimal) for value in values]
         spellings = [self._spell(value, decimal, False) for value in values]
         self._records.append(_CsvRecord(last.line + 1, texts, spellings, line_end))
+
+    def add_column(self, header_row: int, heading: str) -> None:
+        """Add a column at the right, with an empty cell in each row below its heading."""
+        width = len(self._records[header_row].values)
+        for record in self._records[header_row:]:
+            if any(record.values):
+                record.spellings.extend([""] * (width + 1 - len(record.spellings)))
+        self._records[header_row].values.append(heading)
+        self.set(header_row, width, heading, ".")
+
+    def sort_rows(self, start: int, key: Callable[[list[str]], float]) -> None:
+        """Sort the rows from `start` on by their cells. The last row must end its line."""
+        rows = self._records[start:]
+        self._records[start:] = sorted(rows, key=lambda r: key(list(map(_trimmed, r.values))))
 
     def to_bytes(self) -> bytes:
         body = "".join(self.separator.join(r.spellings) + r.line_end for r in self._records)

@@ -40,6 +40,7 @@ class Spreadsheet:
     rows: list[Row]
     """The rows below the header, without blank ones and repeats of the header."""
     source: CsvFile | Worksheet
+    header_position: int = 0
 
     def error(self, row: Row, message: str) -> AutograderError:
         return AutograderError(f"{self.where(row)}: {message}")
@@ -76,6 +77,18 @@ class Spreadsheet:
     def append(self, values: Sequence[object]) -> None:
         self.source.append(values, self.decimal)
 
+    def add_column(self, heading: str) -> int:
+        """Add a column at the right of a CSV file, and return its position."""
+        assert isinstance(self.source, CsvFile)
+        self.source.add_column(self.header_position, heading)
+        self.header.append(heading)
+        return len(self.header) - 1
+
+    def sort_rows(self, key: Callable[[list[str]], float]) -> None:
+        """Sort a CSV file's rows after appending to it. No cell can be set afterwards."""
+        assert isinstance(self.source, CsvFile)
+        self.source.sort_rows(self.header_position + 1, key)
+
     def to_bytes(self) -> bytes:
         """Return the file as it was read, apart from the cells that were set or appended."""
         return self.source.to_bytes()
@@ -106,7 +119,7 @@ def read_table(path: Path, known: Callable[[str], str | None], expected: str) ->
     rows = [Row(position, *row) for position, row in enumerate(source.rows())]
     header = rows[at].cells
     body = [row for row in rows[at + 1 :] if any(row.cells) and row.cells != header]
-    return Spreadsheet(path, header, body, source)
+    return Spreadsheet(path, header, body, source, at)
 
 
 def _best_header(

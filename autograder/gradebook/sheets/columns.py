@@ -7,20 +7,20 @@ import re
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.gradebook.tables import Row, heading, parse_number, read_table
+from autograder.gradebook.tables import Row, heading_key, parse_number, read_table
 
 STUDENT = "student studentid id email emailaddress username sid name"
 
 
-class Form:
+class StaffSheet:
     def __init__(self, path: Path, columns: dict[str, str], required: tuple[str, ...]) -> None:
         """`columns` gives the headings accepted for each column, best first."""
         fields = {name: field for field, names in columns.items() for name in names.split()}
         expected = f"the columns {', '.join(columns)}"
-        self.table = read_table(path, lambda text: fields.get(heading(text)), expected)
+        self.table = read_table(path, lambda text: fields.get(heading_key(text)), expected)
         self.rows = self.table.rows
         self.columns: dict[str, int] = {}
-        header = [heading(text) for text in self.table.header]
+        header = [heading_key(text) for text in self.table.header]
         for name, field in fields.items():
             if name in header and field not in self.columns:
                 if header.count(name) > 1:
@@ -34,6 +34,16 @@ class Form:
                     f"{path}: has no '{field}' column (found: "
                     f"{', '.join(filter(None, self.table.header))}). Add or rename one."
                 )
+
+    def require_column(self, field: str) -> None:
+        """Add a column at the right, unless the sheet has it."""
+        if field not in self.columns:
+            self.columns[field] = self.table.add_column(field)
+
+    def append(self, values: dict[str, object]) -> None:
+        """Add a row, with those of `values` that the sheet has a column for."""
+        by_position = {self.columns[f]: value for f, value in values.items() if f in self.columns}
+        self.table.append([by_position.get(at) for at in range(len(self.table.header))])
 
     def text(self, row: Row, field: str) -> str:
         return row.get(self.columns.get(field))

@@ -1,0 +1,45 @@
+"""Write each student's results.json and feedback.html from the store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from autograder.files import digest, write
+from autograder.gradebook.decisions import StaffDecisions
+from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
+from autograder.pages.feedback import feedback_page
+from autograder.pages.results import results_of, to_json
+from autograder.pages.student_view import student_view
+
+RESULTS, FEEDBACK = "results.json", "feedback.html"
+
+
+class StudentFiles:
+    def __init__(self, folder: GradingFolder, store: Store) -> None:
+        self._folder, self._store, self._scheme = folder, store, store.scheme()
+        self._scheme_digest = digest(self._scheme)
+
+    def write(self, student: Student) -> None:
+        """Write the files of a student, who must have their full result."""
+        decisions = self._store.decisions.of_student(student.person.id)
+        view = student_view(self._scheme, student, decisions)
+        home = self._folder.student(student.folder)
+        write(home / RESULTS, to_json(results_of(view)))
+        write(home / FEEDBACK, feedback_page(view))
+        self._store.students.set_page_digest(student.person.id, self._digest(decisions))
+
+    def refresh(self, students: Iterable[Student]) -> None:
+        """Write the files that are missing, or older than a result, a decision or the points."""
+        digests, decisions = self._store.students.page_digests(), self._store.decisions.of_class()
+        for student in students:
+            student_id, home = student.person.id, self._folder.student(student.folder)
+            is_current = digests[student_id] == self._digest(decisions[student_id]) and all(
+                (home / name).exists() for name in (RESULTS, FEEDBACK)
+            )
+            if student.folder and not is_current:
+                self.write(self._store.students[student_id])
+
+    def _digest(self, decisions: StaffDecisions) -> str:
+        return digest(self._scheme_digest, decisions)

@@ -1,0 +1,152 @@
+"""Turn a result into a grade: points, then marks and overrides, then the late penalty."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from autograder.gradebook.decisions import (
+    PENALTY,
+    SHEETS,
+    TOTAL,
+    Decision,
+    Kind,
+    StaffDecisions,
+    maxima,
+)
+from autograder.gradebook.grades import Grade
+from autograder.gradebook.late import penalty_share
+from autograder.gradebook.student import Student
+from autograder.gradebook.tables import number_text
+from autograder.judging.scheme import Scheme, exact, rounded
+
+_UNSCORED = ("missing", "grader_error")
+
+
+def is_outdated(decision: Decision, student: Student) -> bool:
+    """Return whether a score was given to work that the student has since changed."""
+    current = student.revision_of(decision.target.subject)
+    return decision.gives_score and decision.revision != current
+
+
+def automatic_score(scheme: Scheme, student: Student, subject: str) -> float | None:
+    """Return what the checks give a question, or None if they give it nothing to go by."""
+    if subject not in scheme.automatic or student.result.status in _UNSCORED:
+        return None
+    return rounded(scheme.questions[subject].earned(student.result.questions.get(subject)))
+
+
+def decisions_in_force(student: Student, decisions: StaffDecisions) -> StaffDecisions:
+    """Return the decisions that give a score to the student's work as it is now."""
+
+    def in_force(kind: Kind) -> dict[str, Decision]:
+        latest = decisions.of_kind(kind).items()
+        return {s: d for s, d in latest if d.gives_score and not is_outdated(d, student)}
+
+    return StaffDecisions(in_force("mark"), in_force("override"))
+
+
+def grade_of(scheme: Scheme, student: Student, decisions: StaffDecisions) -> Grade:
+    """Return a student's grade. An outdated decision gives no points, and is flagged."""
+    result, given = student.result, _staff_scores(scheme, student, decisions)
+    scores: dict[str, Fraction | None] = {}
+    for question, points in scheme.questions.items():
+        if question in given:
+            scores[question] = given[question]
+        elif question in scheme.written or result.status in _UNSCORED:
+            scores[question] = None
+        else:
+            scores[question] = points.earned(result.questions.get(question))
+    written = sum(filter(None, (scores[question] for question in scheme.written)), Fraction())
+    automatic_scores = [scores[question] for question in scheme.automatic]
+    raw = total = automatic = None
+    penalty = Fraction()
+    if all(score is not None for score in automatic_scores):
+        automatic = scheme.scaled(sum(filter(None, automatic_scores), Fraction()))
+        raw = total = automatic + written
+        if PENALTY in given:
+            penalty = min(raw, given[PENALTY])
+        elif student.late.days:
+            penalty = raw * penalty_share(student.late.days, scheme.settings.late)
+        if penalty:
+            total, automatic = raw - penalty, automatic - penalty * automatic / raw
+    unmarked = [q for q in scheme.written if scores[q] is None and result.status != "missing"]
+    if TOTAL in given:
+        total, unmarked = given[TOTAL], []
+        most = scheme.scaled(sum((each.points for each in scheme.automatic.values()), Fraction()))
+        automatic = min(max(total - written, Fraction()), most)
+    unconfirmed, decision_flags = _doubts(scheme, student, decisions)
+    flags = [*student.flags, *result.all_flags(), *decision_flags]
+    if student.late.flag and PENALTY not in given and TOTAL not in given:
+        flags.append(student.late.flag)
+    return Grade(
+        person=student.person,
+        status=result.status,
+        scores={question: _number(score) for question, score in scores.items()},
+        raw=_number(raw),
+        penalty=rounded(penalty),
+        total=_number(total),
+        automatic=_number(automatic),
+        unmarked=tuple(unmarked),
+        submitted=student.submitted,
+        file=result.file,
+        flags=tuple(flags),
+        days_late=student.late.days,
+        total_set_by_staff=TOTAL in given,
+        penalty_set_by_staff=PENALTY in given,
+        unconfirmed=tuple(unconfirmed),
+    )
+
+
+def _staff_scores(
+    scheme: Scheme, student: Student, decisions: StaffDecisions
+) -> dict[str, Fraction]:
+    """Return the scores in force by subject. An override comes after a mark, and replaces it."""
+    in_force = decisions_in_force(student, decisions).all()
+    most = maxima(scheme, "override") if in_force else {}
+    return {
+        subject: exact(decision.score(most[subject]) or 0)
+        for decision in in_force
+        if (subject := decision.target.subject) in most
+    }
+
+
+def _doubts(
+    scheme: Scheme, student: Student, decisions: StaffDecisions
+) -> tuple[list[str], list[str]]:
+    """Return the subjects that hold back an export, and flags about the student's decisions."""
+    unconfirmed, flags = [], []
+    most = maxima(scheme, "override") if decisions.all() else {}
+    for decision in decisions.all():
+        kind, subject = decision.target.kind, decision.target.subject
+        if subject not in most or (score := decision.score(most[subject])) is None:
+            continue
+        if is_outdated(decision, student):
+            unconfirmed.append(subject)
+            flags.append(
+                f"The work has changed since the {kind} of {subject} ({number_text(score)}) was "
+                "given, so it does not count until it is confirmed or replaced."
+            )
+        elif decision.out_of != most[subject] and subject != PENALTY:
+            flags.append(
+                f"The {kind} of {subject} was given out of {number_text(decision.out_of)}, and now "
+                f"counts out of {number_text(most[subject])}. Confirm or replace it."
+            )
+        elif kind == "override" and subject in scheme.automatic:
+            earned = automatic_score(scheme, student, subject) or 0
+            if earned > max(score, decision.replaced or 0):
+                flags.append(
+                    f"The checks now give {subject} {number_text(earned)}, which is more than its "
+                    f"override of {number_text(score)}. Confirm or remove the override."
+                )
+    for conflict in decisions.conflicts:
+        target = conflict.target
+        unconfirmed.append(target.subject)
+        flags.append(
+            f"The {target.kind} of {target.subject} was changed both in {SHEETS[target.kind]} and "
+            "in the browser. Choose which one counts."
+        )
+    return list(dict.fromkeys(unconfirmed)), flags
+
+
+def _number(points: Fraction | None) -> float | None:
+    return None if points is None else rounded(points)

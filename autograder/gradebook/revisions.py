@@ -1,0 +1,98 @@
+"""Work out what a resubmission changed, so that only those marks and overrides need confirming."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from autograder.files import digest
+from autograder.gradebook.decisions import PENALTY, TOTAL
+from autograder.gradebook.student import Student, revision_id
+from autograder.judging.result import SubmissionResult, WrittenAnswer
+from autograder.judging.scheme import Scheme
+from autograder.loading.program import Program
+from autograder.loading.statements import statements_in
+
+
+def with_revision(
+    scheme: Scheme, new: Student, old: Student | None, overridden: Mapping[str, Sequence[str]]
+) -> Student:
+    """Return `new` with its revision, and with the revision of each subject that is as in `old`.
+
+    `overridden` gives the graded names of the questions for which the student has an override.
+    """
+    if not new.folder:
+        return new
+    if old and old.folder and not new.files and new.result.status == "grader_error":
+        # The files could not be read this time, so nothing is known to have changed.
+        return replace(new, revision=old.revision, unchanged_since=old.unchanged_since)
+    new = replace(new, revision=revision_id(new.files, new.submitted))
+    if old is None or not old.folder:
+        return new
+    subjects = [*scheme.questions, TOTAL, PENALTY]
+    if new.files and new.files == old.files:
+        same = set(subjects) - _answers_found_since(scheme, old.result, new.result)
+    else:
+        same = _unchanged_subjects(scheme, old.result, new.result, overridden)
+        if new.submitted and new.submitted == old.submitted:
+            same.add(PENALTY)
+    if new.late.days != old.late.days:
+        same -= {TOTAL, PENALTY}
+    revisions = {subject: old.revision_of(subject) for subject in subjects if subject in same}
+    if new.revision == old.revision:  # the same submission, so a change needs a name of its own
+        changed = (subject for subject in subjects if subject not in same)
+        revisions |= {subject: digest(old.revision_of(subject), "changed") for subject in changed}
+    return replace(new, unchanged_since={s: r for s, r in revisions.items() if r != new.revision})
+
+
+def _answers_found_since(scheme: Scheme, old: SubmissionResult, new: SubmissionResult) -> set[str]:
+    """Return the written answers that were blank, or another file's, when last graded."""
+    if "grader_error" in (old.status, new.status):
+        return set()
+    return {
+        question
+        for question in scheme.written
+        if _answer(old, question).cells != _answer(new, question).cells
+        and (old.file != new.file or not _answer(old, question).cells)
+    }
+
+
+def _unchanged_subjects(
+    scheme: Scheme,
+    old: SubmissionResult,
+    new: SubmissionResult,
+    overridden: Mapping[str, Sequence[str]],
+) -> set[str]:
+    """Return the subjects that two different submissions answer alike."""
+    if not old.status == new.status == "graded":
+        return set()
+    same = {
+        question
+        for question in scheme.written
+        if _answer(old, question) == _answer(new, question) and not _answer(new, question).problems
+    }
+    same_code = list(old.code.values()) == list(new.code.values())
+    for question in old.questions.keys() & new.questions.keys() if old.code else ():
+        before, after = old.questions[question], new.questions[question]
+        names = overridden.get(question)
+        if (before.scores, before.fingerprint) == (after.scores, after.fingerprint) and (
+            same_code or (names and _source_of(names, old) == _source_of(names, new))
+        ):
+            same.add(question)
+    return same | {TOTAL} if same_code and same >= scheme.questions.keys() else same
+
+
+def _answer(result: SubmissionResult, question: str) -> WrittenAnswer:
+    return result.written.get(question) or WrittenAnswer()
+
+
+def _source_of(names: Sequence[str], result: SubmissionResult) -> list[str]:
+    """Return the statements that graded names need, and those of the student's own modules."""
+    statements = [s for label, code in result.code.items() for s in statements_in(code, label)]
+    program, script = Program(statements), result.file.rpartition("/")[2]
+    needed = {index for name in names for index in program.needs(name.rpartition(".")[2]).indices}
+    return [
+        statement.text
+        for index, statement in enumerate(statements)
+        if index in needed or (statement.label.endswith(".py") and statement.label != script)
+    ]

@@ -1,0 +1,171 @@
+"""Marks, overrides and rubric items, with every earlier version and who made it.
+
+A marker saves a change together with the version that they were looking at. If someone else has
+saved another since, the change is refused with an EditConflict.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+
+from autograder.errors import AutograderError, suggest
+from autograder.gradebook.decisions import (
+    Decision,
+    Kind,
+    RubricItem,
+    SheetConflict,
+    StaffDecisions,
+    Target,
+    maxima,
+)
+from autograder.gradebook.points import automatic_score
+from autograder.gradebook.store.database import Database
+from autograder.gradebook.store.students import StudentTable
+from autograder.gradebook.tables import number_text
+from autograder.judging.scheme import Scheme
+
+_SELECT = (
+    "SELECT kind, student, subject, score, comment, items, revision, out_of, replaced, "
+    "{version}, author, time FROM decisions JOIN changes ON change = changes.id WHERE {where}"
+)
+
+
+class EditConflict(AutograderError):
+    """Someone else changed this first. Nothing was saved."""
+
+
+class DecisionLog:
+    def __init__(
+        self,
+        database: Database,
+        students: StudentTable,
+        scheme: Callable[[], Scheme],
+        rubric: Callable[[], list[RubricItem]],
+    ) -> None:
+        self._database, self._students = database, students
+        self._scheme, self._rubric = scheme, rubric
+
+    def get(self, target: Target) -> Decision:
+        """Return the latest decision about a target; an empty one of version 0 if there is none."""
+        where = "student = ? AND subject = ? AND kind = ?"
+        found = self._latest(where, target.student, target.subject, target.kind)
+        return found[0] if found else Decision(target)
+
+    def of_student(self, student_id: str) -> StaffDecisions:
+        return self._by_student("student = ?", student_id)[student_id]
+
+    def of_class(self) -> defaultdict[str, StaffDecisions]:
+        """Return everyone's latest decisions, by student id."""
+        return self._by_student("TRUE")
+
+    def of_subject(self, kind: Kind, subject: str) -> dict[str, Decision]:
+        """Return everyone's latest mark, or override, of one question, by student id."""
+        found = self._latest("kind = ? AND subject = ?", kind, subject)
+        return {decision.target.student: decision for decision in found}
+
+    def history(self, student_id: str) -> list[Decision]:
+        """Return every decision that was ever saved about a student, oldest first."""
+        query = _SELECT.format(version="version", where="student = ? ORDER BY version")
+        return self._select(query, student_id)
+
+    def save(
+        self,
+        seen: Mapping[Target, int],
+        author: str,
+        score: float | None = None,
+        comment: str = "",
+        items: Sequence[int] = (),
+        revisions: Mapping[Target, str] | None = None,
+    ) -> None:
+        """Give one score to each target in `seen`, as a single change that `undo` takes back.
+
+        `seen` holds the version of each that the marker was shown, and `revisions` the revision of
+        the work. With no score and no items, the earlier score is withdrawn.
+        """
+        with self._database.transaction():
+            change = self._database.record_change(author)
+            for target, version in seen.items():
+                self._check_version(target, version)
+                self._check_score(target, score, comment, items)
+                self.append(change, target, score, comment.strip(), items)
+                shown = (revisions or {}).get(target)
+                if shown is not None and shown != self.get(target).revision:
+                    raise EditConflict(f"{target.student} has handed in new work. Read it first.")
+
+    def confirm(self, target: Target, version: int, author: str) -> None:
+        """Give a decision again, to the student's work as it is now."""
+        with self._database.transaction():
+            old = self.get(target)
+            score = old.typed_score
+            if score is not None:
+                score = old.score(maxima(self._scheme(), target.kind)[target.subject])
+            self.save({target: version}, author, score, old.comment, [i.id for i in old.items])
+
+    def append(
+        self, change: int, target: Target, score: float | None, comment: str, items: Sequence[int]
+    ) -> None:
+        """Add a decision about the student's present work, without checking it."""
+        scheme, student = self._scheme(), self._students.outline(target.student)
+        if student is None:
+            raise AutograderError(f"'{target.student}' is not a student in this folder.")
+        row = (
+            *(target.kind, target.student, target.subject),
+            *(score, comment, json.dumps(sorted(set(items)))),
+            student.revision_of(target.subject),
+            maxima(scheme, target.kind)[target.subject],
+            automatic_score(scheme, student, target.subject),
+            change,
+        )
+        self._database.execute(
+            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
+        )
+
+    def _check_version(self, target: Target, version: int) -> None:
+        latest = self.get(target)
+        if latest.version != version:
+            raise EditConflict(
+                f"{latest.author} changed this {target.kind} of {target.subject} first."
+            )
+
+    def _check_score(
+        self, target: Target, score: float | None, comment: str, items: Sequence[int]
+    ) -> None:
+        most, subject = maxima(self._scheme(), target.kind), target.subject
+        if subject not in most:
+            raise AutograderError(f"'{subject}' takes no {target.kind}. {suggest(subject, most)}")
+        if score is not None and not (math.isfinite(score) and 0 <= score <= most[subject]):
+            raise AutograderError(f"Give {subject} a score from 0 to {number_text(most[subject])}.")
+        if target.kind == "override" and (score is not None or items) and not comment.strip():
+            raise AutograderError("An override needs a reason. Say why the score is being changed.")
+        if set(items) - {item.id for item in self._rubric() if item.question == subject}:
+            raise EditConflict(f"A rubric item of {subject} has been deleted. Choose again.")
+
+    def _by_student(self, where: str, *values: str) -> defaultdict[str, StaffDecisions]:
+        found: defaultdict[str, StaffDecisions] = defaultdict(StaffDecisions)
+        for decision in self._latest(where, *values):
+            target = decision.target
+            found[target.student].of_kind(target.kind)[target.subject] = decision
+        conflicts = self._database.execute(f"SELECT * FROM sheet_conflicts WHERE {where}", values)
+        for kind, student, subject, score, comment in conflicts:
+            conflict = SheetConflict(Target(kind, student, subject), score, comment)
+            found[student].conflicts.append(conflict)
+        return found
+
+    def _latest(self, where: str, *values: str) -> list[Decision]:
+        # With max(), SQLite takes the other columns from the row that has the maximum.
+        grouped = f"{where} GROUP BY student, subject, kind"
+        return self._select(_SELECT.format(version="max(version)", where=grouped), *values)
+
+    def _select(self, query: str, *values: str) -> list[Decision]:
+        rows = self._database.execute(query, values).fetchall()
+        rubric, decisions = self._rubric() if rows else [], []
+        for kind, student, subject, score, comment, item_ids, *middle, time in rows:
+            applied = json.loads(item_ids)
+            items = tuple(item for item in rubric if item.id in applied)
+            fields = (score, comment, items, *middle, datetime.fromisoformat(time))
+            decisions.append(Decision(Target(kind, student, subject), *fields))
+        return decisions

@@ -1,0 +1,150 @@
+"""Each student's result and graded code.
+
+A class's full results do not fit in memory, so each is also kept as an outline: the same record
+without its code, written answers and failing trials. Equal questions share one object.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from pydantic import TypeAdapter
+
+from autograder.checker.result import CheckResult, QuestionResult
+from autograder.errors import AutograderError, suggest
+from autograder.files import digest
+from autograder.gradebook.identity import PersonIndex
+from autograder.gradebook.store.database import Database
+from autograder.gradebook.student import Student
+from autograder.judging.result import SubmissionResult, dump_result, load_result
+
+_STUDENT, _QUESTION = TypeAdapter(Student), TypeAdapter(QuestionResult)
+_load_question = lru_cache(maxsize=4096)(_QUESTION.validate_json)
+
+
+class StudentTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def outlines(self) -> list[Student]:
+        """Return the students of the last run in order, each with the outline of their result."""
+        rows = self._database.execute(
+            "SELECT student, questions FROM students WHERE position NOT NULL ORDER BY position"
+        )
+        return [_load_outline(*row) for row in rows]
+
+    def outline(self, student_id: str) -> Student | None:
+        """Return anyone who was ever graded into this folder, with the outline of their result."""
+        query = "SELECT student, questions FROM students WHERE id = ?"
+        row = self._database.execute(query, (student_id,)).fetchone()
+        return _load_outline(*row) if row else None
+
+    def get(self, student_id: str) -> Student | None:
+        """Return a student with their full result."""
+        query = "SELECT students.student, result FROM students JOIN results ON id = results.student"
+        row = self._database.execute(f"{query} WHERE id = ?", (student_id,)).fetchone()
+        return replace(_STUDENT.validate_json(row[0]), result=load_result(row[1])) if row else None
+
+    def __getitem__(self, student_id: str) -> Student:
+        if student := self.get(student_id):
+            return student
+        raise KeyError(student_id)
+
+    def find(self, typed: str) -> Student:
+        """Return the one student whom an id, email, number or name fits, with their full result."""
+        people = [student.person for student in self.outlines()]
+        found = PersonIndex(people).find(typed)
+        if len(found) != 1:
+            advice = suggest(typed, [person.id for person in people[:2000]])
+            raise AutograderError(f"'{typed}' fits {len(found)} students in grades.csv. {advice}")
+        return self[found[0].id]
+
+    def ids(self, ever: bool = False) -> list[str]:
+        """Return the ids of the last run in order, or with `ever` those of earlier runs too."""
+        query = "SELECT id FROM students WHERE ? OR position NOT NULL ORDER BY position"
+        return [student_id for (student_id,) in self._database.execute(query, (ever,))]
+
+    def written_answers(self, question: str) -> dict[str, tuple[str, str]]:
+        """Return the revision and a digest of each answer to a written question, in class order.
+
+        Equal answers have equal digests, and a blank one has an empty digest. Students who
+        submitted nothing are left out.
+        """
+        query = "SELECT id, answers FROM students WHERE position NOT NULL ORDER BY position"
+        answers = ((id, json.loads(text)) for id, text in self._database.execute(query))
+        return {id: tuple(found[question]) for id, found in answers if question in found}
+
+    def save(self, student: Student, written: Sequence[str]) -> None:
+        """Save a student with their full result. `written` are the written questions' ids."""
+        result = student.result
+        brief = SubmissionResult(
+            result.status,
+            result.file,
+            flags=result.flags,
+            gaps=result.gaps,
+            complete=result.complete,
+        )
+        questions = {name: _dump_outline(question) for name, question in result.questions.items()}
+        answers = {
+            question: (student.revision_of(question), _answer_digest(student, question))
+            for question in (written if student.folder else ())
+        }
+        row = (
+            student.person.id,
+            _STUDENT.dump_json(replace(student, result=brief), exclude_defaults=True).decode(),
+            json.dumps(questions),
+            json.dumps(answers),
+        )
+        with self._database.transaction():
+            self._database.execute(
+                "INSERT INTO students (id, student, questions, answers) VALUES (?1, ?2, ?3, ?4) "
+                "ON CONFLICT (id) DO UPDATE SET student = ?2, questions = ?3, answers = ?4, "
+                "pages = ''",
+                row,
+            )
+            self._database.execute(
+                "REPLACE INTO results VALUES (?, ?)", (row[0], dump_result(result).decode())
+            )
+
+    def set_class(self, ids: Sequence[str]) -> None:
+        """Make these students the class, in this order. The others are kept, but not listed."""
+        if self.ids() == list(ids):
+            return
+        with self._database.transaction():
+            self._database.execute("UPDATE students SET position = NULL")
+            for row in enumerate(ids):
+                self._database.execute("UPDATE students SET position = ? WHERE id = ?", row)
+
+    def page_digests(self) -> dict[str, str]:
+        """Return what each student's files were last written from. Saving a student clears it."""
+        return dict(self._database.execute("SELECT id, pages FROM students"))
+
+    def set_page_digest(self, student_id: str, value: str) -> None:
+        self._database.execute("UPDATE students SET pages = ? WHERE id = ?", (value, student_id))
+
+
+def _dump_outline(question: QuestionResult) -> str:
+    checks = [
+        CheckResult(c.title, c.hidden, c.status, c.score, metrics=c.metrics)
+        if c.failure or c.pictures or c.comment
+        else c
+        for c in question.checks
+    ]
+    outline = replace(question, checks=checks, notes=[], public=None)
+    return _QUESTION.dump_json(outline, exclude_defaults=True).decode()
+
+
+def _load_outline(student_json: str, questions_json: str) -> Student:
+    student = _STUDENT.validate_json(student_json)
+    questions = {name: _load_question(text) for name, text in json.loads(questions_json).items()}
+    return replace(student, result=replace(student.result, questions=questions))
+
+
+def _answer_digest(student: Student, question: str) -> str:
+    answer = student.result.written.get(question)
+    if student.result.status != "graded" or (answer and answer.problems):
+        return digest(student.files, student.person.id)  # it may be elsewhere, so it is its own
+    return digest(answer.cells) if answer and answer.cells else ""

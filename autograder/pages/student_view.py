@@ -1,0 +1,40 @@
+"""What a student's results.json and feedback.html are made from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from autograder.gradebook.decisions import StaffDecisions
+from autograder.gradebook.grades import Grade
+from autograder.gradebook.points import decisions_in_force, grade_of
+from autograder.gradebook.student import Student
+from autograder.judging.result import SubmissionResult
+from autograder.judging.scheme import Scheme
+
+
+@dataclass(frozen=True)
+class StudentView:
+    scheme: Scheme
+    student: Student
+    grade: Grade
+    decisions: StaffDecisions
+    """Only the marks and overrides that are in force."""
+
+    @property
+    def result(self) -> SubmissionResult:
+        return self.student.result
+
+    def comment(self, subject: str) -> str:
+        """Return what staff wrote about a question, "total" or "penalty": mark, then override."""
+        mark, override = self.decisions.marks.get(subject), self.decisions.overrides.get(subject)
+        lines = [mark and mark.comment, override and f"Set by staff: {override.comment}"]
+        return "\n".join(filter(None, lines))
+
+
+def student_view(
+    scheme: Scheme, student: Student, decisions: StaffDecisions | None = None
+) -> StudentView:
+    """Return the view of a student with their full result, given their latest decisions."""
+    decisions = decisions or StaffDecisions()
+    grade = grade_of(scheme, student, decisions)
+    return StudentView(scheme, student, grade, decisions_in_force(student, decisions))
