@@ -176,8 +176,9 @@ def _seeded_and_quiet(seed: int) -> Iterator[None]:
     entropy = vars(np.random.bit_generator)
     unseeded, entropy["randbits"] = entropy.get("randbits"), random.getrandbits
     try:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")
+        # Hidden, not ignored: an answer may rely on having turned them into exceptions.
+        with warnings.catch_warnings(), np.errstate(**np.geterr()):
+            warnings.showwarning = lambda *arguments, **options: None
             yield
     finally:
         sys.stdout, sys.stderr = streams

@@ -25,16 +25,27 @@ _NOT_A_LOOKUP = {Status.PASSED, Status.FORGIVEN, Status.NOT_RUN, Status.TIMEOUT,
 
 
 def reasons_to_look(
-    code: StudentCode, question: Question, result: QuestionResult, run: QuestionRun
+    code: StudentCode,
+    question: Question,
+    result: QuestionResult,
+    run: QuestionRun,
+    stopped: list[str],
 ) -> list[str]:
-    """Return the reasons for staff to look at an answer."""
+    """Return the reasons for staff to look at an answer.
+
+    `run` is its best run, and `stopped` is what the sandbox refused in any run.
+    """
+    if result.passed and question.checks[0].choices:
+        return _answered_twice(code, question)
     if result.passed:
         return _taken_from_a_library(code, question) if run.observer.plan.plain else []
     statuses = {check.status for check in result.checks}
     reasons = [reason for status, reason in _REASONS.items() if status in statuses]
     if run.broken_rule:  # it was read from the source, so a person should see it too
         return [*reasons, f"lost its points for a rule. {run.broken_rule.text}"]
-    reasons += _refusals(code, question, result, run)
+    # Scratch work that the best run left out explains a missing name or file, not a wrong value.
+    broke = statuses & {Status.ERROR, Status.MISSING}
+    reasons += _refusals(code, question, result, run, stopped if broke else [])
     unjudged = (c.failure for c in result.checks if c.status is Status.UNJUDGED and c.failure)
     reasons += [f"counted as wrong, but not judged. {f.problem}" for f in unjudged][:1]
     if _looks_like_a_lookup_table(question, result, run):
@@ -43,16 +54,33 @@ def reasons_to_look(
 
 
 def _refusals(
-    code: StudentCode, question: Question, result: QuestionResult, run: QuestionRun
+    code: StudentCode,
+    question: Question,
+    result: QuestionResult,
+    run: QuestionRun,
+    others: list[str],
 ) -> list[str]:
     """Return a reason if the sandbox refused something while the question lost points."""
     failures = [c.failure for c in result.checks if c.status is Status.FORBIDDEN and c.failure]
     faults = failed_statements(code, question, run.observer.log).values()
     refused = [failure.problem for failure in failures]
     refused += [fault.text for fault in faults if fault.kind == Status.FORBIDDEN]
-    refused += [f"It was stopped from {action}." for action in run.observer.refusals[question.id]]
+    refused += [
+        f"It was stopped from {action}." for action in run.observer.refusals[question.id] + others
+    ]
     first_lines = [text.partition("\n")[0][:200] for text in refused]
     return [f"lost points, and the sandbox refused something. {line}" for line in first_lines[:1]]
+
+
+def _answered_twice(code: StudentCode, question: Question) -> list[str]:
+    """Return a reason if a choice is changed below its check cell, since either one counts."""
+    at, statements = code.layout.checkpoint(question.id) or 0, code.program.statements
+    binders = code.program.binders(question.name)
+    checked = [statements[index] for index in binders if index < at][-1:]
+    both = [*checked, *(statements[index] for index in binders[-1:])]
+    if len({s.text for s in both}) < 2 or any("..." in s.text for s in both):
+        return []
+    return [f"is answered at {both[0].place} and again at {both[1].place}; the better one counted"]
 
 
 def _taken_from_a_library(code: StudentCode, question: Question) -> list[str]:

@@ -1,7 +1,8 @@
 """Run each question under the readings of a student's code, and keep its best.
 
 A reading is one way to load the code: the shortcut, a plain run up to each check cell, or a plain
-run to the end. A later reading runs only for the questions that still fail.
+run to the end. A plain run is tried both ways after an error: going on with the next statement,
+and stopping as Python does. A later reading runs only for the questions that still fail.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from autograder.course.key import Key
 from autograder.judging.observer import LoadLog, Observer, Task
 from autograder.judging.rules import broken_rule
 from autograder.judging.scheme import Scheme
-from autograder.loading.effects import changes_no_shared_state, runs_alike
+from autograder.loading.effects import changes_no_shared_state, could_matter, runs_alike
 from autograder.loading.plan import Plan
 from autograder.loading.student_code import StudentCode
 
@@ -93,6 +94,11 @@ class Readings:
             failing = [q for q in failing if q.id not in best or not best[q.id].passed]
         return best
 
+    def refusals(self, question: Question) -> list[str]:
+        """Return what the sandbox refused under any reading of a question."""
+        runs = (reading.runs[question.id] for reading in self._made if question.id in reading.runs)
+        return [refusal for run in runs for refusal in run.observer.refusals[question.id]]
+
     def _ranking(self, question: Question) -> Callable[[QuestionRun], tuple[object, ...]]:
         """Return a sort key: points first; on a tie, a wrong value says more than an error."""
 
@@ -122,6 +128,11 @@ class Readings:
         main = observer.plan if as_main else self.code.plain(self._given, as_main=True)
         if main.statements != observer.plan.statements:
             yield Reading(self._observer(main))
+        failed = {statement for log in self._logs.values() for statement in log.failed}
+        if unreached := self.code.unreached(failed):
+            stopping = self._observer(dataclasses.replace(observer.plan, unreached=unreached))
+            yield Reading(stopping, self._check_cell_stops(as_main))
+            yield Reading(stopping)
         if plain_first:
             yield Reading(self._observer(self._shortcut(self.questions)))
 
@@ -151,10 +162,15 @@ class Readings:
         if question.id in reading.runs or not plan.plain:
             return True
         statements = plan.statements[: reading.stops[question.id] if reading.stops else None]
+        if plan.unreached:
+            # Leaving out the answer itself would only bring back a definition that it replaced.
+            skipped = plan.unreached.intersection(statements)
+            defined = not question.variable and any(question.name in s.binds for s in skipped)
+            return not defined and could_matter(skipped, self.code.reached(question.names))
         for run in tried:
             earlier = run.observer.plan if run.observer.plan.plain else self._shortcut([question])
             earlier = dataclasses.replace(earlier, statements=earlier.statements[: run.stop])
-            if runs_alike(earlier, statements, question.names):
+            if not plan.modules and runs_alike(earlier, statements, question.names):
                 return False
         return True
 

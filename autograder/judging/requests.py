@@ -53,8 +53,8 @@ def load_request(
 ) -> bytes:
     """Return the request to run some of a plan's statements. The first one gives `settings`."""
     steps = [
-        None if plan.statements[index] in skipped else _step(plan, index)
-        for index in range(start, stop)
+        None if statement in skipped or statement in plan.unreached else _step(plan, index)
+        for index, statement in enumerate(plan.statements[start:stop], start)
     ]
     set_up = _set_up(plan, settings) if settings else None
     return request({"op": "load", "steps": steps, "retry": not plan.plain, "set_up": set_up})

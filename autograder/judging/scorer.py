@@ -58,7 +58,9 @@ class Scorer:
         for question in self._questions:
             run, before = runs[question.id], public[question.id]
             result = self._result(question, run, hidden=True)
-            reasons = flags.reasons_to_look(self.code, question, result, run)
+            reasons = flags.reasons_to_look(
+                self.code, question, result, run, self._readings.refusals(question)
+            )
             if not result.passed:
                 reasons += self._better_earlier_definition(question, result)
             own_error = result.checks == keep_fitting_hints(question.checks, run.results)

@@ -17,6 +17,7 @@ _REACHING = re.compile(
     r"__(?!init__)|set(attr|err|state|_)|delattr|exec|eval|globals|vars|getattr|patch|type$|cls$"
 )
 _DYNAMIC = frozenset({"globals", "locals", "vars", "eval", "exec", "sys", "_", "In", "Out"})
+_INTROSPECTION = frozenset({"__annotations__", "get_annotations", "getfullargspec", "signature"})
 _HARMLESS_IMPORTS = ("numpy", "math", "itertools", "collections")
 _CONSTANTS = (ast.Constant, ast.UnaryOp, type(None))
 
@@ -36,10 +37,10 @@ def _keeps_to_its_own_data(statement: Statement) -> bool:
 def runs_alike(tried: Plan, plain: Collection[Statement], names: Collection[str]) -> bool:
     """Return whether running `plain` must give `names` the values that `tried` gave them."""
     chosen = set(tried.statements)
-    if tried.modules or not chosen.issubset(plain):
+    if not chosen.issubset(plain):
         return False
     read = {*names, *(name for statement in chosen for name in statement.reads)}
-    if read & _DYNAMIC:
+    if read & _DYNAMIC or any(_INTROSPECTION & statement.attributes for statement in chosen):
         return False
     for statement in plain:
         if statement in chosen:
@@ -53,6 +54,11 @@ def runs_alike(tried: Plan, plain: Collection[Statement], names: Collection[str]
         elif read & statement.binds.keys() or not _only_binds_its_names(statement):
             return False
     return True
+
+
+def could_matter(statements: Collection[Statement], names: Collection[str]) -> bool:
+    """Return whether running these statements could change what `names` hold."""
+    return any(not _only_binds_its_names(s) or s.binds.keys() & names for s in statements)
 
 
 def _only_binds_its_names(statement: Statement) -> bool:

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.loading.shell import Shell
+
 
 class Kernel:
     """A namespace with the names and habits of Jupyter: `_`, `In`, `display` and inline plots."""
@@ -25,7 +27,7 @@ class Kernel:
         self._value: Any = None
         self._shown: Any = ""
         self._undo: dict[str, Callable[[], None]] = {}
-        shell = _Shell(namespace)
+        shell = Shell(namespace)
         namespace.update(In=self._inputs, Out=self._outputs, _=self._shown)
         namespace.update(display=print, get_ipython=lambda: shell)
         np.random.seed(0)
@@ -82,26 +84,3 @@ class Kernel:
 
 def _close_figures(*arguments: Any, **options: Any) -> None:
     sys.modules["matplotlib.pyplot"].close("all")
-
-
-class _Shell:
-    """What `get_ipython()` returns. `%run` works; other magics and shell commands do nothing."""
-
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self.user_ns = namespace
-
-    def run_line_magic(self, name: str, line: str) -> None:
-        if name == "run":
-            path = next(word for word in line.split() if not word.startswith("-")).strip("'\"")
-            with open(path if path.endswith(".py") else f"{path}.py", "rb") as file:
-                exec(compile(file.read(), path, "exec", dont_inherit=True), self.user_ns)
-        elif name == "time":
-            exec(line, self.user_ns)
-
-    def getoutput(self, command: str) -> list[str]:
-        return []
-
-    def ignore(self, *arguments: Any, **options: Any) -> None:
-        return None
-
-    run_cell_magic = system = magic = ignore

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -110,6 +111,10 @@ class OwnFiles:
             parts = file.split("/")
             for start in range(len(parts) - (parts[-1] == "__init__.py")):
                 path = "/".join(parts[start:])
+                # Only a file right beside the graded one hides a module of Python's own.
+                hides = module_name(path).partition(".")[0] in sys.stdlib_module_names
+                if hides and file != posixpath.join(self.home, path):
+                    continue
                 found.setdefault(module_name(path), (path, self.files[file]))
         for path, data in self.handed_out.items():
             if path.endswith(".py") and (name := module_name(path)) not in found:

@@ -38,6 +38,8 @@ class Plan:
     """Reference source for the names that are not taken from the student."""
     restored: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """By index: the given names that get the reference's value again after that statement."""
+    unreached: frozenset[Statement] = frozenset()
+    """Statements that are left out, because Python would have stopped at an error above them."""
 
     @cached_property
     def all_statements(self) -> list[Statement]:

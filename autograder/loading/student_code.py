@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -133,6 +134,7 @@ class StudentCode:
                 [self.document.code, *names, *(text for n, text in sources.items() if n != name)],
             )
             for name, module in self.modules.items()
+            if name.partition(".")[0] not in sys.stdlib_module_names or name in self.graded_modules
         }
         return self._plan(before, indices, modules, given or {}, plain=False)
 
@@ -149,6 +151,15 @@ class StudentCode:
         if at is None:
             return None
         return len(self.graded_modules) + bisect_left(self._plain_indices(as_main), at)
+
+    def unreached(self, failed: Collection[Statement]) -> frozenset[Statement]:
+        """Return what Python skips after errors: the rest of the cell, or of the script."""
+        cells = [section.statements for section in self.layout.sections]
+        found: list[Statement] = []
+        for statements in cells if self.document.notebook else [self.layout.statements]:
+            errors = (n for n, s in enumerate(statements) if s in failed and not s.imports)
+            found += statements[next(errors, len(statements)) + 1 :]
+        return frozenset(found)
 
     def work_above(self, question: str) -> list[Statement]:
         """Return the statements between a question's check cell and the one before it."""

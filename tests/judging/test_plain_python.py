@@ -26,6 +26,7 @@ FILES = {
     "pkg/__init__.py": "from .core import *",
     "pkg/core.py": "from . import consts\ndef twice(x):\n    return consts.TWO * x",
     "pkg/consts.py": "TWO = 2",
+    "colorsys.py": "K = 2",
     "conf/cfg.json": '{"k": 2}',
 }
 
@@ -36,10 +37,10 @@ def reading(expression):
 
 @pytest.fixture(scope="module")
 def grader(tmp_path_factory):
-    """For `tiny`, with a variable question `best` and with pandas and matplotlib allowed."""
+    """For `tiny`, with variable questions `best` and `pick`, and with pandas and matplotlib allowed."""
     home = tiny_course(tmp_path_factory.mktemp("course"))
-    change(home / "solutions/tiny/tiny.py", "# %% [markdown]\n# Why", "# %%\nbest = 3  # SOLUTION\n\n# %% [markdown]\n# Why")  # fmt: skip
-    change(home / "solutions/tiny/checks.py", "mistake(", '@check("best")\ndef value(rng): ...\nmistake(')  # fmt: skip
+    change(home / "solutions/tiny/tiny.py", "# %% [markdown]\n# Why", "# %%\nbest = 3  # SOLUTION\npick = 'B'  # SOLUTION\n\n# %% [markdown]\n# Why")  # fmt: skip
+    change(home / "solutions/tiny/checks.py", "mistake(", '@check("best")\ndef value(rng): ...\nquestion("pick", choices="ABC")\nmistake(', "check, mistake", "check, mistake, question")  # fmt: skip
     change(home / "grading_config.yaml", "[numpy]", "[numpy, pandas, matplotlib]", "call_seconds: 0.4", "load_seconds: 0.5")  # fmt: skip
     warm = KeyGrader(load_key(open_course(home), "tiny"))
     with warm.sandbox:
@@ -77,11 +78,22 @@ RIGHT = {
     "through_globals": ["exec('K = 2')\n1 / 0", reading("globals()['K']")],
     "habit_among_rescues": [SGD, "w = np.ones(2); opt = SGD(w)", "while True:\n    pass", "open('missing')", "opt.step(); opt.step()", reading("w[0]"), CHECK, "w = np = None"],
     "later_definition_never_ran": [reading(2), "def double(x):\n    return (3 * x"],
+    "annotations_read": ["def f(a: int): ...\nK = 2 if f.__annotations__['a'] is int else 3", reading("K")],
+    "own_source_read": ["import inspect\ndef f():\n    pass", "K = len(inspect.getsource(f).strip().splitlines())", reading("K")],
+    "numpy_told_to_raise": ["np.seterr(all='raise')", "def double(x):\n    try:\n        np.log(0.0)\n    except FloatingPointError:\n        return 2 * x"],
+    "warnings_told_to_raise": ["import warnings\nwarnings.simplefilter('error')", "def double(x):\n    try:\n        np.log(0.0)\n    except Warning:\n        return 2 * x"],
+    "raising_is_only_scratch_work": ["np.seterr(all='raise')", reading("(2 + np.exp(np.log(0.0)))")],
+    "module_written_by_the_code": ["open('made.py', 'w').write('K = 2')", "from made import K", reading("K")],
+    "module_with_a_standard_name": ["import colorsys", reading("colorsys.K")],
+    "stopped_on_purpose": ["K = 2", reading("K"), "raise SystemExit\nK = 5"],
     "same_definition_again": ["c = 2", reading("c"), CHECK, "c = 5", reading("c")],
 }  # fmt: skip
 IN_A_KERNEL = {
     "last_value": ["1 + 1", "K = _", reading("K")],
     "history": ["K = len(In) - 1", reading("K")],
+    "rest_of_a_failed_cell": ["K = 2", "1 / 0\nK = 5", reading("K")],
+    "folder_magics": ["%env K=2\n!mkdir -p a/b\n%cd a", "import os\nK = int(os.environ['K']) * len(os.listdir())", reading("K")],
+    "timed_call": ["T = []\ndef f():\n    T[:] = 1, 1\n%timeit -n1 -r 1 f()", reading("len(T)")],
     "run_magic": ["%run helper.py", "def double(x):\n    return impl(x)"],
     "written_file": ["%%writefile k.txt\n2", reading("float(open('k.txt').read())")],
     "awaited": ["async def two():\n    return 2\nK = await two()", reading("K")],
@@ -90,6 +102,7 @@ IN_A_KERNEL = {
 }  # fmt: skip
 WRONG = {
     "replaced_definition": [reading(2), CHECK, reading(3)],
+    "replaced_below_an_error": [reading(2), "1 / 0\n" + reading(3)],
     "replaced_by_a_lambda": [reading(2), CHECK, "double = lambda x: 3 * x"],
     "constant_changed_before_the_check": ["c = 2", reading("c"), "c = 5", CHECK],
     "right_only_in_between": ["c = 5", reading("c"), CHECK, "c = 2", "c = 5"],
@@ -129,6 +142,16 @@ def test_a_variable_counts_at_its_check_cell_or_at_the_end(grader):
     assert not passes("best = 3", "best = 1", CHECK_BEST)
 
 
+def test_two_guesses_at_a_choice_are_put_before_staff(grader):
+    def flags(first, second):
+        cells = [STUB, f"pick = {first}", 'grader.check("pick")', f"pick = {second}"]
+        return graded(grader, cells, question="pick").flags
+
+    assert "again at cell 5" in flags("'B'", "'A'")[0]
+    assert "again at cell 5" in flags("'A'", "'B'")[0]
+    assert flags("'B'", "'B'") == flags("...", "'B'") == []
+
+
 def test_the_next_cell_of_the_handout_stands_in_for_a_check_cell(grader):
     cells = ["# %%\nbest = 3", "# %% [markdown]\n# Why is $2x$ even?", "# %%\nbest = 5", STUB]
     assert graded(grader, cells, script=True, question="best").passed
@@ -145,10 +168,16 @@ def test_a_refusal_that_the_code_swallowed_is_put_before_staff(grader):
     assert not graded(grader, [body.format(2)]).flags
 
 
+def test_a_shell_command_that_was_needed_is_put_before_staff(grader):
+    needs_it = ["!pip install x\n!echo 2 > k.txt", "K = int(open('k.txt').read())", reading("K")]
+    assert "starting a process" in graded(grader, needs_it).flags[0]
+    assert not graded(grader, ["!pip install -q x > /dev/null\n!ls", reading("K")]).flags
+
+
 def test_a_second_run_is_made_only_when_it_could_differ(grader, monkeypatch):
     opened, real = [], grader.sandbox.open
     monkeypatch.setattr(grader.sandbox, "open", lambda *a: opened.append(a) or real(*a))
-    others = ["def summed(x):\n    return 2 * sum(x)", "best = 3"]
+    others = ["def summed(x):\n    return 2 * sum(x)", "best = 3\npick = 'B'"]
     counts = []
     for cells in ([reading(2), "print(double(1))"], [reading(7)], [reading(7), "print(double(1))"]):
         opened.clear()

@@ -61,11 +61,17 @@ class Role:
     ) -> None:
         """Put the student's files and modules in place. `packages` hold graded names."""
         for label, source in sources.items():
-            linecache.cache[label] = (len(source), None, source.split("\n"), label)
+            linecache.cache[label] = (
+                len(source),
+                None,
+                [f"{line}\n" for line in source.split("\n")],
+                label,
+            )
         for name, data in files.items():
             with contextlib.suppress(OSError):  # it clashes with one of the assignment's files
                 furnish({name: data})
         self.given, self.packages = given, packages
+        sys.path.append(os.getcwd())  # for modules that the code writes, or names in a string
         if modules:
             sys.meta_path.insert(0, StudentModules(modules, self._give))
         self.kernel = Kernel(self.namespace, *seed)
@@ -164,7 +170,7 @@ class StudentModules:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         has_children = any(module.startswith(f"{name}.") for module in self.modules)
-        if name in sys.stdlib_module_names or not (has_children or name in self.modules):
+        if not (has_children or name in self.modules):
             return None
         file = self.modules[name][0] if name in self.modules else f"{name}/__init__.py"
         spec = importlib.machinery.ModuleSpec(name, self, origin=os.path.abspath(file))  # type: ignore[arg-type]
