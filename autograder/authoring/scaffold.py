@@ -15,9 +15,16 @@ from autograder.course.config import CONFIG, Course, open_course
 from autograder.errors import AutograderError
 from autograder.files import read_text, tree, write
 
+EXAMPLES = Path(__file__).parent / "examples"
+"""A folder for each kind: an assignment's files, with master.py and its settings.yaml."""
+_MODULES = (
+    *("checks", "conftest", "otter", "pytest"),
+    *("matplotlib", "numpy", "pandas", "scipy", "seaborn", "sklearn", "torch"),
+)
+
 
 def init(folder: Path, only: Collection[str] | None = None) -> Course:
-    """A course with the built-in assignments and a seed of its own."""
+    """Write a course with the built-in assignments and a seed of its own, and return it."""
     source = builtin()
     config = re.sub(r"(?m)^seed: .*", f"seed: {secrets.token_hex(16)}", read_text(source / CONFIG))
     files = {CONFIG: config.encode(), ".gitignore": fill("gitignore").encode()}
@@ -35,20 +42,16 @@ def init(folder: Path, only: Collection[str] | None = None) -> Course:
     return open_course(folder)
 
 
-def new(course: Course, name: str, notebook: bool) -> list[Path]:
+def new(course: Course, name: str, notebook: bool = False, like: str = "blank") -> list[Path]:
+    """Copy an example to solutions/NAME, add it to the config, and return the files written."""
     folder = course.root / "solutions" / name
     if not re.fullmatch(r"[A-Za-z][\w-]{0,60}", name, re.A):
         raise AutograderError(
             f"'{name}' cannot name an assignment. Use letters, digits, _ and -, as in hw1."
         )
-    if keyword.iskeyword(name) or name in {
-        *sys.stdlib_module_names,
-        "checks",
-        "conftest",
-        "numpy",
-        "pandas",
-        "otter",
-    }:
+    files = tree(EXAMPLES / like)
+    folders = {file.partition("/")[0] for file in files}
+    if keyword.iskeyword(name) or name in {*sys.stdlib_module_names, *_MODULES, *folders}:
         raise AutograderError(
             f"{name}.py would hide a module that students need. Choose another name."
         )
@@ -56,21 +59,18 @@ def new(course: Course, name: str, notebook: bool) -> list[Path]:
         raise AutograderError(
             f"{folder} already exists. Choose another name, or edit that assignment."
         )
-    master = fill("new_master", name=name)
-    files = {f"{name}.py": master}
+    master, settings = files.pop("master.py").decode(), files.pop("settings.yaml").decode()
     if notebook:
         import jupytext
 
-        files = {
-            f"{name}.ipynb": jupytext.writes(jupytext.reads(master, fmt="py:percent"), fmt="ipynb")
-        }
-    files |= {"checks.py": fill("new_checks"), "right/loops.py": fill("new_right")}
-    for file, text in files.items():
-        write(folder / file, text)
-    return [folder / file for file in files] + _add_points(course, name)
+        master = jupytext.writes(jupytext.reads(master, fmt="py:percent"), fmt="ipynb")
+    files = {f"{name}.{'ipynb' if notebook else 'py'}": master.encode(), **files}
+    for file, data in files.items():
+        write(folder / file, data)
+    return [folder / file for file in files] + _add_settings(course, name, settings)
 
 
-def _add_points(course: Course, name: str) -> list[Path]:
+def _add_settings(course: Course, name: str, settings: str) -> list[Path]:
     """Insert the assignment as text, which keeps the config's comments."""
     path = course.root / CONFIG
     if name in course.assignments:
@@ -82,11 +82,7 @@ def _add_points(course: Course, name: str) -> list[Path]:
     if not match:
         return []
     step = match[1] or "  "
-    lines = [
-        f"{name}:",
-        f"{step}questions: # id: points",
-        *(f"{2 * step}{q}" for q in ("rmse: 8", "outliers: 2")),
-    ]
+    lines = [f"{name}:", *(step + line.replace("  ", step) for line in settings.splitlines())]
     write(
         path,
         text[: match.end()]

@@ -54,7 +54,7 @@ class Comparison:
     ordered: bool | None = None
     dtypes: bool = False
     inputs: Any = None
-    """The trial's inputs, which show whether a result's row labels came from one of them."""
+    """Every trial's inputs, which show whether a result's row labels came from one of them."""
 
     def problem(self, got: Any, expected: Any, where: str = _WHOLE) -> str | None:
         """Return how `got` differs from `expected` in type, shape or value, or None."""

@@ -30,10 +30,12 @@ def reference_warning(check: Check) -> str | None:
                 return f"In '{check.title}', the reference gives {warning}."
             # A variable has no inputs, and its table may well have gaps from a data file.
             from_file = not inputs and isinstance(part, Snapshot)
-            if is_only_nan(part) or (has_nan(part) and not has_nan(inputs) and not from_file):
+            intended = from_file or "NaN" in check.title or has_nan(inputs)
+            if (is_only_nan(part) and "NaN" not in check.title) or (has_nan(part) and not intended):
                 return (
                     f"In '{check.title}', the reference gives NaN or a missing value, so students "
                     "must give one in the same place. If that is an accident, such as 0/0 or the "
-                    "mean of no rows, change the solution or the inputs."
+                    "mean of no rows, change the solution or the inputs. If it is meant, say NaN "
+                    "in the check's title."
                 )
     return None

@@ -119,13 +119,20 @@ def init(folder: Path) -> None:
 @click.command(epilog=example("new kmeans"))
 @click.argument("name")
 @click.option("--notebook", is_flag=True, help="Write the master as a notebook, not a script.")
-def new(name: str, notebook: bool) -> None:
+@click.option(
+    "--like",
+    type=click.Choice(["blank", "lab", "package", "leaderboard"]),
+    default="blank",
+    help="The example to start from. lab: pandas, scikit-learn, plots and multiple choice. "
+    "package: a two-layer network in modules. leaderboard: an open-ended model.",
+)
+def new(name: str, notebook: bool, like: str) -> None:
     """Start an assignment from a small working one."""
     from autograder.authoring.scaffold import new as new_assignment
     from autograder.course.config import open_course
 
     course = open_course()
-    for path in new_assignment(course, name, notebook):
+    for path in new_assignment(course, name, notebook, like):
         click.echo(f"Wrote {path.relative_to(course.root)}")
     click.echo(f"Next: edit them, then `autograder verify {name}` and `autograder build {name}`.")
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import copy
 import inspect
+import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -22,14 +24,19 @@ _DECLARING = {"check", "assertions", "mistake", "question"}
 _PROVIDED = frozenset({"compare", "credit"})
 """Names that experiments and judges have without importing them."""
 _SECRET = {*_DECLARING, "__file__", "autograder"}
+_READS_FILE = re.compile(r"\b(open|read_\w+|load\w*|genfromtxt|fromfile)\(")
 
 
-def source_of(function: Callable[..., Any], entry: Declaration, secret: bool = False) -> str:
+def source_of(
+    function: Callable[..., Any], entry: Declaration, secret: bool = False, keep_data: bool = False
+) -> str:
     """Return source that defines `function` as MAIN.
 
     Unless `secret`, that source may reach sandboxes and handouts. `entry` is blamed for errors.
+    With `keep_data`, globals that were read from files are written out, for a judge that will
+    run where those files are not.
     """
-    extraction = _Extraction(entry, secret)
+    extraction = _Extraction(entry, secret, keep_data)
     expression = extraction.add_function(function)
     return "".join(f"{text}\n" for text in extraction.texts) + f"{MAIN} = {expression}\n"
 
@@ -37,8 +44,9 @@ def source_of(function: Callable[..., Any], entry: Declaration, secret: bool = F
 class _Extraction:
     """Collects statements from one or more files of checks into one flat script."""
 
-    def __init__(self, entry: Declaration, secret: bool) -> None:
-        self.entry, self.secret = entry, secret
+    def __init__(self, entry: Declaration, secret: bool, keep_data: bool) -> None:
+        self.entry, self.secret, self.keep_data = entry, secret, keep_data
+        self._live: dict[str, Any] = {}
         self.texts: list[str] = []
         self._added: set[Statement] = set()
         self._owners: dict[str, Statement] = {}
@@ -46,6 +54,12 @@ class _Extraction:
 
     def add_function(self, function: Callable[..., Any]) -> str:
         """Add a function or class with all that it needs, and return an expression for it."""
+        if isinstance(function, partial):
+            arguments = [self._expression("an argument", value) for value in function.args]
+            arguments += [f"{k}={self._expression(k, v)}" for k, v in function.keywords.items()]
+            inner = self.add_function(function.func)
+            return f"__import__('functools').partial({', '.join([inner, *arguments])})"
+        self._live |= getattr(function, "__globals__", {})
         code = getattr(inspect.unwrap(function), "__code__", None)
         file = Path(code.co_filename if code else self.entry.file)
         name = getattr(function, "__name__", "")
@@ -104,17 +118,30 @@ class _Extraction:
     def _add_names(self, program: Program, names: Iterable[str], user: str, line: int) -> None:
         """Add the statements that these globals of one file need."""
         names = set(names) - _DECLARING - _PROVIDED
-        for name in sorted(names):
-            if not self.secret and program.needs(name, _PROVIDED).names & _SECRET:
+        given = _PROVIDED | self._add_data(program, names) if self.keep_data else _PROVIDED
+        for name in sorted(names - given):
+            if not self.secret and program.needs(name, given).names & _SECRET:
                 Declaration("", program.statements[0].label, line).refuse(
                     f"'{user}' runs beside students' code, but needs '{name}', which is secret "
                     "or reads staff files. Have the check pass what it needs as an input."
                 )
-        needs = program.needs_of(names, _PROVIDED | _DECLARING)
+        needs = program.needs_of(names, given | _DECLARING)
         for statement in (program.statements[index] for index in sorted(needs.indices)):
             if statement not in self._added:
                 self._added.add(statement)
                 self._add_statement(statement, needs.names, user, line)
+
+    def _add_data(self, program: Program, names: set[str]) -> frozenset[str]:
+        """Add the values of the globals that `names` need and that came from files; return them."""
+        texts = {}
+        for name in program.needs_of(names, _PROVIDED).names & self._live.keys():
+            needed = (program.statements[i] for i in program.needs(name, _PROVIDED).indices)
+            if any(_READS_FILE.search(statement.text) for statement in needed):
+                with contextlib.suppress(TypeError):  # a function, which its source defines
+                    texts[name] = literal(self._live[name])
+        used = program.needs_of(names, _PROVIDED | frozenset(texts)).names
+        self.texts += [f"{name} = {texts[name]}" for name in sorted(used & texts.keys())]
+        return frozenset(texts)
 
     def _add_statement(self, statement: Statement, read: set[str], user: str, line: int) -> None:
         node, file = statement.node, Path(statement.label)

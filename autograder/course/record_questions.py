@@ -98,6 +98,8 @@ class _CheckRecorder:
             settings,
             question,
         )
+        about = assignment.all(DeclaredQuestion, question.id)
+        self.choices = [str(choice) for declared in about for choice in declared.choices]
 
     def record(self, entry: DeclaredCheck, seed: str) -> Check:
         if entry.weight < 0 or (not entry.judge and (entry.expect or entry.any_shape)):
@@ -133,12 +135,13 @@ class _CheckRecorder:
             rtol=next(t for t in (entry.rtol, own.rtol, settings.rtol) if t is not None),
             atol=next(t for t in (entry.atol, own.atol, settings.atol) if t is not None),
             experiment=source_of(entry.run, entry) if entry.run else "",
-            judge=source_of(entry.judge, entry) if entry.judge else "",
+            judge=source_of(entry.judge, entry, keep_data=not entry.public) if entry.judge else "",
             any_shape=entry.any_shape,
             hint=entry.hint,
             ordered=entry.ordered,
             dtypes=entry.dtypes,
             partial=entry.partial,
+            choices=self.choices,
         )
 
     def draw(self, entry: DeclaredCheck, seed: str) -> Trials:
@@ -188,15 +191,23 @@ class _CheckRecorder:
     def multiple_choice(self, declared: DeclaredQuestion) -> list[Check]:
         """Return a public check that the answer is a choice, and a hidden one that it is right."""
         question = self.question
-        if question.checks or not question.variable:
-            declared.refuse("`choices` is for a variable that has no @check. Remove one of them.")
-        choices = [str(choice) for choice in declared.choices]
+        if not question.variable:
+            declared.refuse(f"`choices` is for a variable, but '{question.name}' is not one.")
+        if not all(check.hidden and not check.experiment for check in question.checks):
+            declared.refuse(
+                "a @check of a multiple-choice question must be hidden and have no `run`, or it "
+                "would give the answer away."
+            )
+        choices = self.choices
         valid = Check(
             "The answer is one of the choices", False, 0, [{}], [None], question.name, 0, 0,
             choices=choices,
         )  # fmt: skip
         seen = self._observe_reference(valid, declared)
-        self._require_pass(valid, seen, declared)
+        if problem := judge(valid, seen).failure:
+            declared.refuse(f"the master's answer is wrong. {problem.problem}")
+        if question.checks:
+            return [valid, *question.checks]
         right = {"title": "The right choice", "hidden": True, "weight": 1, "expected": seen.values}
         return [valid, dataclasses.replace(valid, **right)]  # type: ignore[arg-type]
 

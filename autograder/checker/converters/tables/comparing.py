@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ...compare import Comparison
     from .table import Table
 
+_MANY_LABELS = 20
+
 
 def align(got: Table, expected: Table, comparison: Comparison, where: str) -> Table:
     """Return `got` with its columns, and its labelled rows, in the expected order."""
@@ -113,24 +115,43 @@ def _has_real_labels(table: Table, comparison: Comparison) -> bool:
         return True  # from value_counts
     if table.numbered:
         return False
-    if table.index_names != [None] or table.index[0].cells().dtype.kind not in "iu":
+    if not _has_unnamed_integers(table):
         return True
     if table.columns is not None or table.names != [None]:
         return False
     # A Series with no name was not a column. Its labels are row numbers if an input has them too.
-    labels = set(table.row_labels())
-    inputs = [value for value in leaves(comparison.inputs) if isinstance(value, type(table))]
-    return not any(labels <= set(value.row_labels()) for value in inputs)
+    labels = table.row_labels()
+    if _is_variable(comparison):  # nobody writes a long and uneven run of labels by hand
+        return len(labels) < _MANY_LABELS or len(set(np.diff(labels).tolist())) == 1
+    return not any(set(labels) <= set(t.row_labels()) for t in _input_tables(table, comparison))
+
+
+def _is_variable(comparison: Comparison) -> bool:
+    return comparison.inputs is not None and not any(comparison.inputs)
+
+
+def _input_tables(like: Table, comparison: Comparison) -> list[Table]:
+    return [value for value in leaves(comparison.inputs) if isinstance(value, type(like))]
+
+
+def _has_unnamed_integers(table: Table) -> bool:
+    return table.index_names == [None] and table.index[0].cells().dtype.kind in "iu"
 
 
 def _is_renumbered(got: Table, expected: Table, comparison: Comparison) -> bool:
     """Return whether `got` had its index reset where `expected` has left-over row numbers."""
     if _has_real_labels(expected, comparison):
         return False
-    count = list(range(len(got)))
-    labels = got.row_labels()
+    labels, wanted = got.row_labels(), expected.row_labels()
     # Sorting after the reset shuffles the new numbers.
-    return labels == count or set(labels) == set(count) != set(expected.row_labels())
+    if set(labels) == set(range(len(got))):
+        return True
+    from_data = _is_variable(comparison) or _input_tables(expected, comparison)
+    if not from_data or not _has_unnamed_integers(got):
+        return False
+    # A reset at an earlier step leaves other numbers, but does not shuffle or shift the same ones.
+    shifted = len(labels) > 2 and len({a - b for a, b in zip(labels, wanted)}) == 1
+    return set(labels) != set(wanted) and not shifted
 
 
 def _paired_columns(got: Table, expected: Table, where: str) -> list[tuple[str, Column, Column]]:

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # {{ name }}
+# # Measuring errors
 #
 # Say here what students will build, and the conventions that hold throughout.
 

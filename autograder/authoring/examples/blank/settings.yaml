@@ -1,0 +1,3 @@
+questions: # id: points
+  rmse: 8
+  outliers: 2

@@ -1,0 +1,1 @@
+"""Losses that turn scores into a classifier."""
