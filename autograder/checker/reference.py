@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from .compare import is_only_nan
-from .questions import Check
+from .judge import judge
+from .questions import Check, Observation, Question
 from .snapshot import Opaque, Snapshot, has_nan, leaves
 
 
@@ -20,6 +21,12 @@ def unusable_part(value: Any, as_input: bool = False) -> str | None:
             if found := unusable_part(vars(part), as_input):
                 return found
     return None
+
+
+def is_open_ended(question: Question) -> bool:
+    """Return whether each hidden check scores by a metric, so that many models are right."""
+    hidden = [check for check in question.checks if check.hidden]
+    return bool(hidden) and all(judge(c, Observation(c.expected)).metrics for c in hidden)
 
 
 def reference_warning(check: Check) -> str | None:

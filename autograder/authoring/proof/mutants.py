@@ -12,6 +12,7 @@ import yaml
 
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier
+from autograder.checker.reference import is_open_ended
 from autograder.course.assignment import Assignment
 from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
@@ -37,8 +38,13 @@ def verify_mutants(verifier: Verifier, findings: Findings) -> None:
     path = verifier.assignment.folder / EQUIVALENT
     excuses = _read_equivalent(path)
     mutants = list(_graded_mutants(_with_short_limits(verifier)))
+    # An altered model that still reaches the top tier of a metric deserves its marks.
+    open_ended = {q.id for q in verifier.key.questions if is_open_ended(q)}
     equivalent = [
-        m for m in mutants if not m.loses_points and (m.question, m.changed_line) in excuses
+        m
+        for m in mutants
+        if not m.loses_points
+        and (m.question in open_ended or (m.question, m.changed_line) in excuses)
     ]
     counted = [mutant for mutant in mutants if mutant not in equivalent]
     findings.warnings += _by_question(counted) if verifier.is_imported else _by_line(counted)

@@ -9,7 +9,6 @@
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-
 from hw import layers, network, tools
 from hw.classifiers import softmax
 
