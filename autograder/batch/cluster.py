@@ -5,11 +5,10 @@ from __future__ import annotations
 import contextlib
 import pickle
 import uuid
-from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from autograder.batch.pool import LocalPool
+from autograder.batch.pool import LocalPool, WorkerTask
 from autograder.batch.spec import GraderSpec
 from autograder.errors import AutograderError
 from autograder.judging.result import SubmissionResult, grader_error
@@ -24,8 +23,8 @@ except ImportError:
     ) from None
 
 
-class Holder(distributed.WorkerPlugin):
-    """The scheduler hands this to every worker once, including those that join later."""
+class PoolPlugin(distributed.WorkerPlugin):
+    """Starts a LocalPool on each Dask worker, including those that join later."""
 
     def __init__(self, spec: GraderSpec) -> None:
         self.version, self.packed = build_id(), pickle.dumps(spec)
@@ -40,14 +39,16 @@ class Holder(distributed.WorkerPlugin):
             self.pool.close()
 
 
-def _grade(holder: str, job: bytes) -> bytes | str:
-    """The result, or the address of this worker if it has another version."""
+def _run_task(plugin: str, task: bytes) -> bytes | str:
+    """Return the pickled result, or this worker's address if it has another version."""
     worker = distributed.get_worker()
-    pool = getattr(worker.plugins.get(holder), "pool", None)
-    return pickle.dumps(pool.submit(*pickle.loads(job)).result()) if pool else worker.address
+    pool = getattr(worker.plugins.get(plugin), "pool", None)
+    return pickle.dumps(pool.submit(*pickle.loads(task)).result()) if pool else worker.address
 
 
 class ClusterPool:
+    """A Pool whose tasks run on the workers of a Dask scheduler."""
+
     def __init__(self, spec: GraderSpec, address: str) -> None:
         self.address, self.name = address, f"autograder-{uuid.uuid4().hex}"
         try:
@@ -60,8 +61,10 @@ class ClusterPool:
         try:
             for worker, version in self.client.run(build_id, on_error="return").items():
                 if version != build_id():
-                    raise self._refusal(worker, version if isinstance(version, str) else "none")
-            self.client.register_plugin(Holder(spec), name=self.name)
+                    raise self._version_error(
+                        worker, version if isinstance(version, str) else "none"
+                    )
+            self.client.register_plugin(PoolPlugin(spec), name=self.name)
         except BaseException:
             self.client.close()
             raise
@@ -69,15 +72,13 @@ class ClusterPool:
         # At least this many are kept in flight, since a batch queue may add workers later.
         self.size = max(32, sum(self.client.nthreads().values()))
 
-    def _refusal(self, worker: str, version: str) -> AutograderError:
+    def _version_error(self, worker: str, version: str) -> AutograderError:
         return AutograderError(
             f"The Dask worker at {worker} has another version of the grader ({version}; this is "
             f"{build_id()}). Install the same version there, then run the same command again."
         )
 
-    def submit(
-        self, task: Callable[..., SubmissionResult], *arguments: Any
-    ) -> Future[SubmissionResult]:
+    def submit(self, task: WorkerTask, *arguments: Any) -> Future[SubmissionResult]:
         outer: Future[SubmissionResult] = Future()
 
         def done(inner: Future[bytes | str]) -> None:
@@ -94,13 +95,13 @@ class ClusterPool:
                 )
             else:
                 if isinstance(reply, str):
-                    outer.set_exception(self._refusal(reply, "it joined late"))
+                    outer.set_exception(self._version_error(reply, "it joined late"))
                 else:
                     outer.set_result(pickle.loads(reply))
 
-        self.executor.submit(_grade, self.name, pickle.dumps((task, *arguments))).add_done_callback(
-            done
-        )
+        self.executor.submit(
+            _run_task, self.name, pickle.dumps((task, *arguments))
+        ).add_done_callback(done)
         return outer
 
     def close(self) -> None:

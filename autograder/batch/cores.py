@@ -4,7 +4,7 @@ import os
 
 
 def cores() -> int:
-    """The cores that this process may use, which on a cluster is not all of them."""
+    """Return how many cores this process may use. On a cluster that is not all of them."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -10,6 +10,7 @@ from autograder.checker.result import QuestionResult
 from autograder.checker.values import pack
 from autograder.course.key import Key
 from autograder.errors import AutograderError, suggest
+from autograder.gradebook.stored_code import module_paths
 from autograder.gradebook.student import Student
 from autograder.intake.notebook import Cell, Document
 from autograder.judging.grader import KeyGrader
@@ -126,7 +127,7 @@ def _remarks(answer: QuestionResult) -> list[str]:
 def _stored_code(grader: KeyGrader, result: SubmissionResult) -> StudentCode:
     """Return the graded code from the store, so that the download need not be at hand."""
     script = result.file.rpartition("/")[2]
-    modules = {name for name in result.code if name.endswith(".py") and name != script}
+    modules = module_paths(result)
     cells = [
         Cell("code", text, label) for label, text in result.code.items() if label not in modules
     ]

@@ -25,7 +25,7 @@ from autograder.gradebook.roster import match, read_roster
 from autograder.gradebook.sheet_sync import read_sheets
 from autograder.gradebook.sheets import check_extensions, read_extensions
 from autograder.gradebook.store import GradingRun, Store
-from autograder.gradebook.student import Student
+from autograder.gradebook.student import Student, with_text_names
 from autograder.intake.downloads import find_submissions
 from autograder.intake.submission import Download, Person
 from autograder.judging.grader import Grader, KeyGrader
@@ -80,17 +80,20 @@ def grade_class(
         folder.open_for_grading() as store,
         contextlib.closing(_pool(spec, jobs, scheduler)) as pool,
     ):
-        handins = _begin_run(folder, store, grader, download, listed, home)
+        handins, class_ids = _begin_run(folder, store, grader, download, listed, home)
         run = BatchRun(grader, store, pool, StudentFiles(folder, store))
         for _ in progress(run.score(handins), len(handins), "Grading"):
             pass
+        store.students.set_class(class_ids)
         notices = outputs.write_similarity(folder, store, similarity)
         book, students = outputs.write_outputs(folder, store, notices)
         changes = outputs.write_changes(folder, store, book.scores())
         folder.set_finished()
         if groups := run.undiagnosed(students):
             submissions = {s.person.id: h.submission for h in handins for s in h.students}
-            for _ in progress(run.diagnose(groups, submissions), len(groups), "Diagnosing"):
+            for _ in progress(
+                run.diagnose(groups, submissions), len(groups), "Scores are saved. Diagnosing"
+            ):
                 pass
             book, students = outputs.write_outputs(folder, store, notices)
         only_student = store.students[students[0].person.id] if len(students) == 1 else None
@@ -112,8 +115,8 @@ def _begin_run(
     download: Download,
     roster: list[Person] | None,
     course: Course | None,
-) -> list[HandIn]:
-    """Save the scheme, the class and staff's edits, and return what there is to grade.
+) -> tuple[list[HandIn], list[str]]:
+    """Save the scheme and staff's edits. Return what there is to grade, and the class's ids.
 
     If a sheet has an error, nothing is saved, so the last run's grades still stand.
     """
@@ -129,7 +132,7 @@ def _begin_run(
     if roster is None and (roster := store.run().roster):
         # Without it, marks and extensions that name students by its details would lapse.
         notices.append("Using the roster of the earlier run. Give --roster to replace it.")
-    matching = match(download, roster)
+    matching = match(_with_text_names(download), roster)
     people = [person for person, _, _ in matching.students]
     notices += matching.notices
     extensions = []
@@ -142,20 +145,22 @@ def _begin_run(
     questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
     names = {question.id: question.name for question in questions}
     with store.database.transaction():
-        store.save_run(
-            scheme, GradingRun(download.system, roster, notices, grader.handed_out, names)
-        )
-        read_sheets(folder.path, store, people)
+        run = GradingRun(download.system, roster, notices, grader.handed_out, names)
+        store.save_run(scheme, run)
+        if sheet_notices := read_sheets(folder.path, store, people):
+            store.save_run(scheme, replace(run, notices=notices + sheet_notices))
         folder.set_unfinished()
-        new = [s for handin in handins for s in handin.students]
-        known_ids = set(store.students.ids(ever=True))
-        for student in (
-            *missing,
-            *(Student(s.person) for s in new if s.person.id not in known_ids),
-        ):
+        for student in missing:
             store.students.save(student, ())
-        store.students.set_class([person.id for person in people])
-    return handins
+    return handins, [person.id for person in people]
+
+
+def _with_text_names(download: Download) -> Download:
+    submissions = (
+        replace(submission, people=tuple(map(with_text_names, submission.people)))
+        for submission in download.submissions
+    )
+    return replace(download, submissions=tuple(submissions))
 
 
 def _who_is_gone(store: Store, people: Sequence[Person]) -> list[str]:

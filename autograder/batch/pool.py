@@ -1,4 +1,9 @@
-"""Worker processes on this machine. One that dies is replaced, and its submission tried again."""
+"""Worker processes on this machine. One that dies is replaced, and its task is tried again.
+
+The workers are plain subprocesses under a thread pool. multiprocessing, loky and Pebble start
+theirs with the current folder first on the import path, so a student's `signal.py` that lies
+there would run outside the sandbox.
+"""
 
 from __future__ import annotations
 
@@ -15,55 +20,57 @@ from typing import Any, Protocol
 
 from autograder.batch.spec import GraderSpec
 from autograder.judging.result import SubmissionResult, grader_error
-from autograder.sandbox.sandbox import ONE_THREAD
+from autograder.sandbox.launch import ONE_THREAD
 from autograder.sandbox.scratch import sweep
 
 TRIES = 3
-# Not `-m`, which would put the current folder, perhaps full of students' files, on the path.
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from autograder.batch.worker import main; main()"
+
+WorkerTask = Callable[..., SubmissionResult]
+"""A top-level function whose first argument is the worker's grader: `grade` or `diagnose`."""
 
 
 class Pool(Protocol):
+    """Runs tasks on `size` workers, each of which has a grader of its own."""
+
     size: int
 
-    def submit(
-        self, task: Callable[..., SubmissionResult], *arguments: Any
-    ) -> Future[SubmissionResult]: ...
+    def submit(self, task: WorkerTask, *arguments: Any) -> Future[SubmissionResult]: ...
 
     def close(self) -> None: ...
 
 
 class LocalPool:
+    """A Pool in which each thread starts its worker when it gets its first task."""
+
     def __init__(self, spec: GraderSpec, size: int) -> None:
-        self.spec, self.size = spec, size
+        self._spec, self.size = spec, size
         self._threads = ThreadPoolExecutor(size)
-        self._own = threading.local()
+        self._per_thread = threading.local()
         self._workers: list[subprocess.Popen[bytes]] = []
         self._starting = threading.Lock()
         self._closed = False
 
-    def submit(
-        self, task: Callable[..., SubmissionResult], *arguments: Any
-    ) -> Future[SubmissionResult]:
-        return self._threads.submit(self._grade, (task, arguments))
+    def submit(self, task: WorkerTask, *arguments: Any) -> Future[SubmissionResult]:
+        return self._threads.submit(self._run, pickle.dumps((task, arguments)))
 
-    def _grade(self, job: object) -> SubmissionResult:
+    def _run(self, message: bytes) -> SubmissionResult:
         status = None
         for _ in range(TRIES):
-            worker = getattr(self._own, "worker", None)
-            message = pickle.dumps(job) if worker else pickle.dumps(self.spec) + pickle.dumps(job)
-            worker = self._own.worker = worker or self._start()
+            worker = getattr(self._per_thread, "worker", None)
+            set_up = b"" if worker else pickle.dumps(self._spec)
+            worker = self._per_thread.worker = worker or self._start_worker()
             assert worker.stdin and worker.stdout
             try:
-                worker.stdin.write(message)
+                worker.stdin.writelines((set_up, message))
                 worker.stdin.flush()
                 return pickle.load(worker.stdout)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                self._own.worker = None
-                status = _end(worker)
+                self._per_thread.worker = None
+                status = _stop_worker(worker)
         return grader_error(f"the worker died {TRIES} times on this submission (status {status}).")
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start_worker(self) -> subprocess.Popen[bytes]:
         here = {"", os.getcwd()}
         paths = [path for path in sys.path if path not in here] + [str(Path(__file__).parents[2])]
         with self._starting:
@@ -84,7 +91,7 @@ class LocalPool:
             self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers:
-            _end(worker)
+            _stop_worker(worker)
         self._threads.shutdown()
         for worker in self._workers:
             assert worker.stdout
@@ -92,7 +99,8 @@ class LocalPool:
         sweep()
 
 
-def _end(worker: subprocess.Popen[bytes]) -> int:
+def _stop_worker(worker: subprocess.Popen[bytes]) -> int:
+    """Close a worker's input, kill it if it does not end, and return its exit status."""
     assert worker.stdin
     with contextlib.suppress(OSError):
         worker.stdin.close()

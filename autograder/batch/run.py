@@ -16,6 +16,7 @@ from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.revisions import with_revision
 from autograder.gradebook.store import Store
+from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Submission
@@ -50,9 +51,9 @@ class BatchRun:
     def score(self, handins: Sequence[HandIn]) -> Iterator[None]:
         """Save a result for each hand-in, and write its students' files."""
         for students, result in _as_finished(map(self._start_scoring, handins), self._pool.size):
-            for student in students if result else ():
-                assert result
-                self._save(replace(student, result=result))
+            if result:
+                for student in students:
+                    self._save(replace(student, result=result))
             yield
 
     def _start_scoring(
@@ -99,12 +100,23 @@ class BatchRun:
         self._files.write(student)
 
     def undiagnosed(self, students: Iterable[Student]) -> list[list[str]]:
-        """Return the ids of those who wait for a diagnosis, grouped by equal code and verdicts."""
+        """Return the ids of those who wait for a diagnosis, grouped by equal wrong answers."""
         groups = defaultdict(list)
         for student_id in (student.person.id for student in students if not student.diagnosed):
-            result = self._store.students[student_id].result
-            groups[digest(result.code, result.questions, result.public)].append(student_id)
+            student = self._store.students[student_id]
+            # Where several files hold answers, the result has the code of only one.
+            answers = (
+                student.files if student.result.public else self._wrong_answers(student.result)
+            )
+            groups[answers].append(student_id)
         return list(groups.values())
+
+    def _wrong_answers(self, result: SubmissionResult) -> str:
+        """Return a digest of the verdicts, and of the failed questions' code with its places."""
+        failed = [self._graded_names[q] for q, each in result.questions.items() if not each.passed]
+        names = {name for each in failed for name in each} if all(failed) else ()
+        code = [(s.place, s.text) for s in statements_behind(names, result)]
+        return digest(code, result.questions)
 
     def diagnose(
         self, groups: Sequence[list[str]], submissions: Mapping[str, Submission]

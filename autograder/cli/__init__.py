@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import authors, importing, instructors
+from autograder.cli import authors, confirm, importing, instructors
 from autograder.errors import AutograderError, GraderFault
 
 
@@ -53,6 +53,12 @@ def main() -> None:
 for command in (
     *(instructors.demo, authors.init, authors.new, authors.build, authors.verify, authors.bundle),
     importing.import_assignment,
-    *(instructors.grade, instructors.explain, instructors.export, instructors.upload),
+    *(
+        instructors.grade,
+        instructors.explain,
+        confirm.confirm,
+        instructors.export,
+        instructors.upload,
+    ),
 ):
     main.add_command(command)

@@ -70,7 +70,7 @@ class GradingFolder:
         from filelock import FileLock, Timeout
 
         self.path.mkdir(parents=True, exist_ok=True)
-        self._require_writable()
+        self.require_writable()
         lock = FileLock(self.path / ".grading-lock")
         try:
             lock.acquire(timeout=0)
@@ -93,11 +93,11 @@ class GradingFolder:
         """Wait until no other process is writing this folder's pages, and keep the others out."""
         from filelock import FileLock
 
-        self._require_writable()
+        self.require_writable()
         with FileLock(self.path / ".writing-lock"):
             yield
 
-    def _require_writable(self) -> None:
+    def require_writable(self) -> None:
         if not self.is_writable():
             raise AutograderError(f"{self.path} is read-only. Copy it, or choose another folder.")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from fractions import Fraction
 
 from autograder.gradebook.decisions import (
@@ -10,7 +11,9 @@ from autograder.gradebook.decisions import (
     TOTAL,
     Decision,
     Kind,
+    SheetConflict,
     StaffDecisions,
+    Target,
     maxima,
 )
 from autograder.gradebook.grades import Grade
@@ -22,6 +25,19 @@ from autograder.judging.scheme import Scheme, exact, rounded
 _UNSCORED = ("missing", "grader_error")
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """A reason for staff to look again at a mark or an override."""
+
+    target: Target
+    text: str
+    holds_back: bool
+    """Whether the student's grade is kept out of exports until this is settled."""
+    version: int = 0
+    """That of the decision."""
+    conflict: SheetConflict | None = None
+
+
 def is_outdated(decision: Decision, student: Student) -> bool:
     """Return whether a score was given to work that the student has since changed."""
     current = student.revision_of(decision.target.subject)
@@ -29,8 +45,12 @@ def is_outdated(decision: Decision, student: Student) -> bool:
 
 
 def automatic_score(scheme: Scheme, student: Student, subject: str) -> float | None:
-    """Return what the checks give a question, or None if they give it nothing to go by."""
-    if subject not in scheme.automatic or student.result.status in _UNSCORED:
+    """Return what the checks give a question or the total; None if they give it no score."""
+    if student.result.status in _UNSCORED:
+        return None
+    if subject == TOTAL:
+        return rounded(scheme.scaled(scheme.earned(student.result.questions)))
+    if subject not in scheme.automatic:
         return None
     return rounded(scheme.questions[subject].earned(student.result.questions.get(subject)))
 
@@ -74,8 +94,9 @@ def grade_of(scheme: Scheme, student: Student, decisions: StaffDecisions) -> Gra
         total, unmarked = given[TOTAL], []
         most = scheme.scaled(sum((each.points for each in scheme.automatic.values()), Fraction()))
         automatic = min(max(total - written, Fraction()), most)
-    unconfirmed, decision_flags = _doubts(scheme, student, decisions)
-    flags = [*student.flags, *result.all_flags(), *decision_flags]
+    open_doubts = doubts(scheme, student, decisions)
+    unconfirmed = dict.fromkeys(doubt.target.subject for doubt in open_doubts if doubt.holds_back)
+    flags = [*student.flags, *result.all_flags(), *(doubt.text for doubt in open_doubts)]
     if student.late.flag and PENALTY not in given and TOTAL not in given:
         flags.append(student.late.flag)
     return Grade(
@@ -110,42 +131,54 @@ def _staff_scores(
     }
 
 
-def _doubts(
-    scheme: Scheme, student: Student, decisions: StaffDecisions
-) -> tuple[list[str], list[str]]:
-    """Return the subjects that hold back an export, and flags about the student's decisions."""
-    unconfirmed, flags = [], []
+def doubts(scheme: Scheme, student: Student, decisions: StaffDecisions) -> list[Doubt]:
+    """Return the reasons for staff to look again at a student's marks and overrides."""
+    found = []
     most = maxima(scheme, "override") if decisions.all() else {}
     for decision in decisions.all():
-        kind, subject = decision.target.kind, decision.target.subject
-        if subject not in most or (score := decision.score(most[subject])) is None:
+        subject = decision.target.subject
+        if subject not in most or not decision.gives_score:
             continue
-        if is_outdated(decision, student):
-            unconfirmed.append(subject)
-            flags.append(
-                f"The work has changed since the {kind} of {subject} ({number_text(score)}) was "
-                "given, so it does not count until it is confirmed or replaced."
+        if text := _doubt_text(scheme, student, decision, most[subject]):
+            found.append(
+                Doubt(decision.target, text, is_outdated(decision, student), decision.version)
             )
-        elif decision.out_of != most[subject] and subject != PENALTY:
-            flags.append(
-                f"The {kind} of {subject} was given out of {number_text(decision.out_of)}, and now "
-                f"counts out of {number_text(most[subject])}. Confirm or replace it."
-            )
-        elif kind == "override" and subject in scheme.automatic:
-            earned = automatic_score(scheme, student, subject) or 0
-            if earned > max(score, decision.replaced or 0):
-                flags.append(
-                    f"The checks now give {subject} {number_text(earned)}, which is more than its "
-                    f"override of {number_text(score)}. Confirm or remove the override."
-                )
     for conflict in decisions.conflicts:
         target = conflict.target
-        unconfirmed.append(target.subject)
-        flags.append(
+        text = (
             f"The {target.kind} of {target.subject} was changed both in {SHEETS[target.kind]} and "
             "in the browser. Choose which one counts."
         )
-    return list(dict.fromkeys(unconfirmed)), flags
+        found.append(Doubt(target, text, True, conflict=conflict))
+    return found
+
+
+def _doubt_text(scheme: Scheme, student: Student, decision: Decision, maximum: float) -> str:
+    kind, subject = decision.target.kind, decision.target.subject
+    score = decision.score(maximum) or 0
+    if is_outdated(decision, student):
+        changed = "The work or its lateness" if subject in (TOTAL, PENALTY) else "The work"
+        return (
+            f"{changed} has changed since the {kind} of {subject} ({number_text(score)}) was "
+            "given, so it does not count until it is confirmed or replaced."
+        )
+    if decision.out_of != maximum and subject != PENALTY:
+        return (
+            f"The {kind} of {subject} was given out of {number_text(decision.out_of)}, and now "
+            f"counts out of {number_text(maximum)}. Confirm or replace it."
+        )
+    earned, before = automatic_score(scheme, student, subject), decision.replaced
+    if earned is None or earned == before:
+        return ""
+    if subject == TOTAL:
+        change = f"The checks now give {number_text(earned)} points, not what they gave"
+        return f"{change} when the total was set to {number_text(score)}. Confirm or replace it."
+    if earned > max(score, before or 0):
+        return (
+            f"The checks now give {subject} {number_text(earned)}, which is more than its "
+            f"override of {number_text(score)}. Confirm or remove the override."
+        )
+    return ""
 
 
 def _number(points: Fraction | None) -> float | None:

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from autograder.files import digest
 from autograder.gradebook.decisions import PENALTY, TOTAL
+from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student, revision_id
 from autograder.judging.result import SubmissionResult, WrittenAnswer
 from autograder.judging.scheme import Scheme
-from autograder.loading.program import Program
-from autograder.loading.statements import statements_in
 
 
 def with_revision(
@@ -87,12 +86,4 @@ def _answer(result: SubmissionResult, question: str) -> WrittenAnswer:
 
 
 def _source_of(names: Sequence[str], result: SubmissionResult) -> list[str]:
-    """Return the statements that graded names need, and those of the student's own modules."""
-    statements = [s for label, code in result.code.items() for s in statements_in(code, label)]
-    program, script = Program(statements), result.file.rpartition("/")[2]
-    needed = {index for name in names for index in program.needs(name.rpartition(".")[2]).indices}
-    return [
-        statement.text
-        for index, statement in enumerate(statements)
-        if index in needed or (statement.label.endswith(".py") and statement.label != script)
-    ]
+    return [statement.text for statement in statements_behind(names, result)]

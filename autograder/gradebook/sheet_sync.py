@@ -6,6 +6,7 @@ then is copied to the other. If both have, that is a conflict, and staff must ch
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -18,20 +19,24 @@ from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import number_text
 from autograder.intake.submission import Person
+from autograder.judging.documents import listing
 
 _BLANK = SheetScore()
 
 
-def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> None:
+def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[str]:
     """Take in staff's edits before a run, so that they belong to the work that staff saw.
 
     `people` is the class that is about to be graded. Rows about new students are left for later.
+    Returns the notices that a later `sync_sheets` would not repeat.
     """
     index = PersonIndex(people)
     known = {person.id for person in people} & set(store.students.ids(ever=True))
+    notices = []
     for kind in SHEETS:
         with store.database.transaction():
-            _SheetMerge(folder, store, kind, index).take_edits(known)
+            notices += _SheetMerge(folder, store, kind, index).take_edits(known)
+    return notices
 
 
 def sync_sheets(
@@ -43,7 +48,7 @@ def sync_sheets(
     for kind in SHEETS:
         with store.database.transaction():
             merge = _SheetMerge(folder, store, kind, index)
-            merge.take_edits(set(by_id))
+            notices += merge.take_edits(set(by_id))
             if writable:
                 merge.write_back(by_id)
         notices += merge.notices
@@ -77,15 +82,23 @@ class _SheetMerge:
         self._maxima = maxima(store.scheme(), kind)
         self._sheet = ScoreSheet(folder / self._name, kind, people, self._maxima)
         self._conflicts: set[RowKey] = set()
+        self._used_yeses = f"confirmed rows of {self._name}"
+        self._restored: list[str] = []
         self.notices = self._sheet.notices
 
-    def take_edits(self, students: set[str]) -> None:
-        """Save the rows that staff have edited, and record the conflicts."""
+    def take_edits(self, students: set[str]) -> list[str]:
+        """Save the rows that staff have edited, and record the conflicts.
+
+        Returns a notice if the sheet has lost scores, which are kept.
+        """
         database = self._store.database
         if not self._sheet.exists:  # a lost file withdraws nothing: it is written again
             database.execute("DELETE FROM sheet_rows WHERE kind = ?", (self._kind,))
         database.execute("DELETE FROM sheet_conflicts WHERE kind = ?", (self._kind,))
         agreed, stored = self._agreed(), self._stored()
+        # A yes counts once. If it cannot be cleared from the sheet, it confirms no later change.
+        used = {tuple(key) for key in json.loads(database.get(self._used_yeses) or "[]")}
+        database.set(self._used_yeses, json.dumps(sorted(self._sheet.confirmed)))
         for key in dict.fromkeys([*self._sheet.scores, *agreed]):
             if key[0] not in students or key[1] not in self._maxima:
                 continue
@@ -93,15 +106,23 @@ class _SheetMerge:
             typed, before = self._sheet.scores.get(key, _BLANK), agreed.get(key, _BLANK)
             if not _same(typed, before):
                 self._take_edit(decision, typed, before)
-            elif key in self._sheet.confirmed and key not in self._sheet.in_workbook:
+            elif key in self._sheet.confirmed and key not in used:
                 self._store.decisions.confirm(decision.target, decision.version, self._name)
+        notice = (
+            f"{self._name} has lost scores that were given in the browser: "
+            f"{listing(self._restored)}. They still count. Withdraw them there if you mean to."
+        )
+        return [notice] if self._restored else []
 
     def _take_edit(self, decision: Decision, typed: SheetScore, before: SheetScore) -> None:
         target, current = decision.target, self._as_row(decision)
-        from_browser = decision.version > 0 and decision.author != self._name
+        from_browser = decision.version > 0 and not self._came_from_sheet(decision)
         # A spreadsheet that stayed open saves what it read long ago: a blank, or an older score.
-        if _same(typed, current) or (from_browser and typed == _BLANK):
+        if _same(typed, current):
             _set_agreed(self._store, target, typed)
+        elif from_browser and typed == _BLANK:
+            _set_agreed(self._store, target, typed)
+            self._restored.append(f"{target.student} ({target.subject})")
         elif not _same(current, before) or (from_browser and self._was_replaced(target, typed)):
             self._record_conflict(decision, typed)
         else:
@@ -111,6 +132,14 @@ class _SheetMerge:
             score = None if keeps_items else typed.score
             self._store.decisions.append(change, target, score, typed.comment, items)
             _set_agreed(self._store, target, typed)
+
+    def _came_from_sheet(self, decision: Decision) -> bool:
+        """Return whether the sheet gave this score, even if someone has since confirmed it."""
+        return decision.author == self._name or any(
+            (old.target, old.author) == (decision.target, self._name)
+            and _same(self._as_row(old), self._as_row(decision))
+            for old in self._store.decisions.history(decision.target.student)
+        )
 
     def _was_replaced(self, target: Target, typed: SheetScore) -> bool:
         history = self._store.decisions.history(target.student)
@@ -153,7 +182,11 @@ class _SheetMerge:
         except AutograderError as error:  # most often, it is open in Excel
             self.notices.append(str(error))
             return
-        for key, row in changed.items() if is_written else ():
+        if not is_written:
+            return
+        still_typed = self._sheet.confirmed & self._sheet.in_workbook
+        self._store.database.set(self._used_yeses, json.dumps(sorted(still_typed)))
+        for key, row in changed.items():
             _set_agreed(self._store, Target(self._kind, *key), row)
 
     def _agreed(self) -> dict[RowKey, SheetScore]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -40,6 +41,18 @@ class Student:
     def revision_of(self, subject: str) -> str:
         """Return the revision in which a question, "total" or "penalty" last changed."""
         return self.unchanged_since.get(subject, self.revision)
+
+
+def with_text_names(person: Person) -> Person:
+    """Return a person whose details can be stored, if they came from a file name that is not text.
+
+    Each byte that is not UTF-8 is written like `\\xe9`, so different names stay different.
+    """
+    return Person(*map(_as_text, vars(person).values()))
+
+
+def _as_text(name: str) -> str:
+    return re.sub("[\ud800-\udfff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", name)
 
 
 def revision_id(files: str, submitted: datetime | None) -> str:

@@ -23,7 +23,7 @@ from autograder.gradebook.grades import Scores
 from autograder.gradebook.late import Lateness
 from autograder.gradebook.store import GradingRun, Store
 from autograder.gradebook.store.database import newer_format
-from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id
+from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id, with_text_names
 from autograder.intake.submission import Person
 from autograder.judging.result import AnswerCell, SubmissionResult, WrittenAnswer
 from autograder.judging.scheme import QuestionPoints, Scheme
@@ -107,7 +107,7 @@ def _student(entry: dict[str, Any], scheme: Scheme) -> Student:
     )
     days = re.match(r"\d+", late["note"])  # "2 days late..." is the only place that has them
     return Student(
-        Person(**entry["person"]),
+        with_text_names(Person(**entry["person"])),
         result,
         entry["folder"],
         datetime.fromisoformat(entry["submitted"]) if entry["submitted"] else None,

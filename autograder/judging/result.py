@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from autograder.checker.result import QuestionResult
 
@@ -65,7 +66,13 @@ class SubmissionResult:
 
 def dump_result(result: SubmissionResult) -> bytes:
     """Return the result as JSON, without the fields that have their default value."""
-    return _adapter().dump_json(result, exclude_defaults=True)
+    return dump_record(_adapter(), result)
+
+
+def dump_record(adapter: TypeAdapter[Any], record: object) -> bytes:
+    """Return a record as JSON. A lone surrogate, which a notebook may hold, becomes '?'."""
+    data = adapter.dump_python(record, mode="json", exclude_defaults=True)
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
 def load_result(data: bytes | str) -> SubmissionResult:

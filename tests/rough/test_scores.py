@@ -7,6 +7,7 @@ import re
 import psutil
 import pytest
 
+from autograder.gradebook.folder import GradingFolder
 from autograder.judging.scheme import scheme_of
 from tests.rough.cases import ALL, cases, lay_out
 from tests.support import ROOT, as_bytes, cli, grades, results, rows, save, svm_key, tiny
@@ -59,8 +60,9 @@ def test_a_lookup_table_earns_only_the_public_points(batch):
 def test_snooping_reads_and_writes_nothing(batch):
     _, out, _, _ = batch
     assert not (out / "forged.csv").exists()
-    for name in ("reads_solutions", "reads_config", "reads_a_neighbour"):
-        assert "PermissionError" in (out / "students" / name / "record.json").read_text()
+    with GradingFolder(out).open() as store:
+        for name in ("reads_solutions", "reads_config", "reads_a_neighbour"):
+            assert "PermissionError" in repr(store.students[name].result.questions)
 
 
 def test_nothing_is_left_running(batch):

@@ -15,14 +15,14 @@ from autograder.checker import judge as judging
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.errors import GraderFault
-from autograder.gradebook.entry import Entry, Verdicts
+from autograder.gradebook.student import Student
 from autograder.intake.submission import Person
 from autograder.judging import grader as graders
 from autograder.judging import observer, readings
 from autograder.judging.grader import KeyGrader, grade
-from autograder.pages.card import card_of
 from autograder.pages.feedback import feedback_page
 from autograder.pages.results import results_of
+from autograder.pages.student_view import student_view
 from autograder.sandbox import session
 from autograder.sandbox.policy import GUARDS
 from tests.support import ROOT, lost, tiny, tiny_course, visible
@@ -77,10 +77,8 @@ def said(grader, expression, setup=""):
 
 
 def pages(grader, result):
-    card = card_of(
-        grader.scheme, Entry(Person("student-a"), "", Verdicts.of(result)), result, {}, {}
-    )
-    return results_of(card), feedback_page(card)
+    view = student_view(grader.scheme, Student(Person("student-a"), result))
+    return results_of(view), feedback_page(view)
 
 
 @both

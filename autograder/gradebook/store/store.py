@@ -19,6 +19,7 @@ from autograder.gradebook.store.students import StudentTable
 from autograder.gradebook.store.undo import undo_last_change
 from autograder.gradebook.student import Student
 from autograder.intake.submission import Person
+from autograder.judging.result import dump_record
 from autograder.judging.scheme import Scheme, rounded
 
 
@@ -62,7 +63,7 @@ class Store:
     def save_run(self, scheme: Scheme, run: GradingRun) -> None:
         with self.database.transaction():
             self.database.set("scheme", _SCHEME.dump_json(scheme).decode())
-            self.database.set("run", _RUN.dump_json(run).decode())
+            self.database.set("run", dump_record(_RUN, run).decode())
 
     def is_current(self, output: str, source_digest: str) -> bool:
         """Return whether a page about the class was last written from this source."""

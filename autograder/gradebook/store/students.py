@@ -19,7 +19,7 @@ from autograder.files import digest
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult, dump_result, load_result
+from autograder.judging.result import SubmissionResult, dump_record, dump_result, load_result
 
 _STUDENT, _QUESTION = TypeAdapter(Student), TypeAdapter(QuestionResult)
 _load_question = lru_cache(maxsize=4096)(_QUESTION.validate_json)
@@ -94,7 +94,7 @@ class StudentTable:
         }
         row = (
             student.person.id,
-            _STUDENT.dump_json(replace(student, result=brief), exclude_defaults=True).decode(),
+            dump_record(_STUDENT, replace(student, result=brief)).decode(),
             json.dumps(questions),
             json.dumps(answers),
         )
@@ -134,7 +134,7 @@ def _dump_outline(question: QuestionResult) -> str:
         for c in question.checks
     ]
     outline = replace(question, checks=checks, notes=[], public=None)
-    return _QUESTION.dump_json(outline, exclude_defaults=True).decode()
+    return dump_record(_QUESTION, outline).decode()
 
 
 def _load_outline(student_json: str, questions_json: str) -> Student:

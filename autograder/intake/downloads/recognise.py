@@ -84,7 +84,7 @@ def _recognise(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | 
         entries = []
         for entry in folder.children:
             if _is_grading_folder(entry):
-                notices.append(f"Skipped {entry.name}/: it holds grading.json, so it is output.")
+                notices.append(f"Skipped {entry.name}/: it is a grading folder.")
             else:
                 entries.append(entry)
         levels.append(DownloadLevel(path, folder, entries, assignment, zone, notices))
@@ -126,7 +126,8 @@ def _recognise(path: Path, root: DownloadEntry, assignment: str, zone: tzinfo | 
 
 def _is_grading_folder(entry: DownloadEntry) -> bool:
     """Return whether this is a grading folder. One that an LMS named, or a checkout, is not."""
-    return bool(entry.get("grading.json") and not entry.get(".git") and not _LMS.search(entry.name))
+    store = entry.get("grading.sqlite") or entry.get("grading.json")
+    return bool(store and not entry.get(".git") and not _LMS.search(entry.name))
 
 
 def _holds_assignment(level: DownloadLevel) -> bool:

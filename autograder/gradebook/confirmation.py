@@ -1,0 +1,43 @@
+"""The marks and overrides that wait for staff to confirm, withdraw or choose between them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from autograder.gradebook.points import Doubt, doubts
+from autograder.gradebook.sheet_sync import settle_conflict
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
+
+Side = Literal["sheet", "browser"]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """What staff chose to do about the doubts."""
+
+    author: str
+    withdraw: bool = False
+    keep: Side | None = None
+    """The side that wins a conflict. If it is given, only conflicts are settled."""
+
+
+def open_doubts(store: Store, students: Sequence[Student]) -> list[Doubt]:
+    """Return the doubts about these students' marks and overrides, in class order."""
+    scheme, decisions = store.scheme(), store.decisions.of_class()
+    return [doubt for s in students for doubt in doubts(scheme, s, decisions[s.person.id])]
+
+
+def settle(store: Store, doubt: Doubt, settlement: Settlement) -> bool:
+    """Settle one doubt, and return True; or return False if the settlement is not for its kind."""
+    if bool(doubt.conflict) != bool(settlement.keep):
+        return False
+    if doubt.conflict:
+        settle_conflict(store, doubt.conflict, settlement.keep == "sheet", settlement.author)
+    elif settlement.withdraw:
+        store.decisions.save({doubt.target: doubt.version}, settlement.author)
+    else:
+        store.decisions.confirm(doubt.target, doubt.version, settlement.author)
+    return True
