@@ -6,13 +6,16 @@ import itertools
 import os
 import random
 import signal
+import sqlite3
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
-from autograder.gradebook.folder import Folder
+from autograder.gradebook.folder import GradingFolder
 from tests.rough.cases import cases, lay_out
 from tests.support import COMMAND, ROOT, cli, grades, save, tiny
 
@@ -125,7 +128,7 @@ def test_a_full_disk(course, monkeypatch, writes):
 
 def test_two_runs_cannot_share_a_folder(course):
     save(course, {"student-a.py": tiny()})
-    with Folder(course / "out").locked():
+    with GradingFolder(course / "out").open_for_grading():
         assert "another run is using" in cli(
             course, "grade", "tiny", "student-a.py", "--out", "out", status=1
         )
@@ -135,9 +138,27 @@ def test_damaged_files_in_the_folder_are_made_again(course):
     save(course / "class", {"student-a.py": tiny(), "student-b.py": tiny()})
     cli(course, "grade", "tiny", "class", "--out", "out")
     before = (course / "out/grades.csv").read_bytes()
-    save(course / "out", {"grading.json": "", "students/student-a/record.json": '{"version": 1'})
-    assert "Ran 1 in" in cli(course, "grade", "tiny", "class", "--out", "out")
+    save(course / "out", {"grades.csv": ""})
+    (course / "out/students/student-a/feedback.html").unlink()
+    assert "Ran 0 in" in cli(course, "grade", "tiny", "class", "--out", "out")
     assert (course / "out/grades.csv").read_bytes() == before
+    assert (course / "out/students/student-a/feedback.html").exists()
+
+    save(course / "out", {"grading.sqlite": "It held the history, so it is not replaced." * 9})
+    assert "is damaged" in cli(course, "grade", "tiny", "class", "--out", "out", status=1)
+    (course / "out/grading.sqlite").unlink()
+    assert "Ran 2 in" in cli(course, "grade", "tiny", "class", "--out", "out")
+    assert (course / "out/grades.csv").read_bytes() == before
+
+
+def test_a_students_file_in_the_current_folder_is_not_imported(course):
+    ran = f"open({str(course / 'ran')!r}, 'w')"
+    save(course / "class", {"student-a.py": tiny(), "signal.py": ran, "pickle.py": ran})
+    command = [Path(sys.executable).with_name("autograder"), "grade", "tiny", ".", "--out", "out"]
+    for _ in range(2):
+        subprocess.run(command, cwd=course / "class", check=True, capture_output=True)
+    assert list(grades(course / "class/out")) == ["pickle", "signal", "student-a"]
+    assert not (course / "ran").exists()
 
 
 def test_a_folder_of_another_assignment_or_version_is_left_alone(course):
@@ -146,7 +167,8 @@ def test_a_folder_of_another_assignment_or_version_is_left_alone(course):
     assert "holds the grades of 'tiny'" in cli(
         ROOT, "grade", "svm", course / "student-a.py", "--out", course / "out", status=1
     )
-    save(course, {"out/grading.json": '{"version": 99}'})
+    with contextlib.closing(sqlite3.connect(course / "out/grading.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
     assert "Upgrade the grader" in cli(
         course, "grade", "tiny", "student-a.py", "--out", "out", status=1
     )

@@ -1,5 +1,6 @@
 """An instructor's week, for each system."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -113,7 +114,9 @@ def test_only_what_changed_is_run_again(course, monkeypatch):
     def grade():
         submitted.clear()
         cli(course, "grade", "tiny", "class", "--out", "out")
-        return [name for uploads, _ in submitted for name in uploads]
+        return [
+            name for task, uploads, _ in submitted if task.__name__ == "grade" for name in uploads
+        ]
 
     save(course / "class", {"student-a.py": tiny(), "student-b.py": POSITIVE_ONLY})
     assert len(grade()) == 2
@@ -129,7 +132,6 @@ def test_a_changed_check_reruns_only_its_own_question(course, monkeypatch):
     from autograder.course.cache import load_key
     from autograder.course.config import open_course
     from autograder.judging.grader import KeyGrader, grade
-    from autograder.judging.observer import Requests
 
     def graded(known):
         grader = KeyGrader(load_key(open_course(course), "tiny"))
@@ -168,16 +170,14 @@ def test_the_python_api(course):
     frame = autograder.grade("tiny", course / "class", course / "out", course=course)
     assert frame["total"].to_dict() == {"007": 4, "student-a": 8}
     assert frame["why"].isna().all()
-    save(course / "out", {"marks.csv": "student,question,score\nstudent-a,why,2\n"})
+    save(course / "out", {"marks.csv": "student,question,score,comment\nstudent-a,why,2,Neat\n"})
     assert autograder.load_grades(course / "out").loc["student-a", "total"] == 10
-    with pytest.raises(autograder.AutograderError, match="marks or overrides have changed"):
-        autograder.export(course / "out", "feedback", course / "pages.zip")
-    autograder.grade("tiny", course / "class", course / "out", course=course)
     autograder.export(course / "out", "feedback", course / "pages.zip")
     assert zipfile.ZipFile(course / "pages.zip").namelist() == [
         "007/feedback.html",
         "student-a/feedback.html",
     ]
+    assert b"Neat" in zipfile.ZipFile(course / "pages.zip").read("student-a/feedback.html")
 
 
 def test_explain_shows_hidden_inputs_and_writes_a_script(course):
@@ -200,6 +200,7 @@ def test_explain_shows_hidden_inputs_and_writes_a_script(course):
         },
     )
     cli(course, "grade", "tiny", "class", "--out", "out")
+    shutil.rmtree(course / "class")
     output = cli(course, "explain", "out", "student-b", "double", "--check", "many")
     problem = "should be an array of shape (9,), but it is an array of shape (3,)"
     assert problem in output
@@ -263,3 +264,60 @@ def test_a_slip_on_one_input_is_not_called_a_lookup_table(course):
         grades(course / "out")["student-a"]["double"],
         grades(course / "out")["student-a"]["flags"],
     ) == ("1", "")
+
+
+def test_a_resubmission_holds_back_the_old_scores_until_staff_settle_them(course):
+    def grade():
+        return cli(course, "grade", "tiny", "class", "--out", "out", "--jobs", 1)
+
+    def exported():
+        cli(course, "export", "out", "--to", "csv", "--out", "final.csv")
+        return [row["total"] for row in rows(course / "final.csv")]
+
+    wrong = tiny("return 2 * x", "return 3 * x")
+    save(course / "class", {"student-a.py": wrong, "student-b.py": wrong})
+    grade()
+    # Typed before the next run, so these are about the first submissions.
+    sheets = {
+        "marks.csv": "student,question,score\nstudent-a,why,0\nstudent-b,why,1\n",
+        "overrides.csv": "student,question,score,reason\nstudent-b,double,1,A typo\n",
+    }
+    save(course / "out", sheets)
+    better = tiny("return 2 * x", "return 3 * x", "by construction", "by definition")
+    save(course / "class", {"student-a.py": better, "student-b.py": tiny()})
+    assert "Held back 2" in grade()
+    assert (
+        "has changed since the override of double (1)" in (course / "out/report.html").read_text()
+    )
+    assert exported() == ["", ""]
+    assert "0 settled, 2 waiting" in cli(course, "confirm", "out")
+    cli(course, "confirm", "out", "student-a", "why")
+    cli(course, "confirm", "out", "student-b", "--withdraw")
+    assert exported() == ["4", "9"]
+    assert results(course / "out", "student-b")["score"] == 9
+    assert "Held back" not in grade()
+
+
+def test_scores_are_written_first_and_each_wrong_answer_is_diagnosed_once(course, monkeypatch):
+    from autograder.batch.pool import LocalPool
+
+    seen, submit = [], LocalPool.submit
+
+    def spy(self, task, *arguments):
+        if task.__name__ == "diagnose":
+            seen.append(autograder.load_grades(course / "out")["total"].tolist())
+            if len(seen) == 1:
+                raise KeyboardInterrupt
+        return submit(self, task, *arguments)
+
+    monkeypatch.setattr(LocalPool, "submit", spy)
+    wrong = tiny("return 2 * x", "return 2 + x")
+    work = {"student-a.py": wrong, "student-b.py": wrong + b"\nnote = 1\n", "student-c.py": tiny()}
+    command = save(course / "class", work).parent, "grade", "tiny", "class", "--out", "out", "-j1"
+    cli(*command, status=130)
+    assert [row["total"] for row in grades(course / "out").values()] == ["4", "4", "8"]
+    assert "Ran 0 in" in cli(*command)
+    cli(*command)
+    assert seen == [[4, 4, 8]] * 2
+    for student in ("student-a", "student-b"):
+        assert "Passes with: return 2 * x" in cli(course, "explain", "out", student)

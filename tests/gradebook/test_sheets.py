@@ -7,7 +7,8 @@ import pytest
 
 from autograder.errors import AutograderError
 from autograder.gradebook import sheets
-from autograder.gradebook.sheets import Mark
+from autograder.gradebook.identity import PersonIndex
+from autograder.gradebook.sheets.scores import ScoreSheet, SheetScore
 from autograder.gradebook.tables import xlsx_bytes
 from autograder.intake.submission import Person
 
@@ -94,10 +95,21 @@ def test_sheets_import_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+def marks(path, kind="mark", maxima=POINTS):
+    return ScoreSheet(path, kind, PersonIndex(PEOPLE), maxima)
+
+
+def overrides(path):
+    return marks(path, "override", POINTS | {"total": 12, "penalty": 12})
+
+
 def test_marks(saved):
     rows = '7,Ｗhy.,"7,5",10,Clear\nstudent-b,why,,10,\nstudent-b,how,0,5,\nx,why,1,,\n7,wy,1,,\n'
-    sheet = sheets.read_marks(saved(MARKS + rows), PEOPLE, POINTS)
-    assert sheet.entries == {(A.id, "why"): Mark(7.5, "Clear"), ("student-b", "how"): Mark(0, "")}
+    sheet = marks(saved(MARKS + rows))
+    assert sheet.scores == {
+        (A.id, "why"): SheetScore(7.5, "Clear"),
+        ("student-b", "how"): SheetScore(0, ""),
+    }
     changed, student, question = sheet.notices
     assert "now worth 2" in changed and "'x'" in student and "Did you mean 'why'" in question
 
@@ -116,36 +128,37 @@ def test_marks(saved):
 )
 def test_bad_marks(saved, row, cause):
     with pytest.raises(AutograderError, match=rf"sheet\.csv, line \d.*{cause}"):
-        sheets.read_marks(saved(f"{MARKS}{row}\n"), PEOPLE, POINTS)
+        marks(saved(f"{MARKS}{row}\n"))
 
 
 def test_a_workbook_beside_the_sheet_counts(tmp_path, saved):
-    assert sheets.read_marks(tmp_path / "sheet.csv", PEOPLE, POINTS) == sheets.Sheet()
+    assert marks(tmp_path / "sheet.csv").scores == {}
     (tmp_path / "sheet.xlsx").write_bytes(xlsx_bytes([MARKS.split(","), [7, "why", 4]]))
-    sheet = sheets.read_marks(saved(MARKS + "7,why,,10,\n7,how,1,2,\n"), PEOPLE, POINTS)
-    assert [mark.score for mark in sheet.entries.values()] == [1, 4]
+    sheet = marks(saved(MARKS + "7,why,,10,\n7,how,1,2,\n"))
+    assert [mark.score for mark in sheet.scores.values()] == [1, 4]
     with pytest.raises(AutograderError, match=r"sheet\.xlsx, row 2.*sheet\.csv, line 2"):
-        sheets.read_marks(saved(MARKS + "7,why,5,10,\n"), PEOPLE, POINTS)
+        marks(saved(MARKS + "7,why,5,10,\n"))
 
 
 def test_overrides(saved):
     header = "student,question,score,reason\n"
     path = saved(header + "7,total,12,Appeal\n7,penalty,0,Ill\n")
-    assert sheets.read_overrides(path, PEOPLE, POINTS).entries == {
-        (A.id, "total"): Mark(12, "Appeal"),
-        (A.id, "penalty"): Mark(0, "Ill"),
+    assert overrides(path).scores == {
+        (A.id, "total"): SheetScore(12, "Appeal"),
+        (A.id, "penalty"): SheetScore(0, "Ill"),
     }
     with pytest.raises(AutograderError, match="line 2: gives no reason"):
-        sheets.read_overrides(saved(header + "7,why,1,\n"), PEOPLE, POINTS)
+        overrides(saved(header + "7,why,1,\n"))
 
 
 def test_extending_keeps_what_staff_typed(tmp_path, saved):
-    sheets.extend_marks(tmp_path / "new.csv", [("=a", "why", 10.0)])
+    marks(tmp_path / "new.csv").update({}, [("=a", "why")], set())
     assert (tmp_path / "new.csv").read_text() == MARKS + "'=a,why,,10,\n"
     typed = 'Marks\r\nBy;Question;Student;Score;Max\r\nTA;why;7;"1,5";10\r\nTrès bien;;;;'
     path = saved(typed, "cp1252")
     inode = path.stat().st_ino
-    sheets.extend_marks(path, [("007", "why", 10)])
+    marks(path).update({}, [(A.id, "why")], set())
     assert path.stat().st_ino == inode
-    sheets.extend_marks(path, [("007", "why", 10), ("007", "how", 2.5)])
-    assert path.read_bytes() == f"{typed}\r\n;how;007;;2,5\r\n".encode("cp1252")
+    marks(path, maxima=POINTS | {"how": 2.5}).update({}, [(A.id, "why"), (A.id, "how")], set())
+    extended = typed.replace("Très", ";how;student-a;;2,5\r\nTrès") + "\r\n"
+    assert path.read_bytes() == extended.encode("cp1252")
