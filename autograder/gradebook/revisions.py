@@ -29,7 +29,7 @@ def with_revision(
     if old is None or not old.folder:
         return new
     subjects = [*scheme.questions, TOTAL, PENALTY]
-    if new.files and new.files == old.files:
+    if new.revision == old.revision or (new.files and new.files == old.files):
         same = set(subjects) - _answers_found_since(scheme, old.result, new.result)
     else:
         same = _unchanged_subjects(scheme, old.result, new.result, overridden)

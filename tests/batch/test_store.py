@@ -118,6 +118,14 @@ def test_a_mark_survives_several_resubmissions_and_a_fault_of_the_grader(folder,
     assert marks(folder) == [2, None]
 
 
+def test_an_override_of_a_refused_submission_survives_a_regrade(folder, store):
+    refused = replace(work(files=""), result=SubmissionResult("refused"))
+    hand_in(store, refused)
+    give(store, Target("override", "student-a", "total"), 7, "Marked by hand")
+    hand_in(store, refused)
+    assert folder.gradebook().grades[0].total == 7
+
+
 def test_a_mark_for_an_empty_box_waits_once_the_answer_is_found(folder, store):
     hand_in(store, work(answer="", files="same"))
     give(store, A, 0)

@@ -132,19 +132,22 @@ def test_a_changed_check_reruns_only_its_own_question(course, monkeypatch):
     from autograder.course.cache import load_key
     from autograder.course.config import open_course
     from autograder.judging.grader import KeyGrader, grade
+    from autograder.judging.requests import CheckRequests
 
     def graded(known):
         grader = KeyGrader(load_key(open_course(course), "tiny"))
         with grader.sandbox:
             return grade(grader, {"tiny.py": POSITIVE_ONLY}, known).questions
 
-    before, asked, request = graded({}), set(), Requests.of
+    before, asked, request = graded({}), set(), CheckRequests.of
     change(
         course / CHECKS,
         "mistake(",
         '@check("summed")\ndef zero(rng):\n    return dict(x=0.0)\nmistake(',
     )
-    monkeypatch.setattr(Requests, "of", lambda self, q, n: asked.add(q.id) or request(self, q, n))
+    monkeypatch.setattr(
+        CheckRequests, "of", lambda self, q, n: asked.add(q.id) or request(self, q, n)
+    )
     after = graded(before)
     assert asked == {"summed"}
     assert after == graded({})
