@@ -195,7 +195,7 @@ def _write(path, rows, encoding="utf-8", **dialect):
     return path
 
 
-def _read(path):
+def read(path):
     data = path.read_bytes()
     text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     separator = max(",;\t", key=text.partition("\n")[0].count)
@@ -207,7 +207,7 @@ def imported(system, path, students, template=None, assignment="svm"):
 
     Given the template, also asserts that only students' cells in one column differ from it.
     """
-    header, *rows = _read(path)
+    header, *rows = read(path)
     assert all(len(row) == len(header) for row in rows)
     records = [dict(zip(header, row)) for row in rows]
     title = re.escape(assignment)
@@ -226,7 +226,7 @@ def imported(system, path, students, template=None, assignment="svm"):
         pattern, keys = rf"{title} Points Grade( <.*>)?", {"OrgDefinedId": sid, "Username": str}
     (column,) = (text for text in header if re.fullmatch(pattern, text))
     known = {(key, of(student)): student for key, of in keys.items() for student in students}
-    before = _read(template) if template else None
+    before = read(template) if template else None
     assert before is None or (before[0] == header and len(before) == len(rows) + 1)
     scores = {}
     for line, record in enumerate(records, 1):

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import authors, confirm, importing, instructors
+from autograder.cli import authors, confirm, importing, instructors, term
 from autograder.errors import AutograderError, GraderFault
 
 
@@ -60,5 +60,6 @@ for command in (
         instructors.export,
         instructors.upload,
     ),
+    term.term,
 ):
     main.add_command(command)

@@ -8,7 +8,8 @@ from autograder.gradebook.exports import export, table
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.roster import match, read_roster
 from autograder.intake.downloads import find_submissions
-from autograder.intake.submission import Person
+from autograder.intake.submission import OVER_LIMIT, Person
+from autograder.settings import QuestionSettings, Settings
 from tests import lms
 
 CLASS = [f"student-{letter}" for letter in "abcde"]
@@ -169,6 +170,60 @@ def test_blackboard_in_spanish(tmp_path, out):
     (template := tmp_path / "t.csv").write_text(text)
     export(book(tmp_path), "blackboard", out, template)
     assert out.read_text() == text + "7.5"
+
+
+def with_extra_credit(grades):
+    """The written question's 2 points become extra credit, and student a has them all."""
+    grades.grades[0] = grade(grades.grades[0].person, 8, 2)
+    return replace(grades, settings=Settings(questions={"why": QuestionSettings(2, extra=True)}))
+
+
+@pytest.mark.parametrize(
+    ("to", "effect"),
+    [("canvas", "accept"), ("blackboard", "accept"), ("moodle", "skip"), ("brightspace", "cap")],
+)
+def test_extra_credit_goes_past_the_maximum(tmp_path, out, to, effect):
+    grades = with_extra_credit(book(tmp_path, to, to))
+    column = "svm |9001" if to == "blackboard" else None
+    for points, scale, expected in [(None, False, "10"), (8, False, "10"), (100, True, "125")]:
+        template = points and lms.template(to, tmp_path / "t.csv", CLASS, points=points)
+        notices = export(grades, to, out, template, None if points else column, scale)
+        assert any(expected in row for row in lms.read(out))
+        (above,) = (notice for notice in notices if notice.startswith("Above the maximum"))
+        assert f"will {effect}" in above and above.endswith(f": {grades.grades[0].person.id}.")
+
+
+def test_extra_credit_in_otters_table(tmp_path, out):
+    export(with_extra_credit(book(tmp_path)), "otter", out)
+    assert out.read_text().splitlines()[1:3] == [
+        "points-per-question,8,2,8,1,--",
+        "student-a.py,8,2,10,1.25,Completed",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("held", "settled", "reason"),
+    [
+        ({"unconfirmed": ("q2",)}, {"unconfirmed": ()}, "the work changed"),
+        ({"flags": (OVER_LIMIT,)}, {"total_set_by_staff": True}, "limit on attempts"),
+    ],
+)
+@pytest.mark.parametrize("to", ["canvas", "otter", "csv"])
+def test_a_score_that_needs_staff_is_held_back(tmp_path, out, to, held, settled, reason):
+    grades = book(tmp_path, "canvas")
+    grades.grades[0] = replace(grades.grades[0], raw=None, **held)
+    assert any(reason in notice for notice in export(grades, to, out))
+    assert "7.5" not in out.read_text()
+    grades.grades[0] = replace(grades.grades[0], **settled)
+    export(grades, to, out)
+    assert "7.5" in out.read_text()
+
+
+def test_an_unconfirmed_mark_does_not_hold_back_the_automatic_score(tmp_path, out):
+    grades = book(tmp_path, "canvas")
+    grades.grades[0] = replace(grades.grades[0], unconfirmed=("why",))
+    export(grades, "canvas", out, auto_only=True)
+    assert lms.imported("canvas", out, CLASS)["student-a"] == 6
 
 
 def test_otter(tmp_path, out):

@@ -44,7 +44,7 @@ def otter_table(scores: ExportedScores) -> list[list[object]]:
         total = scores.final(grade)
         status = "Completed" if grade.status == "graded" else grade.status
         if total is None and grade.status == "graded":
-            status = "unmarked"
+            status = "unmarked" if grade.unmarked and not scores.auto_only else "unconfirmed"
         # Otter's users tell students apart by this column, and most files share one name.
         file = grade.person.id + PurePosixPath(grade.file).suffix
         fraction = round(total / most, 4) if total is not None and most else None

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.roster import is_ambiguous
+from autograder.intake.submission import OVER_LIMIT
 
+UNMARKED = "written answers are unmarked"
 AMBIGUOUS = "more than one match is possible"
 
 
-def why_not_final(grade: Grade, auto_only: bool = False) -> str | None:
+def why_not_final(grade: Grade, book: Gradebook, auto_only: bool = False) -> str | None:
     """Return why this grade cannot go on a record yet, or None if it can."""
+    skipped = book.written if auto_only else ()
     if (grade.automatic if auto_only else grade.total) is None:
         reasons = {"missing": "no submission", "grader_error": "the grader failed"}
         return reasons.get(grade.status, "no score")
     if grade.unmarked and not auto_only:
-        return "written answers are unmarked (mark them, or use --auto-only)"
+        return UNMARKED
+    if set(grade.unconfirmed) - set(skipped):
+        return "a mark or override is in doubt (see `autograder confirm`)"
+    if not grade.total_set_by_staff and any(flag.startswith(OVER_LIMIT) for flag in grade.flags):
+        return "over Gradescope's limit on attempts (give a total in overrides.csv)"
     return None
 
 
@@ -38,12 +45,13 @@ class ExportedScores:
     @property
     def maximum(self) -> float:
         """Return what the exported scores are out of."""
-        return sum(self.points.values()) if self.book.out_of is None else self.book.out_of
+        return replace(self.book, points=self.points).maximum
 
     def final(self, grade: Grade) -> float | None:
         """Return a student's score, or leave them out and return None if it is not final."""
-        if reason := why_not_final(grade, self.auto_only):
-            self.leave_out(grade, reason)
+        if reason := why_not_final(grade, self.book, self.auto_only):
+            advice = " (mark them, or use --auto-only)" if reason == UNMARKED else ""
+            self.leave_out(grade, reason + advice)
             return None
         return grade.automatic if self.auto_only else grade.total
 

@@ -1,0 +1,72 @@
+"""The `term` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autograder.cli import options
+
+
+@click.command(
+    epilog=options.example(
+        "term graded/svm graded/density --roster roster.csv --out term.csv",
+        "term graded/* --to canvas --template gradebook.csv --column Homework --out upload.csv",
+    )
+)
+@click.argument(
+    "folders",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The file to write: CSV, or a workbook if it ends in .xlsx.",
+)
+@options.roster
+@click.option("--details", is_flag=True, help="Add names, dropped scores and where slip days went.")
+@click.option(
+    "--to",
+    type=click.Choice(["canvas", "moodle", "blackboard", "brightspace"]),
+    help="Write only the totals, for this LMS.",
+)
+@click.option("--template", type=options.FILE, help="The LMS's own download, to fill in.")
+@click.option("--column", metavar="HEADING", help="The LMS's column for the total.")
+@click.option("--scale/--no-scale", default=None, help="What to do if it is not out of 100.")
+def term(folders: tuple[Path, ...], out: Path, roster: Path | None, **output: Any) -> None:
+    """Add up a term's grading folders, with weights, drops and slip days."""
+    from autograder.cli.terminal import say
+    from autograder.course.config import find_root, open_course
+    from autograder.errors import AutograderError
+    from autograder.gradebook.folder import GradingFolder
+    from autograder.gradebook.roster import read_roster
+    from autograder.gradebook.term import TermAssignment, term_grades, write_term
+
+    if roster and out.resolve() == roster.resolve():
+        raise AutograderError(f"{out} is the roster. Choose another --out.")
+    course = open_course(find_root(Path.cwd()) or find_root(folders[0].resolve()))
+    books = [GradingFolder(folder).gradebook() for folder in folders]
+    # Today's weights, so that changing one needs no regrade.
+    assignments = [TermAssignment(book, course.settings(book.assignment).weight) for book in books]
+    grades = term_grades(assignments, course.term, read_roster(roster) if roster else None)
+    outdated = [
+        f"{book.assignment}: its deadline or late policy has changed since it was graded, and the "
+        "earlier one is used. Grade it again."
+        for book, now in ((book, course.settings(book.assignment)) for book in books)
+        if (book.settings.due, book.settings.late) != (now.due, now.late)
+    ]
+    for notice in outdated + grades.notices + write_term(grades, out, **output):
+        say(notice)
+    weights = ", ".join(f"{a.name} {a.weight:g}" for a in grades.assignments)
+    say(
+        f"Weights: {weights}. Slip days: {course.term.slip_days}. "
+        f"Lowest scores dropped: {course.term.drop_lowest}."
+    )
+    finished = sum(row.total is not None for row in grades.rows)
+    say(f"Wrote {out}, with a total for {finished} of {len(grades.rows)} students.")
