@@ -21,6 +21,7 @@ from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
+from autograder.gradebook.late import written_points_warning
 from autograder.gradebook.roster import match, read_roster
 from autograder.gradebook.sheet_sync import read_sheets
 from autograder.gradebook.sheets import check_extensions, read_extensions
@@ -129,6 +130,8 @@ def _begin_run(
     notices, settings = [*download.notices], scheme.settings
     if settings.due and download.system == "canvas":
         notices.append("Canvas gives no submission times. Those that it marks late are flagged.")
+    if download.system == "gradescope" and (warning := written_points_warning(scheme)):
+        notices.append(warning)
     if roster is None and (roster := store.run().roster):
         # Without it, marks and extensions that name students by its details would lapse.
         notices.append("Using the roster of the earlier run. Give --roster to replace it.")

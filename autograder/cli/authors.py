@@ -151,6 +151,7 @@ def bundle(name: str, out: Path) -> None:
     """Write the students' zip and the Gradescope zip."""
     from autograder.authoring.bundle import bundle as write_zips
     from autograder.course.config import open_course
+    from autograder.gradebook.late import written_points_warning
     from autograder.judging.scheme import rounded, scheme_of
 
     key, (handout, autograder) = write_zips(open_course(), name, out)
@@ -160,3 +161,7 @@ def bundle(name: str, out: Path) -> None:
     if key.written:
         written = ", ".join(f"{q} ({rounded(scheme.questions[q].points):g})" for q in key.written)
         click.echo(f"Enable manual grading, and add these to the outline: {written}.")
+    if key.settings.leaderboard:
+        click.echo("Enable the leaderboard. Students see it at once, hidden checks' metrics too.")
+    if warning := written_points_warning(scheme):
+        click.echo(warning)

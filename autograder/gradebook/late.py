@@ -34,13 +34,8 @@ def penalty_share(days_late: int, policy: Late) -> Fraction:
     return min(Fraction(1), days_late * exact(policy.percent_per_day) / 100)
 
 
-def lateness(
-    scheme: Scheme,
-    submission: Submission,
-    extensions: Sequence[Extension],
-    granted: Sequence[datetime] = (),
-) -> Lateness:
-    """Return how late a submission is. `granted` are personal due dates from Gradescope.
+def lateness(scheme: Scheme, submission: Submission, extensions: Sequence[Extension]) -> Lateness:
+    """Return how late a submission is.
 
     The latest deadline counts: the class's, or that of any member of the group.
     """
@@ -49,7 +44,7 @@ def lateness(
         return Lateness(flag=_MARKED_LATE if submission.marked_late else "")
     found = (extension_for(extensions, person, scheme.name) for person in submission.people)
     extended = [extension.deadline(class_due) for extension in found if extension]
-    due = max([class_due, *extended, *granted], key=datetime.timestamp)
+    due = max([class_due, *extended, submission.extended_to or class_due], key=datetime.timestamp)
     due = due.astimezone(class_due.tzinfo)
     if submission.submitted is None:
         return _without_a_time(submission, due if due != class_due else None)

@@ -5,38 +5,43 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import importlib
-import json
 import os
 import sys
 import time
-from datetime import datetime, timedelta
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from autograder.checker.display import printable
 from autograder.course.key import KEY_FILE, Key
+from autograder.diagnosing import diagnose, needs_diagnosis
 from autograder.files import write
-from autograder.gradebook.late import lateness
-from autograder.gradebook.sheets import Extension
+from autograder.gradebook.late import Lateness, lateness, penalty_share
 from autograder.gradebook.student import Student
-from autograder.gradescope.metadata import Metadata, read_metadata
+from autograder.gradescope.attempts import attempt_note, over_limit_results, used_attempts
+from autograder.gradescope.extensions import EXTENSIONS_FILE, load_extensions
+from autograder.gradescope.metadata import STATUSES_BEFORE, Metadata, read_metadata
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Person, Upload
 from autograder.intake.uploads import read_uploads
 from autograder.judging.documents import Ungradable
 from autograder.judging.grader import KeyGrader, grade
-from autograder.pages.results import results_of, to_json
+from autograder.judging.result import SubmissionResult
+from autograder.judging.scheme import Scheme
+from autograder.pages.results import results_of, to_json, total_visibility
 from autograder.pages.student_view import student_view
 from autograder.sandbox.policy import GAPS
 
 DEADLINE_SHARE = 0.85
 """Of Gradescope's time limit. Past its own limit, Gradescope throws away the results."""
 
+_PRIVATE = ("source", "submission", "results", "submission_metadata.json")
+
 
 def main(root: Path, self_test: bool = False) -> int:
+    """Grade the submission in `root`, which is laid out as /autograder. Return the exit status."""
     began = time.monotonic()
-    private = [
-        root / name for name in ("source", "submission", "results", "submission_metadata.json")
-    ]
+    private = [root / name for name in _PRIVATE]
     for path in private:
         # Gradescope makes these anew for each run, so permissions from set-up are gone.
         with contextlib.suppress(OSError):
@@ -47,104 +52,95 @@ def main(root: Path, self_test: bool = False) -> int:
     with grader.sandbox:
         if self_test:
             return _self_test(grader)
-        results = _results(root, grader, read_metadata(root / "submission_metadata.json"))
-    write(root / "results" / "results.json", to_json(results))
+        metadata = read_metadata(root / "submission_metadata.json")
+        for results in _results_so_far(root, grader, metadata):
+            results["extra_data"] |= _for_later(metadata)
+            write(root / "results" / "results.json", to_json(results))
+    # Only staff see the standard output.
+    for flag in results["extra_data"].get("for_staff", ()):
+        print(f"For staff: {printable(flag)}")
+    _print_gaps(results["extra_data"].get("not_enforced", ()))
     return 0
 
 
-def _results(root: Path, grader: KeyGrader, metadata: Metadata) -> dict[str, Any]:
-    scheme, settings = grader.scheme, grader.key.settings
-    if settings.attempts and len(metadata.earlier) >= settings.attempts:
-        return _over_limit(
-            metadata.earlier[settings.attempts - 1], settings.attempts, settings.hidden_visibility
-        )
-    submission = dataclasses.replace(
-        metadata.submission, uploads=(Upload("submission", root / "submission"),)
-    )
+def _results_so_far(root: Path, grader: KeyGrader, metadata: Metadata) -> Iterator[dict[str, Any]]:
+    """Yield the results as soon as there is a score, and again once they have diagnoses."""
+    scheme, limit = grader.scheme, grader.key.settings.attempts
+    if limit and len(used_attempts(metadata.earlier)) >= limit:
+        yield over_limit_results(metadata.earlier, limit, total_visibility(scheme))
+        return
+    extensions = load_extensions((root / "source" / EXTENSIONS_FILE).read_bytes())
+    late = lateness(scheme, metadata.submission, extensions)
+    folder = Upload("submission", root / "submission")
+    submission = dataclasses.replace(metadata.submission, uploads=(folder,))
     try:
-        result = grade(grader, read_uploads(submission, settings.limits))
+        uploads = read_uploads(submission, scheme.settings.limits)
     except Refused as refusal:
-        result = Ungradable("refused", str(refusal)).result
-    late = lateness(
-        scheme, submission, read_extensions(root / "source" / "extensions.json"), metadata.granted
-    )
-    results = results_of(student_view(scheme, Student(Person("student"), result, late=late)))
+        yield _results(scheme, Ungradable("refused", str(refusal)).result, late, metadata)
+        return
+    result = grade(grader, uploads)
+    yield _results(scheme, result, late, metadata)
+    if needs_diagnosis(result):
+        yield _results(scheme, diagnose(grader, uploads, result), late, metadata)
+
+
+def _results(
+    scheme: Scheme, result: SubmissionResult, late: Lateness, metadata: Metadata
+) -> dict[str, Any]:
+    """Return `results_of`, with what only Gradescope needs."""
+    flags = tuple(_deadline_flags(scheme, late, metadata))
+    student = Student(Person("student"), result, late=late, flags=flags)
+    results = results_of(student_view(scheme, student))
     if results["score"] is None:
         results["score"] = 0  # Gradescope accepts nothing else; the text says what it means
-    if settings.attempts and result.status == "graded":
-        results["output"] += (
-            f"\nThis was attempt {len(metadata.earlier) + 1} of {settings.attempts}."
-        )
+    if limit := scheme.settings.attempts:
+        note = attempt_note(metadata.earlier, limit, result.status)
+        results["output"] = f"{results['output']}\n{note}".lstrip()
     return results
 
 
-def _over_limit(score: float, limit: int, visibility: str) -> dict[str, Any]:
-    text = (
-        f"You have used all {limit} attempts, so this one was not graded. The score of attempt "
-        f"{limit} stands."
-    )
-    return {
-        "score": score,
-        "output": text,
-        "output_format": "text",
-        "stdout_visibility": "hidden",
-        "extra_data": {"status": "over_limit"},
-        # While a test is hidden, so is the total, which includes hidden points.
-        "tests": [{"name": f"Attempt {limit}", "score": score, "visibility": visibility}],
-    }
-
-
-def write_extensions(extensions: list[Extension]) -> bytes:
-    """Without the reasons, which are nobody else's business."""
-    rows = [
-        [
-            e.student,
-            e.due and e.due.isoformat(),
-            None if e.extra is None else e.extra.total_seconds(),
-            e.assignment,
-            e.line,
-        ]
-        for e in extensions
-    ]
-    return json.dumps(rows).encode()
-
-
-def read_extensions(path: Path) -> list[Extension]:
-    return [
-        Extension(
-            student,
-            due and datetime.fromisoformat(due),
-            None if extra is None else timedelta(seconds=extra),
-            *rest,
+def _deadline_flags(scheme: Scheme, late: Lateness, metadata: Metadata) -> Iterator[str]:
+    """Yield a flag if work that is on time for Gradescope loses points by the config's deadline."""
+    due, submitted = metadata.due, metadata.submission.submitted
+    if due and submitted and submitted <= due and penalty_share(late.days, scheme.settings.late):
+        yield (
+            f"This is late by the config's `due` ({scheme.settings.due}), but on time by "
+            f"Gradescope's due date ({due:%Y-%m-%d %H:%M %z}). If you moved the deadline, change "
+            "the config, bundle again and regrade."
         )
-        for student, due, extra, *rest in json.loads(path.read_bytes())
-    ]
+
+
+def _for_later(metadata: Metadata) -> dict[str, Any]:
+    """Return the `extra_data` for the next attempt's run, and for grading Gradescope's export."""
+    statuses = {attempt.time: attempt.status for attempt in metadata.earlier if attempt.status}
+    extended_to = metadata.submission.extended_to
+    extension = {"extended_to": extended_to.isoformat()} if extended_to else {}
+    return {STATUSES_BEFORE: statuses, **extension}
 
 
 def _self_test(grader: KeyGrader) -> int:
-    """Grade the reference, so that a broken image fails when it is built."""
-    key = grader.key
-    for library in key.settings.allowed_imports:
-        importlib.import_module(library)
-    result = grade(grader, {"reference.py": "\n".join(key.references.values()).encode()})
-    for gap in result.gaps:
-        print(f"Not enforced while building: {GAPS[gap]}.")
-    problems = [
-        outcome.detail
-        for a in result.questions.values()
-        for outcome in a.checks
-        if not outcome.passed
-    ]
-    if result.status != "graded" or problems:
-        print(
-            "The reference does not earn full marks in this image:",
-            *result.flags,
-            *problems[:3],
-            sep="\n",
-        )
+    """Grade the master, so that a broken image fails when it is built. Return the exit status."""
+    for library in grader.key.settings.allowed_imports:
+        try:
+            importlib.import_module(library)
+        except ImportError as error:
+            print(f"The assignment allows {library}, which this image cannot import ({error}).")
+            return 1
+    result = grade(grader, grader.key.solution)
+    results = results_of(student_view(grader.scheme, Student(Person("reference"), result)))
+    _print_gaps(result.gaps)
+    failed = [c for question in result.questions.values() for c in question.checks if not c.passed]
+    if result.status != "graded" or failed:
+        print("The reference does not earn full marks in this image:")
+        print(*result.all_flags(), *(check.detail for check in failed[:3]), sep="\n")
         return 1
-    print(f"The reference earns all {float(grader.scheme.possible):g} points.")
+    print(f"The reference earns all {results['score']:g} points.")
     return 0
+
+
+def _print_gaps(gaps: list[str]) -> None:
+    for gap in gaps:
+        print(f"Not enforced: {GAPS[gap]}.")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,8 @@ class Submission:
     """Whether the download calls it late, where it says that in place of a time, as Canvas does."""
     flags: tuple[str, ...] = ()
     """Reasons for staff to look."""
+    extended_to: datetime | None = None
+    """A later due date that Gradescope gave one of these students."""
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,6 @@ class SubmittedFiles:
     """Archives that could be read only in part."""
 
 
-Found = SubmittedFiles  # the earlier name, until its users have switched
-
-
 def find_documents(
     uploads: dict[str, bytes], assignment: str, names: Collection[str], limits: Limits
 ) -> SubmittedFiles:

@@ -9,10 +9,7 @@ from functools import lru_cache
 import nh3
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
-
-from autograder.pages.borrow import borrow
-
-_nbconvert = borrow("nbconvert", "filters/markdown_mistune.py", ["mistune"])
+from nbconvert.filters import markdown_mistune as _nbconvert
 
 _MATHML = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
 munderover mtable mtr mtd mstyle mpadded mphantom"""

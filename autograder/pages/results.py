@@ -1,4 +1,8 @@
-"""results.json, in Gradescope's format."""
+"""results.json, in Gradescope's format.
+
+Gradescope hides a student's total for as long as any entry is hidden. So what only staff may read
+goes into `extra_data`, and never into an entry.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +10,15 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.checker.wording import report
-from autograder.judging.scheme import rounded
-from autograder.pages.otter_results import Part, gradescope_tests
+from autograder.gradebook.late import penalty_share
+from autograder.gradebook.leaderboard import leaderboard_values
+from autograder.judging.scheme import Scheme, rounded
+from autograder.pages.result_entries import scored_entries
 from autograder.pages.student_view import StudentView
-from autograder.sandbox.policy import GAPS
 
-_WHEN = {
+TEXT_FORMATS = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
+
+_WHEN_SHOWN = {
     "after_published": "You will see them when grades are published.",
     "after_due_date": "You will see them after the due date.",
     "hidden": "Their results are not shown.",
@@ -20,111 +26,72 @@ _WHEN = {
 
 
 def results_of(view: StudentView) -> dict[str, Any]:
-    """Whatever is visible at once comes from the public checks alone."""
+    """Return a student's results. The text that is visible at once rests on public checks alone."""
+    from autograder.pages.otter_results import gradescope_tests
+
+    result, settings = view.result, view.scheme.settings
+    entries = [] if result.status == "grader_error" else scored_entries(view)
+    output = [*(result.public or result).notes, view.student.late.note, *_still_to_come(view)]
+    results = {
+        "score": view.grade.total,
+        "output": "\n".join(filter(None, output)),
+        **TEXT_FORMATS,
+        "stdout_visibility": "hidden",
+        "extra_data": {
+            "status": result.status,
+            "not_enforced": result.gaps,
+            "for_staff": list(view.grade.flags),
+        },
+        "tests": [*gradescope_tests(entries), *_unscored_entries(view)],
+    }
+    if settings.leaderboard:
+        results["leaderboard"] = [
+            {"name": metric, "value": value, "order": settings.leaderboard[metric]}
+            for metric, value in leaderboard_values(settings, result).items()
+        ]
+    return results
+
+
+def total_visibility(scheme: Scheme) -> str:
+    """Return when students may see a figure that includes every check."""
+    has_hidden = any(any(points.hidden) for points in scheme.automatic.values())
+    return scheme.settings.hidden_visibility if has_hidden else "visible"
+
+
+def to_json(results: dict[str, Any]) -> str:
+    return json.dumps(results, allow_nan=False) + "\n"
+
+
+def _unscored_entries(view: StudentView) -> Iterator[dict[str, str]]:
+    """Yield the entries that explain the total."""
     scheme, result, grade = view.scheme, view.result, view.grade
-    later = scheme.settings.hidden_visibility
-    early = result.public or result
-    tests = []
-    if result.status != "grader_error":
-        tests = [dict(test) for q in scheme.automatic for test in _tests(view, q)]
-        parts = []
-        for question in scheme.written:
-            if (score := grade.scores[question]) is not None:
-                possible = rounded(scheme.questions[question].points)
-                parts.append(
-                    Part(
-                        question, score, possible, view.comment(question), later, score >= possible
-                    )
-                )
-        tests += gradescope_tests(parts)
-    remarks = [
-        *(result.notes if result.public else ()),
-        *(view.comment(c) for c in ("penalty", "total")),
-    ]
+    share = penalty_share(grade.days_late, scheme.settings.late)
+    if share and grade.unmarked and not grade.penalty_set_by_staff:
+        text = (
+            f"{float(100 * share):g}% has been taken off the automatic points. Staff take the same "
+            f"percentage off these when they are marked: {', '.join(grade.unmarked)}."
+        )
+        yield {"name": "Late penalty", "output": text, "visibility": "visible"}
+    decided = [view.comment("penalty"), view.comment("total")]
+    remarks = [*(result.notes if result.public else ()), *decided]
     if grade.penalty:
         remarks.append(f"Raw score {grade.raw:g}, less a late penalty of {grade.penalty:g}.")
-    if any(remarks):
-        tests.append(
-            {"name": "Final score", "output": "\n".join(filter(None, remarks)), "visibility": later}
-        )
-    if staff := [*grade.flags, *(f"Not enforced: {GAPS[gap]}." for gap in result.gaps)]:
-        tests.append({"name": "For staff", "output": "\n".join(staff), "visibility": "hidden"})
-    return {
-        "score": grade.total,
-        "output": "\n".join(filter(None, [*early.notes, view.student.late.note, *_pending(view)])),
-        "output_format": "text",
-        "test_output_format": "text",
-        "test_name_format": "text",
-        "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status, "not_enforced": result.gaps},
-        "tests": tests,
-    }
+    if text := "\n".join(filter(None, remarks)):
+        later = scheme.settings.hidden_visibility if any(decided) else total_visibility(scheme)
+        yield {"name": "Final score", "output": text, "visibility": later}
 
 
-def _tests(view: StudentView, question: str) -> list[dict[str, Any]]:
-    return gradescope_tests(list(_parts(view, question)))
-
-
-def _parts(view: StudentView, question: str) -> Iterator[Part]:
-    worth, later = view.scheme.questions[question], view.scheme.settings.hidden_visibility
-    answer = view.result.questions.get(question)
-    early = (view.result.public or view.result).questions.get(question)
-    shown = early and early.before_publication()
-    public, score = rounded(worth.earned(shown)), view.grade.scores[question] or 0.0
-    if not all(worth.hidden):
-        text = (
-            report(shown.checks, shown.mistake.text if shown.mistake else "", shown.notes)
-            if shown
-            else "Not run."
-        )
-        passed = bool(shown and shown.passed)
-        yield Part(
-            f"{question}: public checks", public, rounded(worth.public), text, "visible", passed
-        )
-    hidden = 0.0
-    if any(worth.hidden):
-        outcomes = [outcome for outcome in answer.checks if outcome.hidden] if answer else []
-        hidden = rounded(worth.earned_hidden(answer))
-        new = (
-            [note for note in answer.notes if not shown or note not in shown.notes]
-            if answer
-            else []
-        )
-        text = (
-            report(outcomes, answer.mistake.text if answer.mistake else "", new)
-            if answer
-            else "Not run."
-        )
-        passed = bool(answer) and all(outcome.passed for outcome in outcomes)
-        yield Part(
-            f"{question}: hidden checks",
-            hidden,
-            rounded(worth.points - worth.public),
-            text,
-            later,
-            passed,
-        )
-    if abs(difference := round(score - public - hidden, 5)) > 2e-5:
-        reason = (
-            view.comment(question)
-            or "The public checks' points, corrected in the light of the hidden ones."
-        )
-        yield Part(f"{question}: adjustment", difference, 0, reason, later, difference > 0)
-
-
-def _pending(view: StudentView) -> Iterator[str]:
+def _still_to_come(view: StudentView) -> Iterator[str]:
+    """Yield a sentence each about the hidden checks and the unmarked answers."""
     scheme = view.scheme
     if view.result.status != "graded":
         return
-    hidden = scheme.possible - sum(worth.public for worth in scheme.automatic.values())
-    if hidden and (when := _WHEN.get(scheme.settings.hidden_visibility)):
+    public = sum(points.public for points in scheme.automatic.values() if not points.extra)
+    hidden, when = scheme.possible - public, _WHEN_SHOWN.get(scheme.settings.hidden_visibility)
+    if hidden and when:
         yield (
             f"Hidden checks, worth {rounded(hidden):g} of the {rounded(scheme.possible):g} points, "
             f"try other inputs: passing the public ones does not mean full marks. {when}"
         )
     if view.grade.unmarked:
         yield f"Staff will mark these by hand: {', '.join(view.grade.unmarked)}."
-
-
-def to_json(results: dict[str, Any]) -> str:
-    return json.dumps(results, allow_nan=False) + "\n"

@@ -204,7 +204,7 @@ def test_extra_credit_in_otters_table(tmp_path, out):
 @pytest.mark.parametrize(
     ("held", "settled", "reason"),
     [
-        ({"unconfirmed": ("q2",)}, {"unconfirmed": ()}, "the work changed"),
+        ({"unconfirmed": ("q2",)}, {"unconfirmed": ()}, "a mark or override waits"),
         ({"flags": (OVER_LIMIT,)}, {"total_set_by_staff": True}, "limit on attempts"),
     ],
 )

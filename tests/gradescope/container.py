@@ -60,11 +60,14 @@ def valid_results(root):
         (root / "results/results.json").read_bytes().decode("ascii"), parse_constant=refuse
     )
     formats = "output_format test_output_format test_name_format"
-    assert set(results) <= {*f"score output tests stdout_visibility extra_data {formats}".split()}
+    keys = f"score output tests stdout_visibility extra_data leaderboard {formats}"
+    assert set(results) <= set(keys.split())
     assert type(results["score"]) in (int, float)
     assert results["output_format"] == "text"
     for test in results.get("tests", ()):
-        assert set(test) <= {"name", "score", "max_score", "output", "status", "visibility"}
+        assert set(test) <= {
+            *["name", "score", "max_score", "output", "status", "visibility", "extra_data"]
+        }
         assert test["visibility"] in ("visible", "hidden", "after_due_date", "after_published")
         assert test.get("status", "passed") in ("passed", "failed")
         assert len(test.get("output", "")) < 100_000

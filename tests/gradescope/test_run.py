@@ -1,16 +1,35 @@
+"""The zip's run_autograder, in a folder laid out as Gradescope's container."""
+
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import zipfile
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+import yaml
 
+from autograder.gradescope.run import main
+from tests import lms
 from tests.gradescope.container import submissions, submit, unpack, valid_results
-from tests.support import ROOT, change, cli, grades, save, tiny, visible
+from tests.support import (
+    ROOT,
+    TINY_CHECKS,
+    change,
+    cli,
+    grades,
+    save,
+    tiny,
+    tiny_course,
+    visible,
+)
 
-as_root = os.geteuid() == 0
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+RIGHT, HALF = {"tiny.py": tiny()}, {"tiny.py": tiny("np.sum(double(x))", "0")}
+LONE_PDF = {"tiny.pdf": b"%PDF-1.4"}
 
 
 @pytest.fixture(scope="module")
@@ -22,13 +41,35 @@ def container():
         yield unpack(Path(temporary, "svm-gradescope.zip"), Path(temporary, "autograder"))
 
 
-def run(root, files, metadata="", python=sys.executable, **environment):
-    submit(root, files, metadata)
-    subprocess.run(
-        [root / "run_autograder"],
-        cwd=root,
-        env={**os.environ, "AUTOGRADER_PYTHON": python, **environment},
+@pytest.fixture(scope="module")
+def strict(tmp_path_factory):
+    """A course with a limit on attempts and a deadline, what `bundle` said, and its container."""
+    course = tiny_course(tmp_path_factory.mktemp("strict"))
+    rules = """  tiny:
+    attempts: 3
+    hidden_visibility: visible
+    due: 2030-01-15 23:59
+    late: {percent_per_day: 12.5, grace_minutes: 30}"""
+    change(course / "grading_config.yaml", "  tiny:", rules)
+    save(
+        course,
+        {"extensions.csv": "student,days,reason\nstudent-d@example.edu,2,a private matter\n"},
     )
+    said = cli(course, "bundle", "tiny")
+    return course, said, unpack(course / "dist/tiny-gradescope.zip", course / "autograder")
+
+
+def run(root, files, metadata=""):
+    """Run the grader in this process, which saves its start-up."""
+    submit(root, files, metadata)
+    assert main(root) == 0
+    return valid_results(root)
+
+
+def run_script(root, files, python=sys.executable):
+    submit(root, files)
+    environment = {**os.environ, "AUTOGRADER_PYTHON": python}
+    subprocess.run([root / "run_autograder"], cwd=root, env=environment)
     return valid_results(root)
 
 
@@ -37,7 +78,7 @@ def bundled(course):
     return unpack(course / "dist/tiny-gradescope.zip", course / "autograder")
 
 
-@pytest.mark.parametrize("name", submissions(""))
+@pytest.mark.parametrize("name", [name for name in submissions("") if name != "wrong"])
 def test_deserved_scores(container, name):
     files, score = submissions(container)[name]
     results = run(container, files)
@@ -45,104 +86,117 @@ def test_deserved_scores(container, name):
     assert sum(test.get("max_score", 0) for test in results["tests"]) == 90
 
 
-@pytest.mark.skipif(not as_root, reason="only root can become another user")
+@as_root
 @pytest.mark.parametrize("name", ["libraries", "snooping"])
-def test_another_user_stands_in_for_landlock(container, name):
+def test_another_user_stands_in_for_landlock(container, name, monkeypatch, capsys):
+    monkeypatch.setenv("AUTOGRADER_SANDBOX", "no-landlock")
     files, score = submissions(container)[name]
-    results = run(container, files, AUTOGRADER_SANDBOX="no-landlock")
+    results = run(container, files)
     assert (results["score"], results["extra_data"]["not_enforced"]) == (score, ["shared"])
+    assert "Not enforced: " in capsys.readouterr().out
 
 
-def test_students_see_public_checks_with_hints_and_hear_of_hidden_ones(container):
-    results = run(container, submissions(container)["wrong"][0], {})
+def test_the_script_shows_public_checks_with_hints_and_tells_of_hidden_ones(container):
+    files, score = submissions(container)["wrong"]
+    results = run_script(container, files)
+    assert results["score"] == score
     assert "mean of the losses" in visible(results)
     assert "Hidden checks, worth 67.5 of the 90 points" in results["output"]
     assert "Points on both sides" not in visible(results)
-    assert {t["visibility"] for t in results["tests"] if "hidden" in t["name"]} == {
-        "after_published"
-    }
+    later = {t["visibility"] for t in results["tests"] if "hidden" in t["name"]}
+    assert later == {"after_published"}
 
 
 def test_a_broken_grader_still_leaves_a_valid_file(container):
-    results = run(container, {}, python="/bin/false")
+    results = run_script(container, {}, python="/bin/false")
     assert results["extra_data"]["status"] == "grader_error"
     assert "not your fault" in results["output"]
 
 
-def test_the_self_test_passes_only_for_a_working_image(container):
-    def self_test(*prelude):
-        code = "; ".join(
-            [
-                *prelude,
-                "from autograder.gradescope.run import *",
-                f"sys.exit(main(Path({str(container)!r}), True))",
-            ]
-        )
-        return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-
-    assert "earns all 90 points" in self_test().stdout
-    assert self_test("import sys", "sys.executable = '/bin/false'").returncode == 1
+def test_the_self_test_passes_only_for_a_working_image(strict, monkeypatch, capsys):
+    assert main(strict[2], self_test=True) == 0
+    assert "earns all 8 points" in capsys.readouterr().out
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    assert main(strict[2], self_test=True) == 1
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    monkeypatch.setattr("autograder.gradescope.run.grade", None)
+    assert main(strict[2], self_test=True) == 1
+    assert "allows numpy, which this image cannot import" in capsys.readouterr().out
 
 
-def test_its_own_deadline_keeps_what_was_earned(course):
-    change(
-        course / "grading_config.yaml",
-        "0.4",
-        "900",
-        "  tiny:",
-        "  tiny:\n    gradescope_minutes: 0.15",
+def test_its_own_deadline_keeps_what_was_earned(course, capsys):
+    limit = "  tiny:\n    gradescope_minutes: 0.1"
+    change(course / "grading_config.yaml", "0.4", "900", "  tiny:", limit)
+    slow = tiny(
+        "return np.sum(double(x))", "sum(range(10**12 * (len(x) > 3)))\n    return np.sum(double(x))"
     )
-    slow = tiny("return np.sum(double(x))", "while len(x) > 3: pass\n    return np.sum(double(x))")
-    submit(root := bundled(course), {"tiny.py": slow})
-    subprocess.run([sys.executable, "-m", "autograder.gradescope.run", root], check=True)
-    results = valid_results(root)
+    results = run(bundled(course), {"tiny.py": slow})
     assert results["score"] == 5
-    assert "ran out of time" in results["tests"][-1]["output"]
+    assert "ran out of time" in results["extra_data"]["for_staff"][0]
+    assert "For staff: summed: the grader ran out of time" in capsys.readouterr().out
+    assert "hidden" not in {test["visibility"] for test in results["tests"]}
 
 
-def attempt(day, score, **more):
-    return {
-        "submission_time": f"2030-01-{day:02}T10:00:00.000000-08:00",
-        "score": score,
-        "autograder_error": False,
-        **more,
-    }
+def test_a_time_limit_that_gradescope_does_not_offer(course):
+    change(course / "grading_config.yaml", "  tiny:", "  tiny:\n    gradescope_minutes: 60")
+    assert "40 minutes at most" in cli(course, "bundle", "tiny", status=1)
+    assert not (course / "dist").exists()
+    cli(course, "build")  # a course that never uses Gradescope goes on working
 
 
-def test_the_attempt_limit(course):
-    change(course / "grading_config.yaml", "  tiny:", "  tiny:\n    attempts: 2")
-    root = bundled(course)
-    free = [
-        attempt(2, 0, autograder_error=True),
-        attempt(3, 0, results={"extra_data": {"status": "no_code"}}),
-        attempt(20, 1),
-    ]
-    metadata = {
-        "created_at": "2030-01-10T10:00:00.123456-08:00",
-        "users": [],
-        "previous_submissions": [attempt(4, "3.5"), *free],
-    }
-    results = run(root, {"tiny.py": tiny()}, metadata)
-    assert (results["score"], results["output"][-20:]) == (8, " was attempt 2 of 2.")
-    metadata["previous_submissions"] += [attempt(1, 6.0, results=None), attempt(5, 7)]
-    results = run(root, {"tiny.py": tiny()}, metadata)
-    assert results["score"] == 3.5
-    assert "3.5" not in visible(results)
+def test_a_wrong_answer_is_diagnosed(strict):
+    results = run(strict[2], {"tiny.py": tiny("np.sum(double(x))", "np.mean(double(x))")})
+    failed = [test for test in results["tests"] if test["status"] == "failed"]
+    assert len(failed) == 2
+    for test in failed:
+        (line,) = (d for d in test["extra_data"]["diagnosis"] if d["kind"] == "line")
+        assert line["code"] == "return np.mean(double(x))"
+    assert "np.sum" not in json.dumps(results)
 
 
-def test_the_late_policy_is_the_same_as_locally(course):
-    from tests import lms
+def attempts_in_turn(root, *submitted):
+    """Yield each attempt's results. As on Gradescope, only the latest earlier results are given."""
+    earlier = []
+    for day, files in enumerate(submitted, 1):
+        time = f"2030-01-{day:02}T10:00:00.123456-08:00"
+        results = run(root, files, {"created_at": time, "previous_submissions": earlier})
+        earlier = [{k: v for k, v in attempt.items() if k != "results"} for attempt in earlier]
+        earlier.append({"submission_time": time, "score": results["score"], "results": results})
+        yield results
 
-    change(
-        course / "grading_config.yaml",
-        "  tiny:",
-        "  tiny:\n    due: 2030-01-15 23:59\n    late: {percent_per_day: 25, grace_minutes: 30}",
-    )
-    save(
-        course,
-        {"extensions.csv": "student,days,reason\nstudent-d@example.edu,2,a private matter\n"},
-    )
-    root = bundled(course)
+
+def exported(course, results, time):
+    """Grade Gradescope's export of a right submission that has these results there."""
+    record = {":submitters": [{":email": "student-a@example.edu"}], ":created_at": time}
+    record |= {":score": results["score"], ":results": results, ":history": []}
+    files = {"submission_metadata.yml": yaml.dump({"submission_1": record}).encode()}
+    lms.save(course / "export.zip", {**files, "submission_1/tiny.py": tiny()})
+    out = Path(tempfile.mkdtemp(dir=course))
+    cli(course, "grade", "tiny", "export.zip", "--out", out, "--jobs", "1")
+    return out, grades(out)["student-a@example.edu"]
+
+
+def test_an_attempt_without_code_stays_free(strict):
+    course, _, root = strict
+    every = list(attempts_in_turn(root, HALF, HALF, LONE_PDF, RIGHT, RIGHT, LONE_PDF, HALF))
+    assert [results["score"] for results in every] == [4, 4, 0, 8, 8, 8, 8]
+    assert every[2]["output"].endswith("did not count as an attempt. You have used 2 of 3.")
+    assert every[3]["output"].endswith("This was attempt 3 of 3.")
+    assert every[-1]["tests"] == every[3]["tests"] and "was not graded" in every[-1]["output"]
+
+    out, row = exported(course, {**every[-1], "score": 4}, lms.ON_TIME)
+    assert "over the limit, and let an earlier attempt's 4 stand" in row["flags"]
+    said = cli(course, "export", out, "--to", "csv", "--out", "final.csv", "--auto-only")
+    assert "No score exported for 1, over Gradescope's limit" in said
+
+
+def late_run(root, time, *users, due="2030-01-15T15:59:00.000000-08:00"):
+    metadata = {"created_at": time.isoformat(), "users": users, "assignment": {"due_date": due}}
+    return run(root, RIGHT, metadata)
+
+
+def test_the_late_policy_is_the_same_as_locally(strict):
+    course, said_by_bundle, root = strict
     assert b"private matter" not in (root / "source/extensions.json").read_bytes()
     times = {
         "student-a": lms.late(hours=11),
@@ -150,26 +204,35 @@ def test_the_late_policy_is_the_same_as_locally(course):
         "student-c": lms.late(days=2),
         "student-d": lms.late(days=3),
     }
-    lms.download(
-        "gradescope", course / "class.zip", {s: {"tiny.py": tiny()} for s in times}, times, "tiny"
-    )
-    cli(course, "grade", "tiny", "class.zip", "--out", "out")
-    assert [row["total"] for row in grades(course / "out").values()] == ["8", "6", "4", "6"]
+    lms.download("gradescope", course / "class.zip", dict.fromkeys(times, RIGHT), times, "tiny")
+    said = cli(course, "grade", "tiny", "class.zip", "--out", "out", "--jobs", "1")
+    assert [row["total"] for row in grades(course / "out").values()] == ["8", "7", "6", "7"]
+    there = [late_run(root, time, {"email": lms.email(s)}) for s, time in times.items()]
+    assert [results["score"] for results in there] == [8, 7, 6, 7]
 
-    def score(time, *users):
-        metadata = {
-            "created_at": time.isoformat(),
-            "users": users,
-            "assignment": {"due_date": "2030-01-15T15:59:00.000000-08:00"},
-        }
-        return run(root, {"tiny.py": tiny()}, metadata)["score"]
+    # Gradescope adds the written points afterwards, so everyone is told what comes off those.
+    assert "same percentage off these when they are marked: why." in visible(there[1])
+    assert "12.5% has been taken off" in visible(there[1])
+    for text in (said, said_by_bundle):
+        assert "comes off the automatic points only" in " ".join(text.split())
+    assert {test["visibility"] for results in there for test in results["tests"]} == {"visible"}
 
-    assert [score(time, {"email": lms.email(s)}) for s, time in times.items()] == [8, 6, 4, 6]
+
+def test_an_extension_given_on_gradescope_counts_there_and_in_its_export(strict):
+    course, _, root = strict
     extended = {
         "email": "student-e@example.edu",
-        "assignment": {"due_date": "2030-01-19T15:59:00.000000-08:00"},
+        "assignment": {"due_date": "2030-01-19T15:59:00-08:00"},
     }
-    assert score(lms.late(days=3), {"email": "student-a@example.edu"}, extended) == 8
+    results = late_run(root, lms.late(days=3), {"email": "student-a@example.edu"}, extended)
+    assert results["score"] == 8
+    assert exported(course, results, lms.late(days=3))[1]["total"] == "8"
+
+
+def test_staff_hear_of_a_deadline_that_moved_only_on_gradescope(strict):
+    moved = (lms.ON_TIME + timedelta(days=7)).isoformat()
+    results = late_run(strict[2], lms.late(days=1), due=moved)
+    assert "on time by Gradescope's due date" in results["extra_data"]["for_staff"][0]
 
 
 def test_bundles_are_reproducible_and_hold_only_their_own_assignment(container, course):
@@ -180,16 +243,28 @@ def test_bundles_are_reproducible_and_hold_only_their_own_assignment(container, 
     for name in ("tiny-handout.zip", "tiny-gradescope.zip"):
         assert (course / "first" / name).read_bytes() == (course / "second" / name).read_bytes()
     with zipfile.ZipFile(container.parent / "svm-gradescope.zip") as archive:
-        assert not [name for name in archive.namelist() if "solutions" in name or "density" in name]
+        others = ("solutions", "density", "examples/")
+        assert not [name for name in archive.namelist() if any(word in name for word in others)]
         for name in ("setup.sh", "run_autograder"):
             assert archive.getinfo(name).external_attr >> 16 & 0o777 == 0o755
             assert archive.read(name).startswith(b"#!") and b"\r" not in archive.read(name)
 
 
-@pytest.mark.skipif(not as_root, reason="only root can become another user")
-def test_student_code_is_not_root(course):
-    results = run(
-        bundled(course),
-        {"tiny.py": tiny("return 2 * x", "return 2 * x * (__import__('os').getuid() > 0)")},
+def test_the_libraries_of_the_assignment_and_of_its_judges_are_installed(course):
+    judged = TINY_CHECKS.replace("trials=3", "trials=3, judge=near").replace(
+        "for id in",
+        "def near(got, expected, x):\n    import openpyxl\n"
+        "    return None if np.allclose(got, expected) else 'No.'\n\nfor id in",
     )
-    assert results["score"] == 8
+    save(course, {"solutions/tiny/checks.py": "import numpy as np\n" + judged})
+    change(course / "grading_config.yaml", "[numpy]", "[numpy, sklearn]")
+    lines = (bundled(course) / "source/requirements.txt").read_text().split()
+    assert {"numpy", "scikit-learn", "openpyxl", "otter-grader"} <= {
+        x.split("==")[0] for x in lines
+    }
+
+
+@as_root
+def test_student_code_is_not_root(strict):
+    not_root = tiny("return 2 * x", "return 2 * x * (__import__('os').getuid() > 0)")
+    assert run(strict[2], {"tiny.py": not_root})["score"] == 8

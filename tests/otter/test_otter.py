@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from autograder.pages.otter_results import Part, gradescope_tests
 from tests.otter.assignment import answered, assign
 from tests.support import HINGE, RBF, ROOT, cli, grades, notebook, results, save, script, visible
 
@@ -147,17 +146,4 @@ def test_a_zip_that_is_not_an_autograder(tmp_path):
     )
     assert "cannot be opened as a zip" in cli(
         tmp_path, "grade", "broken.zip", "class.zip", status=1
-    )
-
-
-def test_the_light_import_of_otters_results_equals_the_real_one():
-    import otter.test_files
-
-    parts = [
-        Part("a", 0.1, 0.3, "text", "visible", False),
-        Part("b", 2, 2, "", "after_due_date", True),
-    ]
-    assert gradescope_tests(parts) == gradescope_tests(parts, otter.test_files)
-    assert gradescope_tests(parts)[0] == dict(
-        name="a", score=0.1, max_score=0.3, visibility="visible", output="text", status="failed"
     )

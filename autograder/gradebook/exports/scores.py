@@ -21,7 +21,7 @@ def why_not_final(grade: Grade, book: Gradebook, auto_only: bool = False) -> str
     if grade.unmarked and not auto_only:
         return UNMARKED
     if set(grade.unconfirmed) - set(skipped):
-        return "a mark or override is in doubt (see `autograder confirm`)"
+        return "a mark or override waits for `autograder confirm`"
     if not grade.total_set_by_staff and any(flag.startswith(OVER_LIMIT) for flag in grade.flags):
         return "over Gradescope's limit on attempts (give a total in overrides.csv)"
     return None

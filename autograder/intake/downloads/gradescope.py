@@ -6,7 +6,7 @@ import base64
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timezone
+from datetime import datetime, timezone
 from typing import Any
 
 from autograder.errors import AutograderError
@@ -19,10 +19,10 @@ from autograder.intake.times import parse_time
 METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_\d+")
 _BULKY = re.compile(rb"  :(results|history):")
-# The top-level `extra_data` that our grader writes, in YAML's block or flow style.
-_OVER_LIMIT_STATUS = re.compile(
-    rb"""(?:\n {4}|[{,] ?)"?extra_data"?:(?:.|\n {6}){0,999}?status"?: ["']?over_limit"""
-)
+# The top-level `extra_data` that our grader writes. Students' text is always indented further.
+_EXTRA_DATA = re.compile(rb"(?m)^ {4}extra_data:.*\n(?: {5}.*\n|\r?\n)*")
+_EXTENDED_TO = re.compile(rb"""(?m)^ {6}extended_to: ["']?([\w:.+ -]{1,40})""")
+_OVER_LIMIT = re.compile(rb"""(?m)(?:^ {6}|[{,] ?)"?status"?: ["']?over_limit""")
 _NEXT_KEY = re.compile(rb"  :\w+:|submission_\d+:")
 _READ_LIMIT = 2_000_000_000
 _KEEP_LIMIT = 32_000_000
@@ -73,18 +73,28 @@ def _records(level: DownloadLevel, metadata: DownloadEntry) -> dict[str, Any]:
 def _lines_to_parse(metadata: DownloadEntry) -> Iterator[bytes]:
     """Yield the file without results and history, which are most of it and slow to parse.
 
-    Results that say "over the attempt limit" become a key of our own, `:over_limit`.
+    What we need of the results becomes keys of our own, `:over_limit` and `:extended_to`.
     """
     kept = 0
     for section in _sections(metadata):
-        if section.startswith(b"  :results:") and _OVER_LIMIT_STATUS.search(section):
-            yield b"  :over_limit: true\n"
+        if section.startswith(b"  :results:"):
+            yield from _from_our_results(section)
         if _BULKY.match(section):
             continue
         kept += len(section)
         if kept > _KEEP_LIMIT:
             raise ValueError("it is too large")
         yield section
+
+
+def _from_our_results(section: bytes) -> Iterator[bytes]:
+    """Yield lines of YAML for what our grader noted in the results of the active attempt."""
+    block = _EXTRA_DATA.search(section)
+    extra_data = block[0] if block else b""
+    if _OVER_LIMIT.search(section if section.startswith(b"  :results: {") else extra_data):
+        yield b"  :over_limit: true\n"
+    if extension := _EXTENDED_TO.search(extra_data):
+        yield b"  :extended_to: '%s'\n" % extension[1]
 
 
 def _sections(metadata: DownloadEntry) -> Iterator[bytes]:
@@ -134,10 +144,7 @@ def _submission(folder_name: str, node: Any, folder: DownloadEntry | None) -> Su
         flags.append(f"{METADATA} names no submitter")
     if folder is None:
         flags.append(f"{folder_name}/ is missing from the export")
-    try:
-        when = parse_time(_text(record.get("created_at")), timezone.utc)
-    except ValueError:
-        when = None
+    if (when := _time(record.get("created_at"))) is None:
         flags.append(f"{METADATA} gives no readable submission time")
     if "over_limit" in record:
         flags.append(
@@ -145,7 +152,15 @@ def _submission(folder_name: str, node: Any, folder: DownloadEntry | None) -> Su
             "stand. The export holds only this attempt, so give the total as an override"
         )
     uploads = tuple(folder.uploads()) if folder else ()
-    return Submission(tuple(people.values()), uploads, when, flags=tuple(flags))
+    extended_to = _time(record.get("extended_to"))
+    return Submission(tuple(people.values()), uploads, when, None, tuple(flags), extended_to)
+
+
+def _time(node: Any) -> datetime | None:
+    try:
+        return parse_time(_text(node), timezone.utc)
+    except ValueError:
+        return None
 
 
 def _latest_for_each(level: DownloadLevel, submissions: list[Submission]) -> Iterator[Submission]:

@@ -63,11 +63,6 @@ def find_written_work(
     return work
 
 
-def written_answers(key: Key, documents: Sequence[Document]) -> dict[str, WrittenAnswer]:
-    """Return only the answers of `find_written_work`."""
-    return find_written_work(key, documents, {}).answers
-
-
 def _first_answer(
     key: Key,
     question: str,
