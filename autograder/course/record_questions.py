@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checker.diagnosis import alike
-from autograder.checker.judge import judge
+from autograder.checker.judge import JudgeFailed, judge, problem_with
 from autograder.checker.observe import look_up, observe
 from autograder.checker.questions import Check, Mistake, Observation, Question, parse_observation
 from autograder.checker.reference import unusable_part
@@ -250,7 +250,11 @@ def _unless_it_passes(
 ) -> Observation | None:
     """Return what a mistake gives, without the traceback lines that would quote the solution."""
     seen = _observe(run, question, check, entry)
-    if _judged(check, seen, entry).passed:
+    try:  # not through `judge`: wording each failure would take a third of the recording's time
+        wrong = any(problem_with(check, trial, got) for trial, got in enumerate(seen.values))
+    except JudgeFailed:
+        wrong = not _judged(check, seen, entry).passed
+    if not (wrong or seen.fault):
         return None
     return Observation(seen.values, seen.fault and dataclasses.replace(seen.fault, frames=""))
 

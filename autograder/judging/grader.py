@@ -135,9 +135,6 @@ class KeyGrader:
         """Return an observer that runs checks on this plan in the grader's sandbox."""
         return Observer(self.sandbox, self.requests, self.key.settings, plan, log or LoadLog())
 
-    def work(self, uploads: Uploads, file: str) -> StudentCode:
-        return self.student_code(uploads, file)
-
     def _find(self, uploads: Uploads) -> SubmittedFiles:
         names = [name.rpartition(".")[2] for name in self.key.graded_names]
         return find_documents(uploads, self.key.name, names, self.key.settings.limits)

@@ -138,8 +138,6 @@ class StudentCode:
         }
         return self._plan(before, indices, modules, given or {}, plain=False)
 
-    plan = shortcut
-
     def plain(self, given: Mapping[str, str] | None = None, as_main: bool = True) -> Plan:
         """Return a plan that runs everything in order, as a main program or as an import."""
         modules = {name: module.program.statements for name, module in self.modules.items()}
