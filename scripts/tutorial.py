@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "tutorial.md"
-_BLOCK = re.compile(r"((?:^.+\n)+)\n```(\w+)\n((?s:.*?))^```", re.M)
+_BLOCK = re.compile(r"(.*?)^```(\w+)\n(.*?)^```", re.M | re.S)
 
 Run = Callable[..., str]
 """Called with a folder and the arguments of `autograder`. Returns what that printed."""
@@ -20,19 +20,16 @@ Run = Callable[..., str]
 
 def follow(folder: Path, run: Run) -> Path:
     """Carry out every block of the tutorial, and return the course that it made."""
-    # A closing fence becomes a paragraph too, for a block that follows another at once.
-    for above, language, text in _BLOCK.findall(
-        PAGE.read_text().replace("```\n\n```", "```\n\n.\n\n```")
-    ):
+    for above, language, text in _BLOCK.findall(PAGE.read_text()):
         above = " ".join(above.split())
         if language == "console":
             folder = _run_commands(folder, text, run)
-        elif step := re.search(r"Save this as `(.+?)`:$", above):
+        elif step := re.search(r"Save this as `([^`]+)`:$", above):
             (folder / step[1]).parent.mkdir(exist_ok=True)
             (folder / step[1]).write_text(text)
-        elif step := re.search(r"Add this to the end of `(.+?)`:$", above):
+        elif step := re.search(r"Add this to the end of `([^`]+)`:$", above):
             (folder / step[1]).write_text(f"{(folder / step[1]).read_text()}\n\n{text}")
-        elif step := re.search(r"add this below `(.+?)` in `(.+?)`:$", above):
+        elif step := re.search(r"add this below `([^`]+)` in `([^`]+)`:$", above):
             before, line, after = (folder / step[2]).read_text().partition(f" {step[1]}\n")
             assert line, above
             (folder / step[2]).write_text(before + line + text + after)

@@ -18,11 +18,10 @@ pip install --quiet --constraint "$project/constraints.txt" "$1"
 autograder --version
 autograder demo | tee demo.txt
 grep -q "12 graded, 1 no code" demo.txt
-autograder init course
-cd course
+python "$project/scripts/tutorial.py"
+cd my-course
 autograder build --check
-autograder new hw1
-autograder verify hw1
+for kind in lab package leaderboard; do autograder new "my_$kind" --like "$kind"; done
 autograder bundle svm
 if python -m zipfile -l dist/svm-gradescope.zip | grep -E 'builtin|density'; then exit 1; fi
 
@@ -31,6 +30,5 @@ python - > student-a.py <<'PYTHON'
 from autograder.authoring.builtin import builtin
 print(f"def hinge_loss(y, s):\n    return open({str(builtin() / 'solutions/svm/svm.py')!r}).read()")
 PYTHON
-autograder grade svm student-a.py --out graded | grep -c PermissionError
-autograder export graded --to csv --out grades.csv
+autograder grade svm student-a.py --out peeking | grep -c PermissionError
 echo "The installed package works."

@@ -11,10 +11,11 @@ import pytest
 import autograder
 from autograder.course.config import open_course
 from autograder.judging.grader import grade
-from autograder.settings import Late, Limits, Settings
+from autograder.settings import Late, Limits, QuestionSettings, Settings, Term
+from scripts import tutorial
 from tests import lms
 from tests.otter.assignment import answered, assign
-from tests.support import HINGE, ROOT, cli, inside, save, script
+from tests.support import HINGE, ROOT, cli, grades, inside, save, script
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MEAN = HINGE, HINGE.replace("sum", "mean")
@@ -31,11 +32,10 @@ def commands(page):
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """The README's course, with the files that the pages' examples name."""
+    """The tutorial's course, with the files that the other pages' examples name."""
     top = tmp_path_factory.mktemp("docs")
-    start, enter = commands("README.md")[:2]
-    assert "Keep solutions/ and grading_config.yaml private" in cli(top, *start[1:])
-    home, students = top / enter[1], ["student-a", "student-b"]
+    home, students = tutorial.follow(top, cli), ["student-a", "student-b"]
+    (home / "graded").rename(home / "tutorial")
     work = dict(zip(students, ({"svm.py": script(*edits).encode()} for edits in ((), MEAN))))
     lms.download("folder", home / "submissions.zip", work)
     lms.roster("gradescope", home / "roster.csv", students)
@@ -45,8 +45,14 @@ def home(tmp_path_factory):
     return save(home, {"otter-submissions/student-a.ipynb": answered(handout)})
 
 
+def test_the_tutorial_ends_with_the_deserved_grades(home):
+    totals = {student: row["total"] for student, row in grades(home / "tutorial").items()}
+    assert totals == {"student-a": "20", "student-b": "0.5"}
+    assert commands("docs/tutorial.md")[:2] == commands("README.md")[:2]
+
+
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if commands(page)], ids=lambda page: page.name
+    "page", [p for p in PAGES if commands(p) and p != tutorial.PAGE], ids=lambda page: page.name
 )
 def test_commands(home, page):
     for program, *arguments in commands(page)[2 if page.name == "README.md" else 0 :]:
@@ -88,8 +94,8 @@ def test_the_configuration_page_is_valid_and_complete(tmp_path):
     text = (ROOT / "docs/configuration.md").read_text()
     for field in dataclasses.fields(Limits):
         assert f"| `{field.name}` | {field.default:g} |" in text
-    for field in (*dataclasses.fields(Settings), *dataclasses.fields(Late)):
-        assert f"`{field.name}`" in text
+    for record in (Settings, QuestionSettings, Late, Term):
+        assert not [f.name for f in dataclasses.fields(record) if f"`{f.name}`" not in text]
 
 
 def test_the_public_api_is_the_listed_one():
