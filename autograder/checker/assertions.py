@@ -15,10 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from .display import printable
+from .display import printable, show
 from .values import Opaque, plain
 
+SEPARATOR = " | "
+"""Stands in a label between an expression and what tells its repeats apart."""
+
 _BLANK = plain(...)
+_MOST_VALUES = 4
 
 
 def collect(labelled: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -26,22 +30,27 @@ def collect(labelled: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return {label: plain(value) for label, value in labelled}
 
 
-def problem_with_assertions(source: str, got: Any) -> str | None:
-    """Run the function in `source` on `got`. Return None if it passes, or say what failed.
+def run_assertions(source: str, got: Any) -> tuple[float, str]:
+    """Run the function in `source` on `got`. Return the share that it earns, and what failed.
 
-    Any exception is a wrong answer, as it was in the tool that the test came from. An empty
-    `source` stands for a test that ran in the sandbox, where finishing means passing.
+    Any exception is a wrong answer, as it was in the tool that the test came from. A test may
+    return a share of its points. An empty `source` stands for a test that ran in the sandbox and
+    returned `got`.
     """
     from .observe import function_in
 
     if not source:
-        return None
+        return _share(got)
     if not isinstance(got, dict):
-        return "The test's values did not come back."
+        return 0.0, "The test's values did not come back."
     for label, value in got.items():
         if found := opaque_part(value):
-            return printable(f"`{label}` gives {found.description}, which cannot be compared.")
+            problem = f"`{_name(label)}` gives {found.description}, which cannot be compared."
+            return 0.0, printable(problem)
     assertions = function_in(source)
+    values = _Values(
+        {k: ... if isinstance(v, Opaque) else copy.deepcopy(v) for k, v in got.items()}
+    )
     try:
         with (
             warnings.catch_warnings(),
@@ -49,10 +58,35 @@ def problem_with_assertions(source: str, got: Any) -> str | None:
             contextlib.redirect_stdout(io.StringIO()),
         ):
             warnings.simplefilter("ignore")
-            assertions(_restore_blanks(copy.deepcopy(got)))
+            return _share(assertions(values))
     except Exception as error:
-        return printable(_describe_failure(source, error))
-    return None
+        return 0.0, printable(_describe_failure(source, error, values.read, got))
+
+
+class _Values(dict):  # type: ignore[type-arg]
+    """Remembers which values a test has read, so that a failure can show the right ones."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        super().__init__(values)
+        self.read: list[str] = []
+
+    def __getitem__(self, label: str) -> Any:
+        self.read.append(label)
+        return super().__getitem__(label)
+
+
+def _share(result: Any) -> tuple[float, str]:
+    if result is None:
+        return 1.0, ""
+    if not isinstance(result, (int, float, np.number)) or not 0 <= result <= 1 + 1e-9:
+        return 0.0, f"The test's score is {show(result)}, which is not a share of its points."
+    if result > 1 - 1e-9:
+        return 1.0, ""
+    return float(result), f"This earns {result:.0%} of the test's points."
+
+
+def _name(label: Any) -> str:
+    return str(label).partition(SEPARATOR)[0]
 
 
 def opaque_part(value: Any) -> Opaque | None:
@@ -70,11 +104,8 @@ def opaque_part(value: Any) -> Opaque | None:
     return None
 
 
-def _restore_blanks(got: dict[str, Any]) -> dict[str, Any]:
-    return {label: ... if isinstance(value, Opaque) else value for label, value in got.items()}
-
-
-def _describe_failure(source: str, error: Exception) -> str:
+def _describe_failure(source: str, error: Exception, read: list[str], got: dict[str, Any]) -> str:
+    """Return the failing assertion in the test's own words, its values, and its message."""
     import ast
 
     frames = traceback.extract_tb(error.__traceback__)
@@ -84,7 +115,22 @@ def _describe_failure(source: str, error: Exception) -> str:
         for node in ast.walk(ast.parse(source))
         if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0)
     ]
-    failed = getattr(statements[-1], "test", statements[-1]) if statements else None
-    text = f"This does not hold: {ast.unparse(failed)[:400]}" if failed else "The test failed."
+    names: list[str] = []
+
+    class WithoutLabels(ast.NodeTransformer):
+        def visit_Subscript(self, node: Any) -> Any:
+            if getattr(node.value, "id", "") != "got":
+                return self.generic_visit(node)
+            key = getattr(node.slice, "values", [node.slice])[0]
+            names.append(_name(getattr(key, "value", "")))
+            return ast.Name(names[-1])
+
+    lines = ["The test failed."]
+    for node in statements[-1:]:
+        failed = WithoutLabels().visit(getattr(node, "test", node))
+        lines = [f"This does not hold: {ast.unparse(failed)[:400]}"]
+    latest = {_name(label): label for label in read if label in got}
+    for name in [name for name in dict.fromkeys(names) if name in latest][:_MOST_VALUES]:
+        lines.append(f"{name} gave {show(plain(got[latest[name]]))}")
     kind = "" if isinstance(error, AssertionError) else f"{type(error).__name__}: "
-    return f"{text}\n{kind}{str(error).strip()[:600]}".strip()
+    return "\n".join([*lines, f"{kind}{str(error).strip()[:600]}"]).strip()

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .assertions import problem_with_assertions
+from .assertions import run_assertions
 from .choices import selection
 from .compare import NAN_CAUSES, Comparison
 from .credit import Credit
@@ -112,7 +112,7 @@ def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
 
 def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _Trial:
     if check.asserts:
-        return _verdict(_problem_with_assertions(check, got))
+        return _judge_assertions(check, got)
     expected = check.expected[trial]
     if check.choices:
         return _judge_choice(check, trial, got)
@@ -127,12 +127,12 @@ def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> 
     return _ask_judge(check, trial, got, expected)
 
 
-def _problem_with_assertions(check: Check, got: Any) -> str | None:
+def _judge_assertions(check: Check, got: Any) -> _Trial:
     try:
         values = restore(got)
     except Exception as error:  # a library refuses what the sandbox described
-        return f"The test's values could not be read ({type(error).__name__})."
-    return problem_with_assertions(check.judge, values)
+        return _verdict(f"The test's values could not be read ({type(error).__name__}).")
+    return _Trial(*run_assertions(check.judge, values))
 
 
 def _judge_choice(check: Check, trial: int, got: Any) -> _Trial:

@@ -147,6 +147,7 @@ def assertions(
 
     `run(code)` yields (label, value) pairs in the sandbox, and the function gets them as a dict,
     outside it. Without `run`, the function gets `code` and runs in the sandbox, which is weaker.
+    It may return the share of its points that is earned, from 0 to 1.
     """
     declared, file, line = _caller()
 

@@ -7,14 +7,23 @@ import inspect
 import re
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterable
+from typing import Any
 
 from autograder.errors import AutograderError
 from autograder.importing.lifting import helpers
 from autograder.importing.lifting.libraries import Imports
 from autograder.importing.lifting.lift import ImportedTest
+from autograder.importing.lifting.recorded import PARTIAL_CREDIT
 from autograder.importing.lifting.scope import HELPERS
-from autograder.importing.lifting.syntax import names_read, parse_cell, statement, text_of
+from autograder.importing.lifting.syntax import (
+    called_name,
+    names_read,
+    parse_cell,
+    statement,
+    text_of,
+)
 from autograder.importing.source import Source
 
 TITLE_LENGTH = 80
@@ -74,7 +83,8 @@ def _functions(test: ImportedTest, shared: Imports, decorated: bool) -> str:
         parts.append(f"def {experiment}(code):\n{_body(test, test.experiment, shared)}\n")
         options.append(f"run={experiment}")
     else:
-        parts.append(f"\n# Weaker: this runs beside the student's code, since {test.why_kept}.")
+        comment = f"Weaker: this runs beside the student's code, since {test.why_kept}."
+        parts += ["", *(f"# {line}" for line in textwrap.wrap(comment, 98))]
     if not original.hidden:
         options.append("public=True")
     alike = [other.points for other in test.question.tests if other.hidden == original.hidden]
@@ -100,13 +110,14 @@ def _body(test: ImportedTest, statements: list[ast.stmt], shared: Imports) -> st
         for line in lines:
             shared.add_line(line)
     code = [
-        s
-        for s in statements
-        if not isinstance(getattr(s, "value", None), ast.Constant) or not isinstance(s, ast.Expr)
+        s for s in statements if not (isinstance(s, ast.Expr) and type(s.value) is ast.Constant)
     ]
+    last: Any = getattr(code[-1], "value", None) if code else None
+    if called_name(last) == PARTIAL_CREDIT:
+        code[-1] = ast.Return(last.args[0])
     function = statement("def function(): pass")
     function.body = [*own, *code] or function.body
-    return text_of(function).partition("\n")[2]
+    return re.sub(r"(?m)^( +yield )\((.*)\)$", r"\1\2", text_of(function).partition("\n")[2])
 
 
 def _title(test: ImportedTest) -> str:
@@ -120,14 +131,19 @@ def _title(test: ImportedTest) -> str:
     text = ast.get_docstring(holder) or (comment[1] if comment else "")  # type: ignore[arg-type]
     if not text and isinstance(holder, ast.FunctionDef):
         text = holder.name.removeprefix("test_").replace("_", " ")
-    elif not text and len(statements) == 1 and isinstance(statements[0], (ast.Assert, ast.Expr)):
+    elif (
+        not text
+        and "__described__" not in code
+        and len(statements) == 1
+        and isinstance(statements[0], (ast.Assert, ast.Expr))
+    ):
         text = text_of(getattr(statements[0], "test", statements[0]))
     text = " ".join(text.split())
     return f"Test {test.number}" + (f": {text}" if 0 < len(text) <= TITLE_LENGTH else "")
 
 
 def _formatted(text: str) -> str:
-    for command in (["check", "--select=I", "--fix", "--exit-zero"], ["format"]):
+    for command in (["check", "--select=I,F541,UP034", "--fix", "--exit-zero"], ["format"]):
         options = ["--isolated", "--no-cache", "--quiet", "--line-length=100", "-"]
         done = subprocess.run(
             [sys.executable, "-m", "ruff", *command, *options],

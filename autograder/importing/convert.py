@@ -47,7 +47,8 @@ def convert(source: Source, name: str, whole_folder: bool) -> ImportedAssignment
     trial = settle_tests(source, name, files | {f"{name}.py": master_text(cells).encode()}, tests)
     for cell in cells:
         # Tutorials raise errors on purpose, and both tools go on to the next cell.
-        if cell.text.strip("\n") in trial.cell_errors and not trial.lacks_something:
+        harmless = not (trial.lacks_something and trial.problems)
+        if harmless and cell.text.strip("\n") in trial.cell_errors:
             cell.may_fail = True
     checks = checks_text(name, source, tests)
     libraries = _libraries([*cells, SourceCell("code", checks)], support)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import re
 from pathlib import Path
 
+from autograder.importing.lifting.libraries import has_assertion
+from autograder.importing.lifting.recorded import with_autotests_expanded
 from autograder.importing.lifting.syntax import parse_cell
 from autograder.importing.source import (
     NotebookCell,
@@ -81,11 +84,7 @@ def _add_prose(source: Source, cell: NotebookCell, question: SourceQuestion | No
 
 def _add_tests(source: Source, cell: NotebookCell, question: SourceQuestion) -> None:
     """The visible tests become a public check, and the rest of the cell a hidden one."""
-    if re.search(r"(?m)^\s*#+ *(HASHED )?AUTOTEST", cell.text):
-        source.notes.append(
-            f"Cell {cell.number} has AUTOTEST lines, which were not imported. "
-            f"Write a check of {question.id} for each; its expected value comes from the master."
-        )
+    cell = dataclasses.replace(cell, text=with_autotests_expanded(cell.text))
     visible, _ = _split_regions(source, cell, "HIDDEN TESTS")
     whole = re.sub(r"(?m)^.*(BEGIN|END) HIDDEN TESTS.*\n?", "", cell.text)
     if not _parses(whole):
@@ -95,6 +94,9 @@ def _add_tests(source: Source, cell: NotebookCell, question: SourceQuestion) -> 
     # Hidden lines inside a visible block, or before visible ones, run in their place.
     follows = before.strip() == visible.strip() and _parses(before) and _parses(rest)
     hidden = "" if "BEGIN HIDDEN TESTS" not in cell.text else rest if follows else whole
+    question.visible_code = visible if _parses(visible) else ""
+    if hidden and _is_only_set_up(parse_cell(question.visible_code)):
+        visible, hidden = "", whole
     for code, is_hidden in ((visible, False), (hidden, True)):
         if _parses(code) and not all(map(_is_docstring, parse_cell(code))):
             question.tests.append(SourceTest(code, cell.number, is_hidden))
@@ -108,13 +110,13 @@ def _add_tests(source: Source, cell: NotebookCell, question: SourceQuestion) -> 
     question.all_or_nothing = len(question.tests) > 1
     for test in question.tests:
         test.points = question.points if test is question.tests[-1] else 0
-    last = parse_cell(whole)[-1]
-    if isinstance(last, ast.Expr) and isinstance(last.value, (ast.Name, ast.BinOp)):
-        source.notes.append(
-            f"Cell {cell.number} ends with a value. If that was partial credit, have the check of "
-            f"{question.id} return `credit(...)`; for now it gives full points unless it fails."
-        )
     source.add_check(question)
+
+
+def _is_only_set_up(statements: list[ast.stmt]) -> bool:
+    """Whether visible code only prepares for the hidden tests. A bare call may well be a test."""
+    calls = [s for s in statements if isinstance(s, ast.Expr) and not _is_docstring(s)]
+    return not has_assertion(statements) and not calls
 
 
 def _parses(code: str) -> bool:

@@ -63,7 +63,7 @@ def _without_nose(cell: SourceCell) -> SourceCell:
 def _set_up_cell(check: SourceCell, later: list[SourceCell]) -> list[SourceCell]:
     """An nbgrader test cell is part of the notebook, so the cells below may use its variables."""
     assert check.question
-    visible = [s for test in check.question.tests if not test.hidden for s in parse_cell(test.code)]
+    visible = parse_cell(check.question.visible_code)
     visible = [
         node for node in without_assertions(as_assertions(visible)) if not _is_nose_import(node)
     ]

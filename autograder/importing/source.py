@@ -34,6 +34,8 @@ class SourceQuestion:
     tests: list[SourceTest] = field(default_factory=list)
     """Empty for a question that staff mark."""
     all_or_nothing: bool = False
+    visible_code: str = ""
+    """What students saw of an nbgrader test cell."""
 
 
 @dataclass

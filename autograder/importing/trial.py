@@ -10,14 +10,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.checker.assertions import SEPARATOR
 from autograder.files import write
 from autograder.importing.checks_file import function_names, functions_text
 from autograder.importing.lifting.lift import ImportedTest
-from autograder.importing.lifting.observing import SEPARATOR
+from autograder.importing.lifting.recorded import recording, with_recorded
 from autograder.importing.source import Source
 
 RUN_SECONDS = 900
-MAX_ROUNDS = 6
+MAX_ROUNDS = 7
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Trial:
     """Why each failing test failed, by the name of its check."""
     opaque: dict[str, list[str]] = field(default_factory=dict)
     """For each check, the labels of its values that are not plain data."""
+    texts: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each kept check that yields values, those values by label."""
     cell_errors: dict[str, str] = field(default_factory=dict)
     """The first error of each cell that has one, by the cell's text."""
     lacks_something: bool = False
@@ -44,16 +47,20 @@ def settle_tests(
 
     `files` are the master and the other files of the assignment `name`.
     """
+    _record_values(source, name, files, tests)
     for test in tests:
         test.lift()
-    lifted_first = {function_names(test)[1] for test in tests if test.judge}
+    failed: dict[str, str] = {}
     for rounds_left in reversed(range(MAX_ROUNDS)):
         trial = _run(source, name, files, tests)
-        failing = [t for t in tests if t.judge and function_names(t)[1] in trial.problems]
+        failing = [t for t in tests if not t.is_verbatim and _check_of(t) in trial.problems]
         for test in failing:
-            opaque = trial.opaque.get(function_names(test)[1], ())
+            failed[_check_of(test)] = trial.problems[_check_of(test)]
+            opaque = trial.opaque.get(_check_of(test), ())
             labels = {label.partition(SEPARATOR)[0] for label in opaque}
-            if labels - test.opaque and rounds_left > 1:
+            if not test.judge:
+                test.keep_verbatim()
+            elif labels - test.opaque and rounds_left > 2:
                 test.opaque |= labels
                 test.lift()
             else:
@@ -61,10 +68,30 @@ def settle_tests(
         if not failing:
             break
     for test in tests:
-        # It fails either way, so the fault is the master's or this machine's, and not lifting's.
-        if function_names(test)[1] in lifted_first & trial.problems.keys():
+        # It fails in every form, so the fault is the master's or this machine's, and not lifting's.
+        if _check_of(test) in trial.problems:
+            trial.problems[_check_of(test)] = failed[_check_of(test)]
             test.lift()
     return trial
+
+
+def _check_of(test: ImportedTest) -> str:
+    return function_names(test)[1]
+
+
+def _record_values(
+    source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]
+) -> None:
+    """Write into nbgrader's tests what they take from a run of the master, if any does."""
+    recorders = {}
+    for test in tests if source.tool == "nbgrader" else ():
+        test.keep("")
+        if steps := recording(test.standalone.statements, scored=bool(test.original.points)):
+            test.experiment, recorders[_check_of(test)] = steps, test
+    texts = _run(source, name, files, tests).texts if recorders else {}
+    for check, test in recorders.items():
+        statements, points = test.standalone.statements, test.question.points
+        test.standalone.statements = with_recorded(statements, texts.get(check, {}), points)
 
 
 def _run(source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]) -> Trial:

@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from autograder.checker.assertions import opaque_part, problem_with_assertions
+from autograder.checker.assertions import opaque_part, run_assertions
 from autograder.checker.observe import MAIN, observe
 from autograder.checker.questions import parse_observation
 from autograder.checker.snapshot import restore
@@ -56,10 +56,12 @@ def _try_test(run: PlainRun, trial: Trial, source: str, experiment: str, check: 
         trial.problems[check] = seen.fault.text
     elif experiment != check:
         got = restore(seen.values[0])
-        if problem := problem_with_assertions(f"{source}\n{MAIN} = {check}\n", got):
+        if problem := run_assertions(f"{source}\n{MAIN} = {check}\n", got)[1]:
             trial.problems[check] = problem
             values = got if isinstance(got, dict) else {}
             trial.opaque[check] = [label for label in values if opaque_part(values[label])]
+    elif isinstance(seen.values[0], dict):
+        trial.texts[check] = {label: str(value) for label, value in seen.values[0].items()}
 
 
 def _refuse_downloads(event: str, _: tuple[Any, ...]) -> None:

@@ -106,7 +106,10 @@ def _report_untouched(verifier: Verifier, findings: Findings, document: Any) -> 
 
 def _report_filled_in(verifier: Verifier, findings: Findings, document: Any) -> None:
     errors = _errors(document, verifier.assignment.master)
-    findings.failures += [f"In the filled-in notebook, {error}" for error in errors]
+    # An imported notebook ran as it is in its old tool, and its checks show if that matters.
+    (findings.warnings if verifier.is_imported else findings.failures).extend(
+        f"In the filled-in notebook, {error}" for error in errors
+    )
     # Otter's grader seeds each cell and a student's kernel does not, so the two may differ.
     differs = verifier.is_imported and verifier.key.settings.cell_seed is not None
     (findings.warnings if differs else findings.failures).extend(

@@ -7,6 +7,7 @@ from textwrap import indent
 from autograder.authoring.handout import script
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
+from autograder.checker.reference import reference_warning
 from autograder.judging.scheme import rounded
 
 
@@ -16,6 +17,9 @@ def verify_right_solutions(verifier: Verifier, findings: Findings) -> None:
     modules = {module.path: module.source.encode() for module in master.modules.values()}
     result = verifier.grade(modules | {master.path.name: master.path.read_bytes()})
     failures = {master.path.name: first_failures(result.questions)}
+    # A statement that runs here but not in the sandbox shows only as a missing name below it.
+    notes = [note for q, _ in failures[master.path.name] for note in result.questions[q].notes]
+    findings.failures += [f"In the sandbox: {note}" for note in dict.fromkeys(notes)]
     failures |= {name: verifier.failures_of(name) for name in verifier.right_solutions}
     for name, failed in failures.items():
         for question_id, check in failed:
@@ -58,6 +62,8 @@ def describe_checks(verifier: Verifier, findings: Findings) -> None:
             for check in question.checks
             if check.asserts and not check.judge
         ]
+        warnings = (reference_warning(check) for check in question.checks)
+        findings.warnings += [f"{question.id}: {warning}" for warning in warnings if warning]
     counts = {
         "question": len(questions),
         "check": sum(len(question.checks) for question in questions),

@@ -1,6 +1,7 @@
 """Functions that imported checks call. Those that an assignment uses are copied into it."""
 
 import contextlib
+import hashlib
 import io
 import numbers
 import re
@@ -50,13 +51,19 @@ def class_names(value):
     return [class_name(kind) for kind in kinds]
 
 
-def raised(step):
-    """The `class_names` of the exception that `step()` raises, or nothing."""
+def caught(step):
+    """The exception that `step()` raises, or None."""
     try:
         step()
     except Exception as error:
-        return class_names(error)
-    return []
+        return error
+    return None
+
+
+def raised(step):
+    """The `class_names` of the exception that `step()` raises, or nothing."""
+    error = caught(step)
+    return [] if error is None else class_names(error)
 
 
 def is_instance(names, *kinds):
@@ -72,3 +79,20 @@ def is_type(names, *kinds):
 def dtype_named(name):
     """The numpy dtype with this name, or the name itself if numpy has none."""
     return np.dtype(name) if name in np.sctypeDict else name
+
+
+def described(value):
+    """The type and text of a value, which is what nbgrader's AUTOTEST compares by default."""
+    kind = type(value).__name__
+    if type(value) is float:
+        value = round(value, 2)
+    elif type(value) is set:
+        value = sorted(value, key=str)
+    elif kind == "DataFrame":
+        value = value.reindex(sorted(value.columns), axis=1)
+    return f"{kind}: {value}"
+
+
+def hashed(text):
+    """A digest of a text, so that a public test does not give its answer away."""
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

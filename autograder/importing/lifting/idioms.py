@@ -44,9 +44,9 @@ def with_doctest_output(statements: list[ast.stmt], printed: str, result: str) -
     *before, last = statements
     expected = plain_text(printed + result)
     value = last.value if isinstance(last, ast.Expr) else None
-    if isinstance(value, ast.Call) and called_name(value) == "print" and len(value.args) == 1:
-        if expected in ("True", "False") and is_comparison(value.args[0]):
-            value, printed = value.args[0], ""
+    shown: Any = getattr(value, "args", []) if value and called_name(value) == "print" else []
+    if len(shown) == 1 and expected in ("True", "False") and is_comparison(shown[0]):
+        value, printed = shown[0], ""
     if value and not expected and is_comparison(value) and not has_assertion(value):
         expected = "True"  # The notebook was saved without its outputs.
     if not expected:
@@ -56,11 +56,26 @@ def with_doctest_output(statements: list[ast.stmt], printed: str, result: str) -
         template, value = "assert printed(A) == B", expression("last_step")
     elif printed:
         template = "assert printed(lambda: A) == B"
+    elif expected in ("True", "False") and _is_boolean(value):
+        template = "assert A" if expected == "True" else "assert not A"
     elif expected in ("True", "False"):
         template = f"assert is_{expected.lower()}(A)"
     else:
         template = "assert shown(A) == B"
     return [*before, statement(template, A=value, B=ast.Constant(expected))]
+
+
+def _is_boolean(node: ast.expr) -> bool:
+    """Whether an expression gives True or False whatever its parts are. `a == b` may not."""
+    if isinstance(node, ast.BoolOp):
+        return all(map(_is_boolean, node.values))
+    if isinstance(node, ast.Compare):
+        counts = called_name(node.left) in ("len", "type", "set", "list", "str", "int", "float")
+        kinds = (ast.In, ast.NotIn, ast.Is, ast.IsNot)
+        return counts or len(node.ops) > 1 or isinstance(node.ops[0], kinds)
+    if isinstance(node, ast.UnaryOp):
+        return isinstance(node.op, ast.Not)
+    return called_name(node) in ("isinstance", "allclose", "array_equal", "equals", "callable")
 
 
 def without_nose(statements: list[ast.stmt], imports: Imports) -> list[ast.stmt]:
@@ -96,9 +111,8 @@ def as_assertions(statements: list[ast.stmt]) -> list[ast.stmt]:
             return _from_try(node)
         if isinstance(node, (ast.With, ast.Expr)):
             return _from_raises(node)
-        if isinstance(node, ast.Assert) and isinstance(node.test, ast.BoolOp):
-            if isinstance(node.test.op, ast.And):
-                return [ast.Assert(part, node.msg) for part in node.test.values]
+        if isinstance(node, ast.Assert) and isinstance(getattr(node.test, "op", None), ast.And):
+            return [ast.Assert(part, node.msg) for part in node.test.values]  # type: ignore[attr-defined]
         if isinstance(node, (ast.Call, ast.Compare)):
             return _from_type_test(node)
         return node
@@ -146,6 +160,9 @@ def _from_if(node: ast.If) -> Any:
 def _from_try(node: ast.Try) -> Any:
     if node.handlers and all(_failure(handler.body) for handler in node.handlers):
         body = [*node.body, *node.orelse]
+    elif _only_reports(node):
+        tests = [s.test for s in _without_prints(node.body) if isinstance(s, ast.Assert)]
+        body = [ast.Expr(ast.BoolOp(ast.And(), tests) if tests[1:] else tests[0])]
     else:
         accepted = [handler for handler in node.handlers if not _failure(handler.body)]
         steps, failure = node.body, _failure(node.orelse)
@@ -163,6 +180,17 @@ def _from_try(node: ast.Try) -> Any:
     return ast.Try(body, [], [], node.finalbody) if node.finalbody else body
 
 
+def _only_reports(node: ast.Try) -> bool:
+    """Whether a `try` holds only assertions, and does no more than print when they fail."""
+    body = _without_prints(node.body)
+    return (
+        bool(body)
+        and all(isinstance(s, ast.Assert) for s in body)
+        and [getattr(handler.type, "id", "") for handler in node.handlers] == ["AssertionError"]
+        and not _without_prints([*node.handlers[0].body, *node.orelse])
+    )
+
+
 def _from_raises(node: ast.With | ast.Expr) -> Any:
     call = node.value if isinstance(node, ast.Expr) else node.items[0].context_expr
     if not isinstance(call, ast.Call) or called_name(call) not in _RAISES or not call.args:
@@ -172,20 +200,28 @@ def _from_raises(node: ast.With | ast.Expr) -> Any:
         step = ast.Expr(ast.Call(call.args[1], call.args[2:], call.keywords))
         return _must_raise([step], kinds, None)
     if isinstance(node, ast.With) and len(node.items) == 1 and not node.items[0].optional_vars:
-        if not (call.keywords or has_assertion(node.body)):
-            return _must_raise(node.body, kinds, None)
+        pattern = next((k.value for k in call.keywords if k.arg == "match"), None)
+        if len(call.keywords) == bool(pattern) and not has_assertion(node.body):
+            return _must_raise(node.body, kinds, None, pattern)
     return node
 
 
-def _must_raise(steps: list[ast.stmt], kinds: list[ast.expr], message: Any) -> list[ast.stmt]:
-    before = []
+def _must_raise(
+    steps: list[ast.stmt], kinds: list[ast.expr], message: Any, pattern: ast.expr | None = None
+) -> list[ast.stmt]:
+    """Return statements that assert that `steps` raise, with a text that `pattern` is found in."""
     if len(steps) == 1 and isinstance(steps[0], (ast.Expr, ast.Assign)):
-        test = expression("is_instance(raised(lambda: A))", A=steps[0].value)
+        before, step = [], expression("lambda: A", A=steps[0].value)
     else:
-        before = [_function("attempt", steps)]
-        test = expression("is_instance(raised(attempt))")
-    test.args += kinds
-    return [*before, ast.Assert(test, message)]
+        before, step = [_function("attempt", steps)], expression("attempt")
+    if not pattern and "code" not in names_read(kinds):
+        test = expression("is_instance(raised(A))", A=step)
+        test.args += kinds
+        return [*before, ast.Assert(test, message)]
+    kind = kinds[0] if len(kinds) == 1 else ast.Tuple(kinds, ast.Load())
+    test = _from_type_test(expression("isinstance(exception, A)", A=kind))
+    found = [statement("assert re.search(A, str(exception))", A=pattern)] if pattern else []
+    return [*before, statement("exception = caught(A)", A=step), ast.Assert(test, message), *found]
 
 
 def _from_type_test(node: ast.Call | ast.Compare) -> ast.expr:
@@ -202,6 +238,8 @@ def _from_type_test(node: ast.Call | ast.Compare) -> ast.expr:
         return node
     kinds = _alternatives(kind)
     if "code" in names_read(kinds):
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq):
+            node.ops = [ast.Is()]  # A class cannot leave the sandbox, and `is` cannot be faked.
         return node
     test = expression(template, A=value)
     test.args += kinds
@@ -210,9 +248,9 @@ def _from_type_test(node: ast.Call | ast.Compare) -> ast.expr:
 
 def _from_dtype_test(node: ast.Compare) -> ast.expr:
     """A dtype is not plain data, but its name is."""
-    if isinstance(node.left, ast.Attribute) and node.left.attr == "dtype":
-        if not any(root in ast.unparse(node.comparators[0]) for root in ("torch", ".dtype")):
-            node.left = expression("dtype_named(str(A))", A=node.left)
+    is_numpy = not any(word in ast.unparse(node.comparators[0]) for word in ("torch", ".dtype"))
+    if is_numpy and getattr(node.left, "attr", "") == "dtype":
+        node.left = expression("dtype_named(str(A))", A=node.left)
     return node
 
 

@@ -17,16 +17,16 @@ _COMPARING = {
     *("__eq__", "__contains__", "is_true", "is_false", "is_instance", "is_type"),
 }
 
-# These draw random numbers, touch files or change the process, so they belong in the sandbox.
+# These draw random numbers, touch files or depend on the process, so they belong in the sandbox.
 _ENVIRONMENT = re.compile(
     r"(os|sys|io|pathlib|glob|shutil|tempfile|time|timeit|inspect|importlib|subprocess|pickle"
     r"|joblib|sqlite3|contextlib|warnings|logging|builtins|matplotlib|pylab|seaborn|IPython"
     r"|requests|urllib|mock|unittest\.mock|torch\.optim|torch\.nn(?!\.functional))(\..*)?"
     r"|(.*\.)?(random|datasets|rvs|rand\w*|\w*seed|read_\w+|load\w*|save\w*|from(file|regex)"
     r"|genfromtxt|memmap|set_(\w*options?|default\w*)|seterr|eval|now|today|shuffle"
-    r"|train_test_split)(\..*)?"
+    r"|train_test_split|shares_memory|may_share_memory)(\..*)?"
 )
-ENVIRONMENT_BUILTINS = {"open", "eval", "exec", "compile", "input", "__import__", "__file__"}
+ENVIRONMENT_BUILTINS = {"open", "eval", "exec", "compile", "input", "id", "__import__", "__file__"}
 
 # Only these may be given a student's values outside the sandbox: they never run text as code.
 _TRUSTED = re.compile(

@@ -10,6 +10,7 @@ from autograder.importing.lifting.inlining import inline_helpers
 from autograder.importing.lifting.scope import StandaloneTest
 from autograder.importing.lifting.sides import CannotLift
 from autograder.importing.lifting.splitting import split
+from autograder.importing.lifting.tables import with_rows_unpacked
 from autograder.importing.source import SourceQuestion, SourceTest
 
 
@@ -35,7 +36,8 @@ class ImportedTest:
 
     def lift(self) -> None:
         """Split the test, with what is known so far, or keep it if that cannot be done."""
-        statements, imports = as_assertions(self.standalone.statements), self.standalone.imports
+        imports = self.standalone.imports
+        statements = as_assertions(with_rows_unpacked(self.standalone.statements))
         try:
             try:
                 self.experiment, self.judge = split(statements, imports, self.opaque)
@@ -48,3 +50,12 @@ class ImportedTest:
 
     def keep(self, reason: str) -> None:
         self.experiment, self.judge, self.why_kept = self.standalone.statements, [], reason
+
+    def keep_verbatim(self) -> None:
+        """Run the test's own text among the student's names, which suits any test."""
+        self.experiment, self.judge = self.standalone.verbatim, []
+        self.why_kept = "it uses the notebook's names in a way that only running it can follow"
+
+    @property
+    def is_verbatim(self) -> bool:
+        return self.experiment is self.standalone.verbatim

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from autograder.checker.assertions import SEPARATOR
 from autograder.importing.lifting.libraries import has_comparison
 from autograder.importing.lifting.sides import CannotLift, Side, Sides, as_data, label_of
 from autograder.importing.lifting.slicing import backward_slice
@@ -26,11 +27,8 @@ from autograder.importing.lifting.syntax import (
 )
 from autograder.importing.lifting.tables import only_columns
 
-SEPARATOR = " | "
-"""Stands between a label and what tells its repeats apart."""
 
-
-class Observer:
+class ValueCollector:
     """Collects the experiment's statements while the judge's are being written."""
 
     def __init__(self, sides: Sides) -> None:
@@ -44,6 +42,8 @@ class Observer:
         self.tables_read: set[str] = set()
         """Variables of the test from which the judge picks items."""
         self.reusable: dict[str, ast.expr] = {}
+        self.latest: dict[str, ast.expr] = {}
+        """By the text of an expression, how the judge reads the last value that it gave."""
         self._uses: Counter[str] = Counter()
         self._counters: list[str] = []
         self._conditional = False
@@ -61,8 +61,9 @@ class Observer:
         """Collect the experiment's statements in a list of their own."""
         outer, self.experiment = self.experiment, []
         self.reusable.clear()
+        latest = dict(self.latest)
         yield self.experiment
-        self.experiment = outer
+        self.experiment, self.latest = outer, latest
         self.reusable.clear()
 
     @contextlib.contextmanager
@@ -86,9 +87,6 @@ class Observer:
         new = copy.copy(node)
         if isinstance(node, ast.Call):
             return self._call(new)
-        if isinstance(node, ast.Compare) and isinstance(node.ops[0], (ast.Is, ast.IsNot)):
-            if self.sides.of(node.left) and self.sides.of(node.comparators[0]):
-                raise CannotLift("it tests whether two values are the same object")
         if isinstance(node, ast.BoolOp):
             first = self.for_judge(node.values[0])
             with self.conditional():
@@ -102,6 +100,30 @@ class Observer:
                     setattr(new, name, self.for_judge(part))
         return new
 
+    def message_for_judge(self, node: Any) -> ast.expr | None:
+        """Return an assertion's message in terms of values that the judge has, or None.
+
+        Nothing is observed for a message, since the test computed it only on failure.
+        """
+        if not self.sides.of(node):
+            return node
+        if isinstance(node, ast.Name) and self.sides.of(node) is Side.JUDGE:
+            return node
+        if known := self.latest.get(text_of(node)):
+            return known
+        if isinstance(node, ast.Name) or called_name(node) in ("type", "shown"):
+            return None
+        new = copy.copy(node)
+        for name, part in ast.iter_fields(node):
+            parts = part if isinstance(part, list) else [part]
+            changed = [self.message_for_judge(p) if isinstance(p, ast.AST) else p for p in parts]
+            if isinstance(node, ast.JoinedStr):
+                changed = [piece or ast.Constant("...") for piece in changed]
+            elif changed.count(None) > parts.count(None):
+                return None
+            setattr(new, name, changed if isinstance(part, list) else changed[0])
+        return None if self.sides.of(new) is Side.SANDBOX else new
+
     def observe(self, node: ast.expr) -> ast.expr:
         """Yield `node` in the experiment, and return the judge's expression for its value."""
         text, label = text_of(node), label_of(node)
@@ -111,6 +133,8 @@ class Observer:
             called_name(node) == "printed" and has_comparison(node)
         ):
             raise CannotLift("its comparison is part of a longer computation")
+        if isinstance(node, ast.Compare) and self.sides.reads_judge_variable(node):
+            raise CannotLift("it tests whether two values are the same object")
         if text in self.reusable:
             return self.reusable[text]
         key = self._key(label)
@@ -122,6 +146,8 @@ class Observer:
         reusable = {} if any(map(called_name, walk(node))) else {**self.reusable, text: None}
         self.add(step, required=True)
         value = expression("got[KEY]", KEY=key)
+        if not self._conditional:
+            self.latest[text] = value
         if not self._conditional:
             self.reusable = {known: earlier or value for known, earlier in reusable.items()}
         return value

@@ -13,6 +13,7 @@ from typing import Any
 from autograder.importing.lifting import helpers
 from autograder.importing.lifting.idioms import as_assertions, with_doctest_output, without_nose
 from autograder.importing.lifting.libraries import Imports, has_assertion, is_comparing_name
+from autograder.importing.lifting.recorded import AUTOTEST_HELPERS
 from autograder.importing.lifting.set_up import set_up_for, without_assertions
 from autograder.importing.lifting.syntax import (
     DEFINITIONS,
@@ -24,6 +25,7 @@ from autograder.importing.lifting.syntax import (
     rewrite,
     statement,
     substitute,
+    text_of,
     walk,
 )
 from autograder.importing.source import SourceCell, SourceTest
@@ -33,7 +35,7 @@ HELPERS = {
     for name, value in vars(helpers).items()
     if getattr(value, "__module__", "") == helpers.__name__
 }
-_RESERVED = {"code", "got", "case", "attempt", "last_step", *HELPERS}
+_RESERVED = {"code", "got", "case", "attempt", "last_step", "exception", *HELPERS}
 _WHOLE_NAMESPACE = {"globals()": "vars(code)", "locals()": "vars(code)", "vars()": "vars(code)"}
 _WHOLE_NAMESPACE["dir()"] = "list(vars(code))"
 _SOLUTION = re.compile(r"(?s:# BEGIN SOLUTION.*?# END SOLUTION)|.*# ?SOLUTION")
@@ -45,6 +47,8 @@ class StandaloneTest:
 
     statements: list[ast.stmt]
     imports: Imports
+    verbatim: list[ast.stmt]
+    """The same test as text, run with `exec`, in case rewriting its names changed its meaning."""
 
 
 class NotebookScope:
@@ -88,13 +92,19 @@ class NotebookScope:
             statements = substitute(function.body, {"env": expression("globals()")})
         outer = self.imports, self.student_names
         self.imports, self.student_names = copy.deepcopy(self.imports), set(self.student_names)
+        original = statements
         statements = self._with_given_functions(self._without_library_imports(statements))
-        statements = self._resolve(statements)
+        statements = self._imports_for_students(outer[0]) + self._resolve(statements)
+        statements, original = (rename(s, AUTOTEST_HELPERS) for s in (statements, original))
         if test.doctest:
             statements = with_doctest_output(statements, *test.doctest)
+            original = with_doctest_output(original, *test.doctest)
         statements = without_nose(statements, self.imports)
         set_up = set_up_for(self.earlier_tests, names_read(statements) & self.set_by_tests)
-        standalone = StandaloneTest([*set_up, *statements], copy.deepcopy(self.imports))
+        if "re" not in self.imports.targets.keys() | set().union(*map(names_bound, statements)):
+            self.imports.add_line("import re")  # For the message of an expected exception.
+        verbatim = self._verbatim(original)
+        standalone = StandaloneTest([*set_up, *statements], copy.deepcopy(self.imports), verbatim)
         self.earlier_tests += without_assertions(as_assertions(statements))
         bound = set().union(*map(names_bound, statements))
         if not self.tests_share_globals:
@@ -105,6 +115,22 @@ class NotebookScope:
         self._forget(bound)
         self.set_by_tests |= bound
         return standalone
+
+    def _imports_for_students(self, earlier: Imports) -> list[ast.stmt]:
+        """An nbgrader test cell may be the first to import what an answer needs."""
+        names = self.imports.targets.keys() - earlier.targets.keys() & self.read_by_functions
+        return [
+            statement(f"vars(code).setdefault({name!r}, {name})")
+            for name in (sorted(names) if self.tests_share_globals else ())
+        ]
+
+    def _verbatim(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        needed = names_read(statements)
+        given = sorted(needed & (self.set_by_tests | self.imports.targets.keys() | HELPERS))
+        scope = "".join(f", {name}={name}" for name in given)
+        text = ast.Constant("\n".join(map(text_of, statements)))
+        run = statement(f"exec(TEXT, dict(vars(code){scope}))", TEXT=text)
+        return [*set_up_for(self.earlier_tests, needed & self.set_by_tests), run]
 
     def _forget(self, names: set[str]) -> None:
         self.imports.forget(names)
@@ -206,7 +232,7 @@ class NotebookScope:
         return copies + rewrite(rename(statements, local), change)
 
     def _is_students(self, name: str) -> bool:
-        if name in self.set_by_tests or name in self.imports.targets:
+        if name in self.set_by_tests or name in self.imports.targets or name in AUTOTEST_HELPERS:
             return False
         return name in self.student_names or name not in vars(builtins)
 

@@ -23,9 +23,9 @@ def without_assertions(statements: list[ast.stmt]) -> list[ast.stmt]:
     def change(node: Any) -> Any:
         if isinstance(node, ast.Expr) and called_name(node.value) == "print":
             return []
-        if is_assertion(node.value if isinstance(node, ast.Expr) else node):
-            if isinstance(node, ast.stmt):
-                return [ast.Expr(call) for call in _outermost_changing_calls(node)]
+        is_call = isinstance(node, ast.Expr) and is_assertion(node.value)
+        if is_call or isinstance(node, (ast.Assert, ast.Raise)):
+            return [ast.Expr(call) for call in _outermost_changing_calls(node)]
         return node
 
     return [

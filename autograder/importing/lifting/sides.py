@@ -27,7 +27,8 @@ LABEL_LENGTH = 56
 _BESIDE_THE_VALUE = {
     *("len", "list", "tuple", "set", "dict", "sorted", "str", "repr", "int", "float", "bool"),
     *("type", "isinstance", "issubclass", "hasattr", "getattr", "setattr", "callable", "vars"),
-    *("dir", "id", "next", "iter", "range", "round", "class_names", "shown", "printed", "raised"),
+    *("dir", "next", "iter", "range", "round"),
+    *("class_names", "shown", "printed", "caught", "raised", "described"),
 }
 
 
@@ -51,7 +52,7 @@ def label_of(node: ast.expr) -> str:
     def change(part: ast.AST) -> ast.AST:
         if isinstance(part, ast.Attribute) and getattr(part.value, "id", "") == "code":
             return ast.Name(part.attr, ast.Load())
-        if called_name(part) in ("raised", "printed", "shown"):
+        if called_name(part) in ("raised", "caught", "printed", "shown"):
             call: ast.Call = part  # type: ignore[assignment]
             call.args = [getattr(argument, "body", argument) for argument in call.args]
         return part
@@ -94,10 +95,12 @@ class Sides:
             outside = isinstance(node, COMPREHENSIONS) and has_comparison(node, differences=True)
             return Side.JUDGE if outside else Side.SANDBOX
         if isinstance(node, ast.Subscript) and self.of(node.value) is Side.SANDBOX:
-            return Side.JUDGE if self._reads_judge_variable(node.slice) else Side.SANDBOX
+            return Side.JUDGE if self.reads_judge_variable(node.slice) else Side.SANDBOX
         parts = list(ast.iter_child_nodes(node))
         if not any(map(self.of, parts)):
             return Side.EITHER
+        if _is_identity_test(node):
+            return Side.SANDBOX  # Values leave as copies, and no student can redefine `is`.
         decides = isinstance(node, (ast.Compare, ast.BoolOp)) and not _is_none_test(node)
         return Side.SANDBOX if not decides and self._any_opaque(parts) else Side.JUDGE
 
@@ -138,9 +141,8 @@ class Sides:
             return Side.SANDBOX
         if self.compares(call):
             return Side.JUDGE
-        if isinstance(call.func, ast.Name) and call.func.id in _BESIDE_THE_VALUE:
-            if Side.JUDGE not in sides:
-                return Side.SANDBOX
+        if getattr(call.func, "id", "") in _BESIDE_THE_VALUE and Side.JUDGE not in sides:
+            return Side.SANDBOX
         return Side.SANDBOX if self._any_opaque(arguments) else Side.JUDGE
 
     def _any_opaque(self, nodes: Iterable[ast.AST]) -> bool:
@@ -151,8 +153,17 @@ class Sides:
             for node in nodes
         )
 
-    def _reads_judge_variable(self, node: ast.AST) -> bool:
+    def reads_judge_variable(self, node: ast.AST) -> bool:
         return any(self.variables.get(name) is Side.JUDGE for name in names_read(node))
+
+
+def _is_identity_test(node: ast.AST) -> bool:
+    """Whether `node` asks if two values, other than None, True and False, are the same object."""
+    return (
+        isinstance(node, ast.Compare)
+        and isinstance(node.ops[0], (ast.Is, ast.IsNot))
+        and not any(isinstance(side, ast.Constant) for side in (node.left, *node.comparators))
+    )
 
 
 def _is_none_test(node: ast.AST) -> bool:

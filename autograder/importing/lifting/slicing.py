@@ -56,14 +56,15 @@ def backward_slice(
             continue
         block: Any = copy.copy(node)
         fields = [name for name in ("body", "orelse", "finalbody") if hasattr(node, name)]
-        before = None
+        before, wanted_below = None, set(live)
         while before != live:  # One pass of a loop may need what another pass made.
             before = set(live)
             for name in fields:
                 inner, needed = backward_slice(getattr(node, name), is_required, live, libraries)
                 setattr(block, name, inner)
                 live = live | needed if isinstance(node, ast.For) else live
-        if any(getattr(block, name) for name in fields):
+        leaves_variable = isinstance(node, ast.For) and names_bound(node.target) & wanted_below
+        if leaves_variable or any(getattr(block, name) for name in fields):
             block.body = block.body or [ast.Pass()]
             if isinstance(block, ast.Try) and not (block.handlers or block.finalbody):
                 block.finalbody = [ast.Pass()]

@@ -7,6 +7,7 @@ The judge is the test with each use of the student's code replaced by the value 
 from __future__ import annotations
 
 import ast
+import contextlib
 import copy
 from collections.abc import Collection
 from typing import Any
@@ -17,7 +18,7 @@ from autograder.importing.lifting.libraries import (
     has_comparison,
     is_assertion,
 )
-from autograder.importing.lifting.observing import Observer
+from autograder.importing.lifting.observing import ValueCollector
 from autograder.importing.lifting.sides import CannotLift, Side, Sides
 from autograder.importing.lifting.slicing import backward_slice, names_changed
 from autograder.importing.lifting.syntax import (
@@ -26,7 +27,6 @@ from autograder.importing.lifting.syntax import (
     called_name,
     names_bound,
     names_read,
-    rewrite,
     root_name,
     text_of,
     walk,
@@ -45,8 +45,10 @@ def split(
     while True:
         splitter = Splitter(Sides(imports, frozenset(opaque)), inside)
         judge = splitter.split_all(statements)
-        observer = splitter.observer
-        experiment = backward_slice(observer.experiment, observer.is_required, set(), libraries)[0]
+        collector = splitter.collector
+        experiment = backward_slice(collector.experiment, collector.is_required, set(), libraries)[
+            0
+        ]
         # A value that the student's code is given must be computed once, and so in the sandbox.
         both_sides = [node for node in walk(experiment) if node in splitter.computed_outside]
         if not both_sides:
@@ -54,10 +56,10 @@ def split(
         inside += both_sides
     judge = backward_slice(judge, splitter.assertions.__contains__, set(), libraries)[0]
     if "got" not in names_read(judge) or not any(map(splitter.decides, walk(judge))):
-        raise CannotLift("it has no assertion of its own about the student's work")
+        raise CannotLift("it has no assertion on a value from the student's code")
     if any(isinstance(node, ast.Assert) or is_assertion(node) for node in _unraised(experiment)):
         raise CannotLift("an assertion stands inside a function that the student's code needs")
-    if observer.tables_read & {name for node in walk(experiment) for name in names_bound(node)}:
+    if collector.tables_read & {name for node in walk(experiment) for name in names_bound(node)}:
         raise CannotLift("its inputs and expected values come from one table")
     return experiment, judge
 
@@ -71,7 +73,7 @@ class Splitter:
     """Goes through a test in order. Each `split` method returns the judge's statements."""
 
     def __init__(self, sides: Sides, inside: list[ast.stmt]) -> None:
-        self.sides, self.observer = sides, Observer(sides)
+        self.sides, self.collector = sides, ValueCollector(sides)
         self.inside = inside
         """Assignments that must be made in the sandbox."""
         self.computed_outside: list[ast.stmt] = []
@@ -90,9 +92,9 @@ class Splitter:
         if isinstance(node, (ast.For, ast.If, ast.With, ast.Try)) and self._holds_a_test(node):
             return self._split_block(node)
         if isinstance(node, ast.Assert):
-            judge = self._assertion(self.observer.for_judge(node.test), node.msg)
+            judge = self._assertion(self.collector.for_judge(node.test), node.msg)
         elif isinstance(node, ast.Raise):
-            judge = self._assertion(ast.Constant(False), node.exc)
+            judge = self._assertion(ast.Constant(False), [*getattr(node.exc, "args", ()), None][0])
         elif isinstance(node, ast.Expr):
             judge = self._split_expression(node)
         elif isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign)) and node.value:
@@ -108,17 +110,21 @@ class Splitter:
         if any(map(self.decides, walk(node))):
             return True
         compares = isinstance(node, ast.For) and has_comparison(node, differences=True)
+        if isinstance(node, ast.If) and has_comparison(node.test):
+            # As in `if answer == 3: score += 1`.
+            compares = all(map(self._only_records, [*node.body, *node.orelse]))
         return compares and not self.sides.is_independent(node)
 
-    def _assertion(self, test: ast.expr, message: ast.expr | None) -> list[ast.stmt]:
-        def known_value(part: ast.AST) -> ast.AST:
-            if isinstance(part, ast.FormattedValue) and self.sides.of(part.value):
-                return ast.Constant("...")
-            return part
+    def _only_records(self, node: ast.stmt) -> bool:
+        if isinstance(node, ast.If):
+            return all(map(self._only_records, [*node.body, *node.orelse]))
+        if isinstance(node, (ast.Assign, ast.AugAssign)):
+            return isinstance(node.value, ast.Constant)
+        return isinstance(node, ast.Expr) and called_name(node.value) == "print"
 
-        message = message and rewrite(message, known_value)
+    def _assertion(self, test: ast.expr, message: ast.expr | None) -> list[ast.stmt]:
         self.assertions.append(
-            ast.Assert(test, None if self.sides.of(message or test) else message)
+            ast.Assert(test, message and self.collector.message_for_judge(message))
         )
         return self.assertions[-1:]
 
@@ -144,7 +150,7 @@ class Splitter:
             return self._outside(node, {receiver})
         if not (self.decides(value) or has_comparison(value)):
             return self._inside(node)
-        self.assertions.append(ast.Expr(self.observer.for_judge(value)))
+        self.assertions.append(ast.Expr(self.collector.for_judge(value)))
         return self.assertions[-1:]
 
     def _split_assignment(self, node: Any) -> list[ast.stmt]:
@@ -156,9 +162,9 @@ class Splitter:
         sides = [self.branch_side, *map(self.sides.of, earlier)]
         value = self.sides.of(node.value)
         self.immutable -= names
-        self.observer.verdicts -= names_bound(node) - names_read(node)
+        self.collector.verdicts -= names_bound(node) - names_read(node)
         for name in names:
-            self.observer.literals.pop(name, None)
+            self.collector.literals.pop(name, None)
         if Side.SANDBOX in sides or node in self.inside:
             return self._inside(node)
         if value is Side.SANDBOX and Side.JUDGE not in sides:
@@ -166,7 +172,7 @@ class Splitter:
         if value or any(sides):
             return self._outside(node, names)
         if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            self.observer.literals[node.targets[0].id] = node.value
+            self.collector.literals[node.targets[0].id] = node.value
         if not any(isinstance(n, (ast.Call, ast.List, ast.Dict, ast.Set)) for n in walk(node)):
             self.immutable |= names if names_read(node) <= self.immutable else set()
         return self._unsplit(node)
@@ -177,8 +183,8 @@ class Splitter:
     def _outside(self, node: Any, names: set[str]) -> list[ast.stmt]:
         """The judge computes this from observed values."""
         new = copy.copy(node)
-        new.value = self.observer.for_judge(node.value)
-        self.observer.add(node, required=False)
+        new.value = self.collector.for_judge(node.value)
+        self.collector.add(node, required=False)
         self.computed_outside.append(node)
         self.assertions.append(new)
         self.sides.variables.update(dict.fromkeys(names, Side.JUDGE))
@@ -188,13 +194,13 @@ class Splitter:
         """Only the experiment runs this."""
         if self.branch_side is Side.JUDGE:
             raise CannotLift("what it does next depends on a comparison")
-        self.observer.add(node, required=not isinstance(node, DEFINITIONS))
+        self.collector.add(node, required=not isinstance(node, DEFINITIONS))
         names = names_bound(node) | (names_changed(node) & self.sides.variables.keys())
         if isinstance(node, DEFINITIONS):
             names |= self._changed_by_calling(node)
         is_simple = isinstance(node, (ast.Assign, ast.AugAssign, ast.Expr))
         if (not is_simple or node in self.inside) and self._holds_a_verdict(node):
-            self.observer.verdicts |= names
+            self.collector.verdicts |= names
         self.sides.variables.update(dict.fromkeys(names, Side.SANDBOX))
         return []
 
@@ -220,7 +226,7 @@ class Splitter:
             if has_assertion(node) or (len(names_read(node.body)) > 1 and has_comparison(node)):
                 self.sides.comparing_functions.add(node.name)
         self.sides.bind(node, Side.EITHER)
-        self.observer.add(node, required=False)
+        self.collector.add(node, required=False)
         return [node]
 
     def _changed_by_calling(self, function: Any) -> set[str]:
@@ -236,13 +242,16 @@ class Splitter:
 
     def _note_shared_arguments(self, node: ast.stmt) -> None:
         """The student's code may change what it is given, and the test may look for that."""
-        for call in walk(node):
-            if isinstance(call, ast.Call) and not self.sides.library_path(call.func):
-                if self.sides.of(call.func) is Side.SANDBOX and not self.sides.compares(call):
-                    for name in {getattr(part, "id", "") for part in arguments_of(call)}:
-                        if self.sides.variables.get(name) is Side.EITHER:
-                            if name not in self.immutable:
-                                self.sides.variables[name] = Side.SANDBOX
+        sides = self.sides
+        calls = [
+            c for c in walk(node) if isinstance(c, ast.Call) and sides.of(c.func) is Side.SANDBOX
+        ]
+        for call in calls:
+            if sides.library_path(call.func) or sides.compares(call):
+                continue
+            for name in {getattr(part, "id", "") for part in arguments_of(call)} - self.immutable:
+                if sides.variables.get(name) is Side.EITHER:
+                    sides.variables[name] = Side.SANDBOX
 
     def _split_block(self, node: Any) -> list[ast.stmt]:
         if isinstance(node, ast.For) and not node.orelse:
@@ -257,10 +266,10 @@ class Splitter:
             self.sides.bind(item, Side.SANDBOX)
         block, judge = copy.copy(node), []
         for name in ("body", "finalbody") if isinstance(node, ast.Try) else ("body",):
-            with self.observer.block() as steps:
+            with self.collector.block() as steps:
                 judge += self.split_all(getattr(node, name))
             setattr(block, name, steps)
-        self.observer.add(block, required=False)
+        self.collector.add(block, required=False)
         return judge
 
     def _split_loop(self, node: ast.For) -> list[ast.stmt]:
@@ -270,33 +279,31 @@ class Splitter:
         rehearsal = Splitter(copy.deepcopy(self.sides), self.inside)
         rehearsal.immutable = set(self.immutable)
         rehearsal.sides.bind(node.target, min(self.sides.of(node.iter), Side.JUDGE))
-        try:
+        with contextlib.suppress(CannotLift):  # The real pass knows more, and raises if it must.
             rehearsal.split_all(node.body)
-        except CannotLift:
-            pass  # The real pass knows more, and raises if it must.
         for name, side in self.sides.variables.items():
             self.sides.variables[name] = max(side, rehearsal.sides.variables[name])
-        target, items, body = self.observer.loop(
+        target, items, body = self.collector.loop(
             node.target, node.iter, lambda: self.split_all(node.body)
         )
         return [ast.For(target, items, body, [])]
 
     def _split_branches(self, node: ast.If) -> list[ast.stmt]:
         side, outer = min(self.sides.of(node.test), Side.JUDGE), self.branch_side
-        judge = ast.If(self.observer.for_judge(node.test), [], [])
+        judge = ast.If(self.collector.for_judge(node.test), [], [])
         experiment = ast.If(node.test, [], [])
         before, after = dict(self.sides.variables), dict(self.sides.variables)
         self.branch_side = max(outer, side)
         for name in ("body", "orelse"):
             self.sides.variables = dict(before)
             if side is Side.JUDGE:
-                with self.observer.conditional():
+                with self.collector.conditional():
                     setattr(judge, name, self.split_all(getattr(node, name)))
             else:
-                with self.observer.block() as steps:
+                with self.collector.block() as steps:
                     setattr(judge, name, self.split_all(getattr(node, name)))
                 setattr(experiment, name, steps)
             after |= {n: max(s, after.get(n, s)) for n, s in self.sides.variables.items()}
         self.sides.variables, self.branch_side = after, outer
-        self.observer.add(experiment, required=False)
+        self.collector.add(experiment, required=False)
         return [judge]

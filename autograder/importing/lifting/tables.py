@@ -4,9 +4,63 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping
+from typing import Any
 
 from autograder.importing.lifting.sides import CannotLift, Side, Sides
-from autograder.importing.lifting.syntax import called_name, expression, names_bound
+from autograder.importing.lifting.syntax import (
+    called_name,
+    expression,
+    names_bound,
+    names_read,
+    rewrite,
+    walk,
+)
+
+
+def with_rows_unpacked(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Rewrite `for row in TABLE: f(row["x"]) == row["y"]` with a variable for each column."""
+    tables: dict[str, ast.expr] = {}
+    result = []
+    for node in statements:
+        if isinstance(node, ast.For):
+            node = _unpacked(node, tables.get(getattr(node.iter, "id", ""), node.iter))
+        for name in names_bound(node) | names_read(node):
+            tables.pop(name, None)
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            tables[node.targets[0].id] = node.value
+        result.append(node)
+    return result
+
+
+def _unpacked(loop: ast.For, table: ast.expr) -> ast.For:
+    name = getattr(loop.target, "id", None)
+
+    def column_of(node: Any) -> Any:
+        picks = isinstance(node, ast.Subscript) and getattr(node.value, "id", "") == name
+        return node.slice.value if picks and isinstance(node.slice, ast.Constant) else None
+
+    picked = [column_of(node) for node in walk(loop.body) if column_of(node) is not None]
+    uses = sum(getattr(node, "id", "") == name for node in walk(loop.body))
+    rows = [_cells(row) for row in getattr(table, "elts", ())]
+    if not (picked and rows) or uses != len(picked) or any(set(picked) - r.keys() for r in rows):
+        return loop
+    names = {
+        c: f"{name}_{c}" if f"_{c}".isidentifier() else f"{name}_{picked.index(c)}" for c in picked
+    }
+    body = rewrite(
+        loop.body, lambda n: n if column_of(n) is None else expression(names[column_of(n)])
+    )
+    target = _row([ast.Name(variable, ast.Store()) for variable in names.values()])
+    items = ast.List([_row([row[column] for column in names]) for row in rows], ast.Load())
+    return ast.For(target, items, body, loop.orelse)
+
+
+def _cells(row: ast.expr) -> dict[Any, ast.expr]:
+    if isinstance(row, ast.Dict):
+        return {getattr(key, "value", None): value for key, value in zip(row.keys, row.values)}
+    if isinstance(row, ast.Call) and called_name(row) == "dict":
+        return {keyword.arg: keyword.value for keyword in row.keywords}
+    return dict(enumerate(getattr(row, "elts", ())))
 
 
 def only_columns(
