@@ -16,10 +16,11 @@ from autograder.gradebook.grades import Gradebook, Scores
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import csv_bytes
-from autograder.loading.statements import statements_in
+from autograder.pages.class_results import class_results
 from autograder.pages.feedback import feedback_page
-from autograder.pages.marking import marking_pages, page_name
+from autograder.pages.marking import marking_pages
 from autograder.pages.report import report_page
+from autograder.pages.similarity import compare_class, similarity_page
 from autograder.pages.student_view import student_view
 from autograder.sandbox.policy import GAPS
 
@@ -58,10 +59,8 @@ def write_outputs(
     write(folder.path / "grades.csv", csv_bytes(table(book)))
     StudentFiles(folder, store).refresh(students)
     _write_marking_pages(folder, store, students)
-    links = {f"Mark {question}": f"marking/{page_name(question)}" for question in book.written}
-    if (folder.path / SIMILARITY).exists():
-        links["Similar code"] = SIMILARITY
-    write(folder.path / "report.html", report_page(store, book, students, links))
+    report = report_page(class_results(store, students, book), (folder.path / SIMILARITY).exists())
+    write(folder.path / "report.html", report)
     return book, students
 
 
@@ -90,29 +89,15 @@ def write_changes(folder: GradingFolder, store: Store, scores: Scores) -> list[S
 
 
 def write_similarity(folder: GradingFolder, store: Store, asked: bool) -> list[str]:
-    """Write similarity.html if `asked`, or if an earlier one is out of date. Returns notices."""
+    """Write similarity.html if `asked`, and keep an earlier one up to date. Returns notices."""
     path = folder.path / SIMILARITY
     if not (asked or path.exists()):
         return []
-    students, handed_out = store.students.outlines(), store.run().handed_out
-    source = digest([(s.person.id, s.files, s.result.file) for s in students], handed_out)
-    if not asked and store.is_current(SIMILARITY, source):
-        return []
-    from autograder.pages.similarity import comparable, similar_pairs, similarity_page
-
-    codes, seen = {}, set()
-    for student in students:
-        # The members of a group share one submission, so only the first is compared.
-        if student.result.status == "graded" and student.person.id not in seen:
-            seen.update(student.group)
-            code = store.students[student.person.id].result.code
-            statements = (s for label, text in code.items() for s in statements_in(text, label))
-            codes[student.person.id] = comparable(statements)
-    pairs = similar_pairs(codes, handed_out)
-    write(path, similarity_page(store.scheme().name, pairs, len(codes)))
-    store.set_current(SIMILARITY, source)
-    stand_out = "pair of submissions stands" if len(pairs) == 1 else "pairs of submissions stand"
-    return [f"{len(pairs)} {stand_out} out in {SIMILARITY}."]
+    comparison = compare_class(store, store.students.outlines())
+    write(path, similarity_page(store.scheme().name, comparison))
+    count = len(comparison.groups)
+    stand_out = "group of submissions stands" if count == 1 else "groups of submissions stand"
+    return [f"{count} {stand_out} out in {SIMILARITY}."] if asked or count else []
 
 
 def feedback_zip(store: Store, students: Sequence[Student]) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import authors, confirm, importing, instructors, term
+from autograder.cli import authors, confirm, importing, instructors, serve, term
 from autograder.errors import AutograderError, GraderFault
 
 
@@ -51,10 +51,11 @@ def main() -> None:
 
 
 for command in (
-    *(instructors.demo, authors.init, authors.new, authors.build, authors.verify, authors.bundle),
+    *(serve.demo, authors.init, authors.new, authors.build, authors.verify, authors.bundle),
     importing.import_assignment,
     *(
         instructors.grade,
+        serve.serve,
         instructors.explain,
         confirm.confirm,
         instructors.export,

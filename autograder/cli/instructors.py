@@ -188,23 +188,3 @@ def upload(
     )
     if summary.failed:
         raise SystemExit(1)
-
-
-@click.command(epilog=example("demo"))
-@click.option(
-    "--out", "-o", type=options.FOLDER, default="demo", show_default=True, help="Where to put it."
-)
-def demo(out: Path) -> None:
-    """Grade a small sample class."""
-    began = time.monotonic()
-    from autograder.authoring.samples import write_samples
-    from autograder.batch.grading import grade_class
-    from autograder.cli import terminal
-
-    remarks = write_samples(out)
-    terminal.say(f"Grading {len(remarks)} model-written submissions in {out / 'submissions'}")
-    summary = grade_class(
-        "svm", out / "submissions", out / "graded", course=out, progress=terminal.progress
-    )
-    terminal.show(summary, out / "graded", time.monotonic() - began, remarks)
-    terminal.say(f"\nTry       autograder explain {out / 'graded'} student-f")

@@ -46,9 +46,9 @@ class GradingFolder:
         return self._unfinished.exists()
 
     @contextlib.contextmanager
-    def open(self) -> Iterator[Store]:
-        """Open the store of a folder whose grading has finished."""
-        if self.is_unfinished():
+    def open(self, during_grading: bool = False) -> Iterator[Store]:
+        """Open the store of a folder whose grading has finished, or also `during_grading`."""
+        if self.is_unfinished() and not during_grading:
             raise AutograderError(
                 f"{self.path}: grading has not finished. Run the same `autograder grade` "
                 "command again first."

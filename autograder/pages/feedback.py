@@ -2,70 +2,116 @@
 
 from __future__ import annotations
 
-from markupsafe import Markup
+from dataclasses import dataclass
 
-from autograder.checker.display import printable
-from autograder.checker.wording import shown, title
+from autograder.checker.result import CheckResult, QuestionResult
+from autograder.checker.wording import remarks, shown
+from autograder.gradebook.decisions import PENALTY, TOTAL, Decision
+from autograder.judging.result import WrittenAnswer
 from autograder.judging.scheme import rounded
 from autograder.pages.html import number, page
 from autograder.pages.student_view import StudentView
 
 
+@dataclass(frozen=True)
+class CheckView:
+    """One check, with as much about it as the page's reader may see."""
+
+    check: CheckResult
+    points: float
+    detail: str
+    hint: str
+    remarks: str
+    pictures: list[str]
+
+
+@dataclass(frozen=True)
+class QuestionView:
+    """One question of one student, ready for a page."""
+
+    id: str
+    score: float | None
+    points: float
+    extra: bool
+    all_or_nothing: bool
+    result: QuestionResult | None
+    checks: list[CheckView]
+    prompt: str | None
+    """None unless staff mark it."""
+    answer: WrittenAnswer
+    mark: Decision | None
+    override: Decision | None
+
+    @property
+    def lost_points(self) -> bool:
+        return self.score is not None and self.score < self.points
+
+
 def feedback_page(view: StudentView) -> str:
-    scheme, grade = view.scheme, view.grade
-    notes = [
-        *view.result.notes,
-        view.student.late.note,
-        view.comment("penalty"),
-        view.comment("total"),
-    ]
+    """Return the student's page, which opens with what to fix."""
+    scheme, student, grade, in_force = view.scheme, view.student, view.grade, view.decisions
+    questions = question_views(view)
+    if student.result.status != "graded":  # the notes say why; empty boxes would add nothing
+        questions = [question for question in questions if question.mark or question.override]
+    waiting = (scheme.questions[question] for question in grade.unmarked)
+    pending = sum(each.points for each in waiting if not each.extra)
+    notes = [*student.result.notes, student.late.note]
     if grade.penalty:
         notes.append(
             f"Raw score {number(grade.raw)}, less a late penalty of {number(grade.penalty)}."
         )
-    pending = sum(scheme.questions[question].points for question in grade.unmarked)
-    if pending:
-        notes.append(f"Written answers worth {float(pending):g} more points are not marked yet.")
+    for subject in (PENALTY, TOTAL):
+        if override := in_force.overrides.get(subject):
+            notes.append(f"The {subject} was set by staff: {override.comment}")
     return page(
         "feedback",
-        assignment=scheme.name,
-        student=printable(grade.person.name or grade.person.id),
+        scheme=scheme,
+        person=student.person,
         grade=grade,
         possible=rounded(scheme.total - pending),
-        notes=filter(None, notes),
-        questions=[_question(view, question) for question in scheme.questions],
+        pending=float(pending),
+        notes=[note for note in notes if note],
+        questions=questions,
     )
 
 
-def _question(view: StudentView, question: str) -> Markup:
-    worth = view.scheme.questions[question]
-    score, points = view.grade.scores[question], rounded(worth.points)
-    answer = view.result.questions.get(question)
-    never = view.scheme.settings.hidden_visibility == "hidden"
-    if answer and never:
-        answer = answer.before_publication()
-    checks = []
-    if answer:
-        for (outcome, detail, hint), value in zip(
-            shown(answer.checks, answer.mistake.text if answer.mistake else ""),
-            [f"{rounded(p):g}" for p in worth.checks],
-        ):
-            mark = ("✓", "good") if outcome.passed else ("✗", "bad")
-            name = title(outcome) + " (hidden)" * outcome.hidden
-            checks.append(
-                (*mark, name, f"{value if outcome.passed else 0} / {value}", detail, hint)
+def question_views(view: StudentView, staff: bool = False) -> list[QuestionView]:
+    """Return every question in the handout's order. Only `staff` see hidden checks' inputs."""
+    scheme, student, grade, in_force = view.scheme, view.student, view.grade, view.decisions
+    views = []
+    for question, points in scheme.questions.items():
+        result = student.result.questions.get(question)
+        if result and not staff and scheme.settings.hidden_visibility == "hidden":
+            result = result.before_publication()
+        views.append(
+            QuestionView(
+                id=question,
+                score=grade.scores[question],
+                points=rounded(points.points),
+                extra=points.extra,
+                all_or_nothing=points.all_or_nothing,
+                result=result,
+                checks=_check_views(result, [*map(rounded, points.checks)], staff)
+                if result
+                else [],
+                prompt=scheme.written.get(question),
+                answer=student.result.written.get(question) or WrittenAnswer(),
+                mark=in_force.marks.get(question),
+                override=in_force.overrides.get(question),
             )
-    passed = sum(outcome.passed for outcome in answer.checks) if answer else 0
-    state = "not marked yet" if question in view.scheme.written else "not graded"
-    about = {
-        "id": question,
-        "score": f"{state} / {number(points)}"
-        if score is None
-        else f"{number(score)} / {number(points)}",
-        "tone": "soft" if score is None else "good" if score >= points else "bad",
-        "hint": answer.mistake.text if answer and answer.mistake else "",
-        "notes": filter(None, [view.comment(question), *(answer.notes if answer else ())]),
-        "summary": f"{passed} of {len(checks)} {'public ' * never}checks passed",
-        "checks": checks,
-    }
-    return Markup(page("question", question=about))
+        )
+    return views
+
+
+def _check_views(result: QuestionResult, points: list[float], staff: bool) -> list[CheckView]:
+    return [
+        CheckView(
+            check,
+            share,
+            check.detail if staff else detail,
+            hint,
+            remarks(check),
+            check.pictures if staff or not check.hidden else [],  # it may show a hidden input
+        )
+        for (check, detail, hint), share in zip(shown(result.checks, result.mistake), points)
+    ]

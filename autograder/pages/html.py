@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import re
 from pathlib import Path
 from typing import Any
@@ -11,29 +13,66 @@ import jinja2
 from markupsafe import Markup, escape
 
 from autograder.checker.display import printable
+from autograder.checker.wording import DIAGNOSIS_LABELS, title
+from autograder.files import digest
+
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 def number(value: float | None) -> str:
+    """Return a score without trailing zeros, or a dash if it is unknown."""
     return "–" if value is None else f"{value:.5f}".rstrip("0").rstrip(".")
 
 
-def ticks(text: str) -> Markup:
-    """Escaped text, with `names` set as code."""
-    return Markup(re.sub(r"`([\w.]+)`", r"<code>\1</code>", str(escape(text))))
+def signed(value: float) -> str:
+    return ("−" if value < 0 else "+" if value else "") + number(abs(value))
 
 
-_PAGES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+def counted(count: int, noun: str) -> str:
+    """Return "1 student" or "2 students"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def with_code(text: str) -> Markup:
+    """Return escaped text in which `backquoted names` are set as code."""
+    return Markup(re.sub(r"`([^`\n]{1,80})`", r"<code>\1</code>", str(escape(text))))
+
+
+def markdown(text: str, allow_html: bool = False) -> Markup:
+    from autograder.pages.markdown import to_html  # late: many assignments have no prose to show
+
+    return to_html(text, allow_html)
+
+
+def read_script(path: Path) -> tuple[Markup, str]:
+    """Return one of our scripts, and the source by which a content security policy allows it."""
+    text = path.read_text(encoding="utf-8")
+    hashed = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Markup(text), f"'sha256-{hashed}'"
+
+
+ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=True,
     auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_PAGES.filters.update(
-    number=number, ticks=ticks, printable=printable, link=lambda name: quote(name, safe="")
+ENVIRONMENT.filters.update(
+    number=number,
+    signed=signed,
+    counted=counted,
+    with_code=with_code,
+    markdown=markdown,
+    printable=printable,
+    digest=digest,
+    check_title=title,
+    diagnosis_label=lambda diagnosis: DIAGNOSIS_LABELS[diagnosis.kind],
+    link=lambda name: quote(name, safe=""),
 )
 
 
 def page(template: str, **values: Any) -> str:
-    return _PAGES.get_template(f"{template}.html").render(values)
+    """Return a page that stands alone as a file."""
+    return ENVIRONMENT.get_template(f"{template}.html").render(values, layout="staff.html")

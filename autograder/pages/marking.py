@@ -1,11 +1,12 @@
-"""The pages on which staff read the written answers, one question at a time."""
+"""The files in marking/, on which staff read written answers while they fill in marks.csv."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
+from autograder.judging.result import WrittenAnswer
 from autograder.judging.scheme import rounded
 from autograder.pages.html import page
 
@@ -16,31 +17,22 @@ def page_name(question: str, number: int = 0) -> str:
     return f"{question}-{number + 1}.html" if number else f"{question}.html"
 
 
-def marking_pages(store: Store, students: list[Student]) -> Iterator[tuple[str, str]]:
-    """File names and contents, with the students in the order of marks.csv."""
-    from autograder.pages.markdown import to_html  # not needed when nothing has changed
-
-    scheme, entries = store.scheme(), [student for student in students if student.folder]
-    starts = range(0, len(entries), PER_PAGE)
+def marking_pages(store: Store, students: Sequence[Student]) -> Iterator[tuple[str, str]]:
+    """Yield each file's name and text, with the students in the order of marks.csv."""
+    scheme, students = store.scheme(), [student for student in students if student.folder]
+    starts = range(0, len(students), PER_PAGE)
     for number, start in enumerate(starts):
-        results = [
-            (entry, (store.students.get(entry.person.id) or entry).result)
-            for entry in entries[start : start + PER_PAGE]
-        ]
+        on_page = students[start : start + PER_PAGE]
+        written = [(s, store.students[s.person.id].result.written) for s in on_page]
         for question, prompt in scheme.written.items():
-            yield (
-                page_name(question, number),
-                page(
-                    "marking",
-                    question=question,
-                    points=rounded(scheme.questions[question].points),
-                    prompt=prompt,
-                    answers=[
-                        (e, r.written[question].cells if r and question in r.written else [])
-                        for e, r in results
-                    ],
-                    pages=[page_name(question, n) for n in range(len(starts))],
-                    current=number,
-                    to_html=to_html,
-                ),
+            text = page(
+                "marking",
+                question=question,
+                points=rounded(scheme.questions[question].points),
+                prompt=prompt,
+                model_answer=(scheme.model_answers or {}).get(question, ""),
+                answers=[(s, found.get(question) or WrittenAnswer()) for s, found in written],
+                pages=[page_name(question, n) for n in range(len(starts))],
+                current=number,
             )
+            yield page_name(question, number), text

@@ -1,120 +1,88 @@
-"""report.html: the class at a glance."""
+"""report.html: the class at a glance. `serve` shows the same page, with live figures."""
 
 from __future__ import annotations
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any
+from urllib.parse import quote
 
-from autograder.gradebook.grades import Gradebook
-from autograder.gradebook.store import Store
+from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import Scheme, rounded
-from autograder.pages.html import page
+from autograder.pages.causes import summarise_questions
+from autograder.pages.class_results import ClassResults
+from autograder.pages.html import TEMPLATES, page, read_script
+from autograder.pages.leaderboard import leaderboard
+from autograder.pages.marking import page_name
+from autograder.pages.review import CATEGORIES, ReviewItem, review_items
 
 BINS = 10
-MOST = 12
-PAGE = 300
-
-Reader = Callable[[Student], SubmissionResult]
+TABLE_SCRIPT, TABLE_SCRIPT_SOURCE = read_script(TEMPLATES / "table.js")
 
 
-def report_page(
-    store: Store, book: Gradebook, entries: list[Student], links: dict[str, str]
-) -> str:
-    """Return the page. `entries` are outlines; only a few examples are read in full."""
-
-    def read(student: Student) -> SubmissionResult:
-        return (store.students.get(student.person.id) or student).result
-
-    scheme = store.scheme()
-    graded = [entry for entry in entries if entry.result.status == "graded"]
-    totals = [grade.total for grade in book.grades if grade.total is not None]
-    # Until some written answers are marked, nobody can have their points.
-    marked = any(grade.scores[q] is not None for grade in book.grades for q in scheme.written)
-    possible = rounded(scheme.total if marked else scheme.scaled(scheme.possible))
-    counts = Counter(min(BINS - 1, int(BINS * total / (possible or 1))) for total in totals)
-    rows = list(zip(entries, book.grades))
+def report_page(results: ClassResults, has_similarity_page: bool = False) -> str:
+    """Return the report as a file that links to the other files of the grading folder."""
     return page(
         "report",
+        **report_values(results),
+        student_url=lambda s: s.folder and f"students/{quote(s.folder, safe='')}/feedback.html",
+        marking_url=lambda question: f"marking/{quote(page_name(question), safe='')}",
+        similarity_url="similarity.html" if has_similarity_page else "",
+        review_url="",
+        script_source=TABLE_SCRIPT_SOURCE,
+    )
+
+
+def report_values(results: ClassResults) -> dict[str, Any]:
+    """Return what the report's template shows, apart from its links."""
+    book, items = results.book, review_items(results)
+    unmarked = Counter(question for grade in book.grades for question in grade.unmarked)
+    left_out = [question for question in book.written if unmarked[question]]
+    extra = [question for question in left_out if book.settings.of(question).extra]
+    possible = book.maximum - sum(book.points[q] for q in left_out if q not in extra)
+    totals = [_total_without(grade, left_out) for grade in book.grades if grade.total is not None]
+    counts = Counter(min(BINS - 1, int(BINS * total / (possible or 1))) for total in totals)
+    still_open = [item for item in items if not item.reviewed_by]
+    return dict(
         book=book,
-        possible=possible,
         statuses=Counter(grade.status for grade in book.grades).most_common(),
+        possible=possible,
+        left_out=left_out,
         mean=round(statistics.fmean(totals), 1) if totals else None,
         median=round(statistics.median(totals), 2) if totals else None,
-        unmarked=sum(len(grade.unmarked) for grade in book.grades),
-        bins=[
-            (possible * n / BINS, counts[n], 100 * counts[n] / max(counts.values(), default=1))
-            for n in range(BINS)
-        ],
-        questions=_questions(scheme, graded, read),
-        mistakes=_mistakes(graded, read),
-        clusters=_clusters(graded, read),
-        looks=_looks(rows),
-        rows=[(e, g, book.lost_points_on(g)) for e, g in rows],
-        links=links,
-        page_size=PAGE,
+        bins=[(possible * n / BINS, counts[n]) for n in range(BINS)],
+        unmarked=unmarked,
+        submitted=sum(grade.status != "missing" for grade in book.grades),
+        questions=summarise_questions(results),
+        reasons=_by_reason(still_open),
+        to_review={item.student.person.id for item in still_open},
+        ticked=len(items) - len(still_open),
+        leaderboard=leaderboard(results.scheme, results.students),
+        rows=_rows(book, results.students),
+        table_script=TABLE_SCRIPT,
     )
 
 
-def _questions(scheme: Scheme, graded: list[Student], read: Reader) -> list[dict[str, Any]]:
-    sample = read(graded[0]) if graded else None
-    found = []
-    for question, answer in sample.questions.items() if sample else ():
-        patterns = Counter(entry.result.questions[question].scores for entry in graded)
-        worth = scheme.questions[question]
-        checks = [
-            (outcome, 100 * sum(n for bits, n in patterns.items() if bits[at] == 1) / len(graded))
-            for at, outcome in enumerate(answer.checks)
-        ]
-        mean = sum(n * worth.points_for(bits) for bits, n in patterns.items()) / len(graded)
-        full = 100 * patterns[(1,) * len(checks)] / len(graded)
-        found.append(
-            dict(
-                id=question,
-                full=full,
-                mean=round(float(mean), 1),
-                points=rounded(worth.points),
-                checks=checks,
-            )
-        )
-    return found
+def _total_without(grade: Grade, questions: list[str]) -> float:
+    """Return the total without some questions, so that marked and unmarked work compare."""
+    points = sum(grade.scores[question] or 0 for question in questions)
+    after_penalty = points * (1 - grade.penalty / grade.raw) if grade.raw else points
+    return max(0.0, (grade.total or 0) - after_penalty)
 
 
-def _groups(graded: list[Student], field: str) -> list[tuple[tuple[str, str], list[Student]]]:
+def _by_reason(items: Iterable[ReviewItem]) -> list[tuple[str, str, list[Student]]]:
+    """Return each category's heading and reason, with the students whom it applies to."""
     groups = defaultdict(list)
-    for entry in graded:
-        for question, result in entry.result.questions.items():
-            mistake = result.mistake.name if result.mistake else ""
-            if name := mistake if field == "mistakes" else result.fingerprint:
-                groups[question, name].append(entry)
-    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+    for item in items:
+        groups[CATEGORIES[item.category], item.reason].append(item.student)
+    return [(*key, students) for key, students in groups.items()]
 
 
-def _mistakes(graded: list[Student], read: Reader) -> list[tuple[str, str, int, str]]:
+def _rows(
+    book: Gradebook, students: list[Student]
+) -> list[tuple[Student, Grade, float, list[str]]]:
     return [
-        (question, name, len(members), result.questions[question].diagnoses[0].text)
-        for (question, name), members in _groups(graded, "mistakes")[:MOST]
-        if (result := read(members[0]))
+        (student, grade, book.maximum_so_far(grade), book.lost_points_on(grade))
+        for student, grade in zip(students, book.grades)
     ]
-
-
-def _clusters(graded: list[Student], read: Reader) -> list[tuple[str, list[Student], Any]]:
-    return [
-        (question, members, next(o for o in result.questions[question].checks if not o.passed))
-        for (question, _), members in _groups(graded, "fingerprints")[:MOST]
-        if len(members) > 1 and (result := read(members[0]))
-    ]
-
-
-def _looks(rows: list[Any]) -> list[tuple[str, list[Student]]]:
-    """Grouped by reason, the rarest first: those are the ones that need a decision."""
-    reasons = defaultdict(list)
-    for entry, grade in rows:
-        for flag in ["No submission."] * (grade.status == "missing") + list(grade.flags):
-            reasons[flag].append(entry)
-    return sorted(
-        reasons.items(), key=lambda pair: (not pair[0].startswith("Grader"), len(pair[1]))
-    )

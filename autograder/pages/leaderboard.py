@@ -1,0 +1,49 @@
+"""Rank a class by the metrics that the assignment's `leaderboard` names."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.gradebook.student import Student
+from autograder.judging.result import SubmissionResult
+from autograder.judging.scheme import Scheme
+
+
+@dataclass(frozen=True)
+class Placing:
+    rank: int
+    """Students with equal metrics share a rank."""
+    student: Student
+    metrics: dict[str, float]
+
+
+def leaderboard_metrics(scheme: Scheme, result: SubmissionResult) -> dict[str, float]:
+    """Return the ranked metrics that a result has. Of two checks with one metric, the later."""
+    checks = (check for question in result.questions.values() for check in question.checks)
+    found = {name: value for check in checks for name, value in check.metrics.items()}
+    ranked = scheme.settings.leaderboard
+    return {name: found[name] for name in ranked if math.isfinite(found.get(name, math.nan))}
+
+
+def leaderboard(scheme: Scheme, students: Sequence[Student]) -> list[Placing]:
+    """Return the students who have a metric, the best first. Later metrics break ties."""
+    if not (orders := scheme.settings.leaderboard):
+        return []
+
+    def sort_key(metrics: dict[str, float]) -> list[float]:
+        return [
+            (metrics[name] if order == "asc" else -metrics[name]) if name in metrics else math.inf
+            for name, order in orders.items()
+        ]
+
+    entries = [(student, leaderboard_metrics(scheme, student.result)) for student in students]
+    placings: list[Placing] = []
+    for student, metrics in sorted(entries, key=lambda entry: sort_key(entry[1])):
+        if metrics:
+            tied = placings and placings[-1].metrics == metrics
+            placings.append(
+                Placing(placings[-1].rank if tied else len(placings) + 1, student, metrics)
+            )
+    return placings

@@ -1,0 +1,106 @@
+"""Who needs a look from staff, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.checker.result import Status
+from autograder.gradebook.grades import Grade
+from autograder.gradebook.student import Student
+from autograder.judging.documents import listing
+from autograder.pages.class_results import ClassResults
+
+CATEGORIES = {
+    "fault": "Grader fault",
+    "decision": "Score to confirm",
+    "ungraded": "Could not be graded",
+    "flag": "Flagged",
+    "similar": "Similar code",
+    "untouched": "Nothing earned",
+    "syntax": "Syntax error",
+    "crash": "Crash",
+    "timeout": "Time-out",
+    "missing": "No submission",
+}
+"""Each category's heading, the most pressing first."""
+
+_UNGRADED = {
+    "empty": "The submission is empty.",
+    "no_code": "The submission has no notebook or script.",
+    "wrong_assignment": "The submission is of another assignment.",
+    "refused": "The submission was refused.",
+}
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """One reason to look at one student."""
+
+    student: Student
+    category: str
+    reason: str
+    reviewed_by: str
+    """Who ticked it off. Empty while it is open."""
+
+
+def review_items(results: ClassResults) -> list[ReviewItem]:
+    """Return every reason to look at anyone, by category and then in the order of the class."""
+    similar = {
+        member: [other for other in group.students if other != member]
+        for group in (results.comparison.groups if results.comparison else ())
+        for member in group.students
+    }
+    items = []
+    for student, grade in zip(results.students, results.book.grades):
+        found = [*_from_grade(student, grade), *_from_checks(results, student)]
+        if others := similar.get(student.person.id):
+            found.append(("similar", f"The code is like that of {listing(others)}."))
+        for category, reason in dict.fromkeys(found):
+            reviewer = results.reviewed.get((student.person.id, reason), "")
+            items.append(ReviewItem(student, category, reason, reviewer))
+    order = list(CATEGORIES)
+    return sorted(items, key=lambda item: order.index(item.category))
+
+
+def _from_grade(student: Student, grade: Grade) -> Iterator[tuple[str, str]]:
+    result = student.result
+    if grade.status == "missing":
+        yield "missing", "No submission."
+    elif grade.status in _UNGRADED and not result.flags:
+        yield "ungraded", _UNGRADED[grade.status]
+    about_work = {*student.flags, *result.all_flags(), student.late.flag}
+    for flag in grade.flags:
+        if flag not in about_work:
+            yield "decision", flag
+        elif flag in result.flags and grade.status != "graded":
+            yield ("fault" if grade.status == "grader_error" else "ungraded"), flag
+        else:
+            yield "flag", flag
+
+
+def _from_checks(results: ClassResults, student: Student) -> Iterator[tuple[str, str]]:
+    answers = student.result.questions
+    statuses = {
+        question: {check.status for check in answer.checks}
+        for question, answer in answers.items()
+        if not answer.passed
+    }
+
+    def questions_with(status: Status) -> list[str]:
+        return [question for question, found in statuses.items() if status in found]
+
+    unreadable = [question for question in statuses if results.has_syntax_error(student, question)]
+    if unreadable:
+        yield "syntax", f"A syntax error fails {listing(unreadable)}."
+    if crashed := questions_with(Status.CRASH):
+        yield "crash", f"Python itself stops in {listing(crashed)}."
+    if raising := [q for q in statuses if statuses[q] == {Status.ERROR} and q not in unreadable]:
+        yield "crash", f"Every check of {listing(raising)} ends in an exception."
+    if slow := questions_with(Status.TIMEOUT):
+        yield "timeout", f"Time runs out in {listing(slow)}."
+    if answers and not any(any(answer.scores) for answer in answers.values()) and not unreadable:
+        if all(Status.UNFINISHED in found for found in statuses.values()):
+            yield "untouched", "The code is the untouched handout. Was the wrong file handed in?"
+        else:
+            yield "untouched", "No check passes."

@@ -1,0 +1,58 @@
+"""Compare a class's stored code, and keep the outcome for as long as that code is unchanged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from autograder.files import digest
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
+from autograder.pages.html import page
+from autograder.pages.similarity.functions import comparable_code
+from autograder.pages.similarity.groups import SimilarGroup, similar_groups
+
+
+@dataclass(frozen=True)
+class Comparison:
+    compared: int
+    """How many submissions had code."""
+    groups: list[SimilarGroup]
+
+
+_COMPARISON = TypeAdapter(Comparison)
+
+
+def stored_comparison(store: Store, students: Sequence[Student]) -> Comparison | None:
+    """Return the last comparison, or None if there was none or any work has changed since."""
+    if not store.is_current("similarity", _stamp(store, students)):
+        return None
+    return _COMPARISON.validate_json(store.database.get("similarity") or "")
+
+
+def compare_class(store: Store, students: Sequence[Student]) -> Comparison:
+    """Return the comparison of the students' present code, making and saving it if need be."""
+    if stored := stored_comparison(store, students):
+        return stored
+    run, submissions = store.run(), {}
+    for student in students:
+        # The members of a group share one submission, so only the first is compared.
+        if student.result.status == "graded" and submissions.keys().isdisjoint(student.group):
+            result = store.students[student.person.id].result
+            submissions[student.person.id] = comparable_code(result, run.names)
+    comparison = Comparison(len(submissions), similar_groups(submissions, run.handed_out))
+    with store.database.transaction():
+        store.database.set("similarity", _COMPARISON.dump_json(comparison).decode())
+        store.set_current("similarity", _stamp(store, students))
+    return comparison
+
+
+def similarity_page(assignment: str, comparison: Comparison) -> str:
+    return page("similarity", assignment=assignment, comparison=comparison, profile_url=None)
+
+
+def _stamp(store: Store, students: Sequence[Student]) -> str:
+    work = [(s.person.id, s.files, s.result.file, s.graded_with) for s in students]
+    return digest(work, store.run().handed_out)

@@ -1,0 +1,105 @@
+"""The answers to one written question, in the groups and the order in which they are marked."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+
+from autograder.files import digest
+from autograder.gradebook.decisions import Decision, Target
+from autograder.gradebook.store import Store
+
+PRESENT_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One student's answer, without its content, and the latest mark that it was given."""
+
+    student: str
+    position: int
+    revision: str
+    content: str
+    """A digest that is equal for identical answers, and empty for a blank one."""
+    decision: Decision
+    overridden: bool
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the mark was given to an earlier version of the answer."""
+        return self.decision.gives_score and self.decision.revision != self.revision
+
+    @property
+    def is_marked(self) -> bool:
+        return not self.is_outdated and (self.decision.gives_score or self.overridden)
+
+
+@lru_cache(maxsize=50_000)
+def answer_key(student_id: str) -> str:
+    """Return what stands for a student in a marking page's address, so that names can be hidden."""
+    return digest(student_id)[:12]
+
+
+def read_answers(store: Store, question: str) -> list[Answer]:
+    """Return the answers of everyone who submitted, in the order of the class."""
+    marks = store.decisions.of_subject("mark", question)
+    overrides = store.decisions.of_subject("override", question)
+    answers = []
+    for student, (revision, content) in store.students.written_answers(question).items():
+        mark = marks.get(student) or Decision(Target("mark", student, question))
+        override = overrides.get(student)
+        overridden = bool(override and override.gives_score and override.revision == revision)
+        answers.append(Answer(student, len(answers), revision, content, mark, overridden))
+    return answers
+
+
+def group_answers(answers: list[Answer]) -> list[list[Answer]]:
+    """Group the answers that are identical and have the same mark so far.
+
+    One that was marked differently stands apart, so marking a group never overwrites it unseen.
+    """
+    groups = defaultdict(list)
+    for answer in answers:
+        mark = answer.decision
+        state = mark.typed_score, mark.comment, mark.items, answer.is_outdated, answer.overridden
+        groups[answer.content, state].append(answer)
+    return list(groups.values())
+
+
+def version_of(group: list[Answer]) -> str:
+    """Return a digest that changes whenever a member, their answer or their mark does."""
+    return digest([(each.student, each.revision, each.decision.version) for each in group])
+
+
+def next_unmarked(
+    answers: list[Answer], after: int, skip: Collection[str], taken: Collection[str]
+) -> Answer | None:
+    """Return the first unmarked answer past position `after`, going round to the start.
+
+    The students in `skip` are left out. Contents that other markers have `taken` come last.
+    """
+    in_turn = answers[after + 1 :] + answers[: after + 1]
+    waiting = [answer for answer in in_turn if not answer.is_marked and answer.student not in skip]
+    return min(waiting, key=lambda answer: answer.content in taken, default=None)
+
+
+class Presence:
+    """Which answer each marker opened last, so that two of them are not sent to the same one."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, tuple[str, str, float]] = {}
+
+    def arrive(self, marker: str, question: str, content: str) -> None:
+        self._latest[marker] = question, content, time.monotonic()
+
+    def others(self, marker: str, question: str) -> dict[str, str]:
+        """Return who else is on this question now, by the content of the answer they have open."""
+        recently = time.monotonic() - PRESENT_SECONDS
+        return {
+            content: name
+            for name, (where, content, when) in list(self._latest.items())
+            if name != marker and where == question and when > recently
+        }

@@ -1,0 +1,64 @@
+"""Serve a grading folder until the process is stopped."""
+
+from __future__ import annotations
+
+import logging
+import os
+import secrets
+import signal
+import socket
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote
+
+import waitress
+
+from autograder.batch.outputs import refresh_outputs
+from autograder.errors import AutograderError
+from autograder.gradebook.folder import GradingFolder
+from autograder.web.app import create_app
+from autograder.web.updater import FileUpdater
+
+TOKEN_VARIABLE, SHORTEST_TOKEN = "AUTOGRADER_TOKEN", 16
+MAX_REQUEST_BYTES = 1_000_000
+
+
+def serve(path: Path, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    """Call `on_ready` with the address, then answer requests until Ctrl-C or SIGTERM."""
+    token = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(24)
+    if len(token) < SHORTEST_TOKEN:
+        raise AutograderError(
+            f"{TOKEN_VARIABLE} is too easy to guess. Give it at least {SHORTEST_TOKEN} "
+            "characters, or unset it to get a random token."
+        )
+    folder = GradingFolder(path.resolve())
+    with folder.open():  # before anything is written into a folder that may be the wrong one
+        pass
+    with _listen(host, port) as listener:
+        refresh_outputs(folder)  # the last server may have been killed before it had done so
+        updater = FileUpdater(folder)
+        server = waitress.create_server(
+            create_app(folder, token, updater),
+            sockets=[listener],
+            threads=8,
+            max_request_body_size=MAX_REQUEST_BYTES,
+        )
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+        name = f"[{name}]" if ":" in name else name
+        with updater.running():
+            on_ready(f"http://{name}:{listener.getsockname()[1]}/?token={quote(token, safe='')}")
+            server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise AutograderError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port (0 picks a free "
+            "one) or another --host."
+        ) from None
