@@ -167,6 +167,3 @@ def _repository_prefix(people: Sequence[Person], index: PersonIndex) -> str:
     starts = Counter(name[: i + 1] for name in names for i, c in enumerate(name) if c in "-_")
     prefixes = ["", *(start for start, count in starts.items() if 2 * count > len(names))]
     return max(prefixes, key=lambda p: sum(bool(index.positions(n[len(p) :])) for n in names))
-
-
-key = id_key  # the earlier name, until its users have switched
