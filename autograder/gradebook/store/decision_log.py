@@ -11,6 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook.decisions import (
@@ -166,6 +167,6 @@ class DecisionLog:
         for kind, student, subject, score, comment, item_ids, *middle, time in rows:
             applied = json.loads(item_ids)
             items = tuple(item for item in rubric if item.id in applied)
-            fields = (score, comment, items, *middle, datetime.fromisoformat(time))
+            fields: tuple[Any, ...] = (score, comment, items, *middle, datetime.fromisoformat(time))
             decisions.append(Decision(Target(kind, student, subject), *fields))
         return decisions
