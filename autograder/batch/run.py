@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from autograder.batch.equal_answers import with_diagnoses_of, wrong_answers_digest
 from autograder.batch.handins import HandIn
 from autograder.batch.pool import Pool
 from autograder.batch.student_files import StudentFiles
@@ -16,7 +17,6 @@ from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.revisions import with_revision
 from autograder.gradebook.store import Store
-from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Submission
@@ -104,19 +104,8 @@ class BatchRun:
         groups = defaultdict(list)
         for student_id in (student.person.id for student in students if not student.diagnosed):
             student = self._store.students[student_id]
-            # Where several files hold answers, the result has the code of only one.
-            answers = (
-                student.files if student.result.public else self._wrong_answers(student.result)
-            )
-            groups[answers].append(student_id)
+            groups[wrong_answers_digest(student, self._graded_names)].append(student_id)
         return list(groups.values())
-
-    def _wrong_answers(self, result: SubmissionResult) -> str:
-        """Return a digest of the verdicts, and of the failed questions' code with its places."""
-        failed = [self._graded_names[q] for q, each in result.questions.items() if not each.passed]
-        names = {name for each in failed for name in each} if all(failed) else ()
-        code = [(s.place, s.text) for s in statements_behind(names, result)]
-        return digest(code, result.questions)
 
     def diagnose(
         self, groups: Sequence[list[str]], submissions: Mapping[str, Submission]
@@ -127,7 +116,7 @@ class BatchRun:
             for student in (self._store.students[student_id] for student_id in ids if found):
                 result = student.result
                 if found and found.status == "graded":  # otherwise the worker died on it
-                    result = replace(result, questions=found.questions, public=found.public)
+                    result = with_diagnoses_of(result, found)
                 self._write(replace(student, result=result, diagnosed=True))
             yield
 

@@ -155,8 +155,8 @@ def test_a_students_file_in_the_current_folder_is_not_imported(course):
     ran = f"open({str(course / 'ran')!r}, 'w')"
     save(course / "class", {"student-a.py": tiny(), "signal.py": ran, "pickle.py": ran})
     command = [Path(sys.executable).with_name("autograder"), "grade", "tiny", ".", "--out", "out"]
-    for _ in range(2):
-        subprocess.run(command, cwd=course / "class", check=True, capture_output=True)
+    save(course / "class", {"earlier/grading.sqlite": ""})
+    subprocess.run([*command, "-j1"], cwd=course / "class", check=True, capture_output=True)
     assert list(grades(course / "class/out")) == ["pickle", "signal", "student-a"]
     assert not (course / "ran").exists()
 

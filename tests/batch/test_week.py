@@ -323,4 +323,7 @@ def test_scores_are_written_first_and_each_wrong_answer_is_diagnosed_once(course
     cli(*command)
     assert seen == [[4, 4, 8]] * 2
     for student in ("student-a", "student-b"):
-        assert "Passes with: return 2 * x" in cli(course, "explain", "out", student)
+        explanation = cli(course, "explain", "out", student)
+        assert (
+            "Passes with: return 2 * x" in explanation and f"{student}.py, line 11" in explanation
+        )

@@ -1,0 +1,40 @@
+"""Tell which submissions are wrong in the same way, so that one diagnosis serves them all."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from autograder.files import digest
+from autograder.gradebook.stored_code import statements_behind
+from autograder.gradebook.student import Student
+from autograder.judging.result import SubmissionResult, dump_result, load_result
+
+_PLAIN_SCRIPT_NAME = re.compile(r"[\w.@ -]{1,60}\.py", re.ASCII)
+
+
+def wrong_answers_digest(student: Student, graded_names: Mapping[str, Sequence[str]]) -> str:
+    """Return a digest of the verdicts, and of the failed questions' code with its line numbers."""
+    result = student.result
+    if result.public:  # several files hold answers, and the result has the code of only one
+        return student.files
+    failed = [graded_names[q] for q, answer in result.questions.items() if not answer.passed]
+    names = {name for each in failed for name in each} if all(failed) else set()
+    code = [(statement.place, statement.text) for statement in statements_behind(names, result)]
+    text, script = repr((code, result.questions)), _script_name(result)
+    return digest(text.split(script) if script else text)
+
+
+def with_diagnoses_of(result: SubmissionResult, diagnosed: SubmissionResult) -> SubmissionResult:
+    """Return `result` with the diagnoses of another that has the same `wrong_answers_digest`."""
+    theirs, own = _script_name(diagnosed), _script_name(result)
+    if theirs != own:
+        diagnosed = load_result(dump_result(diagnosed).decode().replace(theirs, own))
+    return replace(result, questions=diagnosed.questions, public=diagnosed.public)
+
+
+def _script_name(result: SubmissionResult) -> str:
+    """Return the name by which feedback calls a script, if it is simple enough to swap."""
+    name = result.file.rpartition("/")[2]
+    return name if _PLAIN_SCRIPT_NAME.fullmatch(name) else ""
