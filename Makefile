@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograder || true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint browser wheel-check proof bench clean-root pins
+.PHONY: demo test lint browser wheel-check proof examples torch bench clean-root pins
 
 demo: $(VENV)/has-grader
 	$(BIN)/autograder demo
@@ -33,6 +33,15 @@ wheel-check: $(VENV)/has-grader
 
 proof: $(VENV)/has-grader
 	$(BIN)/autograder verify --quick --mutants --seeds 100
+
+# The examples of `autograder new --like`: verify --mutants, and a batch against the Gradescope zip.
+examples: $(VENV)/has-test
+	$(BIN)/pytest -q tests/examples/in_full.py
+
+# PyTorch is a large download, so nothing else needs it.
+torch: $(VENV)/has-test
+	$(BIN)/python -m pip install --quiet torch
+	$(BIN)/pytest -q tests/examples/with_torch.py
 
 bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -53,8 +53,9 @@ def judge(check: Check, seen: Observation) -> CheckResult:
         try:
             trials.append(_judge_trial(check, comparison, number, got))
         except JudgeFailed as error:
-            unjudged = _failure(check, number, printable(str(error)), returned=show(got))
-            break
+            problem = printable(str(error))
+            unjudged = unjudged or _failure(check, number, problem, returned=show(got))
+            trials.append(_Trial())
         if not (trials[-1].score or check.partial):
             break
     status, failure = (Status.UNJUDGED, unjudged) if unjudged else _status(check, seen, trials)

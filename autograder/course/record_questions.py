@@ -208,7 +208,7 @@ class _CheckRecorder:
             declared.refuse(f"the master's answer is wrong. {problem.problem}")
         if question.checks:
             return [valid, *question.checks]
-        right = {"title": "The right choice", "hidden": True, "weight": 1, "expected": seen.values}
+        right = {"title": "The chosen answer", "hidden": True, "weight": 1, "expected": seen.values}
         return [valid, dataclasses.replace(valid, **right)]  # type: ignore[arg-type]
 
     def _observe_reference(self, check: Check, entry: Declaration) -> Observation:

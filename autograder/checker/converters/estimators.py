@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..display import printable, sentence, show
-from ..snapshot import Snapshot, is_instance, is_list, restore
+from ..snapshot import Snapshot, is_instance, is_list, leaves, restore
 
 if TYPE_CHECKING:
     from ..compare import Comparison
@@ -22,10 +22,16 @@ _NO_EFFECT = re.compile(r"n_jobs|verbose.*|copy.*|memory|cache_size|pre_dispatch
 _HOW_TO_FIT = re.compile(r"solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual")
 """Parameters whose effect, if they have any, shows in the fitted attributes."""
 _INCIDENTAL = re.compile(
-    r"(n_iter|t|feature_names_in|solver|dual_gap|loss_curve|refit_time|cv_results|best_index"
+    r"(n_iter|t|solver|dual_gap|loss_curve|refit_time|cv_results|best_index"
     r"|scorer|support|support_vectors|dual_coef|estimator|output_indices)_"
 )
 """Attributes that differ between right answers, for example with the order of the rows."""
+_BY_FEATURE = re.compile(
+    r"(coef|feature_importances|cluster_centers|components|theta|(training_)?mean|var|scale"
+    r"|center|min|data_(min|max|range))_"
+)
+"""Attributes whose last axis has an entry for each feature."""
+_FEATURES = "feature_names_in_"
 _PROPERTIES = ("coef_", "feature_importances_")
 _NAMED_PARTS = ("steps", "transformers", "transformers_", "transformer_list", "estimators")
 
@@ -83,6 +89,16 @@ class Estimator(Snapshot):
         return got
 
     def differ(self, got: Estimator, comparison: Comparison, where: str) -> str | None:
+        problem = self._problem(got, comparison, where)
+        theirs, ours = _feature_names(got), _feature_names(self)
+        if not (problem and theirs and ours) or theirs == ours:
+            return problem
+        if sorted(theirs) != sorted(ours):
+            return sentence(f"{where} should be fitted on the columns {show(ours)}.")
+        order = [theirs.index(name) for name in ours]
+        return self._problem(_with_features(got, order), comparison, where)
+
+    def _problem(self, got: Estimator, comparison: Comparison, where: str) -> str | None:
         if got.class_name != self.class_name:
             return str(comparison.wrong_type(got, self, where))
         if self.fitted and not got.fitted:
@@ -96,13 +112,15 @@ class Estimator(Snapshot):
         ]
         # A setting such as alpha=1e-6 is exact, so the absolute tolerance must not hide it.
         parts = [(name, replace(comparison, atol=0.0)) for name in settings]
-        parts += [(name, comparison) for name in self.fitted]
+        parts += [(name, comparison) for name in self.fitted if name != _FEATURES]
         theirs, ours = {**got.parameters, **got.fitted}, {**self.parameters, **self.fitted}
         for name, rules in parts:
             place = f"`{name}` of the {self.class_name}"
             if name not in theirs:
                 return f"{place} is missing."
             mine, model = (_without_names(name, side[name]) for side in (theirs, ours))
+            if name in ("coef_", "intercept_"):  # a target given as one column adds an axis
+                mine, model = _squeezed(mine), _squeezed(model)
             if name in _NAMED_PARTS:
                 rules = comparison
             if problem := rules.problem(mine, model, place):
@@ -116,6 +134,32 @@ class Estimator(Snapshot):
         settings = [f"{name}={show(self.parameters.get(name), 1)}" for name in self.changed[:8]]
         state = "fitted" if self.fitted else "not fitted"
         return printable(f"{self.class_name}({', '.join(settings)}), {state}", 600)
+
+
+def _squeezed(value: Any) -> Any:
+    return np.squeeze(value) if isinstance(value, np.ndarray) else value
+
+
+def _feature_names(estimator: Estimator) -> list[str]:
+    """Return the columns that an estimator, or a pipeline's first step, was fitted on, if known."""
+    steps = [s for s in leaves(estimator.parameters.get("steps")) if isinstance(s, Estimator)]
+    names = (steps[0] if steps else estimator).fitted.get(_FEATURES)
+    return names if is_list(names, str) else []  # type: ignore[return-value]
+
+
+def _with_features(value: Any, order: list[int]) -> Any:
+    """Return the estimators in `value` as if they were fitted on their features in this order."""
+    if isinstance(value, list):
+        return [_with_features(item, order) for item in value]
+    if not isinstance(value, Estimator):
+        return value
+    fitted = {name: item for name, item in value.fitted.items() if name != _FEATURES}
+    for name, item in fitted.items():
+        by_feature = _BY_FEATURE.fullmatch(name) and isinstance(item, np.ndarray)
+        if by_feature and item.shape[-1:] == (len(order),):
+            fitted[name] = item[..., order]
+    parameters = {name: _with_features(item, order) for name, item in value.parameters.items()}
+    return replace(value, parameters=parameters, fitted=fitted)
 
 
 def _fitted(estimator: Any) -> dict[str, Any]:
