@@ -56,7 +56,8 @@ def _for_nbgrader(document: dict, key: Key) -> dict:
             "execution_count": None,
         }
 
-    setup = "import sys\nsys.path.append('tests/support')\nfrom checker.student import Scored\n"
+    setup = "import sys\nsys.path.append('tests/support/checker.zip')\n"
+    setup += "from checker.student.scored import Scored\n"
     setup += "".join(f"{q.id}_checks = Scored('{q.id}')\n" for q in key.questions)
     tests = [
         cell(
@@ -71,7 +72,7 @@ def _for_nbgrader(document: dict, key: Key) -> dict:
     own = [
         c
         for c in document["cells"]
-        if "grader." not in "".join(c["source"]) or c["cell_type"] != "code"
+        if "grader" not in "".join(c["source"]) or c["cell_type"] != "code"
     ]
     cells = [*own, cell(setup, grade_id="setup"), *tests]
     return {**document, "cells": [{**c, "id": f"cell-{n}"} for n, c in enumerate(cells)]}

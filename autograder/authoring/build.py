@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import io
+import shutil
+import zipfile
 import zlib
 
-from autograder.authoring.handout import SUPPORT, handout_files
+from autograder.authoring.handout import handout_files
 from autograder.checker.diagnosis import alike
-from autograder.checker.questions import (
-    Observation,
-    Question,
-    parse_question,
-)
-from autograder.checker.student import loads
+from autograder.checker.questions import Observation, Question, parse_question
+from autograder.checker.student.records import CHECKER, SUPPORT, loads
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.master import read_master
@@ -20,7 +19,7 @@ from autograder.files import tree, write
 
 
 def build(course: Course, name: str, check: bool = False) -> list[str]:
-    """The files that were out of date. With `check`, they stay so."""
+    """Write the handout, unless `check` is set, and return the files that were out of date."""
     wanted = handout_files(read_master(course.folder(name)), load_key(course, name))
     folder = course.root / "assignments" / name
     present = tree(folder)
@@ -32,30 +31,38 @@ def build(course: Course, name: str, check: bool = False) -> list[str]:
             write(folder / path, wanted[path])
         for path in stale:
             (folder / path).unlink()
+        shutil.rmtree(folder / SUPPORT / "checker", ignore_errors=True)  # as it was once shipped
     return sorted(changed + stale)
 
 
 def _current(path: str, old: bytes | None, new: bytes) -> bool:
     if old is None or old.replace(b"\r\n", b"\n") == new.replace(b"\r\n", b"\n"):
         return old is not None
-    if not (path.startswith(f"{SUPPORT}/") and path.endswith(".txt")):
-        return False
     try:
-        return _same(*(parse_question(loads(data)["question"]) for data in (old, new)))
-    except (ValueError, LookupError, TypeError, zlib.error):
-        return False
+        if path == CHECKER:  # zlib's bytes vary by machine
+            return _listing(old) == _listing(new)
+        if path.startswith(f"{SUPPORT}/") and path.endswith(".txt"):
+            return _same(*(parse_question(loads(data)["question"]) for data in (old, new)))
+    except (ValueError, LookupError, TypeError, zlib.error, zipfile.BadZipFile):
+        pass
+    return False
+
+
+def _listing(archive: bytes) -> dict[str, int]:
+    return {info.filename: info.CRC for info in zipfile.ZipFile(io.BytesIO(archive)).infolist()}
 
 
 def _same(old: Question, new: Question) -> bool:
-    """Within tolerance, since the last digits, and numpy's error messages, vary by machine."""
+    """Return whether two recordings agree within tolerance: last digits vary by machine."""
     if _outline(old) != _outline(new):
         return False
-    for number, (before, check) in enumerate(zip(old.checks, new.checks)):
+    both = zip([*old.checks, *old.spares], [*new.checks, *new.spares])
+    for number, (before, check) in enumerate(both):
         pairs = [(before.inputs, check.inputs), (before.facts or [], check.facts or [])]
         if not check.judge or check.facts is None:
             pairs.append((before.expected, check.expected))
         for was, now in zip(old.mistakes, new.mistakes):
-            first, second = was.observed[number], now.observed[number]
+            first, second = ([*m.observed, *m.on_spares][number] for m in (was, now))
             if first and second:
                 pairs.append((first.values, second.values))
         if not all(alike(check, Observation(a), Observation(b)) for a, b in pairs):
@@ -64,6 +71,10 @@ def _same(old: Question, new: Question) -> bool:
 
 
 def _outline(question: Question) -> object:
-    checks = [dataclasses.replace(c, inputs=[], expected=[], facts=None) for c in question.checks]
-    mistakes = [(m.name, m.hint, [bool(o) for o in m.observed]) for m in question.mistakes]
-    return question.name, question.variable, checks, mistakes
+    recorded = [*question.checks, *question.spares]
+    checks = [dataclasses.replace(c, inputs=[], expected=[], facts=None) for c in recorded]
+    mistakes = [
+        (m.name, m.hint, [bool(seen) for seen in (*m.observed, *m.on_spares)])
+        for m in question.mistakes
+    ]
+    return dataclasses.replace(question, checks=[], spares=[], mistakes=[]), checks, mistakes

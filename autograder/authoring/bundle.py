@@ -6,10 +6,11 @@ import json
 from pathlib import Path
 
 from autograder.authoring.gradescope_zip import SCRIPTS, gradescope_files
-from autograder.authoring.handout import SUPPORT, checker_files, handout_files
+from autograder.authoring.handout import handout_files
+from autograder.authoring.support import checker_files, manifest_file
 from autograder.authoring.templating import fill
 from autograder.checker.questions import as_plain
-from autograder.checker.student import dumps
+from autograder.checker.student.records import SUPPORT, dumps
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.key import Key
@@ -19,6 +20,7 @@ from autograder.judging.scheme import scheme_of
 
 
 def bundle(course: Course, name: str, out: Path) -> tuple[Key, list[Path]]:
+    """Write both zips into `out`, and return the key and their paths."""
     key = load_key(course, name)
     members = {**gradescope_files(course, key), **_otter_files(key)}
     handout, autograder = out / f"{name}-handout.zip", out / f"{name}-gradescope.zip"
@@ -28,23 +30,26 @@ def bundle(course: Course, name: str, out: Path) -> tuple[Key, list[Path]]:
 
 
 def _otter_files(key: Key) -> dict[str, bytes]:
-    """What stock `otter run` reads: the same checks, run beside the student's code."""
+    """Return what stock `otter run` reads: the same checks, run beside the student's code."""
     scheme = scheme_of(key)
     config = {"lang": "python", "show_hidden": key.settings.hidden_visibility != "hidden"}
-    files = {"otter_config.json": json.dumps(config).encode(), **checker_files()}
-    files |= {f"files/{name}": data for name, data in key.files.items()}
-    for number, question in enumerate(key.questions):
-        points = map(float, scheme.questions[question.id].checks)
-        checks = [
-            (check.title, worth, check.hidden) for check, worth in zip(question.checks, points)
-        ]
-        record = {
-            "question": as_plain(question),
-            "earlier": [earlier.id for earlier in key.questions[:number]],
-            "reference": key.references[question.name],
-        }
-        files[f"tests/{question.id}.py"] = fill(
-            "scored_test", id=question.id, checks=checks
-        ).encode()
+    files = {"otter_config.json": json.dumps(config).encode()}
+    files |= checker_files(scored=True) | manifest_file(key, scored=True)
+    # Otter copies these over the submission, so the modules that students fill in stay out.
+    answered = {name.rpartition(".")[0] for name in key.graded_names}
+    for path, data in {**key.files, **key.grader_files}.items():
+        if not any(module.partition(".")[0] == _top_name(path) for module in answered):
+            files[f"files/{path}"] = data
+    for question in key.questions:
+        points = [float(share) for share in scheme.questions[question.id].checks]
+        checks = [(c.title, share, c.hidden) for c, share in zip(question.checks, points)]
+        references = {n: key.references[n] for n in question.own_names if n in key.references}
+        record = {"question": as_plain(question), "references": references, "points": points}
+        test = fill("scored_test", id=question.id, checks=checks)
+        files[f"tests/{question.id}.py"] = test.encode()
         files[f"{SUPPORT}/{question.id}.txt"] = dumps(record)
     return files
+
+
+def _top_name(path: str) -> str:
+    return path.partition("/")[0].removesuffix(".py")

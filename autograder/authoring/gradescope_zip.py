@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import ast
 import json
 import re
-import sys
-from collections.abc import Iterator
 from importlib import metadata
 
 from autograder.authoring.builtin import PACKAGE, builtin
-from autograder.authoring.handout import distributions
 from autograder.authoring.templating import fill
 from autograder.course.config import Course
 from autograder.course.dates import zone_of
 from autograder.course.key import KEY_FILE, Key
+from autograder.course.requirements import distributions, listed_requirements
 from autograder.errors import AutograderError
 from autograder.files import tree
 from autograder.gradebook.sheets import read_extensions
@@ -59,7 +56,8 @@ def gradescope_files(course: Course, key: Key) -> dict[str, bytes]:
     }
     seconds = int(60 * _KILL_SHARE * minutes) or 1
     constraints = (builtin() / "constraints.txt").read_text()
-    libraries = [*distributions(key), *_libraries_of_checks(key), *GRADER_LIBRARIES]
+    listed = listed_requirements(course.folder(key.name))
+    libraries = [*distributions(key), *listed, *GRADER_LIBRARIES]
     requirements = dict.fromkeys(_pinned(library, constraints) for library in libraries)
     texts = {
         "setup.sh": fill("setup.sh", key_file=KEY_FILE),
@@ -77,24 +75,6 @@ def gradescope_files(course: Course, key: Key) -> dict[str, bytes]:
         **{f"grader/autograder/{name}": data for name, data in grader.items()},
         **{name: text.encode() for name, text in texts.items()},
     }
-
-
-def _libraries_of_checks(key: Key) -> list[str]:
-    """Return the distributions that judges and experiments import, which students may not need."""
-    checks = [check for question in key.questions for check in question.checks]
-    sources = {source for check in checks for source in (check.judge, check.experiment)}
-    modules = {module for source in sources for module in _imported_modules(source)}
-    modules -= {*sys.stdlib_module_names, *key.settings.allowed_imports, "numpy", "autograder"}
-    installed = metadata.packages_distributions() if modules else {}
-    return sorted(installed[module][0] for module in modules if module in installed)
-
-
-def _imported_modules(source: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
 
 
 def _pinned(library: str, constraints: str) -> str:

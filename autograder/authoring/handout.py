@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import itertools
 import re
-from pathlib import Path
 from textwrap import indent
 from typing import Any
 
@@ -13,33 +12,42 @@ import jupytext
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
+from autograder.authoring.support import checker_files, manifest_file
 from autograder.authoring.templating import fill
 from autograder.checker.questions import Question, as_plain
-from autograder.checker.student import dumps
+from autograder.checker.rules import describe_rule
+from autograder.checker.student.records import SUPPORT, dumps
 from autograder.course.key import Key
 from autograder.course.master import Master, MasterCell
-from autograder.files import digest, tree
+from autograder.course.requirements import (
+    distributions,
+    libraries_in,
+    listed_requirements,
+    pip_name,
+)
+from autograder.files import digest
 from autograder.judging.scheme import rounded, scheme_of
 from autograder.loading.statements import DEFINITIONS, statements_in
 
-SUPPORT = "tests/support"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_BLANKS = {"raise NotImplementedError": "raise NotImplementedError", "...": r"= ?\.\.\."}
 _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
 
 
 def handout_files(master: Master, key: Key, solved: bool = False) -> dict[str, bytes]:
     """Return the handout by relative path. `solved` leaves the solutions in, also in modules."""
     scheme, name = scheme_of(key), key.name
-    libraries = dict.fromkeys([*distributions(key), "pytest", "otter-grader>=6,<8"])
+    document = notebook(master, key, solved)
     texts = {
         f"{name}.py": script(master, key, solved),
-        f"{name}.ipynb": nbformat.writes(notebook(master, key, solved)) + "\n",
-        "conftest.py": fill("conftest", name=name, order=[q.id for q in _checkable(key)]),
-        "requirements.txt": "".join(f"{library}\n" for library in libraries),
+        f"{name}.ipynb": nbformat.writes(document) + "\n",
+        "conftest.py": fill("conftest", name=name),
+        "requirements.txt": "".join(f"{line}\n" for line in _requirements(master, key)),
     }
     if solved:
         texts |= {module.path: module.source for module in master.modules.values()}
     files = {**key.files, **checker_files()}
+    files |= manifest_file(key, [cell.id for cell in document.cells], texts[f"{name}.py"])
     for question in _checkable(key):
         points = rounded(scheme.questions[question.id].public)
         texts[f"tests/{question.id}.py"] = fill("test", id=question.id, points=points)
@@ -47,26 +55,31 @@ def handout_files(master: Master, key: Key, solved: bool = False) -> dict[str, b
     return files | {path: text.encode() for path, text in texts.items()}
 
 
+def _requirements(master: Master, key: Key) -> list[str]:
+    """Return what students install: all that they may import, and all that the handout does."""
+    code = [cell.source for cell, own in zip(key.cells, master.cells) if _always_runs(own)]
+    code += [data.decode(errors="replace") for n, data in key.files.items() if n.endswith(".py")]
+    names = [*distributions(key, public=True), *map(pip_name, libraries_in(code, key)), "pytest"]
+    lines = {name: name for name in names} | {"otter-grader": "otter-grader>=6,<8"}
+    return list((lines | listed_requirements(master.path.parent)).values())
+
+
+def _always_runs(cell: MasterCell) -> bool:
+    return cell.kind == "code" and not cell.may_fail
+
+
 def _checkable(key: Key) -> list[Question]:
-    """With no public check, a test would pass whatever the student wrote."""
+    """Return the questions with a public check. A test of any other would always pass."""
     return [question for question in key.questions if not question.checks[0].hidden]
 
 
-def checker_files() -> dict[str, bytes]:
-    folder = Path(__file__).parents[1] / "checker"
-    return {
-        f"{SUPPORT}/checker/{n}": data.replace(b"\r\n", b"\n") for n, data in tree(folder).items()
-    }
-
-
-def distributions(key: Key) -> list[str]:
-    renamed = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", "cv2": "opencv-python"}
-    return [renamed.get(name, name) for name in ("numpy", *key.settings.allowed_imports)]
-
-
 def notebook(master: Master, key: Key, solved: bool = False) -> Any:
-    """`solved` leaves the solutions in: the notebook as a perfect student would hand it in."""
-    cells = _cells(master, key, solved, in_notebook=True)
+    """Return the students' notebook, or if `solved`, as a perfect student would hand it in."""
+    return notebook_of(key, _cells(master, key, solved, in_notebook=True))
+
+
+def notebook_of(key: Key, cells: list[Any]) -> Any:
+    """Return a notebook of these cells, whose ids are the same in every build."""
     for number, cell in enumerate(cells):
         cell.id = digest(key.name, number)[:8]
     otter = {"assignment_name": key.name}
@@ -74,7 +87,16 @@ def notebook(master: Master, key: Key, solved: bool = False) -> Any:
     return new_notebook(cells=cells, metadata=metadata)
 
 
+def new_cell(original: MasterCell, source: str) -> Any:
+    """Return a notebook's cell for one of the master's, with other text."""
+    metadata: dict[str, Any] = {"answer": original.written} if original.written else {}
+    if original.may_fail:
+        metadata["tags"] = ["raises-exception"]
+    return _NEW_CELL[original.kind](source, metadata=metadata)
+
+
 def script(master: Master, key: Key, solved: bool = False) -> str:
+    """Return the same handout as a script, in the percent format."""
     bare = {"notebook_metadata_filter": "-all", "cell_metadata_filter": "-all"}
     cells = _cells(master, key, solved, in_notebook=False)
     for cell, following in itertools.pairwise(cells):
@@ -97,19 +119,17 @@ def _cells(master: Master, key: Key, solved: bool, in_notebook: bool) -> list[An
     cells = []
     for cell, original in zip(key.cells, master.cells):
         source = original.source if solved else cell.source
-        metadata: dict[str, Any] = {"answer": cell.written} if cell.written else {}
-        if original.may_fail:
-            metadata["tags"] = ["raises-exception"]
         if cell.kind == "code":
             source = _guarded(original, source, in_notebook)
-        cells.append(_NEW_CELL[cell.kind](source, metadata=metadata))
+        cells.append(new_cell(original, source))
         if in_notebook:
             cells += [new_code_cell(f'grader.check("{q}")') for q in cell.checked if q in checkable]
     start = [new_markdown_cell(_instructions(key, in_notebook))]
-    end = [new_markdown_cell(fill("hand_in", notebook=in_notebook).strip())]
+    hand_in = fill("hand_in", name=key.name, notebook=in_notebook, modules=_modules_to_edit(key))
+    end = [new_markdown_cell(hand_in.strip())]
     if in_notebook:
         start.append(new_code_cell(fill("setup", name=key.name).strip()))
-        end.append(new_code_cell(fill("export").strip()))
+        end.append(new_code_cell(fill("export", name=key.name).strip()))
     title = int(key.cells[0].kind == "markdown" and not any(key.cells[0].checked))
     return [*cells[:title], *start, *cells[title:], *end]
 
@@ -145,19 +165,42 @@ def _indented(source: str) -> str:
     return "\n".join(text if n in inside else indent(text, "    ") for n, text in enumerate(lines))
 
 
+def _modules_to_edit(key: Key) -> str:
+    """Return a phrase for the packages and modules that hold answers, such as "`hw/`"."""
+    tops = dict.fromkeys(name.partition(".")[0] for name in key.graded_names if "." in name)
+    return " and ".join(f"`{top}.py`" if f"{top}.py" in key.files else f"`{top}/`" for top in tops)
+
+
 def _instructions(key: Key, in_notebook: bool) -> str:
     scheme, settings = scheme_of(key), key.settings
     written = sum(rounded(scheme.questions[q].points) for q in key.written)
-    public = sum(worth.public for worth in scheme.automatic.values())
+    public = sum(points.public for points in scheme.automatic.values() if not points.extra)
+    modules = (data.decode(errors="replace") for n, data in key.files.items() if n.endswith(".py"))
+    code = "\n".join([key.skeleton, *modules])
+    blanks = [f"`{blank}`" for blank, pattern in _BLANKS.items() if re.search(pattern, code)]
+    seconds = {q.id: settings.call_seconds(q.id) for q in key.questions}
+    other_limits = [
+        f"`{q}`: {s:g} s" for q, s in seconds.items() if s != settings.limits.call_seconds
+    ]
+    rules = {
+        describe_rule(rule): ", ".join(f"`{q.id}`" for q in key.questions if rule in q.forbid)
+        for question in key.questions
+        for rule in question.forbid
+    }
     return fill(
         "start",
         name=key.name,
         notebook=in_notebook,
-        data=bool(key.files),
-        first=next((question.id for question in key.questions), ""),
+        blanks=" and ".join(blanks) or "blank",
+        modules=_modules_to_edit(key),
+        data=any(name.startswith("data/") for name in key.files),
+        first=next((question.id for question in _checkable(key)), ""),
         automatic=f"{rounded(scheme.possible):g}",
         written=f"{written:g}" if written else "",
+        hidden=any(check.hidden for question in key.questions for check in question.checks),
         share=round(100 * public / (scheme.possible or 1)),
-        allowed=", ".join(settings.allowed_imports),
+        allowed="" if settings.imported_from else ", ".join(settings.allowed_imports),
         seconds=f"{settings.limits.call_seconds:g}",
+        other_limits=f" ({', '.join(other_limits)})" if other_limits else "",
+        rules=rules,
     ).strip()

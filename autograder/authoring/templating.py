@@ -16,4 +16,5 @@ _TEMPLATES.filters["python"] = ascii
 
 
 def fill(template: str, **values: Any) -> str:
+    """Return templates/TEMPLATE.txt with these values filled in."""
     return _TEMPLATES.get_template(f"{template}.txt").render(values)

@@ -3,11 +3,45 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 
+from .questions import Question
 from .result import CheckResult, Failure, Status
 
 _ONLY_WITH_OWN = Failure("This passes only with your own, wrong, earlier answer.")
+
+
+def choose_helpers(
+    question: Question,
+    failed: Mapping[str, str],
+    reached: Collection[str],
+    is_written: Callable[[str], bool],
+) -> dict[str, str]:
+    """Return those of the `failed` earlier answers that the reference's may stand in for.
+
+    `failed` has the reference's source by name, in the handout's order. `reached` are the undotted
+    names that the student's answer uses.
+    """
+    reached, chosen = set(reached), {}
+    for name, source in reversed(list(failed.items())):
+        if _undotted(name) in reached and not _defines(source, _undotted(question.name)):
+            chosen[name] = source
+            if "." in name:  # the reference imports the student's other modules
+                reached.update(re.findall(r"\w+", source))
+    # With nothing of the student's own left, the reference would be answering by itself.
+    if not any(is_written(name) for name in question.own_names if name not in chosen):
+        return {}
+    return dict(reversed(chosen.items()))
+
+
+def _defines(source: str, name: str) -> bool:
+    """Return whether a helper's reference would bring the answer `name` along."""
+    return bool(name and re.search(rf"^(def |class )?{name}\b", source, re.M))
+
+
+def _undotted(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def weighted_score(results: Sequence[CheckResult], points: Sequence[float]) -> float:

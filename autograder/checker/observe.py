@@ -98,17 +98,18 @@ def observe(
     *,
     partial: bool = False,
     pictures: bool = True,
+    output: Excerpt | None = None,
 ) -> bytes:
     """Run the trials until one fails, and return the packed Observation.
 
     `notes` adds what was printed and which arguments were changed. With `partial`, the trials
     after an error run too. `pictures` adds a picture of each figure; without `notes`, only for
-    the first trial.
+    the first trial. `output` receives what is printed.
     """
     run = function_in(experiment) if experiment else None
     # A sandbox gets inputs of its own, so it needs copies only to see what was changed.
     copy_arrays = notes or on_trial is None
-    packer, output = Packer(REPLY_BYTES), Excerpt()
+    packer, output = Packer(REPLY_BYTES), output or Excerpt()
     values: list[Any] = []
     faults: list[Fault] = []
     changed: set[str] = set()

@@ -11,7 +11,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .display import printable
 from .questions import Question
@@ -62,6 +62,25 @@ class BrokenRule:
 def describe_rule(rule: str) -> str:
     """Return what a rule forbids, as words that can follow 'without'."""
     return "loops" if rule == NO_LOOPS else f"`{rule}`"
+
+
+def first_broken_rule(
+    question: Question,
+    modules: Mapping[str, Sequence[TopLevel]],
+    handed_out: Collection[ast.stmt],
+    earlier: Mapping[str, Collection[str]],
+) -> BrokenRule | None:
+    """Return what `find_broken_rule` does, but charge each fault to one question only.
+
+    `earlier` has the rules of each earlier answer, by name. An answer that has the same rule is
+    not followed, since its own question pays for it.
+    """
+    for rule in question.forbid:
+        exempt = [name for name, rules in earlier.items() if rule in rules]
+        one_rule = replace(question, forbid=[rule])
+        if broken := find_broken_rule(one_rule, modules, handed_out, exempt):
+            return broken
+    return None
 
 
 def find_broken_rule(

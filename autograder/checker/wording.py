@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from textwrap import indent
 
+from .questions import Observation
 from .result import CheckResult, Diagnosis, QuestionResult, Status
 
 DIAGNOSIS_LABELS = {
@@ -72,6 +73,12 @@ def shown(checks: Sequence[CheckResult], mistake: object) -> Iterator[tuple[Chec
         if not mistake and check.status in (Status.WRONG, Status.ERROR) and check.hint not in hints:
             hints.add(hint := check.hint)
         yield check, detail, hint
+
+
+def first_notes(seen: Sequence[Observation]) -> list[str]:
+    """Return the first note of each sort in these observations."""
+    notes = {note[:16]: note for got in reversed(seen) for note in got.notes}
+    return sorted(notes.values())[:5]
 
 
 def report(

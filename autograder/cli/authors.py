@@ -147,14 +147,21 @@ def new(name: str, notebook: bool, like: str) -> None:
     show_default=True,
     help="Where to write them.",
 )
-def bundle(name: str, out: Path) -> None:
+@click.option("--solutions", is_flag=True, help="Also write the worked notebook, for release.")
+def bundle(name: str, out: Path, solutions: bool) -> None:
     """Write the students' zip and the Gradescope zip."""
     from autograder.authoring.bundle import bundle as write_zips
     from autograder.course.config import open_course
     from autograder.gradebook.late import written_points_warning
     from autograder.judging.scheme import rounded, scheme_of
 
-    key, (handout, autograder) = write_zips(open_course(), name, out)
+    course = open_course()
+    key, (handout, autograder) = write_zips(course, name, out)
+    if solutions:
+        from autograder.authoring.worked import write_solutions
+
+        for path in write_solutions(course, key, out):
+            click.echo(f"Solutions:      {path} (release it after the deadline)")
     scheme = scheme_of(key)
     click.echo(f"For students:   {handout}\nFor Gradescope: {autograder} (it holds the answers)")
     click.echo(f"Enter {rounded(scheme.possible):g} as the Autograder Points on Gradescope.")

@@ -15,6 +15,7 @@ import numpy as np
 from autograder.course.config import Course
 from autograder.course.files_read import content_digest, watch_reads
 from autograder.course.key import Key
+from autograder.course.requirements import listed_requirements
 from autograder.errors import AutograderError, GraderFault, suggest
 from autograder.files import digest, tree, write
 from autograder.settings import Settings
@@ -25,6 +26,7 @@ def load_key(course: Course, name: str) -> Key:
     """Return an assignment's key, from the course's cache if nothing that it rests on changed."""
     folder, settings = course.folder(name), course.settings(name)
     _check_libraries(course, name, settings)
+    listed_requirements(folder)  # raises for one that is not installed
     files = {n: data for n, data in tree(folder).items() if not n.startswith("right/")}
     stamp = digest(_recorded_under(course, settings), list(files), *files.values())
     path = course.root / ".autograder" / f"{name}.{stamp}.key"

@@ -13,6 +13,8 @@ _BEGIN = re.compile(r"\s*#+ *BEGIN SOLUTION\b( NO PROMPT)?")
 _END = re.compile(r"\s*#+ *END SOLUTION\b|.*# END SOLUTION\s*$")
 _ONE_LINE = re.compile(r"(\s*[^#\s].*?)\s*# ?SOLUTION\b( NO PROMPT)?")
 _DROPPED = re.compile(r".*# ?(?:SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")
+_PROMPT = re.compile(r"^.*# ?BEGIN PROMPT\b(?s:.*?)# ?END PROMPT\b.*\n", re.M)
+_TRAILING_MARKER = re.compile(r"\s*# ?(?:(?:END )?SOLUTION(?: NO PROMPT)?|SEED)\s*$")
 _NEAR_MISS = re.compile(r"#\s*(begin|end)?[ _]?solutions?\s*$", re.I)
 _HEADER = re.compile(r"(\s*(?:if|elif|while|for .*? in)\b).*:$")
 _KEYWORD_ARGUMENT = re.compile(r"\s*(?:\w+ *=|[\"'].*?[\"']: *)?")
@@ -60,6 +62,13 @@ def without_solutions(source: str, graded: Collection[str] = ()) -> str:
         blank = _block_blank(source, region, nodes, graded) if region.prompt else []
         shown[region.first : region.last + 1] = _replaced(region, blank)
     return "\n".join(line for group in shown for line in group)
+
+
+def without_markers(source: str) -> str:
+    """Return a cell or module with its solutions, and without markers and prompts."""
+    lines = _PROMPT.sub("", source + "\n").split("\n")[:-1]
+    kept = (line for line in lines if not (_BEGIN.match(line) or re.match(r"\s*#+ *END SOL", line)))
+    return "\n".join(_TRAILING_MARKER.sub("", line) for line in kept)
 
 
 def _replaced(region: Region, blank: list[str]) -> list[list[str]]:

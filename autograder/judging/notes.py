@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from autograder.checker.display import printable
 from autograder.checker.questions import Fault, Question
-from autograder.checker.student import first_notes
+from autograder.checker.wording import first_notes
 from autograder.judging.observer import LoadLog
 from autograder.judging.readings import QuestionRun
 from autograder.loading.statements import DEFINITIONS, Statement

@@ -18,6 +18,7 @@ WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +([\w./-]+)\s*\n")
 _DEFINES = re.compile(r"^(?:def|class) +(\w+)", re.M)
 _CELL_START = re.compile(r"# ?%%(?![a-z])|# In ?\[")
 _CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']\s*\)""")
+_GRADERS = ("otter.", "checker.student.")
 _SUPPORT_CELLS = ("# Set-up:", "# Hand in:", "if ON_COLAB:")
 
 
@@ -126,8 +127,8 @@ def _uses_otter(statement: Statement) -> bool:
     if isinstance(statement.node, ast.Expr):
         return statement.text.startswith(("grader.check", "grader.export", "grader.to_pdf"))
     if isinstance(statement.node, IMPORTS):
-        return any(name.partition(".")[0] == "otter" for name in statement.imports)
-    return "grader" in statement.binds and "otter" in statement.reads
+        return any(f"{name}.".startswith(_GRADERS) for name in statement.imports)
+    return "grader" in statement.binds and not statement.reads.isdisjoint(("otter", "open_grader"))
 
 
 def _added_to_support_cell(statement: Statement) -> bool:

@@ -49,7 +49,7 @@ def verify_notebooks(verifier: Verifier, findings: Findings, keep: Path | None) 
         which = "filled-in" if solved else "untouched"
         with tempfile.TemporaryDirectory() as temporary:
             folder, document = Path(temporary), notebook(master, key, solved)
-            for name, data in handout_files(master, key).items():
+            for name, data in handout_files(master, key, solved).items():
                 write(folder / name, data)
             write(folder / f"{key.name}.ipynb", nbformat.writes(document))
             began = time.monotonic()
@@ -118,7 +118,7 @@ def _report_filled_in(verifier: Verifier, findings: Findings, document: Any) -> 
 
 
 def _verify_export(verifier: Verifier, findings: Findings, folder: Path) -> None:
-    exported = sorted(folder.glob("*.zip"))
+    exported = sorted(folder.glob("*-submission.zip"))
     if not exported:
         findings.failures.append("grader.export() wrote no zip.")
     elif first_failures(verifier.grade({exported[0].name: exported[0].read_bytes()}).questions):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.authoring.handout import SUPPORT, checker_files, handout_files
+from autograder.authoring.handout import handout_files
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier
-from autograder.checker.student import loads
+from autograder.authoring.support import checker_files
+from autograder.checker.student.records import MANIFEST, SUPPORT, loads
 from autograder.checker.values import pack
 from autograder.course.key import Key
 from autograder.course.markers import solution_lines
@@ -57,7 +58,7 @@ def _without_spaces(text: str) -> str:
 
 def _readable_text(name: str, data: bytes, findings: Findings) -> str:
     """Return the code and prose in a file of the handout, and report a hidden check in it."""
-    if name.startswith(f"{SUPPORT}/"):
+    if name.startswith(f"{SUPPORT}/") and name != MANIFEST:
         checks = loads(data)["question"]["checks"]
         if any(check["hidden"] for check in checks):
             findings.failures.append(f"{name} in the handout holds a hidden check.")

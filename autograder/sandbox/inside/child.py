@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from autograder.checker.libraries import with_dependencies
 from autograder.sandbox import messages
 from autograder.sandbox.inside import libraries
 from autograder.sandbox.inside.access import AccessWatcher
@@ -27,7 +28,7 @@ class ChildSetup:
         self.role = importlib.import_module(policy["role"]).Role
         self.role.warm([])
         allowed = policy["allowed"]
-        names = None if allowed is None else libraries.with_dependencies(["numpy", *allowed])
+        names = None if allowed is None else with_dependencies(["numpy", *allowed])
         self.font_cache = os.path.realpath(os.environ["MPLCONFIGDIR"])
         self.readable = libraries.readable_paths(names, policy["hide"])
         self.readable += [self.scratch.originals, self.font_cache]
