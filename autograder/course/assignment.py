@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from autograder.course.changing_variables import finishing_cells
 from autograder.course.checks_source import checks_path, load_declarations
 from autograder.course.isolation import imports_from, in_folder
 from autograder.course.master import Master, read_master
@@ -52,7 +53,7 @@ class Assignment:
         checks = self.all(DeclaredCheck)
         named = {d.question for d in checks if not d.asserts}
         named |= {d.question for d in self.all(DeclaredQuestion) if d.choices}
-        names = {d.question: "" for d in checks if d.question in self.check_cells}
+        names = {d.question: "" for d in checks if d.question in self.authors_check_cells}
         for question in {d.question for d in checks} | named:
             if question in named or renamed.get(question, question) != question:
                 names[question] = renamed.get(question, question)
@@ -85,17 +86,37 @@ class Assignment:
         last = max(program.binders(bare), default=0)
         if module:
             return modules.index(module), 0, last, question
-        return len(modules), self.check_cell(question, name), last, question
+        return len(modules), self._answer_cell(question, name), last, question
 
     @cached_property
-    def check_cells(self) -> dict[str, int]:
+    def authors_check_cells(self) -> dict[str, int]:
         """By question id: the cell that the author put its check cell below, where they did."""
         return {q: index for index, cell in enumerate(self.master.cells) for q in cell.checked}
 
+    @cached_property
+    def check_cells(self) -> dict[str, int]:
+        """By question id: the cell below which it is recorded. Others are recorded at the end."""
+        cells = {q: self._answer_cell(q, name) for q, name in self.names.items()}
+        variables = {
+            question: name
+            for question, name in self.names.items()
+            if question not in self.authors_check_cells
+            and name.isidentifier()
+            and self.is_variable(name)
+        }
+        starts = {name: cells[question] for question, name in variables.items()}
+        finished = finishing_cells(self.master, starts, set(cells.values()))
+        found = {q: finished[name] for q, name in variables.items() if name in finished}
+        return self.authors_check_cells | found
+
     def check_cell(self, question: str, name: str) -> int:
         """Return the index of the cell that a question's check cell follows in the handout."""
-        if question in self.check_cells:
-            return self.check_cells[question]
+        return self.check_cells.get(question, self._answer_cell(question, name))
+
+    def _answer_cell(self, question: str, name: str) -> int:
+        """Return the index of the last cell that, to go by its source, is part of an answer."""
+        if question in self.authors_check_cells:
+            return self.authors_check_cells[question]
         master, cells = self.master, self.master.cells
         if "." in name:  # it is written in a module: follow the first cell that speaks of it
             spoken = re.compile(rf"\b{name.rpartition('.')[2]}\b")
@@ -161,7 +182,7 @@ def read_assignment(folder: Path) -> Assignment:
     assignment = Assignment(folder, read_master(folder), checks_path(folder))
     with assignment.running(assignment.checks_path.name), imports_from(folder):
         assignment.declared = load_declarations(assignment.checks_path)
-    for question, index in assignment.check_cells.items():
+    for question, index in assignment.authors_check_cells.items():
         if question not in assignment.names:
             place = assignment.master.place(assignment.master.cells[index])
             raise AutograderError(

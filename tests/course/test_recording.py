@@ -50,6 +50,24 @@ def test_check_cells_let_a_name_be_used_twice(course):
         assert lost(grade(grader, {"hw.py": edit(master, "+ 5", "+ 4").encode()})) == {"b"}
 
 
+def test_a_variable_is_recorded_where_its_own_work_ends(course):
+    cells = [
+        "w = alias = [0]  # SOLUTION",
+        "alias.append(1)",
+        "print(w)",
+        "x = other = [5]  # SOLUTION",
+        "y = alias.pop()  # SOLUTION",
+        "other.append(6)  # SOLUTION",
+        "other.clear()\nz = 1  # SOLUTION",
+    ]
+    key = key_of(course, "\n# %%\n".join(["", *cells]), VALUES.format(list("wxyz")))
+    assert expected(key) == {"w": [0, 1], "x": [5, 6], "y": 1, "z": 1}
+    assert [c.checked for c in key.cells] == [(), ("w",), (), (), ("y",), ("x",), ("z",)]
+    grader = KeyGrader(key)
+    with grader.sandbox:
+        assert lost(grade(grader, key.solution)) == set()
+
+
 def test_a_failing_statement_is_an_error_in_a_solution_and_a_warning_elsewhere(course):
     key = key_of(course, "# %%\nprint(1 / 0)\nx = 1  # SOLUTION", VALUES.format(["x"]))
     assert "hw.py, line 2: the master raised ZeroDivisionError" in key.warnings[0]
