@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from autograder.gradebook.folder import folder_names
 from autograder.gradebook.late import lateness
-from autograder.gradebook.roster import Matching
+from autograder.gradebook.roster import RosterMatch
 from autograder.gradebook.sheets import Extension
 from autograder.gradebook.student import Student
 from autograder.intake.submission import Submission
@@ -24,7 +24,7 @@ class HandIn:
 
 
 def handins_of(
-    scheme: Scheme, matching: Matching, extensions: Sequence[Extension]
+    scheme: Scheme, matching: RosterMatch, extensions: Sequence[Extension]
 ) -> tuple[list[HandIn], list[Student]]:
     """Return the class's hand-ins, and the students who handed in nothing."""
     folders = folder_names(person.id for person, submission, _ in matching.students if submission)

@@ -152,8 +152,8 @@ def bundle(name: str, out: Path, solutions: bool) -> None:
     """Write the students' zip and the Gradescope zip."""
     from autograder.authoring.bundle import bundle as write_zips
     from autograder.course.config import open_course
-    from autograder.gradebook.late import written_points_warning
-    from autograder.judging.scheme import rounded, scheme_of
+    from autograder.gradescope.setup_steps import setup_steps
+    from autograder.judging.scheme import scheme_of
 
     course = open_course()
     key, (handout, autograder) = write_zips(course, name, out)
@@ -162,13 +162,5 @@ def bundle(name: str, out: Path, solutions: bool) -> None:
 
         for path in write_solutions(course, key, out):
             click.echo(f"Solutions:      {path} (release it after the deadline)")
-    scheme = scheme_of(key)
     click.echo(f"For students:   {handout}\nFor Gradescope: {autograder} (it holds the answers)")
-    click.echo(f"Enter {rounded(scheme.possible):g} as the Autograder Points on Gradescope.")
-    if key.written:
-        written = ", ".join(f"{q} ({rounded(scheme.questions[q].points):g})" for q in key.written)
-        click.echo(f"Enable manual grading, and add these to the outline: {written}.")
-    if key.settings.leaderboard:
-        click.echo("Enable the leaderboard. Students see it at once, hidden checks' metrics too.")
-    if warning := written_points_warning(scheme):
-        click.echo(warning)
+    click.echo("\n".join(setup_steps(scheme_of(key))))

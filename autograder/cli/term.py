@@ -46,7 +46,7 @@ def term(folders: tuple[Path, ...], out: Path, roster: Path | None, **output: An
     from autograder.errors import AutograderError
     from autograder.gradebook.folder import GradingFolder
     from autograder.gradebook.roster import read_roster
-    from autograder.gradebook.term import TermAssignment, term_grades, write_term
+    from autograder.gradebook.term import TermAssignment, outdated_notices, term_grades, write_term
 
     if roster and out.resolve() == roster.resolve():
         raise AutograderError(f"{out} is the roster. Choose another --out.")
@@ -55,14 +55,11 @@ def term(folders: tuple[Path, ...], out: Path, roster: Path | None, **output: An
     # Today's weights, so that changing one needs no regrade.
     assignments = [TermAssignment(book, course.settings(book.assignment).weight) for book in books]
     grades = term_grades(assignments, course.term, read_roster(roster) if roster else None)
-    outdated = [
-        f"{book.assignment}: its deadline or late policy has changed since it was graded, and the "
-        "earlier one is used. Grade it again."
-        for book, now in ((book, course.settings(book.assignment)) for book in books)
-        if (book.settings.due, book.settings.late) != (now.due, now.late)
-    ]
-    for notice in outdated + grades.notices + write_term(grades, out, **output):
+    notices = [*outdated_notices(course, books), *grades.notices]
+    for notice in [*notices, *write_term(grades, out, **output)]:
         say(notice)
+    if left_out := [n for n in course.assignments if n not in {b.assignment for b in books}]:
+        say(f"Not counted, because no folder was given: {', '.join(left_out)}.")
     weights = ", ".join(f"{a.name} {a.weight:g}" for a in grades.assignments)
     say(
         f"Weights: {weights}. Slip days: {course.term.slip_days}. "

@@ -12,7 +12,7 @@ from autograder.gradebook.identity import Pairing, PersonIndex, describe, id_key
 from autograder.gradebook.roster_columns import EXPECTED, people_rows, read_people_table
 from autograder.intake.submission import Download, Person, Submission
 
-__all__ = ["Matching", "PersonIndex", "is_ambiguous", "match", "read_roster"]
+__all__ = ["PersonIndex", "RosterMatch", "is_ambiguous", "match", "read_roster"]
 
 NOT_ON_ROSTER = "not on the roster"
 _EITHER = "could be either of "
@@ -21,7 +21,7 @@ _SHARED = "one of several submissions that match "
 
 
 @dataclass(frozen=True)
-class Matching:
+class RosterMatch:
     students: list[tuple[Person, Submission | None, tuple[str, ...]]]
     """Everyone who submitted or is on the roster, with flags for staff about who they are."""
     notices: list[str]
@@ -71,11 +71,11 @@ def unique_id(wanted: str, taken: set[str]) -> str:
     return id
 
 
-def match(download: Download, roster: list[Person] | None) -> Matching:
+def match(download: Download, roster: list[Person] | None) -> RosterMatch:
     """Return everyone who submitted or is on the roster, flagging those who cannot be matched."""
     handed = [(person, s) for s in download.submissions for person in s.people]
     if roster is None:
-        return Matching([(person, submission, ()) for person, submission in handed], [])
+        return RosterMatch([(person, submission, ()) for person, submission in handed], [])
     pairings = pair_with_roster([person for person, _ in handed], roster, download.system)
     students: list[tuple[Person, Submission | None, tuple[str, ...]]] = []
     possible: dict[int, list[str]] = {}
@@ -120,7 +120,7 @@ def match(download: Download, roster: list[Person] | None) -> Matching:
             "No submission matches the roster, so students may be listed twice. Check that it is "
             f"for this class, and that it has {EXPECTED} that the submissions' names give too."
         )
-    return Matching(students, notices)
+    return RosterMatch(students, notices)
 
 
 def pair_with_roster(people: list[Person], roster: list[Person], system: str) -> list[Pairing]:

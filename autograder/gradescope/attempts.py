@@ -25,6 +25,16 @@ def attempt_note(earlier: Sequence[EarlierAttempt], limit: int, status: str) -> 
     return f"This did not count as an attempt. You have used {used} of {limit}."
 
 
+def replaced_note(earlier: Sequence[EarlierAttempt], status: str) -> str:
+    """Return a warning if a submission that was not graded takes the place of one that was."""
+    if status == "graded" or not used_attempts(earlier):
+        return ""
+    return (
+        "Gradescope counts your latest submission, so this one replaces your earlier score. Submit "
+        "again, or activate an earlier submission under Submission History."
+    )
+
+
 def over_limit_results(
     earlier: Sequence[EarlierAttempt], limit: int, visibility: str
 ) -> dict[str, Any]:

@@ -18,7 +18,12 @@ from autograder.diagnosing import diagnose, needs_diagnosis
 from autograder.files import write
 from autograder.gradebook.late import Lateness, lateness, penalty_share
 from autograder.gradebook.student import Student
-from autograder.gradescope.attempts import attempt_note, over_limit_results, used_attempts
+from autograder.gradescope.attempts import (
+    attempt_note,
+    over_limit_results,
+    replaced_note,
+    used_attempts,
+)
 from autograder.gradescope.extensions import EXTENSIONS_FILE, load_extensions
 from autograder.gradescope.metadata import STATUSES_BEFORE, Metadata, read_metadata
 from autograder.intake.guards import Refused
@@ -93,9 +98,10 @@ def _results(
     results = results_of(student_view(scheme, student))
     if results["score"] is None:
         results["score"] = 0  # Gradescope accepts nothing else; the text says what it means
+    notes = [results["output"], replaced_note(metadata.earlier, result.status)]
     if limit := scheme.settings.attempts:
-        note = attempt_note(metadata.earlier, limit, result.status)
-        results["output"] = f"{results['output']}\n{note}".lstrip()
+        notes.append(attempt_note(metadata.earlier, limit, result.status))
+    results["output"] = "\n".join(filter(None, notes))
     return results
 
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from autograder.errors import AutograderError
 from autograder.files import digest
-from autograder.gradebook.roster import Matching, is_ambiguous
+from autograder.gradebook.roster import RosterMatch, is_ambiguous
 from autograder.gradescope.upload_client import clean_token, endpoint, send
 from autograder.gradescope.upload_record import NOT_SENT, SENDING, SENT, UploadLog
 from autograder.intake.submission import Download, Person, Submission
@@ -33,7 +33,7 @@ class UploadSummary:
 
 def upload(
     download: Download,
-    matching: Matching,
+    matching: RosterMatch,
     read: Callable[[Submission], dict[str, bytes]],
     *,
     course_id: str,
@@ -93,7 +93,7 @@ def upload(
 
 
 def _sendable(
-    matching: Matching,
+    matching: RosterMatch,
     read: Callable[[Submission], dict[str, bytes]],
     summary: UploadSummary,
     say: Callable[[str], None],

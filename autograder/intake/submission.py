@@ -8,6 +8,8 @@ from pathlib import Path
 
 OVER_LIMIT = "Gradescope scored this attempt as over the limit"
 """How that flag starts. Such a submission's score is not exported until staff set its total."""
+COPY_SUFFIX = r"(?:-\d+| ?\(\d+\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+"""The pattern of what a browser or an LMS adds to a name that is taken: -1, (1), or a UUID."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from autograder.files import decode
 from autograder.intake.notebook import Document
+from autograder.intake.submission import COPY_SUFFIX
 from autograder.loading.layout import WRITEFILE
 from autograder.loading.program import Program
 from autograder.loading.statements import Statement, statements_in
@@ -22,7 +23,7 @@ MAX_MODULES = 100
 _WORD = re.compile(r"\w+")
 _IMPORT_LINE = re.compile(r"^.*import(?:[^(\n]*\([^)]*\))?.*$", re.M)
 # A learning system renames a file that is uploaded again: helper-1.py, helper (1).py.
-_COPY_SUFFIX = re.compile(r"(-\d+| ?\(\d+\))$")
+_COPY_SUFFIX = re.compile(f"{COPY_SUFFIX}$")
 
 
 @dataclass(frozen=True)

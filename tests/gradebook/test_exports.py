@@ -140,7 +140,7 @@ def test_a_locked_grade_in_another_language(tmp_path, out):
 def blackboard_cells(tmp_path, out, details, before="", **options):
     template = tmp_path / "t.csv"
     template.write_text(
-        f"Username,svm [Total Pts: {details}] |77\nstudent-a,{before}\nstudent-b,\n"
+        f'Username,"svm [Total Pts: {details}] |77"\nstudent-a,{before}\nstudent-b,\n'
     )
     export(book(tmp_path), "blackboard", out, template, **options)
     return [line.split(",")[1] for line in out.read_text().splitlines()[1:]]
@@ -250,3 +250,35 @@ def test_spreadsheets(tmp_path, out):
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert [cell.value for cell in sheet["E"]] == ["total", 6, 0, 8, 1]
     assert (sheet["A5"].value, sheet["A5"].data_type) == ("=1+1", "s")
+
+
+def test_a_blackboard_column_of_a_thousand_points(tmp_path, out):
+    with pytest.raises(AutograderError, match="worth 1000 points"):
+        blackboard_cells(tmp_path, out, "1,000 Score")
+    assert blackboard_cells(tmp_path, out, "1,000 Score", scale=True) == ["750", "0"]
+
+
+def test_a_column_that_the_lms_would_ignore_is_refused(tmp_path, out):
+    with pytest.raises(AutograderError, match="takes 'svm' for a total"):
+        blackboard_cells(tmp_path, out, "up to 10 Score")
+    grades = book(tmp_path, "canvas")
+    for template in (None, lms.template("canvas", tmp_path / "t.csv", CLASS, "HW Final Grade")):
+        with pytest.raises(AutograderError, match="takes 'HW Final Grade' for a total"):
+            export(grades, "canvas", out, template, "HW Final Grade")
+    assert not out.exists()
+
+
+def test_english_moodle_gets_no_decimal_commas(tmp_path, out):
+    header = "Identifier;Full name;Grade;Maximum Grade;Last modified (grade)"
+    (template := tmp_path / "t.csv").write_text(f"{header}\nParticipant 5;Student A;;10,00;-\n")
+    export(book(tmp_path), "moodle", out, template)
+    assert lms.read(out)[1][2] == "7.5"
+
+
+@pytest.mark.parametrize("name", ["marks.csv", "overrides.csv", "grading.sqlite"])
+def test_an_export_never_replaces_staffs_work(tmp_path, name):
+    for file in ("grading.sqlite", name):
+        (tmp_path / file).write_text("kept")
+    with pytest.raises(AutograderError, match="Choose another --out"):
+        export(book(tmp_path), "csv", tmp_path / name)
+    assert (tmp_path / name).read_text() == "kept"

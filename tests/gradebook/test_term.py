@@ -12,7 +12,7 @@ from autograder.intake.downloads import find_submissions
 from autograder.intake.submission import Person
 from autograder.settings import Late, Settings, Term
 from tests import lms
-from tests.support import ROOT, TINY_CHECKS, TINY_MASTER, cli, rows, save, tiny
+from tests.support import ROOT, TINY_CHECKS, TINY_MASTER, change, cli, rows, save, tiny
 
 CLASS = ["student-a", "student-b", "student-c"]
 
@@ -56,6 +56,12 @@ def test_a_decision_by_staff_spends_no_slip_days(field):
     settled = assignment(1, grade(10, days_late=2, total=7, **{field: True}))
     row = only_row(settled, assignment(2, grade(10, days_late=1)), slip_days=1)
     assert (percents(row), row.slip_days_used) == ([70, 100], 1)
+
+
+def test_an_assignment_that_does_not_count_spends_no_slip_days():
+    practice = assignment(1, grade(10, days_late=2), weight=0)
+    row = only_row(practice, assignment(2, grade(10, days_late=2)), slip_days=2)
+    assert (percents(row), row.total) == ([80, 100], 100)
 
 
 def test_weights_and_drops():
@@ -188,6 +194,15 @@ def test_the_example_in_the_manual(tmp_path):
     output = cli(tmp_path, "term", "project", "hw2", "hw1", "--out", "term.csv")
     assert (tmp_path / "term.csv").read_text() == table
     assert "hw2: no score yet, written answers are unmarked" in output
+    assert "Grade it again" not in output and "Not counted" not in output
     cli(tmp_path, "term", "hw1", "hw2", "project", "--out", "term.csv", "--details")
     first = rows(tmp_path / "term.csv")[0]
     assert (first["dropped"], first["slip_days_spent_on"]) == ("hw2", "hw1 (1), project (1)")
+
+    assert "Choose another" in cli(tmp_path, "term", "hw1", "--out", "hw1/marks.csv", status=1)
+    save(tmp_path, {"extensions.csv": "student,days,assignment\nstudent-a,1,project\n"})
+    change(tmp_path / "grading_config.yaml", "2030-01-15", "2030-01-16")
+    output = " ".join(cli(tmp_path, "term", "hw1", "project", "--out", "term.csv").split())
+    assert "hw1: its deadline or late policy has changed" in output
+    assert "project: an extension was added" in output and "not count yet: student-a." in output
+    assert "Not counted, because no folder was given: hw2." in output

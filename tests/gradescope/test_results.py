@@ -6,12 +6,13 @@ import pytest
 
 from autograder.checker.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.gradebook.student import Student
+from autograder.gradescope.setup_steps import setup_steps
 from autograder.intake.submission import Person
 from autograder.judging.result import SubmissionResult
 from autograder.judging.scheme import QuestionPoints, Scheme
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
-from autograder.settings import QuestionSettings, Settings
+from autograder.settings import Limits, QuestionSettings, Settings
 from tests.support import visible
 
 
@@ -88,3 +89,12 @@ def test_a_flag_for_staff_does_not_hide_the_total(visibility):
     made = results(flags=["Look at this."], hidden_visibility=visibility)
     assert {test["visibility"] for test in made["tests"]} == {"visible", visibility}
     assert made["extra_data"]["for_staff"] == ["Look at this."]
+
+
+def test_staff_are_told_where_gradescopes_defaults_are_too_small():
+    def steps(**settings):
+        return list(setup_steps(Scheme("a", {}, {}, Settings(**settings))))[1:]
+
+    assert steps() == []
+    timeout, memory = steps(gradescope_minutes=20, limits=Limits(memory_mb=2048))
+    assert "Timeout to 20 minutes" in timeout and "container with 3 GB" in memory

@@ -128,7 +128,8 @@ def test_its_own_deadline_keeps_what_was_earned(course, capsys):
     limit = "  tiny:\n    gradescope_minutes: 0.1"
     change(course / "grading_config.yaml", "0.4", "900", "  tiny:", limit)
     slow = tiny(
-        "return np.sum(double(x))", "sum(range(10**12 * (len(x) > 3)))\n    return np.sum(double(x))"
+        "return np.sum(double(x))",
+        "sum(range(10**12 * (len(x) > 3)))\n    return np.sum(double(x))",
     )
     results = run(bundled(course), {"tiny.py": slow})
     assert results["score"] == 5
@@ -181,6 +182,7 @@ def test_an_attempt_without_code_stays_free(strict):
     every = list(attempts_in_turn(root, HALF, HALF, LONE_PDF, RIGHT, RIGHT, LONE_PDF, HALF))
     assert [results["score"] for results in every] == [4, 4, 0, 8, 8, 8, 8]
     assert every[2]["output"].endswith("did not count as an attempt. You have used 2 of 3.")
+    assert ["replaces your earlier score" in r["output"] for r in every[1:3]] == [False, True]
     assert every[3]["output"].endswith("This was attempt 3 of 3.")
     assert every[-1]["tests"] == every[3]["tests"] and "was not graded" in every[-1]["output"]
 

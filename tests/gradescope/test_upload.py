@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook.roster import Matching, match
+from autograder.gradebook.roster import RosterMatch, match
 from autograder.gradescope import upload_client
 from autograder.gradescope.upload import upload
 from autograder.intake.submission import Download, Person, Submission
@@ -106,7 +106,7 @@ def test_skipped_students(run, server):
     work = DOWNLOAD.submissions[0]
     students = [(A, work, ()), (B, work, ("could be either of x or y",))]
     students += [(Person("student-c"), work, ()), (Person("student-d"), None, ())]
-    reasons = [reason[:8] for _, reason in run(Matching(students, []), refuse).skipped]
+    reasons = [reason[:8] for _, reason in run(RosterMatch(students, []), refuse).skipped]
     assert reasons == ["too larg", "could be", "no email", "no submi"] and not server.seen
 
 

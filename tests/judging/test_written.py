@@ -133,8 +133,14 @@ def test_comments_in_a_plain_script():
 
 
 def test_other_files_that_may_hold_the_answer_are_named():
-    files = {"report.pdf": b"%PDF", "lab.pdf": b"%PDF", "requirements.txt": b"numpy"}
+    files = {
+        "report.pdf": b"%PDF",
+        "lab.pdf": b"%PDF",
+        "lab.html": b"<p>",
+        "requirements.txt": b"numpy",
+    }
     assert "If it is in report.pdf," in find(lab(BLANK), files).flags[0]
+    assert "If it is in text.html," in find(lab(BLANK), {"text.html": b"<p>Typed"}).flags[0]
     work = find(lab(BLANK), others={"b.ipynb": lab(f"{LABEL} B"), "c.ipynb": lab(f"{LABEL} C")})
     assert texts(work) == ["B"] and "c.ipynb has a different one" in work.flags[0]
 
@@ -149,12 +155,14 @@ def test_other_files_that_may_hold_the_answer_are_named():
         '![a](./plots/My%20Fig.PNG "Title")',
         r"![a](C:\Users\student-a\fig.png)",
         "![a](resubmitted.png)",
+        "![a](often.png)",
         "<img src='fig.png' />",
         "[a](fig.png)",
     ],
 )
 def test_pictures_are_shown(link):
-    files = dict.fromkeys(["fig.png", "my fig.png", "resubmitted-1.png"], PNG)
+    renamed = ["resubmitted-1.png", "often-0b1e6c52-7d3a-4f08-9c41-5a2e8d7f6b90.png"]
+    files = dict.fromkeys(["fig.png", "my fig.png", *renamed], PNG)
     work = find(lab(f"{LABEL} See {link}", plot="# Answer (plot):\nxs = 1"), files)
     (cell,) = work.answers["why"].cells
     assert (cell.images, work.flags) == ([("image/png", PNG64)], [])

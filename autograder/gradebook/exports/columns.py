@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.errors import AutograderError
@@ -20,6 +20,8 @@ _DETAILS = {
     "blackboard": re.compile(rf":\D*{_POINTS} ?(?P<display>.*)"),
     "brightspace": re.compile(rf"(?i)^(?P<display>.*?) ?MaxPoints: ?{_POINTS}"),
 }
+# Canvas drops these columns from an import, even where an assignment has such a title.
+_CANVAS_TOTALS = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
 _TAKES_POINTS = re.compile(r"(?i)|score|points|numeric|text[eo]?|puntuaci.n|pontua..o|punktzahl")
 _TAKES_PERCENT = re.compile(r"(?i)(per|pour|por|pro)[cz]ent\w*")
 
@@ -40,6 +42,8 @@ class GradeColumn:
     maximum: float | None = None
     display: str = ""
     """The column's type in the LMS's own word, such as Score, Percentage or Letter."""
+    is_calculated: bool = False
+    """The LMS takes it for a total of its own, and ignores what is imported into it."""
 
     @property
     def unit(self) -> Literal["points", "percent", "other"]:
@@ -54,9 +58,21 @@ def parse_heading(to: str, position: int, text: str) -> GradeColumn | None:
     if not found:
         return None
     parts = found.groupdict()
-    details = _DETAILS[to].search(parts["details"]) if parts.get("details") else None
-    maximum, display = (number_in(details["points"]), details["display"]) if details else (None, "")
-    return GradeColumn(position, parts["title"], parts.get("id", ""), maximum, display)
+    details = parts.get("details") or ""
+    column = GradeColumn(position, parts["title"], parts.get("id", ""))
+    if to == "canvas":
+        return replace(column, is_calculated=bool(_CANVAS_TOTALS.search(column.title)))
+    if not (described := _DETAILS[to].search(details)):
+        return column
+    points = described["points"]
+    if details.startswith("Total Pts") and re.fullmatch(r"\d{1,3}(,\d{3})+", points):
+        points = points.replace(",", "")  # in English, Blackboard writes a thousand as 1,000
+    return replace(
+        column,
+        maximum=number_in(points),
+        display=described["display"],
+        is_calculated=details.startswith("Total Pts: up to"),
+    )
 
 
 def number_in(text: str) -> float | None:
@@ -67,13 +83,20 @@ def number_in(text: str) -> float | None:
         return None
 
 
-def not_numeric(to: str, column: GradeColumn, where: str) -> AutograderError:
-    """Return the error for a column of letters or ticks, in which a number could mean anything."""
-    return AutograderError(
-        f"{where}: '{column.title}' is of the type '{column.display}', so {to.title()} may not "
-        "read a number there as points. Make it a column of points (a Score, or Numeric) and "
-        "download the file again, or add --no-scale to enter the points all the same."
-    )
+def check_takes_scores(to: str, column: GradeColumn, where: str, keep_points: bool) -> None:
+    """Refuse a column that the LMS would ignore, or one of letters or ticks."""
+    if column.is_calculated:
+        raise AutograderError(
+            f"{where}: {to.title()} takes '{column.title}' for a total that it calculates, and "
+            "would ignore these scores. Make an ordinary column with another title, such as "
+            "'Homework', and choose it with --column."
+        )
+    if column.unit == "other" and not keep_points:
+        raise AutograderError(
+            f"{where}: '{column.title}' is of the type '{column.display}', so {to.title()} may "
+            "not read a number there as points. Make it a column of points (a Score, or Numeric) "
+            "and download the file again, or add --no-scale to enter the points all the same."
+        )
 
 
 def above_maximum_notice(to: str, students: list[str]) -> list[str]:

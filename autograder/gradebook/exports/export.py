@@ -15,6 +15,14 @@ from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.tables import csv_bytes, xlsx_bytes
 
 FORMATS = ("canvas", "moodle", "blackboard", "brightspace", "otter", "csv", "xlsx")
+_STAFF_SHEETS = ("marks", "overrides", "extensions")
+
+
+def check_destination(out: Path) -> None:
+    """Refuse to write over a file that holds staff's own work."""
+    is_sheet = out.stem.lower() in _STAFF_SHEETS and any(out.parent.glob("grading[._]*"))
+    if is_sheet or out.name in ("grading.sqlite", "grading_config.yaml"):
+        raise AutograderError(f"{out} is a file that grading reads. Choose another --out.")
 
 
 def export(
@@ -43,6 +51,7 @@ def export(
         raise AutograderError(
             f"{out} is the template, your record of the grades before. Choose another --out."
         )
+    check_destination(out)
     scores = ExportedScores(book, auto_only)
     is_workbook = to == "xlsx"
     if template is not None:

@@ -6,9 +6,14 @@ Students without a score get no row, since an empty cell can erase a grade.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from autograder.errors import AutograderError
-from autograder.gradebook.exports.columns import above_maximum_notice, not_numeric, parse_heading
+from autograder.gradebook.exports.columns import (
+    above_maximum_notice,
+    check_takes_scores,
+    parse_heading,
+)
 from autograder.gradebook.exports.layouts import DOWNLOADS
 from autograder.gradebook.exports.scores import ExportedScores
 from autograder.gradebook.tables import number_text
@@ -26,9 +31,9 @@ def fresh_table(scores: ExportedScores, to: str, column: str | None, keep_points
         "brightspace": _brightspace,
     }
     title = column or scores.book.assignment
-    described = parse_heading(to, 0, title) if to != "moodle" else None
-    if described and described.unit == "other" and not keep_points:
-        raise not_numeric(to, described, "--column")
+    heading = f"{title} (0)" if to == "canvas" else title  # Canvas needs no id in a heading
+    if to != "moodle" and (described := parse_heading(to, 0, heading)):
+        check_takes_scores(to, replace(described, title=title), "--column", keep_points)
     rows = writers[to](scores, title)
     above = [g.person.id for g, score in scores.for_record() if score > scores.maximum + 1e-6]
     scores.notices.append(

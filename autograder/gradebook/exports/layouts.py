@@ -23,7 +23,7 @@ _NO = {"no", "nein", "non", "nao", "nee", "nej", "nei", "nie", "ei", "ez", "не
 
 
 @dataclass(frozen=True)
-class Layout:
+class TemplateLayout:
     table: Spreadsheet
     students: list[tuple[Row, Person]]
     columns: list[GradeColumn]
@@ -33,7 +33,7 @@ class Layout:
     """Positions of rows that the LMS will not change."""
 
 
-def read_layout(path: Path, to: str) -> Layout:
+def read_layout(path: Path, to: str) -> TemplateLayout:
     """Read the file that the LMS `to` exports, refusing one that it could not have written."""
     layout = _worksheet_layout(path) if to == "moodle" else _gradebook_layout(path, to)
     if not layout.columns or not layout.students:
@@ -48,7 +48,7 @@ def _not_template(path: Path, to: str, lacks: str) -> AutograderError:
     )
 
 
-def _gradebook_layout(path: Path, to: str) -> Layout:
+def _gradebook_layout(path: Path, to: str) -> TemplateLayout:
     table = read_people_table(path, f"the columns of {DOWNLOADS[to]}")
     headings, has_username = (
         set(map(heading_key, table.header)),
@@ -66,10 +66,10 @@ def _gradebook_layout(path: Path, to: str) -> Layout:
     points = next((r for r in table.rows if "pointspossible" in map(heading_key, r.cells)), None)
     if to == "canvas" and points:
         columns = [replace(c, maximum=number_in(points.get(c.position))) for c in columns]
-    return Layout(table, people_rows(table), columns)
+    return TemplateLayout(table, people_rows(table), columns)
 
 
-def _worksheet_layout(path: Path) -> Layout:
+def _worksheet_layout(path: Path) -> TemplateLayout:
     table = read_table(path, str, f"the columns of {DOWNLOADS['moodle']}")
     names = [heading_key(text) for text in table.header]
     if "identifier" in names and "grade" in names:
@@ -78,6 +78,8 @@ def _worksheet_layout(path: Path) -> Layout:
                 f"{path}: this assignment is graded on a scale. Set its grade type to Point in "
                 "Moodle, and download the worksheet again."
             )
+        # A spreadsheet may have saved it with decimal commas, but English Moodle reads 7,5 as 7.
+        table.decimal = "."
         # By heading where we can read it, in case the columns have been rearranged.
         maximum, changeable = (
             names.index(name) if name in names else len(names)
@@ -85,7 +87,9 @@ def _worksheet_layout(path: Path) -> Layout:
         )
         points = moodle_worksheet.maximum_in(table.rows, maximum)
         column = GradeColumn(names.index("grade"), "Grade", maximum=points)
-        return Layout(table, people_rows(table), [column], True, _locked_rows(table, changeable))
+        return TemplateLayout(
+            table, people_rows(table), [column], True, _locked_rows(table, changeable)
+        )
 
     rows = moodle_worksheet.participant_rows(table)
     columns = [
@@ -95,8 +99,8 @@ def _worksheet_layout(path: Path) -> Layout:
     named = [column for column in columns if moodle_worksheet.is_grade_heading(column.title)]
     students = people_rows(table, as_worksheet=True)
     if len(named) != 1:
-        return Layout(table, students, columns)
-    return Layout(table, students, named, True, _locked_rows(table, named[0].position + 2))
+        return TemplateLayout(table, students, columns)
+    return TemplateLayout(table, students, named, True, _locked_rows(table, named[0].position + 2))
 
 
 def _locked_rows(table: Spreadsheet, changeable_column: int) -> frozenset[int]:

@@ -8,8 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.gradebook.exports.columns import GradeColumn, above_maximum_notice, not_numeric
-from autograder.gradebook.exports.layouts import DOWNLOADS, Layout, read_layout
+from autograder.gradebook.exports.columns import (
+    GradeColumn,
+    above_maximum_notice,
+    check_takes_scores,
+)
+from autograder.gradebook.exports.layouts import DOWNLOADS, TemplateLayout, read_layout
 from autograder.gradebook.exports.scores import AMBIGUOUS, ExportedScores
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.identity import id_key, pair
@@ -25,8 +29,7 @@ def fill_template(
     """Return the LMS's file at `path` with the scores entered, and add notices to `scores`."""
     layout = read_layout(path, to)
     target = _choose_column(layout, scores.book.assignment, column)
-    if target.unit == "other" and not keep_points:
-        raise not_numeric(to, target, str(path))
+    check_takes_scores(to, target, str(path), keep_points)
     factor, full_marks = _scale_factor(scores, path, target, scale, keep_points), target.maximum
     if target.unit == "percent":
         factor, full_marks = factor * 100 / (target.maximum or scores.maximum or 1), 100
@@ -64,7 +67,7 @@ def fill_template(
 
 
 def _rows_to_fill(
-    scores: ExportedScores, to: str, layout: Layout
+    scores: ExportedScores, to: str, layout: TemplateLayout
 ) -> Iterator[tuple[Grade, float, Row]]:
     """Yield each final score with its student's row, and leave out those without exactly one."""
     ready, path = scores.for_record(), layout.table.path
@@ -92,7 +95,7 @@ def _comparable(person: Person, system: str, to: str) -> Person:
     return replace(person, lms_id="")
 
 
-def _check_worksheet(scores: ExportedScores, to: str, layout: Layout) -> None:
+def _check_worksheet(scores: ExportedScores, to: str, layout: TemplateLayout) -> None:
     """Refuse a Moodle worksheet that belongs to another assignment."""
     if to == scores.book.system == "moodle":
         ours = {id_key(g.person.lms_id) for g in scores.book.grades if g.status != "missing"}
@@ -104,7 +107,7 @@ def _check_worksheet(scores: ExportedScores, to: str, layout: Layout) -> None:
             )
 
 
-def _choose_column(layout: Layout, assignment: str, asked: str | None) -> GradeColumn:
+def _choose_column(layout: TemplateLayout, assignment: str, asked: str | None) -> GradeColumn:
     """Return the one column that --column names, or else that the assignment's name fits."""
     header, columns = layout.table.header, layout.columns
     if layout.certain and asked is None:
@@ -116,6 +119,7 @@ def _choose_column(layout: Layout, assignment: str, asked: str | None) -> GradeC
         or [c for c in columns if heading_key(name) in map(heading_key, titles[c])]
         or [c for c in columns if name == c.id]
     )
+    columns = [column for column in columns if not column.is_calculated]
     if not found and asked is None:
         # "HW 3: K-Means" will do for kmeans, but never at the cost of scores already there.
         spaced_name = re.sub(r"(?<=\D)(?=.)", " ?", "".join(_words(name)))

@@ -4,8 +4,6 @@ from autograder.gradebook.tables.cells import csv_bytes, escape_controls, number
 from autograder.gradebook.tables.table import Row, Spreadsheet, heading_key, read_table
 from autograder.gradebook.tables.workbook import xlsx_bytes
 
-Table, heading = Spreadsheet, heading_key  # the earlier names, until their users have switched
-
 __all__ = [
     "Row",
     "Spreadsheet",

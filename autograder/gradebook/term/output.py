@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.files import write
-from autograder.gradebook.exports import export
+from autograder.gradebook.exports import check_destination, export
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.tables import csv_bytes, xlsx_bytes
 from autograder.gradebook.term.totals import TermGrades, TermRow
@@ -30,6 +30,7 @@ def write_term(
         return export(book, to, out, template, column, scale is True, keep_points=scale is False)
     if template or column or scale is not None:
         raise AutograderError("--template, --column and --scale are for an LMS. Add --to.")
+    check_destination(out)
     as_bytes = xlsx_bytes if out.suffix.lower() == ".xlsx" else csv_bytes
     write(out, as_bytes(_term_table(term, details)))
     return []

@@ -74,7 +74,8 @@ def term_grades(
     for student in students:
         scores, days_left = {}, policy.slip_days
         for assignment in ordered:
-            scores[assignment.name] = score = _term_score(student, assignment.book, days_left)
+            spendable = days_left if assignment.weight else 0
+            scores[assignment.name] = score = _term_score(student, assignment.book, spendable)
             days_left -= score.slip_days
         rows.append(TermRow(student.person, scores, *_dropped_and_total(scores, weights, drops)))
     notices = _remarks(ordered, rows)

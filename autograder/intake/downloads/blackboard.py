@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.files import decode
-from autograder.intake.downloads.level import DownloadLevel, HandIn
+from autograder.intake.downloads.level import DownloadAttempt, DownloadLevel
 from autograder.intake.downloads.listing import DownloadEntry
 from autograder.intake.submission import Download, Person
 
@@ -24,10 +24,10 @@ _RECEIPT_LIMIT = 256_000
 
 
 @dataclass
-class _StudentFiles:
+class _StudentAttempts:
     """The files whose names start with one TITLE_USERNAME."""
 
-    attempts: dict[datetime, HandIn] = field(default_factory=dict)
+    attempts: dict[datetime, DownloadAttempt] = field(default_factory=dict)
     person: Person | None = None
     originals: dict[str, str] = field(default_factory=dict)
     """What the student called each file, by its name in the download."""
@@ -38,12 +38,12 @@ def read(level: DownloadLevel) -> Download | None:
     parsed = [(entry, _parse(entry.name)) for entry in level.entries]
     if not level.is_majority(sum(found is not None for _, found in parsed)):
         return None
-    owners: dict[str, _StudentFiles] = {}
+    owners: dict[str, _StudentAttempts] = {}
     for entry, found in parsed:
         if found:
             prefix, when, file = found
-            owner = owners.setdefault(prefix, _StudentFiles())
-            attempt = owner.attempts.setdefault(when, HandIn(when))
+            owner = owners.setdefault(prefix, _StudentAttempts())
+            attempt = owner.attempts.setdefault(when, DownloadAttempt(when))
             if file:
                 attempt.files.append((entry, file))
             else:
@@ -83,7 +83,7 @@ def _parse(name: str) -> tuple[str, datetime, str | None] | None:
         return None
 
 
-def _read_receipt(entry: DownloadEntry, prefix: str, owner: _StudentFiles) -> None:
+def _read_receipt(entry: DownloadEntry, prefix: str, owner: _StudentAttempts) -> None:
     """Fill in the owner's person and original file names from a receipt."""
     text = decode(entry.head(_RECEIPT_LIMIT) or b"")
     found = _FIRST_LINE.match(text[:1000])

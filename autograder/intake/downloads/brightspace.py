@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import replace
 from datetime import datetime, timezone
 
-from autograder.intake.downloads.level import DownloadLevel, HandIn
+from autograder.intake.downloads.level import DownloadAttempt, DownloadLevel
 from autograder.intake.submission import Download, Person, Submission
 from autograder.intake.times import parse_time
 
@@ -40,14 +40,14 @@ _MONTHS = {
 
 def read(level: DownloadLevel) -> Download | None:
     """Return the submissions at this level, or None if it is not Brightspace's download."""
-    students: dict[tuple[str, str], dict[str, HandIn]] = {}
+    students: dict[tuple[str, str], dict[str, DownloadAttempt]] = {}
     strays = []
     for entry in level.entries:
         found = _NAME.fullmatch(entry.name)
         if found and (entry.is_folder or found["file"]):
             attempts = students.setdefault((found["numbers"], found["who"]), {})
             if found["time"] not in attempts:
-                attempts[found["time"]] = HandIn(_clock_time(found["time"]))
+                attempts[found["time"]] = DownloadAttempt(_clock_time(found["time"]))
             attempts[found["time"]].files.append((entry, found["file"]))
         else:
             strays.append(entry)
@@ -69,7 +69,9 @@ def _person(numbers: str, who: str) -> Person:
     return person
 
 
-def _submission(level: DownloadLevel, person: Person, attempts: dict[str, HandIn]) -> Submission:
+def _submission(
+    level: DownloadLevel, person: Person, attempts: dict[str, DownloadAttempt]
+) -> Submission:
     """Return the latest attempt; or all of them, flagged, if one of the times cannot be read."""
     unread = [text for text, attempt in attempts.items() if attempt.when is None]
     if not unread:

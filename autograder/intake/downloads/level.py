@@ -14,7 +14,7 @@ from autograder.intake.submission import Download, Person, Submission, Upload
 
 
 @dataclass
-class HandIn:
+class DownloadAttempt:
     """One attempt by one student, in a download that keeps them all."""
 
     when: datetime | None
@@ -45,7 +45,9 @@ class DownloadLevel:
             and count > 0
         )
 
-    def latest(self, person: Person, attempts: Sequence[HandIn], *flags: str) -> Submission:
+    def latest(
+        self, person: Person, attempts: Sequence[DownloadAttempt], *flags: str
+    ) -> Submission:
         """Return the latest attempt as a submission, with its time in the course's zone."""
         last = max(attempts, key=lambda attempt: attempt.when or datetime.min)
         if len(attempts) > 1 and not last.has_code() and any(a.has_code() for a in attempts):

@@ -16,7 +16,8 @@ from autograder.judging.written.locate import LocatedAnswer, locate_answers
 
 MAX_PROBLEMS = 8
 _PHOTOS = (".png", ".jpg", ".jpeg", ".heic")
-_WRITE_UPS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".txt", ".md", *_PHOTOS)
+_TEXTS = (".txt", ".md", ".tex", ".html")  # Canvas and Moodle save typed text as HTML
+_WRITE_UPS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", *_TEXTS, *_PHOTOS)
 _NOT_WRITE_UPS = ("requirements.txt", "timestamp.txt", "readme.md")
 
 
@@ -117,9 +118,9 @@ def _why_blank(
 def _write_ups(key: Key, documents: Sequence[Document], files: Mapping[str, bytes]) -> list[str]:
     """Return the student's own files that could hold an answer, such as a report or a photo."""
     known = {*_NOT_WRITE_UPS, *(PurePosixPath(name).name.lower() for name in key.files)}
-    for document in documents:  # otter's export adds a PDF of the notebook
+    for document in documents:  # a printed copy of the notebook holds nothing new
         path = PurePosixPath(document.name.lower())
-        known |= {path.name, f"{path.stem}.pdf"}
+        known |= {path.name, f"{path.stem}.pdf", f"{path.stem}.html"}
     return [
         name
         for name in files

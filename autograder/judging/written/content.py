@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from autograder.checker.display import printable
 from autograder.intake.notebook import Cell, Document
+from autograder.intake.submission import COPY_SUFFIX
 from autograder.judging.result import AnswerCell, WrittenAnswer
 from autograder.judging.written.pictures import UnreadablePicture, from_base64, showable_picture
 
@@ -141,7 +142,7 @@ class _ContentReader:
         if exact in self._files:
             return exact
         stem, suffix = map(re.escape, posixpath.splitext(posixpath.basename(target)[:300]))
-        for pattern in (stem + suffix, rf"{stem}(-\d+| ?\(\d+\)){suffix}"):
+        for pattern in (stem + suffix, rf"{stem}{COPY_SUFFIX}{suffix}"):
             matches = re.compile(pattern, re.I).fullmatch
             if found := [name for name in self._files if matches(posixpath.basename(name))]:
                 return max(found, key=lambda name: name.endswith(target.lstrip("./")))

@@ -37,17 +37,17 @@ class LocatedAnswer:
 
 def locate_answers(handout: Sequence[HandoutCell], document: Document) -> dict[str, LocatedAnswer]:
     """Return the place of each answer that has one in `document`, by question id."""
-    walk = _Walk(handout_index(tuple(handout)))
+    locator = _AnswerLocator(handout_index(tuple(handout)))
     for cell in document.cells if document.notebook else percent_cells(document.code):
-        for question, part in _split_at_labels(cell, walk.answer_cells):
+        for question, part in _split_at_labels(cell, locator.answer_cells):
             if question:
-                walk.add_labelled(question, part)
+                locator.add_labelled(question, part)
             else:
-                walk.add_unlabelled(part)
-    return walk.finish()
+                locator.add_unlabelled(part)
+    return locator.finish()
 
 
-class _Walk:
+class _AnswerLocator:
     """Goes through a document's cells in order, keeping its place in the handout."""
 
     def __init__(self, index: HandoutIndex) -> None:
