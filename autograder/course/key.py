@@ -47,6 +47,8 @@ class Key:
     """Files that the sandbox has and the handout does not."""
     warnings: list[str] = field(default_factory=list)
     """What recording noticed, for `verify` to report."""
+    reused_below: list[str] = field(default_factory=list)
+    """The ids of the questions of `assertions` whose names the master reuses further down."""
 
     @property
     def graded_names(self) -> list[str]:

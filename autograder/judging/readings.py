@@ -158,6 +158,10 @@ class Readings:
         """Return whether a reading applies to a question, and could differ from those tried."""
         if reading.stops is not None and question.id not in reading.stops:
             return False
+        # Anywhere else, the name holds the answer to another question.
+        in_place = reading.stops is None and question.id in self.key.reused_below
+        if in_place and self.code.layout.checkpoint(question.id) is not None:
+            return False
         plan = reading.observer.plan
         if question.id in reading.runs or not plan.plain:
             return True
