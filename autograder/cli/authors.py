@@ -90,6 +90,7 @@ def verify(
             )
             click.echo(f"{name}: {verdict}")
             lines = findings.facts + [f"warning: {text}" for text in findings.warnings]
+            lines += [f"\n{findings.report}\n"] if findings.report else []
             for line in lines + [f"error: {text}" for text in findings.failures]:
                 click.echo(indent(line, "  "))
     if failed:

@@ -50,6 +50,8 @@ class Mutation:
     after: str
     """The changed lines, joined into one."""
     text: str
+    after_for_reading: str = ""
+    """Like `after`, without brackets that the change does not need."""
 
 
 def mutations(text: str, lines: set[int]) -> Iterator[Mutation]:
@@ -65,16 +67,23 @@ def mutations(text: str, lines: set[int]) -> Iterator[Mutation]:
             simple = isinstance(change, (ast.stmt, ast.Name, ast.Call, ast.Attribute, ast.Constant))
             row = before + (written if simple else f"({written})").encode() + rest
             mutated = b"\n".join([*rows[: node.lineno - 1], row, *rows[node.end_lineno :]]).decode()
-            try:
-                shape = ast.dump(ast.parse(mutated))
-            except SyntaxError:
-                continue
-            if shape not in seen:
+            shape = _shape_of(mutated)
+            if shape and shape not in seen:
                 seen.add(shape)
                 after = row.decode().strip()
                 if isinstance(change, ast.Pass):
                     after = f"pass  # was: {rows[node.lineno - 1].decode().strip()}"
-                yield Mutation(node.lineno, after, mutated)
+                bare = (before + written.encode() + rest).decode()
+                same = _shape_of(mutated.replace(row.decode(), bare)) == shape
+                yield Mutation(node.lineno, after, mutated, bare.strip() if same else after)
+
+
+def _shape_of(text: str) -> str | None:
+    """Return the syntax tree written out, or None if the text is not Python."""
+    try:
+        return ast.dump(ast.parse(text))
+    except SyntaxError:
+        return None
 
 
 def _walk(node: ast.AST) -> Iterator[Any]:

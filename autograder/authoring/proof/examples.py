@@ -1,4 +1,4 @@
-"""Every example in a graded docstring is also a public check.
+"""Check that every example in a graded docstring is right, and is also a public check.
 
 Otherwise an answer could contradict the handout's own example and still earn full marks.
 """
@@ -35,7 +35,7 @@ class RecordedCall:
     result: Any = None
 
 
-def prove_examples(assignment: Assignment, key: Key) -> list[str]:
+def example_problems(assignment: Assignment, key: Key) -> list[str]:
     """Return a sentence for each docstring example that is wrong or that no public check makes."""
     problems: list[str] = []
     namespace = vars(assignment.reference())
@@ -103,7 +103,7 @@ def _recording(functions: set[CodeType]) -> Iterator[list[RecordedCall]]:
 
 
 def _same_call(one: RecordedCall, other: RecordedCall) -> bool:
-    """Functions and objects cannot be compared, so equal results stand in for them."""
+    """Compare the results too, since arguments that are functions or objects cannot be."""
     return (
         one.function is other.function
         and _same_value(one.arguments, other.arguments)

@@ -12,3 +12,5 @@ class Findings:
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
+    report: str = ""
+    """The mutants that an imported assignment's old tests miss, laid out for reading."""

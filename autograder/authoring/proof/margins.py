@@ -22,7 +22,7 @@ def verify_tolerances(verifier: Verifier, findings: Findings) -> None:
         for question, check in strict.failures_of(name):
             findings.warnings.append(
                 f"{name} is within {MARGIN} times of failing {question}, '{check.title}', "
-                "through rounding. Loosen the tolerance or draw tamer inputs."
+                "through rounding. Loosen the tolerance or draw inputs that round less."
             )
     for loose in _with_tolerances_scaled(verifier.key, MARGIN).questions:
         for mistake in loose.mistakes:

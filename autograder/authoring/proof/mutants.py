@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from autograder.authoring.proof.findings import Findings
+from autograder.authoring.proof.survivors import GradedMutant, report_by_question, warnings_by_line
 from autograder.authoring.proof.verifier import Verifier
 from autograder.checker.reference import is_open_ended
 from autograder.course.assignment import Assignment
@@ -24,31 +24,22 @@ EQUIVALENT = "equivalent.yaml"
 REQUIRED_SHARE = 0.98
 
 
-@dataclass(frozen=True)
-class GradedMutant:
-    question: str
-    place: str
-    solution_line: str
-    changed_line: str
-    loses_points: bool
-
-
 def verify_mutants(verifier: Verifier, findings: Findings) -> None:
-    """List the mutants that keep full marks, and fail if too many of them have no excuse."""
+    """List the mutants that keep full marks, and fail if too many are not listed as equivalent."""
     path = verifier.assignment.folder / EQUIVALENT
-    excuses = _read_equivalent(path)
+    listed = _read_equivalent(path)
     mutants = list(_graded_mutants(_with_short_limits(verifier)))
     # An altered model that still reaches the top tier of a metric deserves its marks.
     open_ended = {q.id for q in verifier.key.questions if is_open_ended(q)}
     equivalent = [
-        m
-        for m in mutants
-        if not m.loses_points
-        and (m.question in open_ended or (m.question, m.changed_line) in excuses)
+        m for m in mutants if not m.loses_points and (m.question in open_ended or m.names & listed)
     ]
     counted = [mutant for mutant in mutants if mutant not in equivalent]
-    findings.warnings += _by_question(counted) if verifier.is_imported else _by_line(counted)
-    for question, line in sorted(excuses - {(m.question, m.changed_line) for m in equivalent}):
+    if verifier.is_imported:
+        findings.report = report_by_question(counted)
+    else:
+        findings.warnings += warnings_by_line(counted)
+    for question, line in sorted(listed.difference(*(m.names for m in equivalent))):
         findings.warnings.append(
             f"{path}: no surviving mutant of {question} is `{line}`. Remove the entry."
         )
@@ -63,33 +54,8 @@ def verify_mutants(verifier: Verifier, findings: Findings) -> None:
         )
 
 
-def _by_line(mutants: list[GradedMutant]) -> list[str]:
-    return [
-        f"{m.place}: {m.question} keeps full marks with: {m.changed_line}\n"
-        f"    in place of: {m.solution_line}"
-        for m in mutants
-        if not m.loses_points
-    ]
-
-
-def _by_question(mutants: list[GradedMutant]) -> Iterator[str]:
-    """Yield, for each question, the wrong lines that its imported tests let through."""
-    for question in dict.fromkeys(m.question for m in mutants if not m.loses_points):
-        own = [mutant for mutant in mutants if mutant.question == question]
-        missed = [mutant for mutant in own if not mutant.loses_points]
-        lines = [
-            f"{question}: the old tests give full marks to {len(missed)} of {len(own)} "
-            "altered solutions."
-        ]
-        for place in dict.fromkeys(mutant.place for mutant in missed):
-            here = [mutant for mutant in missed if mutant.place == place]
-            lines += [f"  {Path(place).name}", f"    solution:    {here[0].solution_line}"]
-            lines += [f"    also passes: {mutant.changed_line}" for mutant in here]
-        yield "\n".join(lines)
-
-
 def _with_short_limits(verifier: Verifier) -> Verifier:
-    """Mutants often loop for ever, and need none of the time that is allowed for slow styles."""
+    """Return a verifier with short time limits, since mutants often loop for ever."""
     key, limits = verifier.key, verifier.key.settings.limits
     if verifier.is_imported:
         # Its limits are generous, since the old tool had next to none.
@@ -119,20 +85,22 @@ def _graded_mutants(verifier: Verifier) -> Iterator[GradedMutant]:
         questions = _questions_using(assignment, statement, reached) if marked else []
         for mutation in mutations(statement.runnable, marked) if questions else ():
             files = as_submission(assignment, {statement: mutation.text})
+            lines = statement.runnable.split("\n")
+            last = mutation.line + len(lines) - len(mutation.text.split("\n"))
             yield GradedMutant(
                 question=questions[0],
                 place=f"{statement.label}, line {statement.line + mutation.line - 1}",
-                solution_line=statement.runnable.split("\n")[mutation.line - 1].strip(),
-                changed_line=mutation.after,
+                solution_line=" ".join(line.strip() for line in lines[mutation.line - 1 : last]),
+                mutation=mutation,
                 loses_points=any(_loses_points(verifier, files, q) for q in questions),
             )
 
 
 def _loses_points(verifier: Verifier, files: dict[str, bytes], question: str) -> bool:
-    """Whether a submission loses points on a question, or fails one that has no points."""
+    """Return whether a submission loses points on a question, or fails one that has no points."""
     result = verifier.grade(files, [question]).questions[question]
-    worth = verifier.grader.scheme.questions[question]
-    return worth.earned(result) < worth.points if worth.points else not result.passed
+    scoring = verifier.grader.scheme.questions[question]
+    return scoring.earned(result) < scoring.points if scoring.points else not result.passed
 
 
 def _questions_using(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from autograder.authoring.proof.examples import prove_examples
+from autograder.authoring.proof.examples import example_problems
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.margins import verify_seeds, verify_tolerances
 from autograder.authoring.proof.mistakes import verify_mistakes
@@ -37,7 +37,7 @@ def verify(
         key = load_key(course, name)
         verifier = Verifier(read_assignment(course.folder(name)), key)
         verify_secrecy(verifier, findings, course.seed, course.root / "assignments" / name)
-        findings.warnings += key.warnings + prove_examples(verifier.assignment, key)
+        findings.warnings += key.warnings + example_problems(verifier.assignment, key)
         with verifier.grader.sandbox:
             describe_checks(verifier, findings)
             verify_right_solutions(verifier, findings)
