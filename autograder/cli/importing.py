@@ -26,7 +26,6 @@ def import_assignment(path: Path, name: str | None) -> None:
     for assignment in imported:
         click.echo(printable(account_of(assignment), 20_000))
     names = " ".join(assignment.name for assignment in imported)
-    click.echo(
-        f"Next: `autograder verify {names} --mutants` checks the result, "
-        "and lists wrong answers that the old tests give full marks."
-    )
+    click.echo(f"Next: `autograder verify {names}` checks the result.")
+    if any(assignment.tests for assignment in imported):
+        click.echo("Add `--mutants` to list wrong answers that the old tests give full marks.")

@@ -45,7 +45,7 @@ def checks_text(name: str, source: Source, tests: list[ImportedTest]) -> str:
 
 
 def functions_text(tests: list[ImportedTest], decorated: bool = True) -> str:
-    """Return the tests' functions, after the imports and helpers that they need."""
+    """Return the tests' functions, with the imports and helpers that they need."""
     used = _helpers_used(part for test in tests for part in (*test.experiment, *test.judge))
     shared = Imports()
     for node in ast.parse(inspect.getsource(helpers)).body:
@@ -55,7 +55,8 @@ def functions_text(tests: list[ImportedTest], decorated: bool = True) -> str:
     shared.forget(shared.targets.keys() - needed)
     functions = [_functions(test, shared, decorated) for test in tests]
     lines = dict.fromkeys(line for text in shared.lines.values() for line in text.split("\n"))
-    return "\n".join([*lines, *used, *functions])
+    heading = ["\n# Helpers that the checks above call.\n"] if used else []
+    return "\n".join([*lines, *functions, *heading, *used])
 
 
 def function_names(test: ImportedTest) -> tuple[str, str]:
@@ -137,7 +138,7 @@ def _title(test: ImportedTest) -> str:
         and len(statements) == 1
         and isinstance(statements[0], (ast.Assert, ast.Expr))
     ):
-        text = text_of(getattr(statements[0], "test", statements[0]))
+        text = ast.get_source_segment(code, getattr(statements[0], "test", statements[0])) or ""
     text = " ".join(text.split())
     return f"Test {test.number}" + (f": {text}" if 0 < len(text) <= TITLE_LENGTH else "")
 

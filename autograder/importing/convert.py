@@ -16,9 +16,9 @@ from autograder.importing.lifting.lift import ImportedTest
 from autograder.importing.lifting.scope import NotebookScope, statements_of
 from autograder.importing.lifting.syntax import walk
 from autograder.importing.master_file import master_cells, master_text
+from autograder.importing.master_run import MasterRun, settle_tests
 from autograder.importing.source import Source, SourceCell
 from autograder.importing.support_files import SupportFiles, find_support_files
-from autograder.importing.trial import Trial, settle_tests
 
 _SHELL = re.compile(r"(?m)^\s*(?:!|%(?:pip|conda)\b|%%(?:bash|sh|R)\b).*")
 
@@ -44,17 +44,19 @@ def convert(source: Source, name: str, whole_folder: bool) -> ImportedAssignment
             # A module that the master imports is part of it, and students get it with blanks.
             files[path] = f"# BEGIN SOLUTION\n{decode(data).strip()}\n# END SOLUTION\n".encode()
             cells.insert(1, SourceCell("code", f"import {path[:-3].replace('/', '.')}"))
-    trial = settle_tests(source, name, files | {f"{name}.py": master_text(cells).encode()}, tests)
+    outcome = settle_tests(source, name, files | {f"{name}.py": master_text(cells).encode()}, tests)
     for cell in cells:
         # Tutorials raise errors on purpose, and both tools go on to the next cell.
-        harmless = not (trial.lacks_something and trial.problems)
-        if harmless and cell.text.strip("\n") in trial.cell_errors:
+        harmless = not (outcome.lacks_something and outcome.problems)
+        if harmless and cell.text.strip("\n") in outcome.cell_errors:
             cell.may_fail = True
+    if not any(question.points for question in source.questions):
+        source.notes.append("Every question is worth 0 points. Give them points in the config.")
     checks = checks_text(name, source, tests)
     libraries = _libraries([*cells, SourceCell("code", checks)], support)
-    source.notes += _notes(cells, tests, libraries, trial)
+    source.notes += _notes(cells, tests, libraries, outcome)
     files |= {f"{name}.py": master_text(cells).encode(), "checks.py": checks.encode()}
-    entry = entry_for(source, support, libraries, trial.slowest_seconds)
+    entry = entry_for(source, support, libraries, outcome.slowest_seconds)
     return ImportedAssignment(name, source, tests, files, entry)
 
 
@@ -83,7 +85,7 @@ def _libraries(cells: list[SourceCell], support: SupportFiles) -> list[str]:
 
 
 def _notes(
-    cells: list[SourceCell], tests: list[ImportedTest], libraries: list[str], trial: Trial
+    cells: list[SourceCell], tests: list[ImportedTest], libraries: list[str], outcome: MasterRun
 ) -> list[str]:
     notes = []
     if missing := [library for library in libraries if not importlib.util.find_spec(library)]:
@@ -96,10 +98,10 @@ def _notes(
             f"Grading runs no shell commands, such as `{commands[0].strip()[:60]}`. "
             "If they download a file, put it in the assignment's data/ folder."
         )
-    if trial.stopped:
-        notes.append(f"The tests could not be tried on the master. {trial.stopped}")
-    notes += [f"In the master, {error}" for error in trial.cell_errors.values()]
+    if outcome.stopped:
+        notes.append(f"The tests could not be tried on the master. {outcome.stopped}")
+    notes += [f"In the master, {error}" for error in outcome.cell_errors.values()]
     for test in tests:
-        if problem := trial.problems.get(function_names(test)[1]):
+        if problem := outcome.problems.get(function_names(test)[1]):
             notes.append(f"The master fails {test.place}: {' '.join(problem.split())[:200]}")
     return notes

@@ -190,7 +190,7 @@ class ValueCollector:
             label += f"{SEPARATOR}{self._uses[label]}"
         parts: list[ast.expr] = []
         for counter in self._counters:
-            parts += [ast.Constant(f"{label}{SEPARATOR}{counter} ")]
+            parts += [ast.Constant(f"{label}{SEPARATOR}{counter.strip('_') or 'round'} ")]
             parts += [ast.FormattedValue(expression(counter), -1, None)]
             label = ""
         return ast.JoinedStr(parts) if parts else ast.Constant(label)

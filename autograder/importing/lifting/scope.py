@@ -94,6 +94,7 @@ class NotebookScope:
         self.imports, self.student_names = copy.deepcopy(self.imports), set(self.student_names)
         original = statements
         statements = self._with_given_functions(self._without_library_imports(statements))
+        statements = self._with_comparisons_named(statements)
         statements = self._imports_for_students(outer[0]) + self._resolve(statements)
         statements, original = (rename(s, AUTOTEST_HELPERS) for s in (statements, original))
         if test.doctest:
@@ -115,6 +116,18 @@ class NotebookScope:
         self._forget(bound)
         self.set_by_tests |= bound
         return standalone
+
+    def _with_comparisons_named(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        """Undo `import assert_allclose as close`, since comparisons are known by their names."""
+        taken = self.student_names | self.set_by_tests | set().union(*map(names_bound, statements))
+        for alias in sorted(names_read(statements) & self.imports.targets.keys()):
+            path = self.imports.targets[alias]
+            module, _, name = path.rpartition(".")
+            is_free = name not in taken and self.imports.targets.get(name, path) == path
+            if module and is_free and is_comparing_name(name) and name not in vars(builtins):
+                self.imports.add_line(f"from {module} import {name}")
+                statements = rename(statements, {alias: name})
+        return statements
 
     def _imports_for_students(self, earlier: Imports) -> list[ast.stmt]:
         """An nbgrader test cell may be the first to import what an answer needs."""

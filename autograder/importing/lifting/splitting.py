@@ -55,6 +55,8 @@ def split(
             break
         inside += both_sides
     judge = backward_slice(judge, splitter.assertions.__contains__, set(), libraries)[0]
+    if not has_assertion(statements) and not any(map(splitter.decides, walk(judge))):
+        raise CannotLift("it asserts nothing, and passes unless an error is raised")
     if "got" not in names_read(judge) or not any(map(splitter.decides, walk(judge))):
         raise CannotLift("it has no assertion on a value from the student's code")
     if any(isinstance(node, ast.Assert) or is_assertion(node) for node in _unraised(experiment)):

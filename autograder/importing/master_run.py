@@ -22,7 +22,7 @@ MAX_ROUNDS = 7
 
 
 @dataclass
-class Trial:
+class MasterRun:
     """What one run of the master showed."""
 
     problems: dict[str, str] = field(default_factory=dict)
@@ -42,8 +42,8 @@ class Trial:
 
 def settle_tests(
     source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]
-) -> Trial:
-    """Lift each test as far as the master's values allow. Return the last trial.
+) -> MasterRun:
+    """Lift each test as far as the master's values allow. Return what the last run showed.
 
     `files` are the master and the other files of the assignment `name`.
     """
@@ -52,11 +52,11 @@ def settle_tests(
         test.lift()
     failed: dict[str, str] = {}
     for rounds_left in reversed(range(MAX_ROUNDS)):
-        trial = _run(source, name, files, tests)
-        failing = [t for t in tests if not t.is_verbatim and _check_of(t) in trial.problems]
+        outcome = _run(source, name, files, tests)
+        failing = [t for t in tests if not t.is_verbatim and _check_of(t) in outcome.problems]
         for test in failing:
-            failed[_check_of(test)] = trial.problems[_check_of(test)]
-            opaque = trial.opaque.get(_check_of(test), ())
+            failed[_check_of(test)] = outcome.problems[_check_of(test)]
+            opaque = outcome.opaque.get(_check_of(test), ())
             labels = {label.partition(SEPARATOR)[0] for label in opaque}
             if not test.judge:
                 test.keep_verbatim()
@@ -69,10 +69,10 @@ def settle_tests(
             break
     for test in tests:
         # It fails in every form, so the fault is the master's or this machine's, and not lifting's.
-        if _check_of(test) in trial.problems:
-            trial.problems[_check_of(test)] = failed[_check_of(test)]
+        if _check_of(test) in outcome.problems:
+            outcome.problems[_check_of(test)] = failed[_check_of(test)]
             test.lift()
-    return trial
+    return outcome
 
 
 def _check_of(test: ImportedTest) -> str:
@@ -94,7 +94,9 @@ def _record_values(
         test.standalone.statements = with_recorded(statements, texts.get(check, {}), points)
 
 
-def _run(source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]) -> Trial:
+def _run(
+    source: Source, name: str, files: Mapping[str, bytes], tests: list[ImportedTest]
+) -> MasterRun:
     """Run the master in a process of its own, which it may change or end as it likes."""
     by_question: dict[str, list[list[str]]] = {}
     for test in sorted(tests, key=lambda test: test.original.hidden):
@@ -102,20 +104,20 @@ def _run(source: Source, name: str, files: Mapping[str, bytes], tests: list[Impo
         by_question.setdefault(test.question.id, []).append([text, *function_names(test)])
     seeds = {key: value for key, value in source.settings.items() if key.startswith("cell_seed")}
     with tempfile.TemporaryDirectory() as temporary:
-        folder, report = Path(temporary, name), Path(temporary, ".trial.json")
+        folder, report = Path(temporary, name), Path(temporary, ".report.json")
         for path, data in files.items():
             write(folder / path, data)
         request = {"folder": str(folder), "seeds": seeds, "tests": by_question}
         try:
             done = subprocess.run(
-                [sys.executable, "-m", "autograder.importing.trial_process", str(report)],
+                [sys.executable, "-m", "autograder.importing.master_process", str(report)],
                 input=json.dumps(request).encode(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 timeout=RUN_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            return Trial(stopped=f"It was still running after {RUN_SECONDS // 60} minutes.")
+            return MasterRun(stopped=f"It was still running after {RUN_SECONDS // 60} minutes.")
         if not report.exists():
-            return Trial(stopped=f"Python stopped with exit code {done.returncode}.")
-        return Trial(**json.loads(report.read_text()))
+            return MasterRun(stopped=f"Python stopped with exit code {done.returncode}.")
+        return MasterRun(**json.loads(report.read_text()))

@@ -1,0 +1,153 @@
+"""An otter master is imported, verified, and used to grade work on otter's own handout."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.importing.notebooks import (
+    CHEAT,
+    CONFIG,
+    PATCHES,
+    doctest,
+    empty_course,
+    grade_all,
+    notebook,
+    otter_question,
+    prose,
+    raw,
+)
+from tests.support import cli, save
+
+SETTINGS = "# ASSIGNMENT CONFIG\nfiles: [table.csv]\ngenerate: {seed: 42}\nplugins: [mailer]"
+SET_UP = "import numpy as np\nnumbers = np.loadtxt('table.csv')"
+WITH_MESSAGE = '""" # BEGIN TEST CONFIG\npoints: 2\nhidden: true\nfailure_message: Mind the sign.\n""" # END TEST CONFIG\n'
+MASTER = notebook(
+    raw(SETTINGS),
+    prose("# Squares"),
+    SET_UP,
+    "## Ignore ##\nstaff_only = 1 / 0",
+    *otter_question(
+        "name: q1.1\npoints: 3",
+        "def square(x):\n    return x * x # SOLUTION",
+        doctest("square(2)", shows="4"),
+        doctest(WITH_MESSAGE + "np.allclose(square(-3), 9)"),
+    ),
+    *otter_question(
+        "name: q2\npoints: 2",
+        "result = float(square(numbers).sum()) # SOLUTION",
+        doctest("isinstance(result, float)"),
+        doctest("# HIDDEN\nprint(round(result))", shows="", prints="14\n"),
+    ),
+    *otter_question(
+        "name: q3",
+        "result = float(np.random.rand()) # SOLUTION",
+        doctest("# HIDDEN\nnp.isclose(result, 0.37454, atol=1e-4)"),
+    ),
+    *otter_question(
+        "name: q4",
+        "def is_small(x):\n    return x < 10 # SOLUTION",
+        "def test_both_sides(is_small):\n    assert is_small(1)\n    assert not is_small(50)\ntest_both_sides(is_small) # IGNORE",
+    ),
+    *otter_question("name: why\nmanual: true\npoints: 2", prose("A square is never negative.")),
+)
+RIGHT = {
+    "q1.1": "def square(x):\n    return x ** 2",
+    "q2": "result = float(sum(square(numbers)))",
+    "q3": "result = np.random.rand()",
+    "q4": "def is_small(x):\n    return 10 > x",
+}
+FULL = {"q1_1": 3, "q2": 2, "q3": 1, "q4": 1}
+
+
+def old_handout(answers, first=""):
+    """Return the notebook that otter handed out, with these answers in it."""
+    cells = ['import otter\ngrader = otter.Notebook("hw1.ipynb")', SET_UP, first]
+    for question, code in (RIGHT | answers).items():
+        cells += [code, f'grader.check("{question}")']
+    return notebook(*cells, prose("Both factors have one sign."), "grader.export()")
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    course = empty_course(tmp_path_factory.mktemp("otter"))
+    save(course, {"old/hw1.ipynb": MASTER, "old/table.csv": "1\n2\n3\n", "old/notes.txt": ""})
+    return course, cli(course, "import", "old/hw1.ipynb")
+
+
+@pytest.fixture(scope="module")
+def results(imported):
+    wrong = {"q1.1": "def square(x):\n    return x + x", "q3": "result = 0.5"}
+    anything = "square = result = is_small = Anything()"
+    submissions = {
+        "right": old_handout({}),
+        "wrong_helper": old_handout(wrong),
+        "patched": old_handout(wrong, first=f"import math, pandas as pd\n{PATCHES}"),
+        "anything": old_handout(dict.fromkeys(RIGHT, anything), first=CHEAT),
+        "skipped": old_handout({"q2": "result = ..."}),
+    }
+    return grade_all(imported[0], "hw1", submissions)
+
+
+def test_the_account_says_what_was_lifted_and_what_needs_the_instructor(imported):
+    assert "Automatic: 4 questions, 7 points. Marked by staff: 1 question, 2 points." in imported[1]
+    assert "Lifted 6 of 6 tests" in imported[1]
+    assert "Needs you:\n    Otter's plugins are not run: ['mailer']." in imported[1]
+    assert "Next: `autograder verify hw1`" in imported[1]
+
+
+def test_the_files_hold_the_prose_the_points_and_only_the_listed_data(imported):
+    course = imported[0]
+    folder, config = course / "solutions/hw1", (course / "grading_config.yaml").read_text()
+    assert {path.name for path in folder.glob("*.*")} >= {"checks.py", "hw1.py", "table.csv"}
+    assert not (folder / "notes.txt").exists()
+    assert (course / "old/hw1.ipynb").read_text() == MASTER
+    master = (folder / "hw1.py").read_text()
+    assert "# # Squares" in master
+    assert "# **Answer (why):**\n#\n# A square is never negative." in master
+    assert "staff_only" not in master
+    assert 'assert np.allclose(got["square(-3)"], 9)' in (folder / "checks.py").read_text()
+    assert config.startswith(CONFIG)
+    entry = yaml.safe_load(config)["assignments"]["hw1"]
+    assert (entry["cell_seed"], entry["questions"]["why"]) == (42, 2)
+
+
+def test_work_on_the_old_handout_is_graded(results):
+    assert results["right"][1] == FULL
+
+
+def test_a_wrong_helper_is_charged_once_and_its_failure_message_is_shown(results):
+    result, points = results["wrong_helper"]
+    assert points == FULL | {"q1_1": 1, "q3": 0}
+    assert "Mind the sign." in json.dumps([check.hint for check in result.questions["q1_1"].checks])
+
+
+def test_a_later_answer_of_the_same_name_does_not_answer_an_earlier_question(results):
+    assert results["skipped"][1] == FULL | {"q2": 0}
+
+
+def test_faked_comparisons_earn_nothing(results):
+    assert results["patched"][1] == results["wrong_helper"][1]
+    assert results["anything"][1] == dict.fromkeys(FULL, 0)
+
+
+def test_verify_lists_what_the_old_tests_miss(imported):
+    output = cli(imported[0], "verify", "hw1", "--quick", "--mutants", status=1)
+    assert [line for line in output.splitlines() if "error:" in line and "98%" not in line] == []
+    assert "The old tests give full marks to 3 of " in output
+    assert (
+        "  q4: 3 of 4 get full marks\n"
+        "    hw1.py, line 32\n"
+        "      solution:     return x < 10\n"
+        "      also passes:  return x <= 10   <- `<` became `<=`\n"
+        "      also passes:  return x < 11    <- `10` became `11`\n"
+    ) in output
+
+
+def test_an_assignment_is_never_overwritten(imported):
+    course = imported[0]
+    files = [course / "grading_config.yaml", course / "solutions/hw1/checks.py"]
+    before = [path.read_bytes() for path in files]
+    output = cli(course, "import", "old/hw1.ipynb", status=1)
+    assert "already exists, and is never overwritten. Choose another name with --name." in output
+    assert [path.read_bytes() for path in files] == before
