@@ -48,6 +48,7 @@ def strict(tmp_path_factory):
     rules = """  tiny:
     attempts: 3
     hidden_visibility: visible
+    limits: {memory_mb: 64}
     due: 2030-01-15 23:59
     late: {percent_per_day: 12.5, grace_minutes: 30}"""
     change(course / "grading_config.yaml", "  tiny:", rules)
@@ -57,6 +58,12 @@ def strict(tmp_path_factory):
     )
     said = cli(course, "bundle", "tiny")
     return course, said, unpack(course / "dist/tiny-gradescope.zip", course / "autograder")
+
+
+@pytest.fixture
+def no_diagnoses(monkeypatch):
+    """Skip the diagnoses, which change no score and take most of a wrong answer's time."""
+    monkeypatch.setattr("autograder.gradescope.run.needs_diagnosis", lambda result: False)
 
 
 def run(root, files, metadata=""):
@@ -78,17 +85,34 @@ def bundled(course):
     return unpack(course / "dist/tiny-gradescope.zip", course / "autograder")
 
 
-@pytest.mark.parametrize("name", [name for name in submissions("") if name != "wrong"])
-def test_deserved_scores(container, name):
+@pytest.mark.parametrize("name", ["right", "snooping", "libraries", "empty"])
+def test_deserved_scores(container, name, no_diagnoses):
     files, score = submissions(container)[name]
     results = run(container, files)
     assert results["score"] == score
     assert sum(test.get("max_score", 0) for test in results["tests"]) == 90
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "while True: pass",
+        "import ctypes; ctypes.string_at(0)",
+        "return [np.ones(10**6) for _ in range(999)]",
+    ],
+    ids=["looping", "crashing", "hoarding"],
+)
+def test_a_fault_costs_one_question(strict, fault, request):
+    if "np.ones" in fault:  # each diagnosis would fill the memory again
+        request.getfixturevalue("no_diagnoses")
+    results = run(strict[2], {"tiny.py": tiny("return np.sum(double(x))", fault)})
+    assert [test["score"] for test in results["tests"]] == [1, 3, 0, 0]
+    assert results["score"] == 4
+
+
 @as_root
 @pytest.mark.parametrize("name", ["libraries", "snooping"])
-def test_another_user_stands_in_for_landlock(container, name, monkeypatch, capsys):
+def test_another_user_stands_in_for_landlock(container, name, monkeypatch, capsys, no_diagnoses):
     monkeypatch.setenv("AUTOGRADER_SANDBOX", "no-landlock")
     files, score = submissions(container)[name]
     results = run(container, files)
@@ -177,7 +201,7 @@ def exported(course, results, time):
     return out, grades(out)["student-a@example.edu"]
 
 
-def test_an_attempt_without_code_stays_free(strict):
+def test_an_attempt_without_code_stays_free(strict, no_diagnoses):
     course, _, root = strict
     every = list(attempts_in_turn(root, HALF, HALF, LONE_PDF, RIGHT, RIGHT, LONE_PDF, HALF))
     assert [results["score"] for results in every] == [4, 4, 0, 8, 8, 8, 8]
