@@ -36,7 +36,7 @@ proof: $(VENV)/has-grader
 
 # The examples of `autograder new --like`: verify --mutants, and a batch against the Gradescope zip.
 examples: $(VENV)/has-test
-	$(BIN)/pytest -q tests/examples/in_full.py
+	$(BIN)/pytest -q tests/examples/in_full.py tests/examples/test_examples.py
 
 # PyTorch is a large download, so nothing else needs it.
 torch: $(VENV)/has-test

@@ -21,6 +21,8 @@ RTOL = 1e-4
 ATOL = 1e-5
 NAN_CAUSES = "steps such as 0/0, inf - inf or log(-1)"
 _WHOLE = "the result"
+_ROUNDING = 1e-9
+"""How far a float may be from an expected integer: 0.07 * 100 is 7.000000000000001."""
 
 
 def compare(
@@ -129,8 +131,9 @@ class Comparison:
         elif model.dtype.kind in "iu" and array.dtype.kind in "fbu":
             # Whole numbers become integers, so that a judge can index with them.
             small = np.abs(array.astype(float)) < 2**53
-            if small.all() and np.all(array.astype(np.int64) == array):
-                array = array.astype(np.int64)
+            whole = np.rint(array) if array.dtype.kind == "f" else array
+            if small.all() and np.all(self.agree(array, whole.astype(np.int64))):
+                array = whole.astype(np.int64)
         return array if isinstance(expected, np.ndarray) else array.item()
 
     def as_array(self, got: Any, expected: Any, where: str) -> np.ndarray:
@@ -181,6 +184,8 @@ class Comparison:
 
     def agree(self, got: Any, expected: Any) -> np.ndarray:
         """Return, entry by entry, whether two arrays agree. Only floats have a tolerance."""
+        if expected.dtype.kind in "iu" and got.dtype.kind == "f":
+            return np.abs(got - expected) <= _ROUNDING
         right = got == expected
         if expected.dtype.kind not in "fc" or right.all():
             return right

@@ -109,6 +109,8 @@ def label(value: Any) -> Any:
         value = value.item()
     if isinstance(value, tuple):
         return tuple(map(label, value))
+    if isinstance(value, float) and not value.is_integer():
+        value = float(f"{value:.12g}")  # 0.1 + 0.2 is the label 0.3
     if isinstance(value, (str, int, float, type(None))):
         return None if value != value else value
     return show(value)

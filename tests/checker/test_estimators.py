@@ -41,6 +41,7 @@ def forest(labels):
     ("got", "expected"),
     [
         (Ridge(2, solver="svd", copy_X=False).fit(FRAME[["a", "b"]][::-1], Y[::-1]), RIDGE),
+        (Ridge().fit(FRAME[["b", "a"]], Y[:, None]), Ridge().fit(FRAME[["a", "b"]], Y)),
         (Pipeline([("one", StandardScaler()), ("two", Ridge(alpha=1))]).fit(X, Y), SCALED),
         (LinearRegression(n_jobs=1).fit(X[::-1], Y[::-1]), LinearRegression().fit(X, Y)),
         (SVC(kernel="linear", tol=1e-9).fit(X[::-1], LABELS[::-1]), SVC(kernel="linear", tol=1e-9).fit(X, LABELS)),

@@ -60,6 +60,11 @@ def two_plots(*drawings):
     return figure
 
 
+def sine(end, points, height=1):
+    x = np.linspace(0, end, points)
+    return plt.plot(x, height * np.sin(x))
+
+
 REFERENCES = {
     "scatter": steps(lambda: plt.scatter(X, Y), labels),
     "lines": steps(lambda: plt.plot(X, Y), lambda: plt.plot(X, 2 * Y), lambda: plt.axhline(2)),
@@ -72,6 +77,15 @@ REFERENCES = {
     "months": lambda: plt.plot(MONTH_ENDS, Y),
     "periods": lambda: pd.Series(Y, MONTH_ENDS).plot(),
     "two": lambda: two_plots(("plot", Y), ("scatter", Y)),
+    "fit": lambda: plt.plot(X, Y, "o", X[[2, 0, 3, 1]], 1 + X[[2, 0, 3, 1]] / 2),
+    "curve": lambda: sine(3, 50),
+    "staircase": lambda: plt.plot([0, 0, 1, 1], [0, 0.5, 0.5, 1]),
+    "tiny": lambda: plt.semilogy([1e-6, 1e-8]),
+    "legend": lambda: FRAME.plot(y=["x", "y"]),
+    "side by side": lambda: FRAME.plot.bar(y=["x", "y"]),
+    "boxes": lambda: plt.boxplot([X, Y]) and plt.xticks([1, 2], ["x", "y"]) and None,
+    "pie": steps(lambda: plt.pie(Y, labels=NAMES)),
+    "seaborn bars": lambda: seaborn().barplot(FRAME, x="group", y="y"),
 }
 CHECKS = {}
 
@@ -103,6 +117,15 @@ RIGHT = [
     ("periods", REFERENCES["months"]),
     ("two", lambda: two_plots(("scatter", Y), ("plot", Y))),
     ("two", steps(lambda: plt.plot(X, Y), lambda: plt.show(), lambda: plt.scatter(X, Y))),
+    ("fit", lambda: plt.plot(X, Y, "o", [0, 10], [1, 6])),
+    ("fit", steps(lambda: plt.scatter(X, Y), lambda: plt.axline((0, 1), slope=0.5))),
+    ("curve", lambda: sine(3, 200)),
+    ("staircase", lambda: plt.plot([0, 0, 0.5, 1, 1], [0, 0.5, 0.5, 0.5, 1], [0, 1], [0, 1])),
+    ("dates", lambda: plt.plot(DAYS.strftime("%Y-%m-%d"), Y)),
+    ("legend", lambda: FRAME.plot(y=["y", "x"], label=["Y", "other words"])),
+    ("boxes", lambda: seaborn().boxplot(FRAME[["y", "x"]], orient="h")),
+    ("pie", lambda: pd.Series(Y, NAMES)[::-1].plot.pie(autopct="%d")),
+    ("seaborn bars", steps(lambda: plt.bar([0, 1], [3.5, 1.5]), labels)),
 ]  # fmt: skip
 
 WRONG = [
@@ -126,6 +149,15 @@ WRONG = [
     ("months", lambda: pd.Series(Y, MONTH_ENDS + pd.offsets.MonthEnd()).plot(), "data for 2020-01-31"),
     ("two", lambda: two_plots(("plot", Y), ("scatter", 2 * Y)), "Plot 2 should have a point"),
     ("two", lambda: plt.plot(X, Y), "2 plots, not 1"),
+    ("fit", lambda: plt.plot(X, Y, "o", [0, 10], [1, 6.1]), "a straight line from (1.0, 1.5) to (8.0, 5.0)"),
+    ("fit", lambda: plt.plot(X, Y, "o", [1, 2], [1.5, 2]), "a straight line"),
+    ("curve", lambda: sine(3, 200, height=1.02), "should have a line"),
+    ("curve", lambda: sine(2.9, 200), "should have a line"),
+    ("tiny", lambda: plt.semilogy([1e-6, 1e-7]), "point 2"),
+    ("legend", lambda: FRAME.plot(y=["x", "y"], label=["y", "x"]), "mixes up the labels"),
+    ("side by side", lambda: FRAME.plot.bar(y=["x", "y"], stacked=True), "not have its bars stacked"),
+    ("boxes", lambda: FRAME.assign(y=Y + 1)[["x", "y"]].plot.box(), "a box at 'y' whose whiskers and quartiles are [1.0, 1.75, 2.5, 3.25, 4.0]"),
+    ("pie", steps(lambda: plt.pie(Y[::-1], labels=NAMES)), "a slice of 30.0% for 'asia'"),
 ]  # fmt: skip
 
 
@@ -180,5 +212,5 @@ def test_a_judge_reads_the_plots():
 
 
 def test_an_author_is_warned_of_what_is_not_compared():
-    assert "Wedge" in reference_warning(recorded(steps(lambda: plt.pie(Y))))
+    assert "not compared" in reference_warning(recorded(lambda: plt.fill_between(X, Y)))
     assert reference_warning(check_for("bars")) is None

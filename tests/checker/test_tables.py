@@ -25,8 +25,16 @@ MEANS = CARS.groupby("cylinders").mpg.mean()
 COUNTS = pd.Series([2, 0, 0, 1, 1, 1]).value_counts().sort_index()
 BY_HAND = pd.Series([0.5, 0.25], [10, 20])
 PIVOT = CARS.groupby(["maker", "cylinders"]).mpg.agg(["mean", "size"])
+TIED = pd.Series([3, 2, 2], pd.Index([7, 5, 6], name="k"))
+IN_UTC = CARS.sold.dt.tz_localize("UTC")
 
 RIGHT = {
+    "ties in another order": (TIED.iloc[[0, 2, 1]], TIED, {}),
+    "a rounding error in a label": (pd.Series([1], [0.1 + 0.2]), pd.Series([1], [0.3]), {}),
+    "a rounding error in an integer": (pd.Series([0.07 * 100]), pd.Series([7]), {}),
+    "zoned times as objects": (IN_UTC.dt.tz_convert("-03:30").astype(object), IN_UTC.dt.tz_convert("-03:30"), {}),
+    "a date for its midnight": (datetime.date(2020, 1, 1), CARS.sold[0], {}),
+    "the types of the columns": (CARS.copy().dtypes, CARS.dtypes, {}),
     "other column order": (CARS[CARS.columns[::-1]], CARS, {}),
     "index reset after filtering": (BIG.reset_index(drop=True), BIG, {}),
     "index not reset after filtering": (BIG, BIG.reset_index(drop=True), {}),
@@ -50,6 +58,10 @@ RIGHT = {
 }  # fmt: skip
 
 WRONG = {
+    "ties, if the order is asked for": (TIED.iloc[[0, 2, 1]], TIED, dict(ordered=True), "order"),
+    "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), {}, "order"),
+    "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
+    "zone not converted": (IN_UTC, IN_UTC.dt.tz_convert("Asia/Tokyo"), {}, "not '2020-01-01T09:00:00+09:00'"),
     "group labels dropped": (MEANS.reset_index(drop=True), MEANS, {}, "lacks the labels [4, 6, 8]"),
     "labels swapped": (MEANS.set_axis([8, 6, 4]), MEANS, {}, "order [4, 6, 8]"),
     "labels swapped, any order": (MEANS.set_axis([8, 6, 4]), MEANS, dict(ordered=False), "In row 4 you have 14.0, not 31.0"),
@@ -87,6 +99,11 @@ def test_wrong_tables(case):
 def test_labels_that_came_from_an_input_may_be_reset():
     check = recorded(lambda s: s[s > 0], [{"s": pd.Series([-1.0, 2.0, 3.0])}])
     assert verdict(check, lambda s: s[s > 0].reset_index(drop=True)).passed
+
+
+def test_labels_that_are_the_values_of_an_input_must_be_kept():
+    check = recorded(lambda ks: pd.DataFrame({"error": [0.5, 0.25]}, ks), [{"ks": [1, 10]}])
+    assert "row labels" in verdict(check, lambda ks: pd.DataFrame({"error": [0.5, 0.25]})).detail
 
 
 EVERY_TYPE = CARS.assign(

@@ -64,6 +64,16 @@ class Time(Snapshot):
     def simplify(self, like: Any = None) -> str:
         return self.text
 
+    def moment(self) -> str:
+        """Return the text, with a date written as its midnight."""
+        return f"{self.text}T00:00:00" if self.kind == "date" else self.text
+
+    def conform(self, got: Any, comparison: Any, where: str) -> Any:
+        if isinstance(got, TimeArray) and not got.ticks.ndim:
+            got = Time("Timestamp", got.simplify().item())
+        same = isinstance(got, Time) and got.moment() == self.moment()
+        return self.text if same else super().conform(got, comparison, where)
+
     def describe(self) -> str:
         return f"a {self.kind}"
 

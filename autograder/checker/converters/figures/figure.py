@@ -14,6 +14,7 @@ import numpy as np
 
 from ...display import sentence
 from ...snapshot import Mismatch, Opaque, Snapshot, is_instance, is_list, leaves
+from .comparing import plot_problem
 from .plot import Plot
 from .reading import read_plot
 
@@ -103,7 +104,9 @@ class Figure(Snapshot):
         for plot in self.plots:
             candidates = left[:1] if comparison.ordered else left
             matches = (
-                n for n, (_, own) in enumerate(candidates) if not plot.problem(own, comparison)
+                n
+                for n, (_, own) in enumerate(candidates)
+                if not plot_problem(own, plot, comparison)
             )
             match = next(matches, None)
             if match is not None:
@@ -117,7 +120,7 @@ class Figure(Snapshot):
         number, own = left[0]
         name = "the plot" if len(self.plots) == 1 else f"plot {number}"
         place = name if where == "the result" else f"{name} in {where}"
-        return sentence(f"{place} {missing[0].problem(own, comparison)}.")
+        return sentence(f"{place} {plot_problem(own, missing[0], comparison)}.")
 
     def pictures(self) -> list[bytes]:
         return self.png_files

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from .boxes import find_boxes
 from .plot import Plot
 
 _NO_STYLE = ("None", "none", "", " ", None)
@@ -13,53 +15,37 @@ _NO_STYLE = ("None", "none", "", " ", None)
 
 def read_plot(axes: Any) -> Plot:
     """Return what `axes` shows."""
-    from matplotlib import collections, container
+    from matplotlib.container import BarContainer
+    from matplotlib.patches import Wedge
 
-    lines, points, other = [], [], []
-    images = [image.get_array() for image in axes.images if image.get_visible()]
-    for line in filter(_is_visible, axes.lines):
-        if (
-            line.get_linestyle() not in _NO_STYLE
-            and line.get_linewidth()
-            and len(line.get_xydata()) > 1
-        ):
-            lines.append(_line_data(axes, line))
-        elif line.get_marker() not in (*_NO_STYLE, "_", "|"):  # those two cap error bars
-            points.append(_finite(_with_dates(axes, line.get_xydata())))
-    for drawn in filter(_is_visible, axes.collections):
-        if type(drawn) is collections.PathCollection:
-            points.append(_finite(drawn.get_offsets()))
-        elif isinstance(drawn, collections.LineCollection):
-            lines += [_finite(segment) for segment in drawn.get_segments()]
-        elif isinstance(drawn, collections.QuadMesh):
-            rows, columns = np.subtract(drawn.get_coordinates().shape[:2], 1)
-            values = drawn.get_array()
-            images.append(
-                values.reshape(rows, columns) if values.size == rows * columns else values
-            )
-        else:
-            other.append(type(drawn).__name__)
-    lines = [line for line in lines if len(line) > 1]
-    # A marker on every point of a line is that line's style, however it was drawn.
-    points = [xy for xy in points if not any(np.array_equal(xy, line) for line in lines)]
-    groups = [group for group in axes.containers if isinstance(group, container.BarContainer)]
-    in_groups = {id(bar) for group in groups for bar in group}
+    groups = [group for group in axes.containers if isinstance(group, BarContainer)]
     bars = [_bar(bar, group.orientation) for group in groups for bar in group if _is_visible(bar)]
+    boxes, turned, box_parts = find_boxes(axes)
+    turned |= bool(groups) and all(group.orientation == "horizontal" for group in groups)
+    wedges = [patch for patch in axes.patches if isinstance(patch, Wedge)]
+    already_read = {*box_parts, *wedges, *(bar for group in groups for bar in group)}
+    already_read.update(_error_bars(axes, [bar[0] for bar in bars], turned))
+    lines, points, images, other = _read_artists(axes, already_read)
+    spans = {(round(centre, 9), base, base + height) for centre, height, base in bars if height}
+    bases = {(centre, round(base, 9)) for centre, base, _ in spans}
+    tops = [bar[:2] for bar in bars]
     for patch in filter(_is_visible, axes.patches):
-        if id(patch) not in in_groups and patch.get_extents().width:
+        if patch not in already_read and patch.get_extents().width:
             steps = _histogram_outline(patch)
-            bars += steps
+            tops += steps
             other += [] if steps else [type(patch).__name__]
-    turned = bool(groups) and all(group.orientation == "horizontal" for group in groups)
     x, y = (axes.yaxis, axes.xaxis) if turned else (axes.xaxis, axes.yaxis)
     order = slice(None, None, -1 if turned else 1)
     legend = axes.get_legend()
-    return Plot(
+    plot = Plot(
         lines=[line[:, order] for line in lines],
         points=np.concatenate([_finite([]), *points])[:, order],
-        bars=_finite(sorted((bar for bar in bars if bar[1]), key=lambda bar: bar[0])),
+        bars=_finite(sorted((bar for bar in tops if bar[1]), key=lambda bar: bar[0])),
+        stacked=any(top != base and (at, round(top, 9)) in bases for at, base, top in spans),
+        boxes=_floats(boxes).reshape(-1, 6),
+        slices=_finite([(n, (one.theta2 - one.theta1) / 360) for n, one in enumerate(wedges)]),
         images=[_floats(image) for image in images],
-        other=sorted(set(other)),
+        other=sorted(set(other) - {"Shadow"}),
         xticks=_named_ticks(x),
         yticks=_named_ticks(y),
         xscale=x.get_scale(),
@@ -68,8 +54,80 @@ def read_plot(axes: Any) -> Plot:
         ylabel=_axis_label(axes, y.axis_name),
         title=" ".join(axes.get_title(side) for side in ("left", "center", "right")).strip(),
         legend=[text.get_text() for text in legend.get_texts()] if legend else [],
+        series=_series(axes) if legend else {},
         period=None if turned else _period(axes),
     )
+    if not wedges:
+        return plot
+    names = [wedge.get_label() for wedge in wedges]
+    names = names if all(name and name[0] != "_" for name in names) else plot.legend
+    return replace(plot, xticks=dict(zip(plot.slices[:, 0].tolist(), names)), xlabel="", ylabel="")
+
+
+def _read_artists(
+    axes: Any, skipped: set[Any]
+) -> tuple[list[Any], list[Any], list[Any], list[str]]:
+    """Return the lines, the groups of points, the images, and the classes of other collections."""
+    from matplotlib import collections
+
+    lines, points, other = [], [], []
+    images = [image.get_array() for image in axes.images if image.get_visible()]
+    for line in filter(_is_visible, axes.lines):
+        if line in skipped:
+            continue
+        joined = line.get_linestyle() not in _NO_STYLE and line.get_linewidth()
+        if joined and len(line.get_xydata()) > 1:
+            lines.append(_line_data(axes, line))
+        elif line.get_marker() not in _NO_STYLE:
+            points.append(_finite(_with_dates(axes, line.get_xydata())))
+    for drawn in filter(_is_visible, axes.collections):
+        if type(drawn) is collections.PathCollection:
+            points.append(_finite(drawn.get_offsets()))
+        elif isinstance(drawn, collections.LineCollection):
+            lines += [_finite(segment) for segment in drawn.get_segments()]
+        elif hasattr(drawn, "get_coordinates"):  # the mesh of pcolor or pcolormesh
+            rows, columns = np.subtract(drawn.get_coordinates().shape[:2], 1)
+            values = drawn.get_array()
+            is_flat = values.size == rows * columns
+            images.append(values.reshape(rows, columns) if is_flat else values)
+        else:
+            other.append(type(drawn).__name__)
+    lines = [line for line in lines if len(line) > 1]
+    # A marker on every point of a line is that line's style, however it was drawn.
+    points = [xy for xy in points if not any(np.array_equal(xy, line) for line in lines)]
+    return lines, points, images, other
+
+
+def _error_bars(axes: Any, centres: list[float], turned: bool) -> list[Any]:
+    """Return the caps of error bars, and the random error bars that seaborn adds to its bars."""
+    from matplotlib.container import ErrorbarContainer
+
+    found = [cap for one in axes.containers if isinstance(one, ErrorbarContainer) for cap in one[1]]
+    for line in axes.lines if centres else ():
+        across = _finite(line.get_xydata())[:, int(turned)]
+        is_bare = len(across) == 2 and across[0] == across[1]
+        has_caps = len(across) == 6 and len(line.get_xydata()) == 8
+        on_a_bar = (is_bare or has_caps) and np.isclose(across.mean(), centres).any()
+        if on_a_bar and line.get_transform() is axes.transData:
+            found.append(line)
+    return found
+
+
+def _series(axes: Any) -> dict[str, np.ndarray]:
+    """Return the `series` of the Plot."""
+    found = {}
+    for artist, name in zip(*axes.get_legend_handles_labels()):
+        if hasattr(artist, "datavalues"):
+            heights = _floats(artist.datavalues)
+        elif hasattr(artist, "get_xydata"):
+            heights = _finite(artist.get_xydata())[:, 1]
+        else:
+            heights = _finite(artist.get_offsets() if hasattr(artist, "get_offsets") else [])[:, 1]
+        if heights.size:
+            found[name.strip().casefold()] = np.array([heights.mean(), heights.std()])
+    # A legend may have been given other texts than the labels of what is drawn.
+    texts = {text.get_text().strip().casefold() for text in axes.get_legend().get_texts()}
+    return found if texts == found.keys() else {}
 
 
 def _is_visible(artist: Any) -> bool:
@@ -87,6 +145,8 @@ def _finite(xy: Any) -> np.ndarray:
 
 
 def _line_data(axes: Any, line: Any) -> np.ndarray:
+    if type(line).__name__.endswith("AxLine"):  # its data only stands for the ends of the axes
+        return _finite((line.get_transform() - axes.transData).transform(line.get_xydata()))
     xy = _finite(_with_dates(axes, line.get_xydata()))
     for axis, across in enumerate((axes.get_yaxis_transform(), axes.get_xaxis_transform())):
         if line.get_transform() is across and len(xy) == 2:
@@ -117,10 +177,10 @@ def _period(axes: Any) -> float | None:
     return 0.0 if isinstance(axes.xaxis.get_major_locator(), dates.DateLocator) else None
 
 
-def _bar(rectangle: Any, orientation: str) -> tuple[float, float]:
-    if orientation == "horizontal":
-        return rectangle.get_y() + rectangle.get_height() / 2, rectangle.get_width()
-    return rectangle.get_x() + rectangle.get_width() / 2, rectangle.get_height()
+def _bar(rectangle: Any, orientation: str) -> tuple[float, float, float]:
+    """Return the centre, the height and the base of a bar."""
+    (x, y), width, height = rectangle.get_xy(), rectangle.get_width(), rectangle.get_height()
+    return (y + height / 2, width, x) if orientation == "horizontal" else (x + width / 2, height, y)
 
 
 def _histogram_outline(patch: Any) -> list[tuple[float, float]]:

@@ -27,10 +27,16 @@ class Column(Snapshot):
     values: np.ndarray | TimeArray | list[Any]
     codes: np.ndarray | None = None
     """If given, `values` are the distinct ones, and row i has `values[codes[i]]`; -1 is missing."""
+    offsets: np.ndarray | None = None
+    """For times in a zone, `values` are in UTC, and the zone is this many minutes ahead."""
 
     @classmethod
     def capture(cls, value: Any) -> Any:
-        """Return a pandas Index or extension array as a NumPy array."""
+        """Return a pandas Index or extension array as a NumPy array, and a dtype as its name."""
+        if isinstance(value, np.dtype) or is_instance(
+            value, "pandas.api.extensions", "ExtensionDtype"
+        ):
+            return str(value)
         if is_instance(value, "pandas", "Index") or is_instance(
             value, "pandas.api.extensions", "ExtensionArray"
         ):
@@ -44,7 +50,9 @@ class Column(Snapshot):
 
         dtype, array = series.dtype, series.array
         if isinstance(dtype, pd.DatetimeTZDtype):
-            return cls(str(dtype), np.asarray(array.tz_convert(None)))
+            utc = array.tz_convert(None)
+            minutes = np.nan_to_num((array.tz_localize(None) - utc).total_seconds()) // 60
+            return cls(str(dtype), np.asarray(utc), offsets=minutes.astype(np.int16))
         if isinstance(dtype, np.dtype) and dtype.kind != "O":
             return cls(str(dtype), series.to_numpy())
         if isinstance(dtype, pd.CategoricalDtype):
@@ -69,6 +77,10 @@ class Column(Snapshot):
         values = self.values.ticks if isinstance(self.values, TimeArray) else self.values
         if type(self.dtype) is not str or not (is_array(values, "biufc", 1) or is_list(values)):
             return False
+        if self.offsets is not None:
+            times = isinstance(self.values, TimeArray) and self.values.dtype.startswith("<M")
+            if not (times and is_array(self.offsets, "i", 1) and len(self.offsets) == len(values)):
+                return False
         return self.codes is None or (
             is_array(self.codes, "i", 1)
             and not isinstance(self.values, TimeArray)
@@ -85,7 +97,9 @@ class Column(Snapshot):
         if self.codes is not None:
             return replace(self, codes=self.codes[rows])
         if isinstance(self.values, TimeArray):
-            return replace(self, values=replace(self.values, ticks=self.values.ticks[rows]))
+            times = replace(self.values, ticks=self.values.ticks[rows])
+            offsets = None if self.offsets is None else self.offsets[rows]
+            return replace(self, values=times, offsets=offsets)
         if isinstance(self.values, list):
             return replace(self, values=[self.values[row] for row in rows])
         return replace(self, values=self.values[rows])
@@ -94,7 +108,7 @@ class Column(Snapshot):
         """Return a numeric vector, with NaN where missing, or else one of objects, with None."""
         values = self.values
         if isinstance(values, TimeArray):
-            texts = values.simplify().astype(object)
+            texts = self._time_texts(values).astype(object)
             return np.where(texts == "NaT", None, texts)  # type: ignore[call-overload]
         if isinstance(values, list):
             items = [_cell(item) for item in values]
@@ -107,6 +121,15 @@ class Column(Snapshot):
         if np.any(self.codes < 0):
             values = np.append(values, object_array([None]) if values.dtype == object else np.nan)
         return values[self.codes]
+
+    def _time_texts(self, times: TimeArray) -> np.ndarray:
+        """Return the times in ISO format, as the clocks of their zone show them."""
+        if self.offsets is None:
+            return times.simplify()
+        local = times.restore() + self.offsets.astype("m8[m]")
+        texts = TimeArray(local.dtype.str, local.astype(np.int64)).simplify().tolist()
+        zones = [f"{'+-'[m < 0]}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in self.offsets.tolist()]
+        return np.array([text + zone * (text != "NaT") for text, zone in zip(texts, zones)], str)
 
     def labels(self) -> list[Any]:
         """Return the cells as hashable values, which are equal where the cells are."""
@@ -149,7 +172,7 @@ class Column(Snapshot):
 
     def simplify(self, like: Any = None) -> Any:
         if isinstance(self.values, TimeArray):
-            return self.values.simplify()
+            return self._time_texts(self.values)
         cells = self.cells()
         if cells.dtype != object:
             return cells
@@ -165,8 +188,8 @@ def is_missing(cells: np.ndarray) -> np.ndarray:
 
 
 def _cell(item: Any) -> Any:
-    if isinstance(item, Time) and item.kind == "date":
-        return f"{item.text}T00:00:00"
+    if isinstance(item, Time):
+        return item.moment()
     if isinstance(item, Snapshot):
         return item.simplify()
     return None if isinstance(item, float) and item != item else item

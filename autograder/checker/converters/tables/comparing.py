@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...display import label, sentence, show
-from ...snapshot import Mismatch, leaves
+from ...snapshot import Mismatch, is_array, is_list, leaves
 from ..matching import unmatched_row
 from ..times import TimeArray
 from .column import Column, is_missing
@@ -33,7 +33,7 @@ def align(got: Table, expected: Table, comparison: Comparison, where: str) -> Ta
     if comparison.any_shape:
         return got
     if _has_real_labels(expected, comparison):
-        return _align_rows(got, expected, comparison.ordered is not False, where)
+        return _align_rows(got, expected, comparison, where)
     if len(got) != len(expected):
         raise Mismatch(sentence(f"{where} has {len(got)} rows, but should have {len(expected)}."))
     return got
@@ -43,7 +43,7 @@ def differ(got: Table, expected: Table, comparison: Comparison, where: str) -> s
     """Return how the cells of an aligned table differ from the expected ones, or None."""
     if not expected.numbered and not _is_renumbered(got, expected, comparison):
         try:
-            got = _align_rows(got, expected, comparison.ordered is not False, where)
+            got = _align_rows(got, expected, comparison, where)
         except Mismatch as mismatch:
             return str(mismatch)
     problem = _differ_in_place(got, expected, comparison, where)
@@ -75,7 +75,7 @@ def _align_columns(got: Table, expected: Table, where: str) -> Table:
     return replace(got, columns=expected.columns, data=[got.data[place] for place in order])
 
 
-def _align_rows(got: Table, expected: Table, ordered: bool, where: str) -> Table:
+def _align_rows(got: Table, expected: Table, comparison: Comparison, where: str) -> Table:
     labels, wanted = got.row_labels(), expected.row_labels()
     if labels == wanted:
         return got
@@ -83,9 +83,23 @@ def _align_rows(got: Table, expected: Table, ordered: bool, where: str) -> Table
         if len(labels) != len(wanted):
             problem += f". It has {len(labels)} rows, but should have {len(wanted)}"
         raise Mismatch(f"The row labels of {where} are wrong: {problem}.")
-    if ordered:
+    ties_swapped = comparison.ordered is None and _only_ties_swapped(got, expected, comparison)
+    if comparison.ordered is not False and not ties_swapped:
         raise Mismatch(f"The row labels of {where} should be in the order {show(wanted)}.")
     return got.take(np.array(_positions(labels, wanted), int))
+
+
+def _only_ties_swapped(got: Table, expected: Table, comparison: Comparison) -> bool:
+    """Return whether the labels differ in order only among equal rows, as in `value_counts`."""
+    rows = list(zip(*(column.labels() for column in expected.data)))
+    labels = expected.row_labels()
+    places = _positions(labels, got.row_labels())
+    if not rows or any(rows[place] != row for place, row in zip(places, rows)):
+        return False
+    # Ties that stand in alphabetical order were probably meant to.
+    ties = [(labels[n], labels[n + 1]) for n in range(len(rows) - 1) if rows[n] == rows[n + 1]]
+    by_name = all(isinstance(a, str) and isinstance(b, str) and a < b for a, b in ties)
+    return not by_name and not _differ_in_place(got, expected, comparison, "")
 
 
 def _difference(labels: list[Any], wanted: list[Any], noun: str) -> str:
@@ -117,13 +131,32 @@ def _has_real_labels(table: Table, comparison: Comparison) -> bool:
         return False
     if not _has_unnamed_integers(table):
         return True
+    labels = table.row_labels()
+    if _are_input_values(labels, table, comparison):
+        return True
     if table.columns is not None or table.names != [None]:
         return False
     # A Series with no name was not a column. Its labels are row numbers if an input has them too.
-    labels = table.row_labels()
     if _is_variable(comparison):  # nobody writes a long and uneven run of labels by hand
         return len(labels) < _MANY_LABELS or len(set(np.diff(labels).tolist())) == 1
     return not any(set(labels) <= set(t.row_labels()) for t in _input_tables(table, comparison))
+
+
+def _are_input_values(labels: list[int], like: Table, comparison: Comparison) -> bool:
+    """Return whether labels are among the values of a function's inputs, and are no row numbers."""
+    tables, wanted = _input_tables(like, comparison), set(labels)
+    if any(wanted <= set(table.row_labels()) for table in tables):
+        return False
+    vectors = [column.cells() for table in tables for column in table.data]
+    for value in (value for trial in comparison.inputs or () for value in trial.values()):
+        if is_list(value, int) or is_array(value, "iu", 1):
+            vectors.append(np.asarray(value))
+    return any(
+        vector.dtype.kind in "iu"
+        and max(labels, default=0) >= len(vector)
+        and wanted <= set(vector.tolist())
+        for vector in vectors
+    )
 
 
 def _is_variable(comparison: Comparison) -> bool:
@@ -146,8 +179,7 @@ def _is_renumbered(got: Table, expected: Table, comparison: Comparison) -> bool:
     # Sorting after the reset shuffles the new numbers.
     if set(labels) == set(range(len(got))):
         return True
-    from_data = _is_variable(comparison) or _input_tables(expected, comparison)
-    if not from_data or not _has_unnamed_integers(got):
+    if comparison.inputs is None or not _has_unnamed_integers(got):
         return False
     # A reset at an earlier step leaves other numbers, but does not shuffle or shift the same ones.
     shifted = len(labels) > 2 and len({a - b for a, b in zip(labels, wanted)}) == 1

@@ -1,0 +1,45 @@
+"""Each example of `new --like` gives the deserved scores, in a batch and on Gradescope."""
+
+import pytest
+
+from autograder.gradescope.run import main
+from tests.examples.classes import CLASSES
+from tests.gradescope.container import submit, unpack, valid_results
+from tests.support import cli, grades, results, save
+
+
+@pytest.fixture(scope="module")
+def graded(request, tmp_path_factory):
+    """The example's kind, and a course in which it has been bundled and its class graded."""
+    kind = request.param
+    if kind == "lab":
+        pytest.importorskip("sklearn")
+    course = save(tmp_path_factory.mktemp(kind), {"grading_config.yaml": "seed: for tests\n"})
+    cli(course, "new", "work", "--like", kind)
+    for student, (files, _) in CLASSES[kind].items():
+        save(course / "class" / student, files)
+    cli(course, "grade", "work", "class", "--out", "graded", "--jobs", 1)
+    cli(course, "bundle", "work")
+    return kind, course
+
+
+def scores(results):
+    return {test["name"]: test["score"] for test in results["tests"] if test.get("max_score")}
+
+
+@pytest.mark.parametrize(
+    ("graded", "maximum"), [("lab", 20), ("package", 20), ("leaderboard", 10)], indirect=["graded"]
+)
+def test_a_batch_and_gradescope_give_the_deserved_scores(graded, maximum):
+    kind, course = graded
+    container = unpack(course / "dist/work-gradescope.zip", course / "autograder")
+    for student, (files, lost) in CLASSES[kind].items():
+        row, in_batch = grades(course / "graded")[student], results(course / "graded", student)
+        assert float(row["total"]) == maximum - sum(lost.values()), row
+        submit(container, files)
+        assert main(container) == 0
+        online = valid_results(container)
+        assert online["score"] == in_batch["score"] == float(row["total"])
+        assert scores(online).items() <= scores(in_batch).items()
+        assert online.get("leaderboard") == in_batch.get("leaderboard")
+        assert bool(online.get("leaderboard")) == (kind == "leaderboard")

@@ -1,0 +1,35 @@
+"""The examples in docs/answers.md make one sound assignment."""
+
+import re
+
+import pytest
+
+from autograder.authoring.scaffold import EXAMPLES
+from tests.support import ROOT, cli, save
+
+pytest.importorskip("sklearn")
+
+CONFIG = """\
+seed: a secret for tests
+assignments:
+  lab1:
+    allowed_imports: [numpy, pandas, matplotlib, sklearn]
+    leaderboard: {mae: asc}
+"""
+
+
+def blocks(first_line):
+    text = (ROOT / "docs/answers.md").read_text()
+    return re.findall(rf"^```python\n# {first_line}\n(.*?)^```", text, re.M | re.S)
+
+
+def test_the_examples_pass_verify(tmp_path):
+    header, *cars = (EXAMPLES / "lab/data/cars.csv").read_text().splitlines(keepends=True)
+    files = {
+        "lab1.py": "\n# %%\n".join(["# %% [markdown]\n# # Cars\n", *blocks("In the master")]),
+        "checks.py": "\n".join(blocks("In checks.py")),
+        "data/cars.csv": "".join([header, *cars[::2]]),
+        "held_out.csv": "".join([header, *cars[1::2]]),
+    }
+    save(save(tmp_path, {"grading_config.yaml": CONFIG}) / "solutions/lab1", files)
+    assert "9 questions" in cli(tmp_path, "verify", "lab1", "--quick")
