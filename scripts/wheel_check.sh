@@ -17,7 +17,7 @@ pip install --quiet --constraint "$project/constraints.txt" "$1"
 
 autograder --version
 autograder demo | tee demo.txt
-grep -q "12 graded, 1 no code" demo.txt
+grep -q "14 graded, 1 no code" demo.txt
 python "$project/scripts/tutorial.py"
 cd my-course
 autograder build --check

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import base64
+import io
 import re
 from pathlib import Path
 
 import nbformat
+import numpy as np
+from matplotlib.figure import Figure
 
 from autograder.authoring.handout import notebook, script
 from autograder.authoring.scaffold import init
@@ -55,7 +59,8 @@ _WRITTEN_ANSWERS = {
     "a": r"In $J = \tfrac12 \lVert w \rVert^2 + C \sum_i \max(0,\, 1 - y_i s_i)$ a large $C$ "
     "makes the second term dominate, so the optimiser lets $w$ grow to push points out of the "
     r"street. The width is $\frac{2}{\lVert w \rVert}$, so the street narrows."
-    "\n\nI expect the **cost 10** boundary to move more, because only a few points hold it.",
+    "\n\nI expect the **cost 10** boundary to move more, because only a few points hold it."
+    "\n\n![the two streets](attachment:street.png)",
     "c": "At cost 10 every violation is expensive, so $w$ gets longer and the street shrinks. The "
     "boundary at cost 0.01 should move more, since it cares less about the data.",
     "d": "A higher cost gives a narrower street.",
@@ -88,13 +93,28 @@ def add_sample_rubric(graded: Path) -> None:
             store.rubric.add(_WRITTEN_QUESTION, text, points, "demo")
 
 
+def _street_picture() -> str:
+    """Return a sketch of a wide and a narrow street, as a PNG in base64."""
+    figure = Figure(figsize=(4.6, 1.5), layout="constrained")
+    x = np.linspace(-3, 3, 24)
+    side = np.resize([1, -1], len(x))
+    y = 0.4 * x + side * np.random.default_rng(0).uniform(0.5, 2.6, len(x))
+    for axes, cost, width in zip(figure.subplots(1, 2), (0.01, 10), (1.7, 0.5)):
+        axes.fill_between(x, 0.4 * x - width, 0.4 * x + width, color="0.88")
+        axes.plot(x, 0.4 * x, color="0.2", linewidth=1)
+        axes.scatter(x, y, c=side, cmap="coolwarm", s=14)
+        axes.set(xticks=[], yticks=[], title=f"cost {cost}")
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=90)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
 def _sample_class(master: Master, key: Key) -> dict[str, tuple[str, bytes]]:
     """By file name: what the sample shows, and its content."""
 
     def edited(text: str, edits: tuple[tuple[str, str], ...]) -> bytes:
         for old, new in edits:
             text = text.replace(old, new)
-        return text.encode()
+        return re.sub(r"(?m)^ *# (BEGIN|END) SOLUTION(\n|\Z)", "", text).encode()
 
     def as_notebook(student: str, *edits: tuple[str, str], scratch: str = "") -> bytes:
         document = notebook(master, key, solved=True)
@@ -102,6 +122,8 @@ def _sample_class(master: Master, key: Key) -> dict[str, tuple[str, bytes]]:
             cell.source = edited(cell.source, edits).decode()
             if cell.source.startswith(label := f"**Answer ({_WRITTEN_QUESTION}):**"):
                 cell.source = f"{label}\n\n{_WRITTEN_ANSWERS[student]}"
+                if "attachment:" in cell.source:
+                    cell.attachments = {"street.png": {"image/png": _street_picture()}}
         if scratch:
             document.cells.insert(5, nbformat.v4.new_code_cell(scratch, id="scratch"))
         return nbformat.writes(document).encode()

@@ -20,7 +20,7 @@ from autograder.pages.class_results import class_results
 from autograder.pages.feedback import feedback_page
 from autograder.pages.marking import marking_pages
 from autograder.pages.report import report_page
-from autograder.pages.similarity import compare_class, similarity_page
+from autograder.pages.similarity import compare_class, similarity_page, stored_comparison
 from autograder.pages.student_view import student_view
 from autograder.sandbox.policy import GAPS
 
@@ -59,8 +59,8 @@ def write_outputs(
     write(folder.path / "grades.csv", csv_bytes(table(book)))
     StudentFiles(folder, store).refresh(students)
     _write_marking_pages(folder, store, students)
-    report = report_page(class_results(store, students, book), (folder.path / SIMILARITY).exists())
-    write(folder.path / "report.html", report)
+    results = class_results(store, students, book, stored_comparison(store, students))
+    write(folder.path / "report.html", report_page(results, (folder.path / SIMILARITY).exists()))
     return book, students
 
 

@@ -109,7 +109,7 @@ def _cause_of(
     status = next(check.status for check in result.checks if not check.passed)
     if result.mistake:
         return "mistake", result.mistake.name
-    if results.has_syntax_error(student, question):
+    if question in results.syntax_errors(student):
         return "other", "Syntax error"
     if status in _BY_STATUS:
         return "other", _BY_STATUS[status]

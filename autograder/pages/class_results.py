@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autograder.checker.result import Status
+from autograder.checker.result import QuestionResult, Status
 from autograder.gradebook.decisions import StaffDecisions
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.judging.result import SubmissionResult
 from autograder.judging.scheme import Scheme
-from autograder.pages.similarity import Comparison, stored_comparison
+from autograder.pages.similarity import Comparison
 
 _SYNTAX_ERROR = re.compile(r"\b(?:Syntax|Indentation|Tab)Error\b")
+_MAY_BE_SYNTAX = (Status.ERROR, Status.MISSING, Status.UNFINISHED)
 
 
 @dataclass(frozen=True)
@@ -34,24 +35,33 @@ class ClassResults:
     """None unless the code as it is now has been compared."""
     names: Mapping[str, str]
     """By question id: the function or class that it grades."""
+    _syntax_errors: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def graded(self) -> list[tuple[Student, Grade]]:
         """The students whose code could be run."""
         return [pair for pair in zip(self.students, self.book.grades) if pair[1].status == "graded"]
 
-    def has_syntax_error(self, student: Student, question: str) -> bool:
-        """Return whether a question failed because Python could not read code that it needs."""
-        outline = student.result.questions.get(question)
-        statuses = {check.status for check in outline.checks} if outline else set()
-        if not statuses & {Status.ERROR, Status.MISSING, Status.UNFINISHED}:
-            return False
-        result = self.full_result(student).questions[question]
-        problems = [check.failure.problem for check in result.checks if check.failure]
-        return any(map(_SYNTAX_ERROR.search, [*result.notes, *problems]))
+    def syntax_errors(self, student: Student) -> list[str]:
+        """Return the questions that failed because Python could not read code that they need."""
+        if student.person.id not in self._syntax_errors:
+            self._syntax_errors[student.person.id] = [
+                question
+                for question, outline in student.result.questions.items()
+                if any(check.status in _MAY_BE_SYNTAX for check in outline.checks)
+                and _mentions_syntax_error(self.full_result(student).questions[question])
+            ]
+        return self._syntax_errors[student.person.id]
 
 
-def class_results(store: Store, students: list[Student], book: Gradebook) -> ClassResults:
+def _mentions_syntax_error(result: QuestionResult) -> bool:
+    problems = [check.failure.problem for check in result.checks if check.failure]
+    return any(map(_SYNTAX_ERROR.search, [*result.notes, *problems]))
+
+
+def class_results(
+    store: Store, students: list[Student], book: Gradebook, comparison: Comparison | None
+) -> ClassResults:
     """Gather a class from its store, which must stay open while the results are used."""
 
     @lru_cache(maxsize=8)
@@ -65,6 +75,6 @@ def class_results(store: Store, students: list[Student], book: Gradebook) -> Cla
         lambda student: read(student.person.id),
         store.decisions.of_class(),
         store.reviewed(),
-        stored_comparison(store, students),
+        comparison,
         store.run().names,
     )

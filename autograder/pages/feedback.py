@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from autograder.checker.result import CheckResult, QuestionResult
 from autograder.checker.wording import remarks, shown
 from autograder.gradebook.decisions import PENALTY, TOTAL, Decision
+from autograder.gradebook.student import Student
 from autograder.judging.result import WrittenAnswer
 from autograder.judging.scheme import rounded
 from autograder.pages.html import number, page
@@ -55,7 +56,7 @@ def feedback_page(view: StudentView) -> str:
         questions = [question for question in questions if question.mark or question.override]
     waiting = (scheme.questions[question] for question in grade.unmarked)
     pending = sum(each.points for each in waiting if not each.extra)
-    notes = [*student.result.notes, student.late.note]
+    notes = submission_notes(student)
     if grade.penalty:
         notes.append(
             f"Raw score {number(grade.raw)}, less a late penalty of {number(grade.penalty)}."
@@ -70,9 +71,16 @@ def feedback_page(view: StudentView) -> str:
         grade=grade,
         possible=rounded(scheme.total - pending),
         pending=float(pending),
-        notes=[note for note in notes if note],
+        notes=notes,
+        file=student.result.file,
         questions=questions,
     )
+
+
+def submission_notes(student: Student) -> list[str]:
+    """Return the notes about the whole submission, but for the name of the file that was graded."""
+    notes = [*student.result.notes, student.late.note]
+    return [note for note in notes if note not in ("", f"Graded file: {student.result.file}")]
 
 
 def question_views(view: StudentView, staff: bool = False) -> list[QuestionView]:

@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.gradebook.leaderboard import leaderboard_values
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult
 from autograder.judging.scheme import Scheme
 
 
@@ -17,14 +17,6 @@ class Placing:
     """Students with equal metrics share a rank."""
     student: Student
     metrics: dict[str, float]
-
-
-def leaderboard_metrics(scheme: Scheme, result: SubmissionResult) -> dict[str, float]:
-    """Return the ranked metrics that a result has. Of two checks with one metric, the later."""
-    checks = (check for question in result.questions.values() for check in question.checks)
-    found = {name: value for check in checks for name, value in check.metrics.items()}
-    ranked = scheme.settings.leaderboard
-    return {name: found[name] for name in ranked if math.isfinite(found.get(name, math.nan))}
 
 
 def leaderboard(scheme: Scheme, students: Sequence[Student]) -> list[Placing]:
@@ -38,7 +30,7 @@ def leaderboard(scheme: Scheme, students: Sequence[Student]) -> list[Placing]:
             for name, order in orders.items()
         ]
 
-    entries = [(student, leaderboard_metrics(scheme, student.result)) for student in students]
+    entries = [(each, leaderboard_values(scheme.settings, each.result)) for each in students]
     placings: list[Placing] = []
     for student, metrics in sorted(entries, key=lambda entry: sort_key(entry[1])):
         if metrics:

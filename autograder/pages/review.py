@@ -42,25 +42,30 @@ class ReviewItem:
     reason: str
     reviewed_by: str
     """Who ticked it off. Empty while it is open."""
+    similar_group: int | None = None
+    """The position of the student's group in the comparison of the code."""
 
 
 def review_items(results: ClassResults) -> list[ReviewItem]:
     """Return every reason to look at anyone, by category and then in the order of the class."""
-    similar = {
-        member: [other for other in group.students if other != member]
-        for group in (results.comparison.groups if results.comparison else ())
-        for member in group.students
-    }
+    groups = results.comparison.groups if results.comparison else []
+    group_of = {member: n for n, group in enumerate(groups) for member in group.students}
     items = []
     for student, grade in zip(results.students, results.book.grades):
         found = [*_from_grade(student, grade), *_from_checks(results, student)]
-        if others := similar.get(student.person.id):
-            found.append(("similar", f"The code is like that of {listing(others)}."))
+        if (number := group_of.get(student.person.id)) is not None:
+            found.append(("similar", _similar_reason(groups[number].students)))
         for category, reason in dict.fromkeys(found):
             reviewer = results.reviewed.get((student.person.id, reason), "")
-            items.append(ReviewItem(student, category, reason, reviewer))
+            items.append(ReviewItem(student, category, reason, reviewer, number))
     order = list(CATEGORIES)
     return sorted(items, key=lambda item: order.index(item.category))
+
+
+def _similar_reason(members: list[str]) -> str:
+    if len(members) > 5:
+        return f"{len(members)} students have similar code, among them {listing(members[:3])}."
+    return f"{', '.join(members[:-1])} and {members[-1]} have similar code."
 
 
 def _from_grade(student: Student, grade: Grade) -> Iterator[tuple[str, str]]:
@@ -90,7 +95,7 @@ def _from_checks(results: ClassResults, student: Student) -> Iterator[tuple[str,
     def questions_with(status: Status) -> list[str]:
         return [question for question, found in statuses.items() if status in found]
 
-    unreadable = [question for question in statuses if results.has_syntax_error(student, question)]
+    unreadable = results.syntax_errors(student)
     if unreadable:
         yield "syntax", f"A syntax error fails {listing(unreadable)}."
     if crashed := questions_with(Status.CRASH):

@@ -14,14 +14,17 @@ from autograder.gradebook.store import EditConflict
 from autograder.pages.report import TABLE_SCRIPT_SOURCE
 from autograder.web import markers, marking, overview, students
 from autograder.web.answers import Presence
+from autograder.web.comparer import Comparer
 from autograder.web.context import APP_SCRIPT_SOURCE, render
 from autograder.web.security import protect
 from autograder.web.updater import FileUpdater
 
 
-def create_app(folder: GradingFolder, token: str, updater: FileUpdater) -> Flask:
+def create_app(
+    folder: GradingFolder, token: str, updater: FileUpdater, comparer: Comparer
+) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.extensions.update(updater=updater, presence=Presence())
+    app.extensions.update(updater=updater, comparer=comparer, presence=Presence())
     # Browsers share cookies between ports, so each folder's server needs a name of its own.
     cookie_name = f"autograder-{digest(str(folder.path))[:8]}"
     protect(app, token, cookie_name, [APP_SCRIPT_SOURCE, TABLE_SCRIPT_SOURCE])

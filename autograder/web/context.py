@@ -16,6 +16,7 @@ from autograder.errors import AutograderError
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.pages import html
+from autograder.web.comparer import Comparer
 from autograder.web.updater import FileUpdater
 
 MAX_TEXT = 10_000
@@ -34,6 +35,10 @@ def store() -> Store:
 
 def updater() -> FileUpdater:
     return current_app.extensions["updater"]
+
+
+def comparer() -> Comparer:
+    return current_app.extensions["comparer"]
 
 
 def marker() -> str:

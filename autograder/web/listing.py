@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pygments
@@ -21,10 +22,12 @@ class Listing:
     lines: list[Markup]
     pointed_at: set[int]
     """The numbers of the lines that a diagnosis, a note or a traceback names."""
+    definitions: dict[int, list[str]]
+    """By line number: the questions whose function, class or variable is defined there."""
 
 
-def listings(result: SubmissionResult) -> list[Listing]:
-    """Return a listing for each cell or file that has code."""
+def listings(result: SubmissionResult, names: Mapping[str, str]) -> list[Listing]:
+    """Return a listing for each cell or file that has code. `names` are the graded names."""
     feedback = "\n".join(
         text
         for answer in result.questions.values()
@@ -41,8 +44,21 @@ def listings(result: SubmissionResult) -> list[Listing]:
             places = re.findall(rf"(?<!\w){re.escape(label)}, lines? (\d{{1,9}})", feedback)
             text = _coloured(source) if in_colour else str(escape(source))
             lines = [Markup(line) for line in text.rstrip("\n").split("\n")]
-            found.append(Listing(label, lines, set(map(int, places))))
+            found.append(Listing(label, lines, set(map(int, places)), _definitions(source, names)))
     return found
+
+
+def _definitions(source: str, names: Mapping[str, str]) -> dict[int, list[str]]:
+    lines = {
+        found[1] or found[2]: number
+        for number, line in enumerate(source.split("\n"), 1)
+        if (found := re.match(r"(?:def|class) +(\w+)|(\w+) *=", line))
+    }
+    questions: dict[int, list[str]] = {}
+    for question, name in names.items():
+        if number := lines.get(name.rpartition(".")[2]):
+            questions.setdefault(number, []).append(question)
+    return questions
 
 
 def _coloured(source: str) -> str:

@@ -11,8 +11,8 @@ from autograder.gradebook.store import EditConflict
 from autograder.pages.class_results import ClassResults, class_results
 from autograder.pages.report import report_values
 from autograder.pages.review import CATEGORIES, review_items
-from autograder.pages.similarity import compare_class
 from autograder.web.context import (
+    comparer,
     find_student,
     form_text,
     go_back,
@@ -23,29 +23,25 @@ from autograder.web.context import (
     updater,
 )
 
-COMPARED_UNASKED = 200
-"""A class of up to this many is compared in a moment, so nobody has to ask for it."""
 MOST_ITEMS = 300
 
 views = Blueprint("overview", __name__)
 
 
-def current_results() -> ClassResults:
-    """Return the class as it stands, with any edits to the sheets taken in."""
+def _class_results() -> ClassResults:
     students = store().students.outlines()
-    notices = updater().sync_sheets(store(), students)
-    if sum(bool(student.folder) for student in students) <= COMPARED_UNASKED:
-        compare_class(store(), students)
-    book = store().gradebook(students)
-    book.notices.extend([*notices, *store().run().notices])
-    return class_results(store(), students, book)
+    comparison = comparer().comparison(store(), students)
+    return class_results(store(), students, store().gradebook(students), comparison)
 
 
 @views.get("/")
 def report() -> str:
+    notices = updater().sync_sheets(store(), store().students.outlines())
+    results = _class_results()
+    results.book.notices.extend([*notices, *store().run().notices])
     return render(
         "report",
-        **report_values(current_results()),
+        **report_values(results),
         student_url=lambda student: student_url(student.person.id),
         marking_url=lambda question: url_for("marking.start", question=question),
         review_url=url_for("overview.review"),
@@ -55,7 +51,7 @@ def report() -> str:
 
 @views.get("/review")
 def review() -> str:
-    results = current_results()
+    results = _class_results()
     items = review_items(results)
     category, text = request.args.get("category", ""), request.args.get("find", "").strip()
     only_open = "open" in request.args
@@ -96,5 +92,5 @@ def tick() -> Response:
 
 @views.get("/similar")
 def similar() -> str:
-    comparison = compare_class(store(), store().students.outlines())
+    comparison = comparer().comparison(store(), store().students.outlines())
     return render("similarity", assignment=store().scheme().name, comparison=comparison)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import os
 import secrets
@@ -17,6 +18,7 @@ from autograder.batch.outputs import refresh_outputs
 from autograder.errors import AutograderError
 from autograder.gradebook.folder import GradingFolder
 from autograder.web.app import create_app
+from autograder.web.comparer import Comparer
 from autograder.web.updater import FileUpdater
 
 TOKEN_VARIABLE, SHORTEST_TOKEN = "AUTOGRADER_TOKEN", 16
@@ -36,9 +38,9 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[str], None]) -> 
         pass
     with _listen(host, port) as listener:
         refresh_outputs(folder)  # the last server may have been killed before it had done so
-        updater = FileUpdater(folder)
+        updater, comparer = FileUpdater(folder), Comparer(folder)
         server = waitress.create_server(
-            create_app(folder, token, updater),
+            create_app(folder, token, updater, comparer),
             sockets=[listener],
             threads=8,
             max_request_body_size=MAX_REQUEST_BYTES,
@@ -47,7 +49,7 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[str], None]) -> 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         name = socket.gethostname() if host in ("0.0.0.0", "::") else host
         name = f"[{name}]" if ":" in name else name
-        with updater.running():
+        with updater.running(), contextlib.closing(comparer):
             on_ready(f"http://{name}:{listener.getsockname()[1]}/?token={quote(token, safe='')}")
             server.run()
 

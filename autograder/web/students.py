@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import PENALTY, SHEETS, TOTAL, Target, maxima
-from autograder.gradebook.points import is_outdated
+from autograder.gradebook.points import doubts
 from autograder.gradebook.sheet_sync import settle_conflict
 from autograder.gradebook.store import EditConflict
-from autograder.pages.feedback import feedback_page, question_views
+from autograder.gradebook.store.history import student_history
+from autograder.pages.class_results import class_results
+from autograder.pages.feedback import feedback_page, question_views, submission_notes
 from autograder.pages.review import CATEGORIES, review_items
 from autograder.pages.student_view import student_view
 from autograder.web.context import (
+    comparer,
     find_student,
     form_number,
     form_text,
@@ -26,40 +27,41 @@ from autograder.web.context import (
 )
 from autograder.web.listing import listings
 from autograder.web.marking import answer_url
-from autograder.web.overview import current_results
 
 views = Blueprint("students", __name__, url_prefix="/student")
 
 
 @views.get("")
 def show() -> str:
-    student, results = find_student(request.args.get("id", "")), current_results()
-    scheme, student_id = results.scheme, student.person.id
-    decisions = store().decisions.of_student(student_id)
+    student = find_student(request.args.get("id", ""))
+    scheme, decisions = store().scheme(), store().decisions.of_student(student.person.id)
     view = student_view(scheme, student, decisions)
-    alone = replace(results, students=[student], book=replace(results.book, grades=[view.grade]))
-    most = maxima(scheme, "override")
+    comparison = comparer().comparison(store(), store().students.outlines())
+    alone = class_results(store(), [student], store().gradebook([student]), comparison)
+    code = listings(student.result, store().run().names)
     return render(
         "student",
         student=student,
         grade=view.grade,
-        maximum=results.book.maximum_so_far(view.grade),
-        maxima=most,
+        maximum=alone.book.maximum_so_far(view.grade),
+        maxima=maxima(scheme, "override"),
+        notes=submission_notes(student),
         whole=(TOTAL, PENALTY),
         questions=question_views(view, staff=True),
         decisions=decisions,
         in_force=view.decisions,
         to_confirm=[
-            decision
-            for decision in decisions.all()
-            if decision.gives_score
-            and (subject := decision.target.subject) in most
-            and (is_outdated(decision, student) or _is_doubted(subject, view.grade.flags))
+            (doubt.text, store().decisions.get(doubt.target))
+            for doubt in doubts(scheme, student, decisions)
+            if not doubt.conflict
         ],
-        history=store().decisions.history(student_id)[::-1],
+        history=student_history(store().database, student.person.id)[::-1],
         items=review_items(alone),
         categories=CATEGORIES,
-        listings=listings(student.result),
+        listings=code,
+        defined={
+            question for listing in code for ids in listing.definitions.values() for question in ids
+        },
         answer_url=answer_url,
     )
 
@@ -108,8 +110,3 @@ def _settle(target: Target, version: int, keep_sheet: bool, author: str) -> None
     if conflict is None or store().decisions.get(target).version != version:
         raise EditConflict("Someone else has settled or changed this first.")
     settle_conflict(store(), conflict, keep_sheet, author)
-
-
-def _is_doubted(subject: str, flags: tuple[str, ...]) -> bool:
-    """Return whether a flag asks staff to confirm the decision about a subject."""
-    return any(f" {subject} " in flag and "Confirm or" in flag for flag in flags)

@@ -24,6 +24,15 @@ from autograder.gradebook.student import Student
 PAUSE_SECONDS, LONGEST_WAIT_SECONDS = 2.0, 60.0
 
 
+def start_module(
+    name: str, folder: GradingFolder, stderr: int | None = None
+) -> subprocess.Popen[bytes]:
+    """Run one of our modules as a program, with the folder as its argument."""
+    # `-m` imports from the current folder first, which could hold a student's numpy.py.
+    command = [sys.executable, "-m", name, str(folder.path)]
+    return subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=stderr)
+
+
 class FileUpdater:
     def __init__(self, folder: GradingFolder) -> None:
         self._folder = folder
@@ -79,11 +88,10 @@ class FileUpdater:
 
     def _write_files(self) -> None:
         changes = self._changes
-        # `-m` imports from the current folder first, which could hold a student's numpy.py.
-        command = [sys.executable, "-m", __name__, str(self._folder.path)]
-        done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
-        if done.returncode:
-            self._writing_problem = done.stderr.decode(errors="replace").strip().split("\n")[-1]
+        process = start_module(__name__, self._folder, stderr=subprocess.PIPE)
+        errors = process.communicate()[1]
+        if process.returncode:
+            self._writing_problem = errors.decode(errors="replace").strip().split("\n")[-1]
         else:
             self._changes_written, self._writing_problem = changes, ""
             self._sheets_read = self._sheet_times()

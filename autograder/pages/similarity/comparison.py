@@ -11,7 +11,7 @@ from autograder.files import digest
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.pages.html import page
-from autograder.pages.similarity.functions import comparable_code
+from autograder.pages.similarity.functions import Function, comparable_code
 from autograder.pages.similarity.groups import SimilarGroup, similar_groups
 
 
@@ -36,13 +36,16 @@ def compare_class(store: Store, students: Sequence[Student]) -> Comparison:
     """Return the comparison of the students' present code, making and saving it if need be."""
     if stored := stored_comparison(store, students):
         return stored
-    run, submissions = store.run(), {}
+    run, compared = store.run(), dict[str, None]()
     for student in students:
         # The members of a group share one submission, so only the first is compared.
-        if student.result.status == "graded" and submissions.keys().isdisjoint(student.group):
-            result = store.students[student.person.id].result
-            submissions[student.person.id] = comparable_code(result, run.names)
-    comparison = Comparison(len(submissions), similar_groups(submissions, run.handed_out))
+        if student.result.status == "graded" and compared.keys().isdisjoint(student.group):
+            compared[student.person.id] = None
+
+    def read(student_id: str) -> list[Function]:
+        return comparable_code(store.students[student_id].result, run.names)
+
+    comparison = Comparison(len(compared), similar_groups([*compared], read, run.handed_out))
     with store.database.transaction():
         store.database.set("similarity", _COMPARISON.dump_json(comparison).decode())
         store.set_current("similarity", _stamp(store, students))

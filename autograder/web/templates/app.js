@@ -130,6 +130,18 @@
   address.searchParams.delete("token");
   history.replaceState(history.state, "", address);
 
-  const pointed = document.querySelector(".pointed");
-  if (pointed) byId("code").scrollTo(0, pointed.offsetTop - 200);
+  // On a student's page, bring a question's code into view: at first, that of the first question.
+  function showCode(question) {
+    const line = all("[data-defines]").findLast(each => each.dataset.defines.split(" ").includes(question));
+    byId("code").scrollTo(0, line.offsetTop - 40);
+  }
+
+  addEventListener("click", ({target}) => {
+    if (!target.dataset.show) return;
+    showCode(target.dataset.show);
+    byId("code").scrollIntoView({block: "nearest"});
+  });
+
+  const first = document.querySelector("[data-show]");
+  if (first) showCode(first.dataset.show);
 }
