@@ -14,7 +14,7 @@ from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.judging.result import SubmissionResult
 from autograder.judging.scheme import Scheme
-from autograder.pages.similarity import Comparison
+from autograder.pages.similarity import SimilarityReport
 
 _SYNTAX_ERROR = re.compile(r"\b(?:Syntax|Indentation|Tab)Error\b")
 _MAY_BE_SYNTAX = (Status.ERROR, Status.MISSING, Status.UNFINISHED)
@@ -31,7 +31,7 @@ class ClassResults:
     decisions: Mapping[str, StaffDecisions]
     reviewed: Mapping[tuple[str, str], str]
     """Who ticked off each (student id, reason)."""
-    comparison: Comparison | None
+    comparison: SimilarityReport | None
     """None unless the code as it is now has been compared."""
     names: Mapping[str, str]
     """By question id: the function or class that it grades."""
@@ -60,7 +60,7 @@ def _mentions_syntax_error(result: QuestionResult) -> bool:
 
 
 def class_results(
-    store: Store, students: list[Student], book: Gradebook, comparison: Comparison | None
+    store: Store, students: list[Student], book: Gradebook, comparison: SimilarityReport | None
 ) -> ClassResults:
     """Gather a class from its store, which must stay open while the results are used."""
 

@@ -16,7 +16,7 @@ PRESENT_SECONDS = 180
 
 
 @dataclass(frozen=True)
-class Answer:
+class AnswerToMark:
     """One student's answer, without its content, and the latest mark that it was given."""
 
     student: str
@@ -43,7 +43,7 @@ def answer_key(student_id: str) -> str:
     return digest(student_id)[:12]
 
 
-def read_answers(store: Store, question: str) -> list[Answer]:
+def read_answers(store: Store, question: str) -> list[AnswerToMark]:
     """Return the answers of everyone who submitted, in the order of the class."""
     marks = store.decisions.of_subject("mark", question)
     overrides = store.decisions.of_subject("override", question)
@@ -52,11 +52,11 @@ def read_answers(store: Store, question: str) -> list[Answer]:
         mark = marks.get(student) or Decision(Target("mark", student, question))
         override = overrides.get(student)
         overridden = bool(override and override.gives_score and override.revision == revision)
-        answers.append(Answer(student, len(answers), revision, content, mark, overridden))
+        answers.append(AnswerToMark(student, len(answers), revision, content, mark, overridden))
     return answers
 
 
-def group_answers(answers: list[Answer]) -> list[list[Answer]]:
+def group_answers(answers: list[AnswerToMark]) -> list[list[AnswerToMark]]:
     """Group the answers that are identical and have the same mark so far.
 
     One that was marked differently stands apart, so marking a group never overwrites it unseen.
@@ -69,14 +69,14 @@ def group_answers(answers: list[Answer]) -> list[list[Answer]]:
     return list(groups.values())
 
 
-def version_of(group: list[Answer]) -> str:
+def version_of(group: list[AnswerToMark]) -> str:
     """Return a digest that changes whenever a member, their answer or their mark does."""
     return digest([(each.student, each.revision, each.decision.version) for each in group])
 
 
 def next_unmarked(
-    answers: list[Answer], after: int, skip: Collection[str], taken: Collection[str]
-) -> Answer | None:
+    answers: list[AnswerToMark], after: int, skip: Collection[str], taken: Collection[str]
+) -> AnswerToMark | None:
     """Return the first unmarked answer past position `after`, going round to the start.
 
     The students in `skip` are left out. Contents that other markers have `taken` come last.

@@ -12,7 +12,7 @@ from pathlib import Path
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
-from autograder.pages.similarity import Comparison, compare_class, stored_comparison
+from autograder.pages.similarity import SimilarityReport, compare_class, stored_comparison
 from autograder.web.updater import start_module
 
 COMPARED_AT_ONCE = 100
@@ -24,7 +24,7 @@ class Comparer:
         self._folder, self._lock = folder, threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def comparison(self, store: Store, students: Sequence[Student]) -> Comparison | None:
+    def comparison(self, store: Store, students: Sequence[Student]) -> SimilarityReport | None:
         """Return the comparison of the present code, or None while it is still being made."""
         if sum(bool(student.folder) for student in students) <= COMPARED_AT_ONCE:
             return compare_class(store, students)

@@ -16,7 +16,7 @@ from autograder.judging.result import WrittenAnswer
 from autograder.pages.html import counted
 from autograder.pages.student_view import student_view
 from autograder.web.answers import (
-    Answer,
+    AnswerToMark,
     Presence,
     answer_key,
     group_answers,
@@ -134,7 +134,7 @@ def change_item(question: str, item_id: int) -> Response:
     return go_back()
 
 
-def _save(question: str, answer: Answer, group: list[Answer], action: str) -> None:
+def _save(question: str, answer: AnswerToMark, group: list[AnswerToMark], action: str) -> None:
     """Give the whole group the mark that the form describes, unless the form changes nothing."""
     comment, score_typed = form_text("comment"), form_text("score") != form_text("shown_score")
     verb, _, argument = action.partition(":")
@@ -160,7 +160,7 @@ def _save(question: str, answer: Answer, group: list[Answer], action: str) -> No
     store().decisions.save(seen, author, score, comment, sorted(items))
 
 
-def _conflict_message(answer: Answer, comment: str) -> str:
+def _conflict_message(answer: AnswerToMark, comment: str) -> str:
     who = answer.decision.author
     cause = f"{who} changed this mark first" if who else "This answer, or its group, has changed"
     if answer.is_outdated:
@@ -176,17 +176,17 @@ def _typed_item() -> tuple[str, float]:
     return text, points
 
 
-def _mark_in_force(answer: Answer) -> Decision:
+def _mark_in_force(answer: AnswerToMark) -> Decision:
     return Decision(answer.decision.target) if answer.is_outdated else answer.decision
 
 
-def _answers(question: str) -> list[Answer]:
+def _answers(question: str) -> list[AnswerToMark]:
     if question not in store().scheme().written:
         abort(404, "There is no such written question.")
     return read_answers(store(), question)
 
 
-def _find(answers: list[Answer], key: str) -> tuple[Answer, list[Answer]]:
+def _find(answers: list[AnswerToMark], key: str) -> tuple[AnswerToMark, list[AnswerToMark]]:
     """Return the answer at an address, and all that are marked together with it."""
     for answer in answers:
         if answer_key(answer.student) == key:

@@ -3,13 +3,11 @@
 import base64
 import io
 import json
-import os
-import shutil
 
 import openpyxl
 import pytest
-from playwright.sync_api import Error, sync_playwright
 
+from tests.browser import chromium, watched_page
 from tests.support import TINY_MASTER, cell, cli, grades, save, tiny, tiny_course
 
 ATTACK = "<img src=x onerror=alert(1)>\"'"
@@ -54,37 +52,24 @@ def out(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        try:
-            path = shutil.which("chromium") or shutil.which("google-chrome")
-            browser = playwright.chromium.launch(
-                executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-            )
-        except Error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip("no browser: run `make browser`")
+    with chromium() as browser:
         yield browser
 
 
 @pytest.fixture
 def page(browser):
-    page, troubles = browser.new_page(), []
-    page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("console", lambda message: troubles.append(message.text))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or troubles.append(r.url))
-    yield page
-    page.close()
-    assert troubles == []
+    with watched_page(browser) as page:
+        yield page
 
 
 def test_the_report_finds_mistakes_and_unnamed_groups(page, out):
     page.goto((out / "report.html").as_uri())
-    assert "2 × double: triples" in page.inner_text("#mistakes")
-    assert page.locator(".cluster").count() == 1
-    assert "double: 4 students" in page.inner_text(".cluster")
-    assert "Returned:" in page.inner_text(".cluster")
+    causes = page.locator("#question-double .cause")
+    assert "2 × Known mistake: triples" in causes.nth(1).inner_text()
+    assert causes.first.inner_text().startswith("4 ×")
+    causes.first.locator("summary").click()
+    assert "Returned:" in causes.first.inner_text()
+    assert '@mistake("double"' in page.inner_text(".paste")
     assert "<i onmouseover=alert(1)>" in page.inner_text("#looks")
     assert page.locator("img, i[onmouseover]").count() == 0
 
@@ -101,12 +86,12 @@ def test_the_table_sorts_filters_pages_and_links(page, out):
     page.fill("#filter", "学生")
     shown.get_by_role("link").click()
     assert f"Feedback for {NAME}" in page.inner_text("body")
-    assert f"ValueError: {ATTACK}" in page.inner_text("pre")
+    assert f"ValueError: {ATTACK}" in page.inner_text("#question-double")
 
 
 def test_written_answers_show_formulas_and_plots_and_nothing_else(page, out):
     page.goto((out / "marking/why.html").as_uri())
-    answer = page.locator(".answer", has_text="学生")
+    answer = page.locator("section", has_text="学生")
     answer.scroll_into_view_if_needed()
     assert answer.locator("mfrac").bounding_box()["height"] > 15
     assert answer.locator("em").inner_text() == "even"
@@ -124,7 +109,7 @@ def test_pages_fit_a_phone(page, out, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_the_borrowed_markdown_renderer_equals_nbconverts_own():
+def test_markdown_is_shown_as_a_notebook_shows_it():
     from nbconvert.filters import markdown2html_mistune
 
     from autograder.pages.markdown import to_html

@@ -16,23 +16,23 @@ from autograder.pages.similarity.groups import SimilarGroup, similar_groups
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SimilarityReport:
     compared: int
     """How many submissions had code."""
     groups: list[SimilarGroup]
 
 
-_COMPARISON = TypeAdapter(Comparison)
+_REPORT = TypeAdapter(SimilarityReport)
 
 
-def stored_comparison(store: Store, students: Sequence[Student]) -> Comparison | None:
+def stored_comparison(store: Store, students: Sequence[Student]) -> SimilarityReport | None:
     """Return the last comparison, or None if there was none or any work has changed since."""
     if not store.is_current("similarity", _stamp(store, students)):
         return None
-    return _COMPARISON.validate_json(store.database.get("similarity") or "")
+    return _REPORT.validate_json(store.database.get("similarity") or "")
 
 
-def compare_class(store: Store, students: Sequence[Student]) -> Comparison:
+def compare_class(store: Store, students: Sequence[Student]) -> SimilarityReport:
     """Return the comparison of the students' present code, making and saving it if need be."""
     if stored := stored_comparison(store, students):
         return stored
@@ -45,14 +45,14 @@ def compare_class(store: Store, students: Sequence[Student]) -> Comparison:
     def read(student_id: str) -> list[Function]:
         return comparable_code(store.students[student_id].result, run.names)
 
-    comparison = Comparison(len(compared), similar_groups([*compared], read, run.handed_out))
+    comparison = SimilarityReport(len(compared), similar_groups([*compared], read, run.handed_out))
     with store.database.transaction():
-        store.database.set("similarity", _COMPARISON.dump_json(comparison).decode())
+        store.database.set("similarity", _REPORT.dump_json(comparison).decode())
         store.set_current("similarity", _stamp(store, students))
     return comparison
 
 
-def similarity_page(assignment: str, comparison: Comparison) -> str:
+def similarity_page(assignment: str, comparison: SimilarityReport) -> str:
     return page("similarity", assignment=assignment, comparison=comparison, profile_url=None)
 
 
