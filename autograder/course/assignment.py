@@ -160,7 +160,7 @@ class Assignment:
             file = f"{self.folder}{copied[1]}" if copied else frame.filename
             if file.startswith(str(self.folder)):
                 places.append(f"{file}, line {frame.lineno}")
-        if isinstance(error, SyntaxError):
+        if isinstance(error, SyntaxError) and error.lineno:
             places.append(f"{error.filename}, line {error.lineno}")
         step = "Mend this line."
         if isinstance(error, ModuleNotFoundError):

@@ -9,7 +9,7 @@ from typing import Protocol
 from autograder.checker.result import QuestionResult, Status
 from autograder.course.key import Key
 from autograder.errors import GraderFault
-from autograder.files import digest
+from autograder.files import decode, digest
 from autograder.judging.candidates import Candidates, find_candidates, student_code
 from autograder.judging.documents import (
     SubmittedFiles,
@@ -92,7 +92,7 @@ class KeyGrader:
         policy = Policy(allowed, limits.memory_mb, limits.disk_mb, hide, other_user=other_user)
         self.sandbox = Sandbox(policy, key.files | key.grader_files)
         self.handout = Handout(key.cells, key.files, frozenset(key.functions))
-        modules = [data.decode() for name, data in key.files.items() if name.endswith(".py")]
+        modules = [decode(data) for name, data in key.files.items() if name.endswith(".py")]
         self.handed_out = "\n".join([key.skeleton, *modules, *key.references.values()])
         self.requests = CheckRequests()
         loading = allowed, settings.load, settings.cell_seed, settings.cell_seed_variable, limits

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from autograder.files import decode
 from autograder.loading.program import Program
 from autograder.loading.statements import Statement, statements_in
 
@@ -51,7 +52,7 @@ class Handout:
     def all_nodes(self) -> list[ast.stmt]:
         """The top-level statements of its cells and of its modules."""
         modules = {path: data for path, data in self.files.items() if path.endswith(".py")}
-        inside = (s for p, data in modules.items() for s in statements_in(data.decode(), p, True))
+        inside = (s for p, data in modules.items() for s in statements_in(decode(data), p, True))
         return [statement.node for statement in (*self.program.statements, *inside)]
 
     @cached_property

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
+from autograder.files import decode
 from autograder.intake.notebook import Document
 from autograder.loading.handout import LABEL, Handout
 from autograder.loading.layout import Layout
@@ -67,7 +68,7 @@ class StudentCode:
         original, module = self.handout.program, name.rpartition(".")[0]
         for path, data in self.handout.files.items() if module else ():
             if path.endswith(".py") and module_name(path) == module:
-                original = read_module(module, path, data.decode()).program
+                original = read_module(module, path, decode(data)).program
         stubs = {original.statements[index].text for index in original.touching.get(bare, ())}
         own = (program.statements[index] for index in program.binders(bare))
         return any(s.problem or s.text not in stubs for s in own) or self._is_changed(name, stubs)

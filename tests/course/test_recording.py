@@ -142,6 +142,13 @@ def test_packages(course):
     assert "mutants lose points" in cli(course, "verify", "hw", "--quick", "--mutants")
 
 
+def test_a_handed_out_script_need_not_be_utf_8(course):
+    extra = {"data/notes.py": "# café".encode("cp1252")}
+    grader = KeyGrader(key_of(course, "# %%\nk = 5  # SOLUTION", VALUES.format(["k"]), **extra))
+    with grader.sandbox:
+        assert lost(grade(grader, {"hw.py": b"k = 5"})) == set()
+
+
 def test_a_wrong_variable_costs_once(course):
     master = "\n# %%\n".join(["", "a = [1, 2]  # SOLUTION", "# BEGIN SOLUTION\nb = []\nadd = b.append\nadd(sum(a))\n# END SOLUTION"])  # fmt: skip
     grader = KeyGrader(key_of(course, master, VALUES.format(["a", "b"])))
