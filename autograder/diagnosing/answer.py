@@ -19,7 +19,7 @@ from autograder.checker.result import Diagnosis, Status
 from autograder.checker.values import pack
 from autograder.diagnosing.runner import WrongAnswer, loadings, new_sandbox, reproduce
 from autograder.diagnosing.search import find_line
-from autograder.diagnosing.source import crash_from_source, unused_arguments
+from autograder.diagnosing.source import crash_from_source, other_functions, unused_arguments
 
 EXPLAINED = {Status.WRONG, Status.ERROR, Status.VERSION, Status.TIMEOUT, Status.CRASH}
 """The ways to fail that a diagnosis can add something to."""
@@ -45,7 +45,7 @@ def _explain_timeout(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | 
         for check, result in zip(answer.question.checks, answer.result.checks)
         if (failure := result.failure) and not result.passed
     ]
-    crash = crash_from_source(answer.code, failing)
+    crash = crash_from_source(answer, failing)
     return [crash, find_line(answer, next(loadings(answer)), failing) if may_search else None]
 
 
@@ -72,13 +72,11 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
 
     trials = [t for t in scored + spare if not t.fault or t.fault.kind in STOPPING]
     public = [trial for trial in scored if not trial.check.hidden]
-    crash = None if answer.given else find_crash(public + spare)
-    found = [
-        crash or crash_from_source(answer.code, scored),
-        find_line(answer, loading, [t for t in trials if not t.right]) if may_search else None,
-        unused_arguments(answer),
-        *find_patterns(trials),
-    ]
+    crash = None if answer.given else find_crash(public + spare, other_functions(answer))
+    crash = crash or crash_from_source(answer, [*scored, *spare])
+    line = find_line(answer, loading, [t for t in trials if not t.right]) if may_search else None
+    unused = unused_arguments(answer)
+    found = [crash, line, unused, *find_patterns(trials, only_sharp=bool(crash or line or unused))]
     if only_hidden_fail or not any(found):
         found.append(_example(answer, spare) or _example(answer, public))
     return found
@@ -88,7 +86,7 @@ def _example(answer: WrongAnswer, trials: Sequence[Trial]) -> Diagnosis | None:
     """Return the smallest failing call among `trials`, none of which may be scored and hidden."""
     if answer.given or not answer.grader.key.settings.examples:
         return None
-    failing = [trial for trial in trials if not trial.right]
+    failing = [trial for trial in trials if trial.inputs and not trial.right]
     if not failing:
         return None
     trial = min(failing, key=lambda trial: len(pack([trial.inputs, trial.expected])))

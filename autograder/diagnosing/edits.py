@@ -14,6 +14,7 @@ from autograder.diagnosing.sites import Edit, Site, fill, located, replace, vari
 from autograder.diagnosing.statement_edits import statement_edits
 
 _WITH_A_VARIABLE = ("_0 * _1", "_0 / _1", "_0 + _1", "_0 - _1")
+_AS_AN_INDEX = ("_1[_0]",)
 _WITH_A_LENGTH = ("_0 / len(_1)", "_0 * len(_1)")
 _VALUES = (ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.Subscript, ast.UnaryOp, ast.Compare)
 
@@ -33,6 +34,8 @@ def candidate_edits(sites: Sequence[Site], numpy: str) -> Iterator[Edit]:
         yield from _combinations(site, site.scope.unused, (*_WITH_A_VARIABLE, "_0 ** _1"))
         if site.slot.field == "test" and variable_name(site.node):
             yield replace(site, fill("_0 is not None", site.node))
+        if site.slot.field == "value" and isinstance(site.slot.parent, (ast.Return, ast.Assign)):
+            yield from _combinations(site, site.scope.variables, _AS_AN_INDEX)
     for wrappers in (COMMON_WRAPPERS, RARE_WRAPPERS):
         usable = [
             text.replace("np.", f"{numpy}.") for text in wrappers if numpy or "np." not in text
@@ -42,6 +45,10 @@ def candidate_edits(sites: Sequence[Site], numpy: str) -> Iterator[Edit]:
     for site in expressions:
         if isinstance(site.node, (ast.Constant, ast.Call, ast.Subscript)) and _is_read(site):
             yield from (replace(site, fill(name)) for name in site.scope.variables)
+    # Arguments of calls first: a budget that runs out should have tried the likelier places.
+    arguments = [site for site in values if site.slot.field == "args" and variable_name(site.node)]
+    for site in arguments:
+        yield from _combinations(site, site.scope.parameters, _WITH_A_VARIABLE[:2])
     for site in values:
         yield from _combinations(site, site.scope.parameters, _WITH_A_LENGTH)
     for site in values:

@@ -83,7 +83,7 @@ COMMON_WRAPPERS = [
 RARE_WRAPPERS = [
     *("np.sum(_0)", "np.mean(_0)", "np.log(_0)", "np.exp(_0)", "np.sign(_0)", "np.sort(_0)"),
     *("np.unique(_0)", "np.maximum(_0, 0)", "1.0 * _0", "np.ravel(_0)", "1 - _0", "1 / _0"),
-    *("len(_0)", "int(_0)", "_0[0]", "_0[::-1]", "np.array(_0)"),
+    *("len(_0)", "int(_0)", "_0[0]", "_0[::-1]", "np.array(_0)", "_0 > 0", "np.argsort(_0)"),
 ]
 """Templates for a step that was left out. `np` stands for the student's name for NumPy."""
 

@@ -121,6 +121,10 @@ def sites_in(tree: ast.stmt, definition: int) -> list[Site]:
 def _sites_below(node: ast.AST, statement: ast.stmt, scope: Scope, at: int) -> Iterator[Site]:
     if isinstance(node, FUNCTIONS):
         scope = _scope_of(node, scope)
+    elif isinstance(node, ast.ClassDef):
+        stores = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store))
+        attributes = [name for name in map(variable_name, stores) if "." in name]
+        scope = Scope([*scope.variables, *dict.fromkeys(attributes)], [], [])
     for field, value in ast.iter_fields(node):
         if field in _SKIPPED_FIELDS:
             continue

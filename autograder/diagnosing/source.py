@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
-from autograder.checker.diagnosis.crashes import STOPPING, Frame, describe_crash, last_frame
+from autograder.checker.diagnosis.crashes import STOPPING, Frame, answer_frames, describe_crash
+from autograder.checker.diagnosis.patterns import listed
 from autograder.checker.diagnosis.trials import Trial
 from autograder.checker.display import printable
-from autograder.checker.result import Diagnosis
+from autograder.checker.result import Diagnosis, Status
 from autograder.diagnosing.runner import WrongAnswer
+from autograder.loading.statements import Statement, statements_in
 from autograder.loading.student_code import StudentCode
 
 MAX_LINE_LENGTH = 200
@@ -19,24 +22,62 @@ _KNOWN_EXCEPTIONS = {"AxisError", "LinAlgError", "UFuncTypeError"} | {
 }
 
 
-def crash_from_source(code: StudentCode, trials: Sequence[Trial]) -> Diagnosis | None:
+def crash_from_source(answer: WrongAnswer, trials: Sequence[Trial]) -> Diagnosis | None:
     """Return the first fault that has a line, for trials whose text no student may see.
 
-    Of the fault, only a line number and the name of a standard exception are believed.
+    Of the fault, only line numbers and the name of a standard exception are believed.
     """
-    for trial in trials:
-        if not trial.fault or trial.fault.kind not in STOPPING:
+    others = other_functions(answer)
+    for fault in (trial.fault for trial in trials if trial.fault and trial.fault.kind in STOPPING):
+        reported, called = answer_frames(fault, others)
+        frames = [frame for frame in (_from_source(answer.code, f) for f in reported) if frame]
+        if not frames:
             continue
-        frame = last_frame(trial.fault)
-        if not frame:
-            continue
-        # A traceback names a file without its folder.
-        labels = [label for label in code.sources if label.rpartition("/")[2] == frame.label]
-        line = source_lines(code.sources[labels[0]], frame.line) if len(labels) == 1 else ""
-        if line:
-            name = trial.fault.text.partition(":")[0]
-            error = name if name in _KNOWN_EXCEPTIONS else ""
-            return describe_crash(trial.fault.kind, Frame(labels[0], frame.line, line, ""), error)
+        if fault.kind == Status.TIMEOUT and (loop := _running_loop(answer.code, frames)):
+            text = f"Time ran out while your code was in the loop at {loop.place}."
+            return Diagnosis("crash", text, loop.code, "crash: time-out")
+        known = (word for word in re.findall(r"\w+", fault.text) if word in _KNOWN_EXCEPTIONS)
+        return describe_crash(fault.kind, frames[-1], next(known, ""), called)
+    return None
+
+
+def other_functions(answer: WrongAnswer) -> set[str]:
+    """Return the names of the functions and methods of the handout and of the other answers."""
+    code, own = answer.code, answer.question.own_names
+
+    def defined_in(statements: Iterable[Statement]) -> set[str]:
+        nodes = (node for statement in statements for node in ast.walk(statement.node))
+        return {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+
+    graded = (s for name in answer.grader.key.functions for s in code.definitions(name))
+    own_statements = (s for name in own for s in code.definitions(name))
+    return defined_in([*graded, *code.handout.program.statements]) - defined_in(own_statements)
+
+
+def _from_source(code: StudentCode, frame: Frame) -> Frame | None:
+    """Return the frame with the text that the student's source has there, if it has that line."""
+    # A traceback names a file without its folder.
+    labels = [label for label in code.sources if label.rpartition("/")[2] == frame.label]
+    line = source_lines(code.sources[labels[0]], frame.line) if len(labels) == 1 else ""
+    return Frame(labels[0], frame.line, line) if line else None
+
+
+def _running_loop(code: StudentCode, frames: Sequence[Frame]) -> Frame | None:
+    """Return the innermost `while` around the frames, or else the outermost `for`.
+
+    Unlike the line that a clock happens to stop on, it is the same in every run.
+    """
+    loops = [
+        (frame.label, node)
+        for frame in frames
+        for statement in statements_in(code.sources[frame.label], frame.label)
+        for node in ast.walk(statement.node)
+        if isinstance(node, (ast.While, ast.For))
+        and node.lineno <= frame.line <= (node.end_lineno or 0)
+    ]
+    whiles = [loop for loop in loops if isinstance(loop[1], ast.While)]
+    for label, node in whiles[-1:] or loops[:1]:
+        return Frame(label, node.lineno, source_lines(code.sources[label], node.lineno))
     return None
 
 
@@ -63,7 +104,7 @@ def unused_arguments(answer: WrongAnswer) -> Diagnosis | None:
     ]
     if not unused or len(own) != len(needed):
         return None
-    clause = f"never uses its argument{'s' * (len(unused) > 1)} {' and '.join(unused)}"
+    clause = f"never uses its argument{'s' * (len(unused) > 1)} {listed(unused)}"
     return Diagnosis("relation", printable(f"Your `{bare}` {clause}."), name=clause)
 
 

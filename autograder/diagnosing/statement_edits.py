@@ -37,6 +37,8 @@ def _rewrites(site: Site, numpy: str) -> Iterator[ast.stmt]:
         yield ast.Continue()
     elif isinstance(node, (ast.Continue, ast.Return)):
         yield from (ast.Break(), ast.Continue())
+        if isinstance(value := getattr(node, "value", None), ast.Call):
+            yield ast.Raise(value, None)  # an exception that is returned
     elif isinstance(node, ast.If) and not node.orelse:
         yield ast.While(node.test, node.body, [])
     elif isinstance(node, ast.Assign) and len(node.targets) == 1:

@@ -6,6 +6,7 @@ import dataclasses
 import logging
 from collections.abc import Mapping
 
+from autograder.checker.questions import Question
 from autograder.checker.result import QuestionResult, Status
 from autograder.diagnosing.answer import EXPLAINED, explain_answer
 from autograder.diagnosing.runner import WrongAnswer
@@ -60,6 +61,12 @@ def _is_unexplained(result: QuestionResult) -> bool:
     return not result.diagnoses or (result.diagnoses == [result.mistake] and lacks_example)
 
 
+def _has_code_to_call(code: StudentCode, question: Question) -> bool:
+    """Return whether the answer is a function or class. A variable has one value and no trials."""
+    is_named_function = bool(question.name) and not question.variable
+    return is_named_function or any(map(code.definitions, question.own_names))
+
+
 def _with_public_diagnoses(
     grader: KeyGrader, code: StudentCode, results: Mapping[str, QuestionResult]
 ) -> dict[str, QuestionResult]:
@@ -80,7 +87,7 @@ def _diagnosed(
     diagnosed, searches = dict(results), 0
     for question in grader.key.questions:
         result = results[question.id]
-        if (question.variable and question.name) or not _is_unexplained(result):
+        if not (_is_unexplained(result) and _has_code_to_call(code, question)):
             continue
         given = wrong_helpers(grader.key, code, question, results)
         answer = WrongAnswer(grader, code, question if hidden else question.public(), result, given)

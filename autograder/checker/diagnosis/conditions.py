@@ -2,58 +2,74 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import comb
 
-from .features import facts_about
+from .features import Fact, facts_about
 from .trials import Trial
 
 MAX_CHANCE = 0.02
-"""How likely it may be that any of the statements tried would fit this well by luck."""
-MIN_SHARE = 0.8
-"""Of the trials where the condition holds, this share must have the verdict that it explains."""
+"""How likely it may be that any of the facts tried would fit this well by luck."""
+MAX_FACTS = 2
+"""If more unrelated facts than this fit equally well, the trials cannot tell which one matters."""
+MAX_RANK_BETWEEN_CHECKS = 1
+"""One check's trials share many things by accident, so only a likely cause may set it apart."""
 
 
-def find_condition(trials: Sequence[Trial]) -> tuple[str, str] | None:
-    """Return a sentence that says when the answer is wrong, and the condition in it.
+@dataclass(frozen=True)
+class Condition:
+    """A sentence that gives counts of trials, and a name for it that does not."""
 
-    The sentence gives counts of trials and claims nothing beyond them.
-    """
+    sentence: str
+    name: str
+    is_single: bool
+    """Whether only one fact fits."""
+
+
+def find_condition(trials: Sequence[Trial]) -> Condition | None:
+    """Return what holds in exactly the wrong trials, or in exactly the right ones."""
     wrong = frozenset(index for index, trial in enumerate(trials) if not trial.right)
     right = frozenset(range(len(trials))) - wrong
     if len(wrong) < 2 or len(right) < 2:
         return None
-    statements = _statements_by_trials(trials)
+    facts = _facts_by_trials(trials)
+    if len(facts) > MAX_CHANCE * comb(len(trials), len(wrong)):
+        return None
+    is_mixed = bool({id(trials[n].check) for n in wrong} & {id(trials[n].check) for n in right})
+    verdicts = [("wrong", "right", wrong), ("right", "wrong", right)]
     # The rarer verdict is the one that needs explaining.
-    verdicts = sorted(
-        [("wrong", "right", wrong), ("right", "wrong", right)], key=lambda v: len(v[2])
-    )
-    fits = []
-    for preference, (verdict, opposite, explained) in enumerate(verdicts):
-        for where, (rank, statement) in statements.items():
-            if not explained <= where or len(explained) < MIN_SHARE * len(where):
-                continue
-            chance = comb(len(where), len(explained)) / comb(len(trials), len(explained))
-            if chance * len(statements) <= MAX_CHANCE:
-                exceptions = len(where) - len(explained)
-                share = f"{len(explained)} of the" if exceptions else "all"
-                sentence = (
-                    f"your answer was {verdict} in {share} {len(where)} trials where {statement}, "
-                    f"and {opposite} in the other {len(trials) - len(where)}"
-                )
-                fits.append((exceptions, rank, preference, sentence, f"{verdict} when {statement}"))
-    return min(fits)[3:] if fits else None
+    for verdict, opposite, where in sorted(verdicts, key=lambda verdict: len(verdict[2])):
+        fitting = _one_for_each_topic(facts.get(where, []))
+        if len(fitting) > MAX_FACTS:
+            return None
+        if fitting and (is_mixed or fitting[0].rank <= MAX_RANK_BETWEEN_CHECKS):
+            text = " and ".join(fact.text for fact in fitting)
+            sentence = (
+                f"your answer was {verdict} in all {len(where)} trials where {text}, "
+                f"and {opposite} in the other {len(trials) - len(where)}"
+            )
+            return Condition(sentence, f"{verdict} when {text}", len(fitting) == 1)
+    return None
 
 
-def _statements_by_trials(trials: Sequence[Trial]) -> dict[frozenset[int], tuple[int, str]]:
-    """Return, for each set of trials that a statement picks out, the best statement and rank."""
-    holders: dict[tuple[int, str], set[int]] = {}
+def _facts_by_trials(trials: Sequence[Trial]) -> dict[frozenset[int], list[Fact]]:
+    """Return the facts by the set of trials that they hold in."""
+    has_results = all(trial.has_one_right_result for trial in trials)
+    holders = defaultdict(set)
     for index, trial in enumerate(trials):
-        for statement, rank in facts_about(trial).items():
-            if statement:
-                holders.setdefault((rank, statement), set()).add(index)
-    best: dict[frozenset[int], tuple[int, str]] = {}
-    for ranked in sorted(holders, key=lambda ranked: ranked[0]):
-        if len(holders[ranked]) < len(trials):
-            best.setdefault(frozenset(holders[ranked]), ranked)
-    return best
+        for fact in facts_about(trial, has_results):
+            holders[fact].add(index)
+    facts = defaultdict(list)
+    for fact, where in holders.items():
+        facts[frozenset(where)].append(fact)
+    return facts
+
+
+def _one_for_each_topic(facts: Sequence[Fact]) -> list[Fact]:
+    """Return the likeliest fact of each topic, likeliest first."""
+    best: dict[str, Fact] = {}
+    for fact in sorted(facts, key=lambda fact: fact.rank):
+        best.setdefault(fact.topic, fact)
+    return list(best.values())

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from ..questions import Fault
 from ..result import Diagnosis
@@ -13,50 +14,72 @@ from .trials import RAISED, Trial
 
 STOPPING = (*RAISED, "timeout", "crash")
 """The kinds of fault that a crash diagnosis describes."""
+MAX_ERROR_LENGTH = 240
 
-_FRAME = re.compile(r"(?:(?P<label>\S.*?), )?line (?P<line>\d{1,7})(?:, in .*)?")
+_FRAME = re.compile(
+    r"^(?:(?P<label>\S.*?), )?line (?P<line>\d{1,7})(?:, in (?P<function>.*))?$"
+    rf"(?:\n(?!{SHAPES_LABEL}`) +(?P<code>.*))?",
+    re.MULTILINE,
+)
+_EXCEPTION = re.compile(r"\w+(:|$)")
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The innermost of the student's own frames in a traceback."""
+    """One of the student's own frames in a traceback."""
 
     label: str
     """The cell or file. Empty in a running notebook."""
     line: int
     code: str
-    shapes: str
+    function: str = ""
 
     @property
     def place(self) -> str:
         return f"{self.label}, line {self.line}" if self.label else f"line {self.line}"
 
 
-def last_frame(fault: Fault) -> Frame | None:
-    """Return the last frame in the fault's traceback text, if it has one."""
-    rows = fault.frames.split("\n")
-    shapes = rows.pop().strip() if rows[-1].startswith(SHAPES_LABEL) else ""
-    code = rows.pop().strip() if rows and rows[-1].startswith(" ") else ""
-    found = _FRAME.fullmatch(rows[-1]) if rows else None
-    return Frame(found["label"] or "", int(found["line"]), code, shapes) if found else None
+def answer_frames(fault: Fault, others: Collection[str] = ()) -> tuple[list[Frame], str]:
+    """Return a fault's frames, outermost first, down to the first call of one of `others`.
+
+    `others` names the functions that are no part of this answer. The one that was called, if any,
+    is returned too.
+    """
+    frames = [
+        Frame(found["label"] or "", int(found["line"]), found["code"] or "", found["function"])
+        for found in _FRAME.finditer(fault.frames)
+    ]
+    for index, frame in enumerate(frames):
+        if index and frame.function in others and frames[index - 1].function not in others:
+            return frames[:index], frame.function
+    return frames, ""
 
 
-def find_crash(trials: Sequence[Trial]) -> Diagnosis | None:
-    """Return the first fault that has a line. It quotes the fault, so pass no scored hidden one."""
-    for trial in trials:
-        if trial.fault and trial.fault.kind in STOPPING and (frame := last_frame(trial.fault)):
-            return describe_crash(trial.fault.kind, frame, trial.fault.text)
+def find_crash(trials: Sequence[Trial], others: Collection[str] = ()) -> Diagnosis | None:
+    """Return the first exception with a line. It is quoted, so pass no scored hidden trial."""
+    for fault in (trial.fault for trial in trials if trial.fault and trial.fault.kind in RAISED):
+        frames, called = answer_frames(fault, others)
+        if frames:
+            shapes = fault.frames.partition(f"\n{SHAPES_LABEL}")[2]
+            return describe_crash(fault.kind, frames[-1], fault.text, called, shapes)
     return None
 
 
-def describe_crash(kind: str, frame: Frame, error: str) -> Diagnosis:
-    """Return the diagnosis for a fault of this kind at `frame`. `error` may be empty."""
-    error = error.partition("\n")[0].strip().rstrip(".")
+def describe_crash(
+    kind: str, frame: Frame, error: str = "", called: str = "", shapes: str = ""
+) -> Diagnosis:
+    """Return the diagnosis for a fault of this kind at `frame`, or in the function it `called`."""
+    place = f"{frame.place}, in a call of `{called}`" if called else frame.place
+    error = shorten(error.partition("\n")[0], MAX_ERROR_LENGTH, placeholder=" [...]").rstrip(".")
     if kind == "timeout":
-        text, name = f"Your code was still running at {frame.place} when time ran out.", "time-out"
+        text, name = f"Time ran out while your code was at {place}.", "time-out"
     elif kind == "crash":
-        text, name = f"Python itself stopped while your code was at {frame.place}.", "crash"
+        text, name = f"Python itself stopped while your code was at {place}.", "crash"
     else:
-        text = f"Your code stops at {frame.place}, with " + (error or "an exception") + "."
-        name = re.sub(r"\([\d, ]*\)|\d+", "_", error)[:80] or "exception"
-    return Diagnosis("crash", f"{text} {frame.shapes}".strip(), frame.code, f"crash: {name}")
+        error = error or "an exception"
+        joint = ", with" if error == "an exception" or _EXCEPTION.match(error) else "."
+        text = f"Your code stops at {place}{joint} {error}."
+        name = re.sub(r"\([\d, ]*\)|\d+", "_", error)[:80]
+    if shapes:
+        text += f" {'Inside that call,' if called else 'Here'} {shapes}"
+    return Diagnosis("crash", text, frame.code, f"crash: {name}")

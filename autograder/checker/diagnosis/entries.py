@@ -14,6 +14,8 @@ MAX_CHANCE = 1e-4
 """How likely it may be that wrong entries, placed at random, would all fall in a region."""
 MIN_SHARE = 0.7
 """This share of a region's entries must be wrong, in the results that have any wrong."""
+MAX_VALUE_SHARE = 0.7
+"""A region that is chosen by value says nothing if it holds more than this share of the entries."""
 MAX_COUNTED = 300
 
 
@@ -31,6 +33,8 @@ def find_wrong_entries(name: str, parts: Sequence[Part]) -> str | None:
         pairs = [(found[text], mask) for found, mask in zip(regions, mistaken)]
         size = sum(region.sum() for region, _ in pairs)
         if size >= best_size or any((mask & ~region).any() for region, mask in pairs):
+            continue
+        if text.startswith("where") and size > MAX_VALUE_SHARE * sum(m.size for m in mistaken):
             continue
         if np.prod([_chance(region, mask) for region, mask in pairs]) <= MAX_CHANCE:
             best, best_size = f"{name} is wrong only {text}", size
@@ -53,7 +57,6 @@ def _regions(part: Part) -> dict[str, np.ndarray]:
         if array.shape == expected.shape:
             regions |= _by_value(f"`{name}`", array, {"1": np.array(1.0), **numbers})
     regions |= _by_value("the right value", expected, {})
-    regions["where the right value is not a whole number"] = expected != np.round(expected)
     return regions
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,26 +14,48 @@ from .trials import Trial
 LARGE, TINY = 100, 1e-6
 MAX_INPUTS = 10
 
-Fact = tuple[int, str, str, Any]
-"""A rank (low for a likely cause), a statement, its opposite, and whether the statement holds."""
+_SIZES, _RESULT = "sizes", "the right result"
+
+Predicate = tuple[int, str, str, Any]
+"""A rank, a statement, its opposite (or nothing), and whether the statement holds."""
 
 
-def facts_about(trial: Trial) -> dict[str, int]:
-    """Return the statements that are true of the trial, each with its rank."""
+class Fact(NamedTuple):
+    """Something that is true of a trial."""
+
+    text: str
+    rank: int
+    """Low for a likely cause of errors."""
+    topic: str
+    """Facts of one topic tend to follow from each other, so one of them is enough."""
+
+
+def facts_about(trial: Trial, with_result: bool) -> list[Fact]:
+    """Return the facts about a trial's inputs and, if asked, about its right result."""
     inputs = {f"`{name}`": value for name, value in list(trial.inputs.items())[:MAX_INPUTS]}
     arrays = {name: as_numbers(value) for name, value in inputs.items()}
     numeric = {name: array for name, array in arrays.items() if array is not None}
-    facts: list[Fact] = []
+    topics: list[tuple[str, Iterator[Predicate]]] = []
     for name, value in inputs.items():
-        facts += _argument_facts(name, value, arrays[name])
+        array = arrays[name]
+        topics.append((name, _argument_facts(name, value, array)))
+        if array is not None and array.ndim and array.size:
+            topics.append((_SIZES, _shape_facts(name, array)))
+            topics.append((f"{name} size", _magnitude_facts(name, array)))
     for (name, array), (other_name, other) in combinations(numeric.items(), 2):
-        facts += _pair_facts(name, array, other_name, other)
-    if not trial.check.judge:
-        facts += _result_facts(trial.expected)
-    return {(yes if holds else no): rank for rank, yes, no, holds in facts}
+        topics.append((_SIZES, _length_facts(name, array, other_name, other)))
+        topics.append((other_name, _pair_facts(name, array, other_name, other)))
+    if with_result:
+        topics.append((_RESULT, _result_facts(trial.expected)))
+    return [
+        Fact(yes if holds else no, rank, topic)
+        for topic, predicates in topics
+        for rank, yes, no, holds in predicates
+        if holds or no
+    ]
 
 
-def _argument_facts(name: str, value: Any, array: np.ndarray | None) -> Iterator[Fact]:
+def _argument_facts(name: str, value: Any, array: np.ndarray | None) -> Iterator[Predicate]:
     yield 0, f"{name} is None", f"{name} is not None", value is None
     if isinstance(value, bool) or (isinstance(value, str) and value.isidentifier()):
         yield 0, f"{name} is {value!r}", "", True
@@ -42,7 +64,6 @@ def _argument_facts(name: str, value: Any, array: np.ndarray | None) -> Iterator
     elif array is not None:
         yield 0, f"{name} is empty", f"{name} is not empty", array.size == 0
         if array.size:
-            yield from _shape_facts(name, array)
             yield from _value_facts(name, array, np.asarray(value).dtype.kind in "iu")
     elif isinstance(value, (list, tuple, dict, np.ndarray)):
         yield 1, f"{name} has one item", f"{name} does not have just one item", len(value) == 1
@@ -50,7 +71,7 @@ def _argument_facts(name: str, value: Any, array: np.ndarray | None) -> Iterator
             yield 1, f"{name} holds text", "", value.dtype.kind == "U"
 
 
-def _number_facts(name: str, number: float) -> Iterator[Fact]:
+def _number_facts(name: str, number: float) -> Iterator[Predicate]:
     yield 0, f"{name} is 0", f"{name} is not 0", number == 0
     yield 0, f"{name} is 1", f"{name} is not 1", number == 1
     yield 1, f"{name} is negative", f"{name} is not negative", number < 0
@@ -61,7 +82,7 @@ def _number_facts(name: str, number: float) -> Iterator[Fact]:
         yield 2, f"{name} is even", f"{name} is odd", number % 2 == 0
 
 
-def _shape_facts(name: str, array: np.ndarray) -> Iterator[Fact]:
+def _shape_facts(name: str, array: np.ndarray) -> Iterator[Predicate]:
     one, several = ("entry", "entries") if array.ndim == 1 else ("row", "rows")
     count = len(array)
     yield 0, f"{name} has one {one}", f"{name} has several {several}", count == 1
@@ -82,18 +103,22 @@ def _shape_facts(name: str, array: np.ndarray) -> Iterator[Fact]:
         yield 2, f"{name} has more columns than rows", "", columns > count
 
 
-def _value_facts(name: str, array: np.ndarray, integers: bool) -> Iterator[Fact]:
-    def holds(rank: int, what: str, where: np.ndarray) -> Fact:
-        return rank, f"{name} holds {what}", f"{name} does not hold {what}", where.any()
+def _holds(rank: int, name: str, what: str, where: np.ndarray) -> Predicate:
+    return rank, f"{name} holds {what}", f"{name} does not hold {what}", where.any()
 
+
+def _magnitude_facts(name: str, array: np.ndarray) -> Iterator[Predicate]:
     sizes = np.abs(array[np.isfinite(array)])
+    yield _holds(1, name, f"a number beyond ±{LARGE}", sizes > LARGE)
+    yield _holds(1, name, "a number very close to 0", (sizes > 0) & (sizes < TINY))
+
+
+def _value_facts(name: str, array: np.ndarray, integers: bool) -> Iterator[Predicate]:
     distinct = np.unique(array)
-    yield holds(0, "NaN", np.isnan(array))
-    yield holds(0, "an infinity", np.isinf(array))
-    yield holds(1, "a negative number", array < 0)
-    yield holds(2, "a zero", array == 0)
-    yield holds(1, f"a number beyond ±{LARGE}", sizes > LARGE)
-    yield holds(1, "a number very close to 0", (sizes > 0) & (sizes < TINY))
+    yield _holds(0, name, "NaN", np.isnan(array))
+    yield _holds(0, name, "an infinity", np.isinf(array))
+    yield _holds(1, name, "a negative number", array < 0)
+    yield _holds(2, name, "a zero", array == 0)
     yield 1, f"{name} has an integer type", f"{name} has a float type", integers
     yield 1, f"{name} is all zeros", f"{name} is not all zeros", not array.any()
     yield 1, f"{name} holds only one value", f"{name} holds different values", len(distinct) == 1
@@ -114,27 +139,37 @@ def _value_facts(name: str, array: np.ndarray, integers: bool) -> Iterator[Fact]
         yield 1, f"{name} has a constant column", f"{name} has no constant column", constant
 
 
-def _pair_facts(name: str, one: np.ndarray, other_name: str, other: np.ndarray) -> Iterator[Fact]:
-    both = f"{name} and {other_name}"
+def _length_facts(
+    name: str, one: np.ndarray, other_name: str, other: np.ndarray
+) -> Iterator[Predicate]:
     if one.ndim and other.ndim:
-        same = len(one) == len(other)
+        both, same = f"{name} and {other_name}", len(one) == len(other)
         unit = "number of rows" if one.ndim > 1 and other.ndim > 1 else "length"
         yield 0, f"{both} have the same {unit}", f"{both} do not have the same {unit}", same
         yield 3, f"{name} is longer than {other_name}", "", len(one) > len(other)
         yield 3, f"{name} is shorter than {other_name}", "", len(one) < len(other)
-    if one.ndim == other.ndim:
-        yield 1, f"{both} are equal", f"{both} differ", np.array_equal(one, other)
-    elif not (one.ndim and other.ndim):
-        if one.ndim == 0:
-            name, one, other_name, other = other_name, other, name, one
-        entry = f"entry of {name} equals {other_name}"
-        yield 2, f"an {entry}", f"no {entry}", (one == other).any()
+    elif other.ndim:
+        yield from _length_facts(other_name, other, name, one)
+    elif one.ndim:
         length = f"the length of {name}"
         yield 1, f"{other_name} is {length}", f"{other_name} is not {length}", other == len(one)
 
 
-def _result_facts(expected: Any) -> Iterator[Fact]:
-    name = "the right result"
+def _pair_facts(
+    name: str, one: np.ndarray, other_name: str, other: np.ndarray
+) -> Iterator[Predicate]:
+    if one.ndim == other.ndim:
+        both = f"{name} and {other_name}"
+        yield 1, f"{both} are equal", f"{both} differ", np.array_equal(one, other)
+    elif one.ndim == 0:
+        yield from _pair_facts(other_name, other, name, one)
+    elif other.ndim == 0:
+        entry = f"entry of {name} equals {other_name}"
+        yield 1, f"an {entry}", f"no {entry}", (one == other).any()
+
+
+def _result_facts(expected: Any) -> Iterator[Predicate]:
+    name = _RESULT
     yield 0, f"{name} is None", f"{name} is not None", expected is None
     array = as_numbers(expected)
     if array is None or isinstance(expected, bool):
@@ -144,6 +179,5 @@ def _result_facts(expected: Any) -> Iterator[Fact]:
         (0, "an infinity", np.isinf(array)),
         (1, "a negative number", array < 0),
         (2, "0", array == 0),
-        (2, "a number with a fractional part", array != np.round(array)),
     ):
         yield rank, f"{name} {yes} {what}", f"{name} {no} {what}", where.any()

@@ -48,7 +48,7 @@ def parts_by_name(trials: Sequence[Trial]) -> dict[str, list[Part]]:
     parts: dict[str, list[Part]] = {}
     unreadable = set()
     for trial in trials:
-        if trial.fault or trial.check.judge:
+        if trial.fault or not trial.has_one_right_result:
             continue
         for name, got, expected in _split(trial.value, trial.expected):
             got, expected = as_numbers(got), as_numbers(expected)

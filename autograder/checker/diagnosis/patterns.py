@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from textwrap import shorten
 
 import numpy as np
 
@@ -17,14 +18,19 @@ from .relations import describe_errors, find_relation
 from .trials import RAISED, Observe, Trial, all_right, collect_trials
 
 MIN_TRIALS_FOR_PARTS = 3
+MAX_CALL_LENGTH = 70
+
+# The ranks of patterns, from the most telling to the least.
+EXACT_RELATION, ENTRIES, CONDITION, PART, MIXED_CONDITION, DIRECTION = range(6)
 
 
 def diagnose_observations(
-    question: Question, seen: Sequence[Observation], observe: Observe
+    question: Question, seen: Sequence[Observation], observe: Observe, others: Collection[str] = ()
 ) -> list[Diagnosis]:
     """Return the diagnoses of a wrong answer to a public question, the most useful first.
 
-    `seen` follows `question.checks`. `observe` runs further checks on the same code.
+    `seen` follows `question.checks`. `observe` runs further checks on the same code. `others`
+    names the functions that answer other questions.
     """
     passed = [all_right(check, got) for check, got in zip(question.checks, seen)]
     if all(passed) or any(got.fault and got.fault.kind not in RAISED for got in seen):
@@ -33,15 +39,17 @@ def diagnose_observations(
     if mistake := named_mistake(question, seen, passed, on_spares):
         return [mistake]
     trials = collect_trials([*question.checks, *question.spares], [*seen, *on_spares], observe)
-    crash = find_crash(trials)
-    return ([crash] if crash else []) + find_patterns(trials)
+    crash = find_crash(trials, others)
+    return ([crash] if crash else []) + find_patterns(trials, only_sharp=bool(crash))
 
 
-def find_patterns(trials: Sequence[Trial]) -> list[Diagnosis]:
+def find_patterns(trials: Sequence[Trial], only_sharp: bool = False) -> list[Diagnosis]:
     """Return at most one relation and one condition, the more telling first.
 
     They hold no text that came from the student's code, and at most one rounded number.
+    `only_sharp` leaves out those that would add nothing to a line.
     """
+    trials = [trial for trial in trials if trial.inputs]
     with np.errstate(all="ignore"):
         found = sorted(
             (pattern for scope in _scopes(trials) for pattern in _patterns(*scope)),
@@ -49,8 +57,9 @@ def find_patterns(trials: Sequence[Trial]) -> list[Diagnosis]:
         )
     best: dict[str, Diagnosis] = {}
     for rank, diagnosis in found:
-        best.setdefault(diagnosis.kind, diagnosis)
-        if rank == 0:  # an exact relation leaves nothing to explain
+        if rank <= CONDITION or not only_sharp:
+            best.setdefault(diagnosis.kind, diagnosis)
+        if rank == EXACT_RELATION:  # it leaves nothing to explain
             break
     return list(best.values())
 
@@ -62,7 +71,7 @@ def _scopes(trials: Sequence[Trial]) -> Iterator[tuple[str, Sequence[Trial]]]:
         by_experiment.setdefault(trial.check.experiment, []).append(trial)
     for group in by_experiment.values():
         if not all(trial.right for trial in group):
-            call = " ".join(group[0].check.call.split())
+            call = shorten(group[0].check.call, MAX_CALL_LENGTH, placeholder=" ...")
             yield f'For "{call}": ' if len(by_experiment) > 1 else "", group
 
 
@@ -78,30 +87,37 @@ def _patterns(scope: str, trials: Sequence[Trial]) -> Iterator[tuple[int, Diagno
     def condition(opening: str, clause: str) -> Diagnosis:
         return Diagnosis("condition", sentence(f"{opening}, {clause}"), name=clause)
 
-    if len(trials) > 1 and all(t.value is None and not (t.fault or t.right) for t in trials):
-        yield 0, relation(_in_all(trials, trials), "your result is None")
-    if found := find_condition(trials):
-        yield 2, Diagnosis("condition", sentence(found[0]), name=found[1])
     failing = [trial for trial in trials if not trial.right]
+    if len(trials) > 1 and all(t.value is None and not (t.fault or t.right) for t in trials):
+        yield EXACT_RELATION, relation(_in_all(trials, trials), "your result is None")
+    if found := find_condition(trials):
+        rank = CONDITION if found.is_single else MIXED_CONDITION
+        yield rank, Diagnosis("condition", sentence(found.sentence), name=found.name)
     parts = parts_by_name(trials)
+    # A pattern in the results misleads if most failures are elsewhere, such as in exceptions.
+    compared = {id(part.trial) for of_name in parts.values() for part in of_name}
+    if 2 * sum(id(trial) in compared for trial in failing) < len(failing):
+        return
     for name, of_name in parts.items():
         wrong = [part for part in of_name if not part.right]
         if clause := find_relation(name, of_name):
-            yield 0, relation(_in_all(of_name, trials), clause)
+            yield EXACT_RELATION, relation(_in_all(of_name, trials), clause)
         if clause := find_wrong_entries(name, of_name):
-            yield 1, condition(_in_all(of_name, trials), clause)
-        if clause := describe_errors(name, of_name):
-            yield 4, relation(_in_all(wrong, failing, "failing "), clause)
+            yield ENTRIES, condition(_in_all(of_name, trials), clause)
+        if 2 * len(wrong) > len(failing) and (clause := describe_errors(name, of_name)):
+            whole = len(wrong) == len(failing)
+            opening = (
+                f"in {'all' if whole else f'{len(wrong)} of the'} {len(failing)} failing trials"
+            )
+            yield DIRECTION, relation(opening, clause)
     if clause := _only_wrong_part(parts):
-        yield 3, condition(_in_all(next(iter(parts.values())), trials), clause)
+        yield PART, condition(_in_all(next(iter(parts.values())), trials), clause)
 
 
-def _in_all(compared: Sequence[object], trials: Sequence[Trial], kind: str = "") -> str:
+def _in_all(compared: Sequence[object], trials: Sequence[Trial]) -> str:
     """Return words such as 'in all 12 trials', which claim no more than was compared."""
-    count = len(compared)
-    if count == len(trials) > 1:
-        return f"in all {count} {kind}trials"
-    return f"in {count} of the {len(trials)} {kind}trials" if len(trials) > 1 else "in this trial"
+    opening = f"in all {len(compared)} trials" if len(compared) > 1 else "in the one trial"
+    return opening if len(compared) == len(trials) else f"{opening} that could be compared"
 
 
 def _only_wrong_part(parts: dict[str, list[Part]]) -> str | None:
@@ -112,4 +128,9 @@ def _only_wrong_part(parts: dict[str, list[Part]]) -> str | None:
     if len(counts) != 1 or min(counts) < MIN_TRIALS_FOR_PARTS or not right or not wrong:
         return None
     verb = "is" if len(right) == 1 else "are"
-    return f"{' and '.join(right)} {verb} right; the errors are in {' and '.join(wrong)}"
+    return f"{listed(right)} {verb} right; the errors are in {listed(wrong)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Return 'a', 'a and b' or 'a, b and c'."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

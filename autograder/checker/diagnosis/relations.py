@@ -43,7 +43,9 @@ def find_relation(name: str, parts: Sequence[Part]) -> str | None:
                 return f"{name} {clause}"
         if all(_same_numbers(part) for part in parts):
             same_shape = all(part.same_shape for part in parts)
-            return f"{name} has the right numbers in another {'order' if same_shape else 'shape'}"
+            return (
+                f"{name} has the right numbers, in another order{'' if same_shape else ' or shape'}"
+            )
         if all(np.array_equal(part.got, wrong[0].got) for part in parts) and len(wrong) > 2:
             return f"{name} is the same, whatever the arguments"
     return None

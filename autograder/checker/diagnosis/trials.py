@@ -36,6 +36,11 @@ class Trial:
     def expected(self) -> Any:
         return self.check.expected[self.number]
 
+    @property
+    def has_one_right_result(self) -> bool:
+        """Whether `expected` is the only right result. A judge may accept others."""
+        return not (self.check.judge or self.check.asserts or self.check.choices)
+
 
 def single_trial(check: Check, number: int) -> Check:
     """Return `check` with only one of its trials."""

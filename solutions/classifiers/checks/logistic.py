@@ -114,7 +114,7 @@ LOSS = "np.logaddexp(0, -margins)"
 
 mistakes("logistic_objective", [
     ("averages", "np.sum", "np.mean", "The losses seem to be averaged. What does the formula do with them?"),
-    ("overflows", LOSS, "np.log(1 + np.exp(-margins))", "A very wrong example costs infinity, because the exponential overflows before the logarithm can undo it."),
+    ("overflows", LOSS, "np.log(1 + np.exp(-margins))", "A very wrong example costs infinity. Does a step before the logarithm overflow, or round to 0?"),
     ("clips", LOSS, "-np.log(np.clip(1 / (1 + np.exp(-margins)), 1e-15, 1))", "Very wrong examples all cost the same. Clipping a probability hides how wrong they are."),
     ("margin_sign", "-margins", "margins", "Confident right answers seem to cost the most. Look at the sign in the exponent."),
     ("zero_one_formula", LOSS, "np.logaddexp(0, y * margins) - margins", "This is the formula for labels 0 and 1. Ours are -1 and +1."),
@@ -131,7 +131,7 @@ mistakes("logistic_gradient", [
     ("no_penalty", "penalty * w ", "", "The slope of the penalty on w seems to be missing."),
     ("intercept_sign", "-np.sum", "np.sum", "The part for w is right, but the part for b has the wrong sign."),
     ("penalises_intercept", "-np.sum", "penalty * b - np.sum", "The part for b includes a penalty, but b is not penalised."),
-    ("overflows", "sigmoid(-y * (X @ w + b))", "(e := np.exp(-y * (X @ w + b))) / (1 + e)", "A very wrong example gives inf / inf. You have already written a function that avoids this."),
+    ("overflows", "sigmoid(-y * (X @ w + b))", "(e := np.exp(-y * (X @ w + b))) / (1 + e)", "A very wrong example gives NaN, as inf / inf does. You have already written a function that avoids this."),
 ])  # fmt: skip
 
 

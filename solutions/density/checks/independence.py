@@ -117,7 +117,7 @@ mistakes(
     ("last_value", "in given]", "in given[-1:]]", "Only the last value of c seems to count. Does the loop overwrite its result?"),
     ("best_value", "np.max", "np.min", "This is the smallest gap over the values of c. Independence has to hold for all of them."),
     ("averages", "np.max", "np.mean", "This averages over the values of c. The gap is about the worst one."),
-    ("impossible_value", " if layer.any()", "", "An impossible value of c leads to 0/0. What should happen to such a value?"),
+    ("impossible_value", " if layer.any()", "", "An impossible value of c spoils the result. What should happen to such a value?"),
     ("skips_empty_cells", "layer.any()", "layer.all()", "A value of c is skipped because one of its cells is 0. That does not make the value impossible."),
     ("skips_rare_values", "layer.any()", "layer.sum() > 1e-9", "A very rare value of c is skipped as if it were impossible."),
     ("stops_at_impossible", "in layers if layer.any()", "in layers[: [*layers.any(axis=(1, 2)), False].index(False)]", "The values of c that come after an impossible one are never looked at."),

@@ -118,7 +118,7 @@ def condition_impossible(rng):
     return [with_event(rng, *case, size) for case in cases for size in (0, 1e-18)]
 
 
-NO_ERROR = "The formula gives 0/0 here, and NumPy only warns about that. What should happen?"
+NO_ERROR = "No ValueError is raised when the formula's denominator is 0. What should happen then?"
 RARE = "A very rare event is refused as if it were impossible. Which probability alone means impossible?"
 
 mistakes(

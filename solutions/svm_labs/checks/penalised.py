@@ -49,7 +49,7 @@ def losses_corner(rng):
 
 
 mistakes("margin_loss", [
-    ("overflows", "np.logaddexp(0, -margins)", "np.log(1 + np.exp(-margins))", "Ordinary margins are right, but exp overflows on very negative ones."),
+    ("overflows", "np.logaddexp(0, -margins)", "np.log(1 + np.exp(-margins))", "Ordinary margins are right, but a very negative one costs infinity. Does a step before the logarithm overflow, or round to 0?"),
     ("base_two", "np.logaddexp(0, -margins)", "np.logaddexp(0, -margins) / np.log(2)", "The logistic loss seems to use logarithms to base 2."),
     ("mirrored", "(0, -margins)", "(0, margins)", "Your logistic loss grows with the margin. Which examples should be dear?"),
     ("slope_mirrored", "(0, margins)", "(0, -margins)", "Under your logistic slope the safest examples pull hardest. Look at the exponent."),
