@@ -12,7 +12,12 @@ from collections.abc import Sequence
 from autograder.checker.diagnosis import named_mistake
 from autograder.checker.diagnosis.crashes import STOPPING, find_crash
 from autograder.checker.diagnosis.patterns import find_patterns
-from autograder.checker.diagnosis.trials import Trial, collect_trials, single_trial
+from autograder.checker.diagnosis.trials import (
+    Trial,
+    collect_trials,
+    is_out_of_memory,
+    single_trial,
+)
 from autograder.checker.judge import judge
 from autograder.checker.questions import Fault, Observation
 from autograder.checker.result import Diagnosis, Status
@@ -30,20 +35,27 @@ def explain_answer(answer: WrongAnswer, may_search: bool) -> list[Diagnosis]:
     statuses = {check.status for check in answer.result.checks if not check.passed}
     may_search = may_search and statuses <= EXPLAINED
     if Status.TIMEOUT in statuses and not answer.given:
-        found = _explain_timeout(answer, may_search)
+        found = _explain_from_scores(answer, may_search)
+    elif _always_runs_out_of_memory(answer) and not answer.given:
+        found = _explain_from_scores(answer, may_search=False)
     else:
         found = _explain_by_running(answer, may_search)
     return [_noting_helpers(answer, diagnosis) for diagnosis in found if diagnosis]
 
 
-def _explain_timeout(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | None]:
-    """Explain from the scored run, since waiting for the time limit again would say no more."""
+def _always_runs_out_of_memory(answer: WrongAnswer) -> bool:
+    failures = [check.failure for check in answer.result.checks]
+    return all(failure and is_out_of_memory(failure.problem) for failure in failures)
+
+
+def _explain_from_scores(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | None]:
+    """Explain from the scored run, since reaching a limit again would be slow and say no more."""
     if answer.result.mistake:
         return [answer.result.mistake]
     failing = [
-        Trial(check, failure.trial, False, fault=Fault(result.status.value, "", failure.where))
+        Trial(check, f.trial, False, fault=Fault(result.status.value, f.problem, f.where))
         for check, result in zip(answer.question.checks, answer.result.checks)
-        if (failure := result.failure) and not result.passed
+        if (f := result.failure) and not result.passed
     ]
     crash = crash_from_source(answer, failing)
     return [crash, find_line(answer, next(loadings(answer)), failing) if may_search else None]
@@ -76,7 +88,9 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
     crash = crash or crash_from_source(answer, [*scored, *spare])
     line = find_line(answer, loading, [t for t in trials if not t.right]) if may_search else None
     unused = unused_arguments(answer)
-    found = [crash, line, unused, *find_patterns(trials, only_sharp=bool(crash or line or unused))]
+    # The student's own `raise` works as written, so the line that leads to it says more.
+    found = [line, crash] if crash and crash.code.startswith("raise ") else [crash, line]
+    found += [unused, *find_patterns(trials, only_sharp=bool(crash or line or unused))]
     if only_hidden_fail or not any(found):
         found.append(_example(answer, spare) or _example(answer, public))
     return found

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from autograder.diagnosing.expression_edits import COMMON_WRAPPERS, RARE_WRAPPERS, rewrites
 from autograder.diagnosing.sites import Edit, Site, fill, located, replace, variable_name
 from autograder.diagnosing.statement_edits import statement_edits
+from autograder.loading.mutations import with_fields
 
 _WITH_A_VARIABLE = ("_0 * _1", "_0 / _1", "_0 + _1", "_0 - _1")
 _AS_AN_INDEX = ("_1[_0]",)
@@ -32,6 +33,9 @@ def candidate_edits(sites: Sequence[Site], numpy: str) -> Iterator[Edit]:
         yield from _other_variables(site, expressions)
     for site in values:
         yield from _combinations(site, site.scope.unused, (*_WITH_A_VARIABLE, "_0 ** _1"))
+        if isinstance(call := site.node, ast.Call):  # an argument that is not passed on
+            for name in site.scope.unused:
+                yield replace(site, with_fields(call, args=[*call.args, fill(name)]))
         if site.slot.field == "test" and variable_name(site.node):
             yield replace(site, fill("_0 is not None", site.node))
         if site.slot.field == "value" and isinstance(site.slot.parent, (ast.Return, ast.Assign)):

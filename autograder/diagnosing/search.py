@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from autograder.checker.diagnosis.trials import Trial, all_right, single_trial
+from autograder.checker.diagnosis.trials import Trial, all_right, is_out_of_memory, single_trial
 from autograder.checker.questions import Check, Observation
 from autograder.checker.result import Diagnosis, Status
 from autograder.checker.values import pack
@@ -37,7 +37,8 @@ LIBRARY_FACTOR = 5
 STEPS_PER_PROBE = 30_000
 STEPS_PER_CHECK = 400_000
 # Clocks, for the work that steps do not count. Ordinary answers never reach them.
-TRIAL_SECONDS, SEARCH_SECONDS, MAX_STOPS = 0.5, 15.0, 3
+TRIAL_SECONDS, SLOW_CALL_SECONDS, MAX_STOPS = 0.5, 1.5, 3
+WALL_SECONDS = 30.0
 MAX_SITES = 3000
 MAX_REMEMBERED = 10_000
 
@@ -47,6 +48,8 @@ _searches: WeakKeyDictionary[KeyGrader, dict[str, int | None]] = WeakKeyDictiona
 
 def find_line(answer: WrongAnswer, loading: Loading, failing: Sequence[Trial]) -> Diagnosis | None:
     """Return the line on which a small edit makes the answer pass, if the search finds one."""
+    # Nearly every edit would fill the memory again, which is slow.
+    failing = [t for t in failing if not (t.fault and is_out_of_memory(t.fault.text))]
     code = EditableCode(answer, loading)
     if not failing or not 0 < len(code.sites) <= MAX_SITES:
         return None
@@ -128,10 +131,10 @@ class LineSearch:
         probes = sorted(self._probes(), key=lambda pair: pair[1])
         if not probes:
             return None
-        deadline = time.monotonic() + SEARCH_SECONDS
+        deadline = time.monotonic() + WALL_SECONDS
         edits = enumerate(candidate_edits(self.code.sites, self.code.numpy))
         for number, edit in itertools.islice(edits, start, None):
-            if self._budget <= 0 or self._stops >= MAX_STOPS or time.monotonic() > deadline:
+            if self._is_used_up() or time.monotonic() > deadline:
                 break
             if edit.site.definition != self._edited:
                 self._run(self._steps_left_check, 0)  # puts the last edit's definition back
@@ -140,6 +143,10 @@ class LineSearch:
                 if self._passes_probes(probes) and self._passes_checks() and self._is_confirmed():
                     return number
         return None
+
+    def _is_used_up(self) -> bool:
+        is_slow = self._observer.seconds_spent(self.answer.question) > SLOW_CALL_SECONDS
+        return is_slow or self._budget <= 0 or self._stops >= MAX_STOPS
 
     def _probes(self) -> Iterator[tuple[Check, int]]:
         """Yield a few small trials that the unedited code fails alone, each with its steps."""

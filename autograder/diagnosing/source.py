@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from autograder.checker.diagnosis.crashes import STOPPING, Frame, answer_frames, describe_crash
 from autograder.checker.diagnosis.patterns import listed
-from autograder.checker.diagnosis.trials import Trial
+from autograder.checker.diagnosis.trials import Trial, is_out_of_memory
 from autograder.checker.display import printable
 from autograder.checker.result import Diagnosis, Status
 from autograder.diagnosing.runner import WrongAnswer
@@ -37,7 +37,9 @@ def crash_from_source(answer: WrongAnswer, trials: Sequence[Trial]) -> Diagnosis
             text = f"Time ran out while your code was in the loop at {loop.place}."
             return Diagnosis("crash", text, loop.code, "crash: time-out")
         known = (word for word in re.findall(r"\w+", fault.text) if word in _KNOWN_EXCEPTIONS)
-        return describe_crash(fault.kind, frames[-1], next(known, ""), called)
+        # For want of memory, the diagnosis has fixed words and quotes nothing.
+        error = fault.text if is_out_of_memory(fault.text) else next(known, "")
+        return describe_crash(fault.kind, frames[-1], error, called)
     return None
 
 

@@ -93,6 +93,10 @@ class Observer:
                 seen += self._observe_together(session, tasks[len(seen) :])
         return seen
 
+    def seconds_spent(self, question: Question) -> float:
+        """Return the time charged to a question so far. Very short calls are not charged."""
+        return self._spent[question.id]
+
     def _reason_not_to_run(self, task: Task) -> Fault | None:
         if time.monotonic() > self.sandbox.deadline:
             return OUT_OF_TIME

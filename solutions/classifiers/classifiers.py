@@ -601,7 +601,8 @@ def logistic_gradient(w, b, X, y, penalty):
 #
 # On our checks, 1,000 such steps are enough; Newton's method, if you know it, needs fewer than ten.
 # The checks have at most 30 examples and 4 features, both labels, and penalties from 0 to 50. The
-# penalty is 0 only where the classes overlap, so a minimum always exists.
+# penalty is 0 only where the classes overlap, so a minimum always exists. If yours falls
+# short, print $J$ as you go. It should fall at every step, and no longer be falling when you stop.
 #
 # If the only feature is always 0 and three of four labels are +1, the best model is $w = 0$ with $b$
 # the log-odds of $\frac34$, which is $\log 3 = 1.099$.

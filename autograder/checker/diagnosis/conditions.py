@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
 
-from .features import Fact, facts_about
+from .features import SIZES, Fact, facts_about
+from .parts import as_numbers
 from .trials import Trial
 
 MAX_CHANCE = 0.02
@@ -16,6 +17,8 @@ MAX_FACTS = 2
 """If more unrelated facts than this fit equally well, the trials cannot tell which one matters."""
 MAX_RANK_BETWEEN_CHECKS = 1
 """One check's trials share many things by accident, so only a likely cause may set it apart."""
+UNLIKELY_RANK, MIN_SHAPES = 2, 3
+"""An unlikely fact about sizes, such as an even length, must hold for this many shapes."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,8 @@ class Condition:
 
     sentence: str
     name: str
-    is_single: bool
-    """Whether only one fact fits."""
+    is_sharp: bool
+    """Whether only one fact fits, and it is not among the least likely."""
 
 
 def find_condition(trials: Sequence[Trial]) -> Condition | None:
@@ -41,7 +44,14 @@ def find_condition(trials: Sequence[Trial]) -> Condition | None:
     verdicts = [("wrong", "right", wrong), ("right", "wrong", right)]
     # The rarer verdict is the one that needs explaining.
     for verdict, opposite, where in sorted(verdicts, key=lambda verdict: len(verdict[2])):
-        fitting = _one_for_each_topic(facts.get(where, []))
+        varied = len({_shapes(trials[n]) for n in where}) >= MIN_SHAPES
+        fitting = _one_for_each_topic(
+            [
+                f
+                for f in facts.get(where, [])
+                if varied or f.topic != SIZES or f.rank < UNLIKELY_RANK
+            ]
+        )
         if len(fitting) > MAX_FACTS:
             return None
         if fitting and (is_mixed or fitting[0].rank <= MAX_RANK_BETWEEN_CHECKS):
@@ -50,8 +60,13 @@ def find_condition(trials: Sequence[Trial]) -> Condition | None:
                 f"your answer was {verdict} in all {len(where)} trials where {text}, "
                 f"and {opposite} in the other {len(trials) - len(where)}"
             )
-            return Condition(sentence, f"{verdict} when {text}", len(fitting) == 1)
+            is_sharp = len(fitting) == 1 and fitting[0].rank <= UNLIKELY_RANK
+            return Condition(sentence, f"{verdict} when {text}", is_sharp)
     return None
+
+
+def _shapes(trial: Trial) -> tuple[tuple[int, ...], ...]:
+    return tuple(a.shape for a in map(as_numbers, trial.inputs.values()) if a is not None)
 
 
 def _facts_by_trials(trials: Sequence[Trial]) -> dict[frozenset[int], list[Fact]]:

@@ -10,7 +10,7 @@ from textwrap import shorten
 from ..questions import Fault
 from ..result import Diagnosis
 from ..shapes import SHAPES_LABEL
-from .trials import RAISED, Trial
+from .trials import RAISED, Trial, is_out_of_memory
 
 STOPPING = (*RAISED, "timeout", "crash")
 """The kinds of fault that a crash diagnosis describes."""
@@ -70,13 +70,15 @@ def describe_crash(
 ) -> Diagnosis:
     """Return the diagnosis for a fault of this kind at `frame`, or in the function it `called`."""
     place = f"{frame.place}, in a call of `{called}`" if called else frame.place
-    error = shorten(error.partition("\n")[0], MAX_ERROR_LENGTH, placeholder=" [...]").rstrip(".")
     if kind == "timeout":
         text, name = f"Time ran out while your code was at {place}.", "time-out"
     elif kind == "crash":
         text, name = f"Python itself stopped while your code was at {place}.", "crash"
+    elif is_out_of_memory(error):
+        text, name = f"Your code runs out of memory at {place}.", "out of memory"
     else:
-        error = error or "an exception"
+        error = shorten(error.partition("\n")[0], MAX_ERROR_LENGTH, placeholder=" [...]")
+        error = error.rstrip(".") or "an exception"
         joint = ", with" if error == "an exception" or _EXCEPTION.match(error) else "."
         text = f"Your code stops at {place}{joint} {error}."
         name = re.sub(r"\([\d, ]*\)|\d+", "_", error)[:80]

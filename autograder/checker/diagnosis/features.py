@@ -14,7 +14,7 @@ from .trials import Trial
 LARGE, TINY = 100, 1e-6
 MAX_INPUTS = 10
 
-_SIZES, _RESULT = "sizes", "the right result"
+SIZES, _RESULT = "sizes", "the right result"
 
 Predicate = tuple[int, str, str, Any]
 """A rank, a statement, its opposite (or nothing), and whether the statement holds."""
@@ -40,10 +40,10 @@ def facts_about(trial: Trial, with_result: bool) -> list[Fact]:
         array = arrays[name]
         topics.append((name, _argument_facts(name, value, array)))
         if array is not None and array.ndim and array.size:
-            topics.append((_SIZES, _shape_facts(name, array)))
+            topics.append((SIZES, _shape_facts(name, array)))
             topics.append((f"{name} size", _magnitude_facts(name, array)))
     for (name, array), (other_name, other) in combinations(numeric.items(), 2):
-        topics.append((_SIZES, _length_facts(name, array, other_name, other)))
+        topics.append((SIZES, _length_facts(name, array, other_name, other)))
         topics.append((other_name, _pair_facts(name, array, other_name, other)))
     if with_result:
         topics.append((_RESULT, _result_facts(trial.expected)))

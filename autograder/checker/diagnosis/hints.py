@@ -15,15 +15,16 @@ def keep_fitting_hints(
     """Return `results` without the hints that would mislead.
 
     A hint is about its own check's edge case, so it fits only an answer that passes the ordinary
-    checks: those without a hint. Hidden checks have no say in a public check's hint. A check
-    without inputs, such as an imported test, is about one value and always keeps its hint.
+    checks: those without a hint. If all have hints, the first is the ordinary one. Hidden
+    checks have no say in a public check's hint. A check without inputs, such as an imported test,
+    is about one value and always keeps its hint.
     """
-    ordinary_failures = [
-        check for check, result in zip(checks, results) if not check.hint and not result.passed
-    ]
+    pairs = list(zip(checks, results))
+    ordinary = [(check, result) for check, result in pairs if not check.hint] or pairs[:1]
+    failures = [check for check, result in ordinary if not result.passed]
     kept = []
-    for check, result in zip(checks, results):
-        misleads = any(check.hidden or not failure.hidden for failure in ordinary_failures)
+    for check, result in pairs:
+        misleads = any(f.hint != check.hint and (check.hidden or not f.hidden) for f in failures)
         withheld = result.hint and misleads and any(check.inputs)
         kept.append(dataclasses.replace(result, hint="") if withheld else result)
     return kept

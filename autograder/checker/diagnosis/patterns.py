@@ -91,7 +91,7 @@ def _patterns(scope: str, trials: Sequence[Trial]) -> Iterator[tuple[int, Diagno
     if len(trials) > 1 and all(t.value is None and not (t.fault or t.right) for t in trials):
         yield EXACT_RELATION, relation(_in_all(trials, trials), "your result is None")
     if found := find_condition(trials):
-        rank = CONDITION if found.is_single else MIXED_CONDITION
+        rank = CONDITION if found.is_sharp else MIXED_CONDITION
         yield rank, Diagnosis("condition", sentence(found.sentence), name=found.name)
     parts = parts_by_name(trials)
     # A pattern in the results misleads if most failures are elsewhere, such as in exceptions.

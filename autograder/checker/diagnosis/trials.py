@@ -94,5 +94,10 @@ def _trials_in(check: Check, seen: Observation, first: int = 0, count: int = 0) 
     return trials
 
 
+def is_out_of_memory(error: str) -> bool:
+    """Return whether a fault's text says that the code went past the limit on memory."""
+    return "more memory than the limit" in error
+
+
 def _is_exhaustion(fault: Fault) -> bool:
-    return "memory" in fault.text.lower() or "RecursionError" in fault.text
+    return is_out_of_memory(fault.text) or "RecursionError" in fault.text

@@ -179,9 +179,6 @@ def problem(rng, reference, n, d, penalty, gap=0.6, scale=1.0):
 
 # The judge alone decides. These tolerances let a roughly converged mistake be recognised.
 FITTING = dict(judge=near_the_minimum, expect=optimum, rtol=0.01, atol=0.01)
-FITTING["hint"] = (
-    "Print J as you go. It should fall at every step, and no longer be falling when you stop."
-)
 
 
 @check("fit_logistic", public=True, **FITTING)

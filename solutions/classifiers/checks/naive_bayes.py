@@ -88,7 +88,7 @@ mistakes("category_table", [
     ("always_one", "    return (", "    alpha = 1\n    return (", "The smoothing is always 1, whatever alpha is."),
     ("joint", "counts.sum(axis=1, keepdims=True)", "len(y)", "This divides by all the examples. Each row is conditional on its own class."),
     ("drops_columns", "minlength=levels", "minlength=values.max() + 1", "The table stops at the largest value seen. A query may bring a larger one."),
-    ("repeats_count_once", "values[y == label]", "np.unique(values[y == label])", "Repeats count only once. With an array of indices, `+= 1` touches each cell just once."),
+    ("repeats_count_once", "values[y == label]", "np.unique(values[y == label])", "Repeats count only once. What does your code do to a cell that is named twice?"),
 ])  # fmt: skip
 
 
@@ -196,7 +196,7 @@ def posteriors_extreme(rng):
 SHIFT = "np.max(log_joint, axis=1, keepdims=True)"
 
 mistakes("class_posteriors", [
-    ("no_shift", SHIFT, "0", "Ordinary rows are right, but extreme ones give 0/0 or inf/inf. Shift before you leave log space."),
+    ("no_shift", SHIFT, "0", "Ordinary rows are right, but extreme ones give 0/0 or inf/inf. What does exp make of -1000, or of 1000?"),
     ("one_shift", SHIFT, "log_joint.max()", "One shift serves the whole array here. What happens to a row far below the others?"),
     ("shifts_by_least", "np.max", "np.min", "This shift overflows when the entries of a row are far apart. Which entry matters most?"),
     ("not_normalised", " / np.sum(weights, axis=1, keepdims=True)", "", "The rows do not sum to 1. Where is the denominator?"),

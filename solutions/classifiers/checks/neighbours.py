@@ -79,7 +79,9 @@ def declare_neighbour_checks(id, complete, examples, **judging):
     @check(id, weight=2, **judging)
     def many_points(rng):
         """Features on different scales, and several values of k"""
-        return [complete(rng, cloud(rng, 36, 30, d, k)) for d, k in ((3, 1), (2, 3), (5, 6), (4, 9))]  # fmt: skip
+        cases = [cloud(rng, 36, 30, d, k) for d, k in ((3, 1), (2, 3), (5, 6), (4, 9))]
+        # On some processors NumPy partitions a short row by sorting it, which hides a wrong pivot.
+        return [complete(rng, case) for case in (*cases, cloud(rng, 600, 3, 2, 7))]
 
     @check(id, **judging)
     def equal_distances(rng):

@@ -162,7 +162,7 @@ PRODUCT = "smoothed = np.prod([counts.sum(axis=tuple(k for k in range(X.shape[1]
 
 mistakes(
     "joint_density",
-    ("repeats_count_once", "np.add.at(counts, tuple(X.T), 1)", "counts[tuple(X.T)] += 1", "Repeated records count only once. With an array as the index, += touches each cell once, however often it is named."),
+    ("repeats_count_once", "np.add.at(counts, tuple(X.T), 1)", "counts[tuple(X.T)] += 1", "Repeated records count only once. What does your code do to a cell that is named twice?"),
     ("multiplies_marginals", "smoothed = counts", PRODUCT, "This table is the product of the marginals, as if the variables were independent. What should be counted?"),
     ("scales_rows", TOTAL, "smoothed.sum(-1, keepdims=True)", "Each row of the table sums to 1. It is the whole table that should."),
     ("divides_by_cells", TOTAL, "smoothed.size", "The counts are divided by the number of cells. What do they add up to?"),

@@ -88,7 +88,7 @@ for name, old, new, hint in [
         "array_maximum",
         "np.maximum(0, 1 - y * scores)",
         "np.max(1 - y * scores, 0)",
-        "This is the largest single loss. np.max reduces an array, and reads a 0 as the axis.",
+        "This is the largest single loss. What does your maximum compare with what?",
     ),
     (
         "not_summed",

@@ -34,7 +34,7 @@ def scaling_edges(rng):
 
 
 mistakes("scale_like", [
-    ("divides_by_n", ", ddof=1", "", "Close, but this deviation divides by n. Look up the ddof argument of np.std."),
+    ("divides_by_n", ", ddof=1", "", "Close, but this deviation divides by n. What does the handout's divide by?"),
     ("own_figures", "X_train.mean", "X.mean", "X_train.std", "X.std", "X seems to be scaled with its own mean and deviation. Then the same point would land elsewhere in another batch."),
     ("variance", ".std(", ".var(", "This divides by the variance."),
     ("one_mean", "mean(axis=0)", "mean()", "std(axis=0, ", "std(", "One mean and one deviation seem to serve the whole table. Each column needs its own."),
