@@ -18,7 +18,7 @@ MAX_FACTS = 2
 MAX_RANK_BETWEEN_CHECKS = 1
 """One check's trials share many things by accident, so only a likely cause may set it apart."""
 UNLIKELY_RANK, MIN_SHAPES = 2, 3
-"""An unlikely fact about sizes, such as an even length, must hold for this many shapes."""
+"""An unlikely fact about sizes, such as an even length, needs this many shapes on each side."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ def find_condition(trials: Sequence[Trial]) -> Condition | None:
     if len(facts) > MAX_CHANCE * comb(len(trials), len(wrong)):
         return None
     is_mixed = bool({id(trials[n].check) for n in wrong} & {id(trials[n].check) for n in right})
+    varied = all(len({_shapes(trials[n]) for n in side}) >= MIN_SHAPES for side in (wrong, right))
     verdicts = [("wrong", "right", wrong), ("right", "wrong", right)]
     # The rarer verdict is the one that needs explaining.
     for verdict, opposite, where in sorted(verdicts, key=lambda verdict: len(verdict[2])):
-        varied = len({_shapes(trials[n]) for n in where}) >= MIN_SHAPES
         fitting = _one_for_each_topic(
             [
                 f
