@@ -105,6 +105,8 @@ def test_the_solved_handouts_have_exactly_the_model_answers():
         (lab(f"{LABEL} So.", prompt=WHY.replace("whole", "natural")), ["So."]),
         (lab(BLANK, f"{WHY}\nSo."), [f"{WHY}\nSo."]),
         ([*lab(), f"{LABEL} Two divides it."], ["Two divides it."]),
+        (lab(f"{LABEL} <!-- Two divides it. -->"), ["<!-- Two divides it. -->"]),
+        ([WHY, BLANK, f"Two divides it.\n\n{DRAW}", code(STUB)], ["Two divides it."]),
     ],
 )  # fmt: skip
 def test_an_answer_is_found_around_its_label(cells, expected):
@@ -125,6 +127,20 @@ def test_a_deleted_answer_is_reported():
     assert texts(work) == [] and "No answer was found in lab.ipynb" in work.flags[0]
     bare = find(SOLVED)
     assert (len(bare.notes), bare.flags) == (2, [])
+
+
+def test_text_under_no_question_is_pointed_out_if_an_answer_is_blank():
+    stray = "It is even because it is two times a whole number."
+    work = find([*lab(BLANK), stray])
+    assert f"under no question in cell 10 of lab.ipynb: '{stray}'" in work.flags[0]
+    assert work.notes == work.flags
+    assert not find(["Name: Student A", *lab(BLANK)]).flags
+    assert not find([stray, *lab(f"{LABEL} So.", plot="# Answer (plot):\nxs = 1")]).flags
+
+
+def test_a_string_in_a_plain_script():
+    work = find(f'{SOLVED}\n\n# Answer (why):\n"""Two divides it."""\nprint(double(2))\n')
+    assert texts(work) == ["Two divides it."]
 
 
 def test_comments_in_a_plain_script():
@@ -151,6 +167,14 @@ def test_other_files_that_may_hold_the_answer_are_named():
         f"![a](data:image/png;base64,{PNG64})",
         f'<img width=300 src="data:image/png;base64,{PNG64}">',
         f"![a][1]\n\n[1]: <data:image/png;base64,{PNG64}>",
+        f"![a](data:application/octet-stream;base64,{PNG64})",
+        f"![a](data:image/png;charset=utf-8;base64,{PNG64.replace('/', '%2F')})",
+        f"![a](data:image/png;base64,{PNG64[:40]}\n{PNG64[40:]})",
+        "![fig]\n\n[fig]: fig.png",
+        "![fig][]\n\n[fig]: fig.png",
+        "![a](fig.png 'Title')",
+        "![a](fig.png =200x)",
+        "![a](fig.png?raw=true)",
         "![a](fig.png)",
         '![a](./plots/My%20Fig.PNG "Title")',
         r"![a](C:\Users\student-a\fig.png)",
@@ -167,6 +191,11 @@ def test_pictures_are_shown(link):
     (cell,) = work.answers["why"].cells
     assert (cell.images, work.flags) == ([("image/png", PNG64)], [])
     assert cell.text.startswith("See (picture 1") and PNG64 not in cell.text
+
+
+def test_prices_do_not_hide_a_picture_as_maths():
+    work = find(lab(f"{LABEL} From $5 ![a](fig.png) to $6."), {"fig.png": PNG})
+    assert texts(work) == ["From $5 (picture 1: a) to $6."]
 
 
 def test_a_large_photo_is_scaled_down():
@@ -204,7 +233,9 @@ def test_what_cannot_be_shown_is_named(text, cause):
 
 
 def test_code_maths_and_web_links_are_left_as_they_are():
-    text = "`f[i](a.py)`, $E[x](a.bc)$, A[i][j] and [the notes](https://example.org/notes.pdf)"
+    text = (
+        "`f[i](a.py)`, $E[x](a.bc)$, A[i][j], n![k] and [the notes](https://example.org/notes.pdf)"
+    )
     work = find(lab(f"{LABEL} {text}"))
     assert (texts(work), work.flags) == ([text], [])
 

@@ -107,6 +107,14 @@ def _why_blank(
             f"No answer was found in {graded.name}, which has no line 'Answer ({question}):'. "
             "Put that line back above the answer."
         )
+    for document, place in places:
+        for cell in place.stray_cells[:2]:
+            where = f"{cell.label} of {document.name}".removeprefix(" of ")
+            problems.append(
+                f"The answer is blank, but there is text under no question in {where}: "
+                f"'{' '.join(cell.source.split())[:120]}'. If that is the answer, it belongs "
+                f"under 'Answer ({question}):'."
+            )
     if write_ups:
         problems.append(
             f"{graded.name} has no answer. If it is in {listing(write_ups)}, the marker has to "

@@ -19,11 +19,18 @@ MAX_CELLS, MAX_PICTURES, MAX_TEXT = 30, 12, 20_000
 _TARGET = (
     r"""\( {0,9}(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?:[^()\n"]|\([^()\n]*\))*))(?:"[^"\n]*")?\)"""
 )
-_DATA_URI = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=]*)")
+_BASE64 = r"[A-Za-z0-9+/=%]"
+# Some editors wrap the data over several lines, or escape it as in an address.
+_DATA_URI = re.compile(
+    rf"""data:[\w./+;=-]{{1,60}};base64,({_BASE64}*(?:\n[\w+/=%\n]+(?=[)"'>]))?)"""
+)
+_AFTER_FILE_NAME = re.compile(r"( '[^']*'| =\d*x\d*|\?\w+=\w+)$")
+"""A title, a size or a query, as in fig.png?raw=true."""
 # Code comes first so that it is passed over: `f[i](x)` is not a link.
 _PICTURE_OR_LINK = re.compile(
-    r"(?P<code>(?s:```.{0,5000}?```|\$\$.{0,2000}?\$\$)|`[^`\n]{1,500}`|\$[^$\n]{1,500}\$)"
-    rf"|(?P<bang>!?)\[(?P<caption>[^\[\]]{{0,500}})\](?:{_TARGET}|\[(?P<reference>[^\[\]]{{1,99}})\])"
+    r"(?P<code>(?s:```.{0,5000}?```|\$\$.{0,2000}?\$\$)|`[^`\n]{1,500}`|\$[^$\n]{1,500}\$(?!\d))"
+    rf"|(?P<bang>!?)\[(?P<caption>[^\[\]]{{0,500}})\]"
+    rf"(?:{_TARGET}|\[(?P<reference>[^\[\]]{{0,99}})\])?"
     r"""|(?i:<img\b[^<>]{0,500}?\bsrc\s*=\s*(?P<source>"[^"<>]*"|'[^'<>]*'|[^\s<>]+)[^<>]{0,500}>)"""
 )
 _REFERENCE = re.compile(r"(?m)^ {0,3}\[([^\[\]]{1,99})\]:[ \t]*<?([^\s<>]+)")
@@ -92,7 +99,7 @@ class _ContentReader:
             embedded[f"attachment:{name}"] = _joined(first)
 
         def set_aside(uri: re.Match[str]) -> str:
-            embedded[name := f"attachment:pasted-{len(embedded) + 1}"] = uri[1]
+            embedded[name := f"attachment:pasted-{len(embedded) + 1}"] = unquote(uri[1])
             return name
 
         text = self._cut(_DATA_URI.sub(set_aside, cell.source))
@@ -101,10 +108,14 @@ class _ContentReader:
 
         def replace(found: re.Match[str]) -> str:
             target = found["angled"] or found["bare"] or (found["source"] or "").strip("\"'")
-            target = target or references.get((found["reference"] or "").casefold(), "")
-            target = unquote(target.strip())
+            # ![fig] and ![fig][] name their reference by their caption.
+            reference = found["reference"] or (found["bang"] and found["caption"]) or ""
+            target = unquote((target or references.get(reference.casefold(), "")).strip())
+            if not _WEB_ADDRESS.match(target):
+                target = _AFTER_FILE_NAME.sub("", target)
+            is_picture = found["source"] or (found["bang"] and (target or found[0][-1] == ")"))
             links_to_file = _FILE_NAME.fullmatch(target) and not _WEB_ADDRESS.match(target)
-            if not (found["bang"] or found["source"] or links_to_file):
+            if not (is_picture or links_to_file):
                 return found[0]
             unused.discard(target)
             shown = self._linked_picture(target, embedded)

@@ -10,14 +10,14 @@ from functools import lru_cache
 from autograder.course.key import HandoutCell
 from autograder.intake.notebook import Cell
 
-_COMMENT = re.compile(r"<!--[^<>]*-->")
+_OTTER_COMMENT = re.compile(r"<!--[A-Z ]*-->")
 _DEFINITION = re.compile(r"(?:def|class) \w+")
 _OPENING_LENGTH = 60
 
 
 def plain_lines(source: str) -> list[str]:
-    """Return the lines that are not blank, without HTML comments or extra spaces."""
-    lines = (" ".join(line.split()) for line in _COMMENT.sub("", source).split("\n"))
+    """Return the lines that are not blank, without otter's markers or extra spaces."""
+    lines = (" ".join(line.split()) for line in _OTTER_COMMENT.sub("", source).split("\n"))
     return [line for line in lines if line]
 
 

@@ -22,6 +22,8 @@ _PLACEHOLDERS = re.compile(
     r"|[_*]?(?:Type|Write) your answer here, replacing this text\.[_*]?"
 )
 _CODE_STUBS = {"# YOUR CODE HERE", "raise NotImplementedError()", "..."}
+_TRIPLE_QUOTED = re.compile(r"(?s)\s*r?(\"{3}|'{3})(.*?)\1")
+_FEWEST_STRAY_WORDS = 8  # fewer are a name, a date or a heading
 _OTTER_MARKER = re.compile(r"<!-- ?(BEGIN|END) QUESTION ?-->")
 # Cells that we or otter add to a master, so that Key.cells does not list them.
 _OPENING_CELLS = ("## How to work", "# Initialize Otter")
@@ -33,6 +35,8 @@ class LocatedAnswer:
     cells: list[Cell] = field(default_factory=list)
     """Without their label or placeholder. Empty if the answer is blank."""
     labelled: bool = False
+    stray_cells: list[Cell] = field(default_factory=list)
+    """The student's prose that stands under no question, in which a blank answer may be."""
 
 
 def locate_answers(handout: Sequence[HandoutCell], document: Document) -> dict[str, LocatedAnswer]:
@@ -63,6 +67,7 @@ class _AnswerLocator:
         """The last label met in this section."""
         self._unclaimed: list[Cell] = []
         """The student's own cells in this section, before any label."""
+        self._stray: list[Cell] = []
         self._in_otter_question = False
 
     def add_labelled(self, question: str, cell: Cell) -> None:
@@ -77,6 +82,8 @@ class _AnswerLocator:
             return
         markers = _OTTER_MARKER.findall(cell.source)
         position = self._index.position_of(cell, self._prose_met)
+        if position is not None and self._question:
+            cell = self._without_answer_on_top(cell, position)
         if "END" in markers:
             self._end_section(self._index.next_prose(self._last_prose))
         if position is not None:
@@ -102,6 +109,8 @@ class _AnswerLocator:
         for question, cell in self._edited_prompts.items():
             answer = self._answers.setdefault(question, LocatedAnswer())
             answer.cells = answer.cells or [cell]
+        for answer in self._answers.values():
+            answer.stray_cells = self._stray
         return self._answers
 
     def _add_code(self, cell: Cell) -> None:
@@ -117,6 +126,14 @@ class _AnswerLocator:
         if plain_lines(cell.source) or cell.extras.get("attachments"):
             cells = self._answers[self._question].cells if self._question else self._unclaimed
             cells.append(cell)
+
+    def _without_answer_on_top(self, cell: Cell, position: int) -> Cell:
+        """Give what was typed above a handout cell's own text to the answer before that cell."""
+        above, opening, below = cell.source.partition(self._index.cells[position].source)
+        if not opening or not plain_lines(above):
+            return cell
+        self._add_own(replace(cell, source=above))
+        return replace(cell, source=opening + below)
 
     def _keep_additions(self, cell: Cell, position: int) -> None:
         """Remember what was typed into a prompt, in case the answer is nowhere else."""
@@ -136,13 +153,21 @@ class _AnswerLocator:
         """Give the unclaimed cells to the questions that the handout has in this stretch."""
         next_prose = self._index.next_prose(self._last_prose)
         under_prompt = self._index.questions_between(self._section_start, next_prose)
-        for question in self._index.questions_between(self._section_start, max(end, next_prose)):
+        questions = self._index.questions_between(self._section_start, max(end, next_prose))
+        if not questions:
+            self._stray += filter(_could_be_an_answer, self._unclaimed)
+        for question in questions:
             # With its prompt gone too, code here could be anything, so only prose is taken.
             takes_code = question in under_prompt and self._last_prose >= 0
             if cells := [cell for cell in self._unclaimed if takes_code or cell.kind != "code"]:
                 self._answers.setdefault(question, LocatedAnswer()).cells.extend(cells)
         self._section_start = max(self._last_prose, next_prose - 1)
         self._question, self._unclaimed, self._in_otter_question = "", [], False
+
+
+def _could_be_an_answer(cell: Cell) -> bool:
+    is_long = len(cell.source.split()) >= _FEWEST_STRAY_WORDS
+    return cell.kind != "code" and (is_long or "![" in cell.source)
 
 
 def _split_at_labels(cell: Cell, questions: dict[str, HandoutCell]) -> Iterator[tuple[str, Cell]]:
@@ -174,11 +199,14 @@ def _split_at_labels(cell: Cell, questions: dict[str, HandoutCell]) -> Iterator[
 
 
 def _leading_comments(source: str) -> tuple[str, str]:
-    """Split the text after a label into its comment lines, as prose, and the code below them."""
+    """Split the text after a label into its comments or string, as prose, and the code below."""
     first, *lines = source.split("\n")
     comments = list(takewhile(lambda line: line.lstrip()[:1] in ("#", ""), lines))
     prose = [first, *(line.lstrip().removeprefix("#").removeprefix(" ") for line in comments)]
-    return "\n".join(prose), "\n".join(lines[len(comments) :])
+    code = "\n".join(lines[len(comments) :])
+    if string := _TRIPLE_QUOTED.match(code):
+        return "\n".join([*prose, string[2]]), code[string.end() :]
+    return "\n".join(prose), code
 
 
 def _id_in_metadata(cell: Cell) -> str:
