@@ -87,7 +87,7 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
     crash = None if answer.given else find_crash(public + spare, other_functions(answer))
     crash = crash or crash_from_source(answer, [*scored, *spare])
     line = find_line(answer, loading, [t for t in trials if not t.right]) if may_search else None
-    unused = unused_arguments(answer)
+    unused = None if crash else unused_arguments(answer)
     # The student's own `raise` works as written, so the line that leads to it says more.
     found = [line, crash] if crash and crash.code.startswith("raise ") else [crash, line]
     found += [unused, *find_patterns(trials, only_sharp=bool(crash or line or unused))]

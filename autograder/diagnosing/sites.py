@@ -35,7 +35,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Scope:
+class VisibleNames:
     """The names that an edit inside one function may use."""
 
     variables: list[str]
@@ -53,7 +53,7 @@ class Site:
     slot: Slot
     statement: ast.stmt
     """The innermost statement that holds the node, or the node itself."""
-    scope: Scope
+    scope: VisibleNames
     definition: int
     """Which of the searched top-level statements it is in."""
 
@@ -115,16 +115,18 @@ def fill(template: str, *values: ast.AST) -> Any:
 
 def sites_in(tree: ast.stmt, definition: int) -> list[Site]:
     """Return the sites of a top-level statement, in the order of its text."""
-    return list(_sites_below(tree, tree, Scope([], [], []), definition))
+    return list(_sites_below(tree, tree, VisibleNames([], [], []), definition))
 
 
-def _sites_below(node: ast.AST, statement: ast.stmt, scope: Scope, at: int) -> Iterator[Site]:
+def _sites_below(
+    node: ast.AST, statement: ast.stmt, scope: VisibleNames, at: int
+) -> Iterator[Site]:
     if isinstance(node, FUNCTIONS):
         scope = _scope_of(node, scope)
     elif isinstance(node, ast.ClassDef):
         stores = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store))
         attributes = [name for name in map(variable_name, stores) if "." in name]
-        scope = Scope([*scope.variables, *dict.fromkeys(attributes)], [], [])
+        scope = VisibleNames([*scope.variables, *dict.fromkeys(attributes)], [], [])
     for field, value in ast.iter_fields(node):
         if field in _SKIPPED_FIELDS:
             continue
@@ -146,7 +148,9 @@ def _is_inert(node: ast.AST) -> bool:
     return isinstance(node.value, ast.Constant) or getattr(node, "counts_steps", False)
 
 
-def _scope_of(function: ast.FunctionDef | ast.AsyncFunctionDef, outer: Scope) -> Scope:
+def _scope_of(
+    function: ast.FunctionDef | ast.AsyncFunctionDef, outer: VisibleNames
+) -> VisibleNames:
     parameters = [a.arg for a in (*function.args.args, *function.args.kwonlyargs)]
     parameters = [name for name in parameters if name != "self"]
     stored, read = [], set()
@@ -158,7 +162,7 @@ def _scope_of(function: ast.FunctionDef | ast.AsyncFunctionDef, outer: Scope) ->
                 read.add(name)
     variables = [n for n in dict.fromkeys([*parameters, *stored, *outer.variables]) if n != "_"]
     unused = [name for name in variables if name not in read and name not in outer.variables]
-    return Scope(variables, parameters, unused)
+    return VisibleNames(variables, parameters, unused)
 
 
 def variable_name(node: ast.AST) -> str:

@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 
 from .features import LARGE, TINY
-from .parts import Part, as_numbers
+from .parts import ResultPart, as_numbers
 
 MAX_CHANCE = 1e-4
 """How likely it may be that wrong entries, placed at random, would all fall in a region."""
@@ -19,7 +19,7 @@ MAX_VALUE_SHARE = 0.7
 MAX_COUNTED = 300
 
 
-def find_wrong_entries(name: str, parts: Sequence[Part]) -> str | None:
+def find_wrong_entries(name: str, parts: Sequence[ResultPart]) -> str | None:
     """Return a clause such as 'your result is wrong only in the last entry', true of `parts`."""
     wrong = [part for part in parts if not part.right]
     if not wrong or not all(part.same_shape and part.got.ndim for part in wrong):
@@ -46,7 +46,7 @@ def _chance(region: np.ndarray, mistaken: np.ndarray) -> float:
     return comb(int(region.sum()), count) / comb(region.size, count)
 
 
-def _regions(part: Part) -> dict[str, np.ndarray]:
+def _regions(part: ResultPart) -> dict[str, np.ndarray]:
     """Return masks over the result by their descriptions, the plainest first."""
     expected = part.expected
     regions = _positions(expected.shape)

@@ -15,7 +15,7 @@ MAX_ENTRIES = 100_000
 
 
 @dataclass(frozen=True)
-class Part:
+class ResultPart:
     """One number or array in a trial's result, beside the right one. Their shapes may differ."""
 
     trial: Trial
@@ -39,13 +39,13 @@ class Part:
         return self.trial.right or (self.same_shape and not self.wrong_entries.any())
 
 
-def parts_by_name(trials: Sequence[Trial]) -> dict[str, list[Part]]:
+def parts_by_name(trials: Sequence[Trial]) -> dict[str, list[ResultPart]]:
     """Return each part of the result, such as 'item 1 of your result', over all the trials.
 
     Where a judge decides, the reference's result is only one of the right ones, so those trials
     are left out. So is a part that is not numeric in some trial.
     """
-    parts: dict[str, list[Part]] = {}
+    parts: dict[str, list[ResultPart]] = {}
     unreadable = set()
     for trial in trials:
         if trial.fault or not trial.has_one_right_result:
@@ -55,7 +55,7 @@ def parts_by_name(trials: Sequence[Trial]) -> dict[str, list[Part]]:
             if got is None or expected is None:
                 unreadable.add(name)
             else:
-                parts.setdefault(name, []).append(Part(trial, got, expected))
+                parts.setdefault(name, []).append(ResultPart(trial, got, expected))
     return {name: found for name, found in parts.items() if name not in unreadable}
 
 

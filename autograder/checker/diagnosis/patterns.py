@@ -13,7 +13,7 @@ from .conditions import find_condition
 from .crashes import find_crash
 from .entries import find_wrong_entries
 from .mistakes import named_mistake
-from .parts import Part, parts_by_name
+from .parts import ResultPart, parts_by_name
 from .relations import describe_errors, find_relation
 from .trials import RAISED, Observe, Trial, all_right, collect_trials
 
@@ -120,7 +120,7 @@ def _in_all(compared: Sequence[object], trials: Sequence[Trial]) -> str:
     return opening if len(compared) == len(trials) else f"{opening} that could be compared"
 
 
-def _only_wrong_part(parts: dict[str, list[Part]]) -> str | None:
+def _only_wrong_part(parts: dict[str, list[ResultPart]]) -> str | None:
     """Return a clause that says which parts of the result are always right, if some are."""
     counts = {len(of_name) for of_name in parts.values()}
     right = [name for name, of_name in parts.items() if all(part.right for part in of_name)]

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from .parts import Part, as_numbers
+from .parts import ResultPart, as_numbers
 from .trials import Trial
 
 MIN_VALUES = 4
 """A relation must explain this many different wrong numbers."""
 MIN_TRIALS_FOR_DIRECTION = 8
 
-Prediction = Callable[[Part], Any]
+Prediction = Callable[[ResultPart], Any]
 """Returns what the student's result would be if the relation held."""
 
 _FIXED: dict[str, Prediction] = {
@@ -34,7 +34,7 @@ _FIXED: dict[str, Prediction] = {
 }
 
 
-def find_relation(name: str, parts: Sequence[Part]) -> str | None:
+def find_relation(name: str, parts: Sequence[ResultPart]) -> str | None:
     """Return a clause such as 'your result is 2 times the right one' that holds for all `parts`."""
     wrong = [part for part in parts if not part.right]
     if len({number for part in wrong for number in part.expected.flat[:50]}) >= MIN_VALUES:
@@ -51,7 +51,7 @@ def find_relation(name: str, parts: Sequence[Part]) -> str | None:
     return None
 
 
-def describe_errors(name: str, parts: Sequence[Part]) -> str | None:
+def describe_errors(name: str, parts: Sequence[ResultPart]) -> str | None:
     """Return a weaker clause, such as 'your result is too large', about the wrong parts only."""
     wrong = [part for part in parts if not part.right]
     if len(wrong) < 2:
@@ -79,7 +79,7 @@ def describe_errors(name: str, parts: Sequence[Part]) -> str | None:
     return next((f"{subject} {text}" for text, holds in clauses.items() if holds.all()), None)
 
 
-def _describe_shapes(name: str, wrong: Sequence[Part]) -> str | None:
+def _describe_shapes(name: str, wrong: Sequence[ResultPart]) -> str | None:
     shapes = [(part.got.shape, part.expected.shape) for part in wrong]
     if all(not got and right for got, right in shapes):
         return f"{name} is one number, where an array is wanted"
@@ -98,7 +98,7 @@ def _describe_shapes(name: str, wrong: Sequence[Part]) -> str | None:
     return None
 
 
-def _predicts(predict: Prediction, part: Part) -> bool:
+def _predicts(predict: Prediction, part: ResultPart) -> bool:
     try:
         predicted = np.asarray(predict(part))
     except (KeyError, ValueError):  # the trial lacks the argument, or the result lacks the axis
@@ -106,13 +106,13 @@ def _predicts(predict: Prediction, part: Part) -> bool:
     return predicted.shape == part.got.shape and bool(part.close(part.got, predicted).all())
 
 
-def _same_numbers(part: Part) -> bool:
+def _same_numbers(part: ResultPart) -> bool:
     if part.got.size != part.expected.size:
         return False
     return bool(part.close(np.sort(part.got, None), np.sort(part.expected, None)).all())
 
 
-def _candidates(wrong: Sequence[Part]) -> Iterator[tuple[str, Prediction]]:
+def _candidates(wrong: Sequence[ResultPart]) -> Iterator[tuple[str, Prediction]]:
     """Yield the relations to try, simplest first."""
     yield from _FIXED.items()
     yield from _constant_relations(wrong)
@@ -127,7 +127,7 @@ def _rounding_relation(digits: int) -> tuple[str, Prediction]:
     return clause, lambda part: np.round(part.expected, digits)
 
 
-def _constant_relations(wrong: Sequence[Part]) -> Iterator[tuple[str, Prediction]]:
+def _constant_relations(wrong: Sequence[ResultPart]) -> Iterator[tuple[str, Prediction]]:
     if not all(part.same_shape for part in wrong):
         return
     got = np.concatenate([part.got.ravel() for part in wrong])
@@ -146,7 +146,7 @@ def _constant_relations(wrong: Sequence[Part]) -> Iterator[tuple[str, Prediction
 
 
 def _quantity_relations(text: str) -> Iterator[tuple[str, Prediction]]:
-    def amount(part: Part) -> float:
+    def amount(part: ResultPart) -> float:
         return _quantities(part.trial)[text]
 
     yield f"is the right one divided by {text}", lambda part: part.expected / amount(part)

@@ -138,7 +138,7 @@ def predict_random(rng, reference):
 @check("predict_tree")
 def predict_edges(rng):
     """A single leaf, a single row, zeros, and rows just beside a threshold"""
-    value = rng.integers(1, 9) + 0.5
+    value = rng.integers(1, 8) + rng.integers(1, 64) / 64
     tree = stump(1, 0.0, 0, stump(0, value, value, -value))
     X = np.array([[9.0, 0.0], [value, 0.001], [value + 0.001, 1.0], [0.0, -0.001]])
     return [dict(tree={"value": value}, X=X), dict(tree=tree, X=X), dict(tree=tree, X=X[2:3])]
