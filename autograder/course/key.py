@@ -48,7 +48,7 @@ class Key:
     warnings: list[str] = field(default_factory=list)
     """What recording noticed, for `verify` to report."""
     reused_below: list[str] = field(default_factory=list)
-    """The ids of the questions of `assertions` whose names the master reuses further down."""
+    """The ids of the questions whose names the master reuses for other work further down."""
 
     @property
     def graded_names(self) -> list[str]:

@@ -60,14 +60,17 @@ def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
         settings=settings,
         grader_files=_listed_files(assignment, settings.grader_files),
         warnings=warnings,
-        reused_below=[q.id for q in questions if not q.name and _is_reused_below(assignment, q)],
+        reused_below=[q.id for q in questions if _is_reused_below(assignment, q)],
     )
 
 
 def _is_reused_below(assignment: Assignment, question: Question) -> bool:
     """Return whether the master gives one of a question's names a new value below its check."""
     below = assignment.master.program.statements[assignment.statements_above(question.id) :]
-    return any(n in s.binds or s.changes.get(n) == "set" for s in below for n in question.names)
+    names = question.names
+    if question.name:  # reuse in code that is no other question's leaves both readings open
+        names = [question.name] if list(assignment.names.values()).count(question.name) > 1 else []
+    return any(n in s.binds or s.changes.get(n) == "set" for s in below for n in names)
 
 
 def _run_up_to(assignment: Assignment, run: PlainRun, question: str) -> None:

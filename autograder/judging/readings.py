@@ -148,7 +148,7 @@ class Readings:
             stop = self.code.plain_stop(question.id, as_main)
             # An earlier definition that a later one replaced does not count.
             replaced = not question.variable and self.code.is_replaced(question.name, question.id)
-            if stop is not None and not replaced:
+            if stop is not None and (not replaced or question.id in self.key.reused_below):
                 stops[question.id] = stop
         return stops
 
@@ -158,9 +158,7 @@ class Readings:
         """Return whether a reading applies to a question, and could differ from those tried."""
         if reading.stops is not None and question.id not in reading.stops:
             return False
-        # Anywhere else, the name holds the answer to another question.
-        in_place = reading.stops is None and question.id in self.key.reused_below
-        if in_place and self.code.layout.checkpoint(question.id) is not None:
+        if reading.stops is None and self._would_see_another_answer(reading, question):
             return False
         plan = reading.observer.plan
         if question.id in reading.runs or not plan.plain:
@@ -177,6 +175,18 @@ class Readings:
             if not plan.modules and runs_alike(earlier, statements, question.names):
                 return False
         return True
+
+    def _would_see_another_answer(self, reading: Reading, question: Question) -> bool:
+        """Return whether, away from its check cell, a question's name is another question's."""
+        reused = [other for other in self.key.questions if other.id in self.key.reused_below]
+        if not reused or self.code.layout.checkpoint(question.id) is None:
+            return False
+        if question.id in self.key.reused_below:
+            return True
+        # The shortcut takes a name as it was for the first question that uses it.
+        earlier = {n for other in reused for n in ([other.name] if other.name else other.names)}
+        own = [question.name] if question.name else question.names
+        return not reading.observer.plan.plain and not earlier.isdisjoint(own)
 
     def _run(self, reading: Reading, questions: list[Question], hidden: bool) -> None:
         """Run the questions in one sandbox, then again alone any that another may have spoilt."""

@@ -50,6 +50,18 @@ def test_check_cells_let_a_name_be_used_twice(course):
         assert lost(grade(grader, {"hw.py": edit(master, "+ 5", "+ 4").encode()})) == {"b"}
 
 
+def test_one_questions_answer_does_not_count_for_another_of_the_same_name(course):
+    def written(first, second, marker=""):
+        cells = [f"x = {first}{marker}", 'grader.check("a")', f"x = {second}{marker}", 'grader.check("b")']  # fmt: skip
+        return "\n# %%\n".join(["", *cells])
+
+    checks = VALUES.format(["a", "b"]) + "from autograder import question\nquestion('a', name='x')\nquestion('b', name='x')"  # fmt: skip
+    grader = KeyGrader(key_of(course, written(1, 1, "  # SOLUTION"), checks))
+    with grader.sandbox:
+        for answers, wrong in {(1, 1): set(), (2, 1): {"a"}, (1, 2): {"b"}}.items():
+            assert lost(grade(grader, {"hw.py": written(*answers).encode()})) == wrong
+
+
 def test_a_variable_is_recorded_where_its_own_work_ends(course):
     cells = [
         "w = alias = [0]  # SOLUTION",
