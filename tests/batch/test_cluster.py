@@ -52,7 +52,7 @@ def test_a_cluster_gives_the_same_grades_though_a_worker_dies(course, tmp_path):
         "return 2 * x", f"return 2 * x * bool(open({str(course / 'grading_config.yaml')!r}))"
     )
     save(course / "class", work)
-    cli(course, "grade", "tiny", "class", "--out", "local")
+    cli(course, "grade", "tiny", "class", "--out", "local", "--jobs", 2)
     (elsewhere := tmp_path / "elsewhere").mkdir()
     with contextlib.ExitStack() as stack:
         stack.enter_context(

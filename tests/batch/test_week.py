@@ -1,5 +1,6 @@
 """An instructor's week, for each system."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -207,7 +208,9 @@ def test_explain_shows_hidden_inputs_and_writes_a_script(course):
     output = cli(course, "explain", "out", "student-b", "double", "--check", "many")
     problem = "should be an array of shape (9,), but it is an array of shape (3,)"
     assert problem in output
-    assert problem not in (course / "out/students/student-b/feedback.html").read_text()
+    hidden_inputs = re.findall(r"1\.\d{3,}", output.partition("x = ")[2].partition("]")[0])
+    page = (course / "out/students/student-b/feedback.html").read_text()
+    assert len(hidden_inputs) > 5 and not any(number in page for number in hidden_inputs)
     assert (
         problem
         in subprocess.run(
