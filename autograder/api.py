@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.batch.course_changes import course_change_notices
 from autograder.batch.grading import grade_class
 from autograder.batch.outputs import feedback_zip
 from autograder.errors import AutograderError, suggest
@@ -52,7 +53,7 @@ def grade(
 
 def load_grades(folder: PathName) -> pd.DataFrame:
     """Return a grading folder's grades, with its marks and overrides as they stand now."""
-    return _frame(GradingFolder(Path(folder)).gradebook())
+    return _frame(_gradebook(GradingFolder(Path(folder))))
 
 
 def export(
@@ -71,17 +72,25 @@ def export(
         raise AutograderError(f"There is no format '{to}'. {suggest(to, formats)}")
     if to == "feedback":
         return _export_feedback(home, Path(out))
-    book, form = home.gradebook(), Path(template) if template else None
+    book, form = _gradebook(home), Path(template) if template else None
     return book.notices + exports.export(
         book, to, Path(out), form, column, scale is True, auto_only, scale is False
     )
+
+
+def _gradebook(folder: GradingFolder) -> Gradebook:
+    """Return a folder's grades, with a notice if its course has been edited since."""
+    book = folder.gradebook()
+    with folder.open() as store:
+        book.notices.extend(course_change_notices(folder.path, store))
+    return book
 
 
 def _export_feedback(folder: GradingFolder, out: Path) -> list[str]:
     """Write a zip of the feedback pages, with the marks and overrides as they stand now."""
     with folder.open() as store:
         students = store.students.outlines()
-        notices = folder.sync_sheets(store, students)
+        notices = folder.sync_sheets(store, students) + course_change_notices(folder.path, store)
         waiting = [g.person.id for g in store.gradebook(students).grades if g.unconfirmed]
         ready = [s for s in students if s.folder and s.person.id not in waiting]
         write(out, feedback_zip(store, ready))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from autograder.checker.result import QuestionResult
 from autograder.files import digest
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student
@@ -27,11 +28,28 @@ def wrong_answers_digest(student: Student, graded_names: Mapping[str, Sequence[s
 
 
 def with_diagnoses_of(result: SubmissionResult, diagnosed: SubmissionResult) -> SubmissionResult:
-    """Return `result` with the diagnoses of another that has the same `wrong_answers_digest`."""
+    """Return `result` with the diagnoses of another that has the same `wrong_answers_digest`.
+
+    Nothing else is taken over, so no diagnosis can change a score.
+    """
     theirs, own = _script_name(diagnosed), _script_name(result)
     if theirs != own:
         diagnosed = load_result(dump_result(diagnosed).decode().replace(theirs, own))
-    return replace(result, questions=diagnosed.questions, public=diagnosed.public)
+    questions = {
+        question: _with_diagnoses(answer, diagnosed.questions[question])
+        for question, answer in result.questions.items()
+    }
+    public = result.public
+    if public and diagnosed.public:
+        public = with_diagnoses_of(public, diagnosed.public)
+    return replace(result, questions=questions, public=public)
+
+
+def _with_diagnoses(answer: QuestionResult, diagnosed: QuestionResult) -> QuestionResult:
+    public = answer.public
+    if diagnosed.public:
+        public = replace(answer.before_publication(), diagnoses=diagnosed.public.diagnoses)
+    return replace(answer, diagnoses=diagnosed.diagnoses, public=public)
 
 
 def _script_name(result: SubmissionResult) -> str:

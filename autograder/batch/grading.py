@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autograder.batch import outputs
+from autograder.batch.class_changes import class_changes
 from autograder.batch.cores import cores
+from autograder.batch.course_changes import EXTENSIONS, course_digests
 from autograder.batch.handins import HandIn, handins_of
 from autograder.batch.pool import LocalPool, Pool
 from autograder.batch.run import BatchRun
 from autograder.batch.spec import GraderSpec, load_assignment
-from autograder.batch.student_files import StudentFiles
+from autograder.batch.student_files import StudentFiles, remove_student_files
 from autograder.course.dates import due_of, zone_of
 from autograder.course.key import Key
 from autograder.errors import AutograderError
@@ -91,6 +93,7 @@ def grade_class(
         changes = outputs.write_changes(folder, store, book.scores())
         folder.set_finished()
         if groups := run.undiagnosed(students):
+            del book, students  # so that a large class is not held twice
             submissions = {s.person.id: h.submission for h in handins for s in h.students}
             for _ in progress(
                 run.diagnose(groups, submissions), len(groups), "Scores are saved. Diagnosing"
@@ -140,22 +143,38 @@ def _begin_run(
     notices += matching.notices
     extensions = []
     if course:
-        extensions = read_extensions(course.root / "extensions.csv", zone_of(settings))
+        extensions = read_extensions(course.root / EXTENSIONS, zone_of(settings))
         known = [*course.names(), *course.assignments]
         notices += check_extensions(extensions, people, scheme.name, known, due_of(settings))
     handins, missing = handins_of(scheme, matching, extensions)
-    notices += _who_is_gone(store, people)
     questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
     names = {question.id: question.name for question in questions}
+    digests = course_digests(course, scheme.name) if course else {}
+    run = GradingRun(download.system, roster, notices, grader.handed_out, names, digests)
     with store.database.transaction():
-        run = GradingRun(download.system, roster, notices, grader.handed_out, names)
         store.save_run(scheme, run)
-        if sheet_notices := read_sheets(folder.path, store, people):
-            store.save_run(scheme, replace(run, notices=notices + sheet_notices))
-        folder.set_unfinished()
-        for student in missing:
-            store.students.save(student, ())
+        students = [*missing, *(student for handin in handins for student in handin.students)]
+        if more := _change_class(folder, store, students):
+            store.save_run(scheme, replace(run, notices=notices + more))
     return handins, [person.id for person in people]
+
+
+def _change_class(folder: GradingFolder, store: Store, students: Sequence[Student]) -> list[str]:
+    """Carry staff's decisions over to the new class, and save who is missing. Returns notices."""
+    before = store.students.outlines()
+    changes = class_changes(before, students)
+    notices = changes.notices()
+    if changes.new_ids:  # the sheets still use the old ids
+        notices += read_sheets(folder.path, store, [student.person for student in before])
+        store.rename_students(changes.new_ids)
+    notices += read_sheets(folder.path, store, [student.person for student in students])
+    folder.set_unfinished()
+    for name in changes.stale_folders:
+        remove_student_files(folder, name)
+    for student in students:
+        if not student.folder:
+            store.students.save(student, ())
+    return notices
 
 
 def _with_text_names(download: Download) -> Download:
@@ -164,13 +183,3 @@ def _with_text_names(download: Download) -> Download:
         for submission in download.submissions
     )
     return replace(download, submissions=tuple(submissions))
-
-
-def _who_is_gone(store: Store, people: Sequence[Person]) -> list[str]:
-    """Return a notice about the students of the last run who are not in this one, if any."""
-    gone = sorted(set(store.students.ids()) - {person.id for person in people})
-    notice = (
-        f"{len(gone)} students of the earlier run are not in this one ({', '.join(gone[:5])}). "
-        "They have no row now, but their folders and marks are kept."
-    )
-    return [notice] if gone else []

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from autograder.gradebook.folder import folder_names
 from autograder.gradebook.late import lateness
 from autograder.gradebook.roster import RosterMatch
-from autograder.gradebook.sheets import Extension
+from autograder.gradebook.sheets import Extension, extensions_by_student
 from autograder.gradebook.student import Student
 from autograder.intake.submission import Submission
 from autograder.judging.scheme import Scheme
@@ -35,10 +35,12 @@ def handins_of(
         else:
             missing.append(Student(person, flags=tuple(flags)))
     handins = []
+    by_student = extensions_by_student(extensions, [person for person, _, _ in matching.students])
     for members in groups.values():
         # With the roster's details, so that an extension can name a student by any of them.
         submission = replace(members[0][1], people=tuple(person for person, _, _ in members))
-        late = lateness(scheme, submission, extensions)
+        own = [row for person in submission.people for row in by_student.get(person.id, ())]
+        late = lateness(scheme, submission, own)
         students = [
             Student(
                 person,

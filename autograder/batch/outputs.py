@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from autograder import __version__
 from autograder.batch.student_files import FEEDBACK, StudentFiles
 from autograder.files import digest, write
 from autograder.gradebook.exports import table
@@ -60,14 +61,16 @@ def write_outputs(
     StudentFiles(folder, store).refresh(students)
     _write_marking_pages(folder, store, students)
     results = class_results(store, students, book, stored_comparison(store, students))
-    write(folder.path / "report.html", report_page(results, (folder.path / SIMILARITY).exists()))
+    # A similarity page from version 1 may be about work that has since been replaced.
+    has_similarity = results.comparison is not None and (folder.path / SIMILARITY).exists()
+    write(folder.path / "report.html", report_page(results, has_similarity))
     return book, students
 
 
 def _write_marking_pages(folder: GradingFolder, store: Store, students: list[Student]) -> None:
     scheme, home = store.scheme(), folder.path / "marking"
     answers = [store.students.written_answers(question) for question in scheme.written]
-    source = digest(scheme, answers, [student.result.file for student in students])
+    source = digest(__version__, scheme, answers, [student.result.file for student in students])
     if not (home.exists() and store.is_current("marking", source)):
         shutil.rmtree(home, ignore_errors=True)
         for name, text in marking_pages(store, students) if scheme.written else ():

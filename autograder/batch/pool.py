@@ -1,8 +1,9 @@
 """Worker processes on this machine. One that dies is replaced, and its task is tried again.
 
-The workers are plain subprocesses under a thread pool. multiprocessing, loky and Pebble start
-theirs with the current folder first on the import path, so a student's `signal.py` that lies
-there would run outside the sandbox.
+The workers are plain subprocesses under the standard thread pool, because no process pool fits.
+ProcessPoolExecutor fails every waiting task when one worker dies. It, loky and Pebble all start a
+fresh worker with the current folder first on the import path, so a student's `signal.py` that
+lies there would run outside the sandbox. Forking instead is unsafe in a program with threads.
 """
 
 from __future__ import annotations

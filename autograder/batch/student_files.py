@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable
 
+from autograder import __version__
 from autograder.files import digest, write
 from autograder.gradebook.decisions import StaffDecisions
 from autograder.gradebook.folder import GradingFolder
@@ -16,10 +18,20 @@ from autograder.pages.student_view import student_view
 RESULTS, FEEDBACK = "results.json", "feedback.html"
 
 
+def remove_student_files(folder: GradingFolder, name: str) -> None:
+    """Remove the two files in students/NAME, and that folder unless it holds something else."""
+    for file in (RESULTS, FEEDBACK):
+        (folder.student(name) / file).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        folder.student(name).rmdir()
+
+
 class StudentFiles:
+    """Writes students' files, and notes in the store what each was written from."""
+
     def __init__(self, folder: GradingFolder, store: Store) -> None:
         self._folder, self._store, self._scheme = folder, store, store.scheme()
-        self._scheme_digest = digest(self._scheme)
+        self._scheme_digest = digest(__version__, self._scheme)
 
     def write(self, student: Student) -> None:
         """Write the files of a student, who must have their full result."""

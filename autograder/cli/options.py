@@ -21,6 +21,7 @@ roster = click.option("--roster", type=FILE, help="The class list or gradebook, 
 
 
 def complete_name(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    """Return the assignments whose names begin with `start`, for the shell."""
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / "grading_config.yaml").exists():
             return sorted(path.name for path in (folder / "solutions").glob(f"{start}*/"))
@@ -32,5 +33,5 @@ names = click.argument("names", nargs=-1, shell_complete=complete_name)
 
 
 def example(*lines: str) -> str:
-    """An epilog that click will not rewrap."""
+    """Return an epilog that click will not rewrap."""
     return "\b\nExample:\n" + "\n".join(f"  autograder {line}" for line in lines)

@@ -23,10 +23,12 @@ LINES = 15
 
 
 def say(text: str = "") -> None:
+    """Print a line, with any control characters made visible."""
     click.echo(printable(text, 20_000))
 
 
 def progress(steps: Iterator[None], total: int, stage: str) -> Iterable[None]:
+    """Return the steps, with a progress bar if this is a terminal."""
     if not sys.stderr.isatty():
         return steps
     from rich.console import Console

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from autograder.gradebook.decisions import TOTAL
 from autograder.gradebook.points import Doubt, doubts
 from autograder.gradebook.sheet_sync import settle_conflict
 from autograder.gradebook.store import Store
@@ -27,7 +28,9 @@ class Settlement:
 def open_doubts(store: Store, students: Sequence[Student]) -> list[Doubt]:
     """Return the doubts about these students' marks and overrides, in class order."""
     scheme, decisions = store.scheme(), store.decisions.of_class()
-    return [doubt for s in students for doubt in doubts(scheme, s, decisions[s.person.id])]
+    found = (doubts(scheme, student, decisions[student.person.id]) for student in students)
+    # A student's total comes last, so that confirming it covers their other scores.
+    return [d for own in found for d in sorted(own, key=lambda d: d.target.subject == TOTAL)]
 
 
 def settle(store: Store, doubt: Doubt, settlement: Settlement) -> bool:

@@ -139,7 +139,10 @@ def doubts(scheme: Scheme, student: Student, decisions: StaffDecisions) -> list[
         subject = decision.target.subject
         if subject not in most or not decision.gives_score:
             continue
-        if text := _doubt_text(scheme, student, decision, most[subject]):
+        text = _doubt_text(scheme, student, decision, most[subject])
+        if not text and subject == TOTAL:
+            text = _hidden_by_total(decision, decisions_in_force(student, decisions))
+        if text:
             found.append(
                 Doubt(decision.target, text, is_outdated(decision, student), decision.version)
             )
@@ -179,6 +182,17 @@ def _doubt_text(scheme: Scheme, student: Student, decision: Decision, maximum: f
             f"override of {number_text(score)}. Confirm or remove the override."
         )
     return ""
+
+
+def _hidden_by_total(total: Decision, in_force: StaffDecisions) -> str:
+    """Return a warning if scores were given after the total was set, since they do not move it."""
+    later = dict.fromkeys(d.target.subject for d in in_force.all() if d.version > total.version)
+    warning = (
+        f"A score for {', '.join(later)} was given after the total was set to "
+        f"{number_text(total.typed_score or 0)}, and does not change it. Confirm or replace "
+        "the total."
+    )
+    return warning if later else ""
 
 
 def _number(points: Fraction | None) -> float | None:

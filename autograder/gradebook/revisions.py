@@ -35,7 +35,8 @@ def with_revision(
         same = _unchanged_subjects(scheme, old.result, new.result, overridden)
         if new.submitted and new.submitted == old.submitted:
             same.add(PENALTY)
-    if new.late.days != old.late.days:
+    # Without a submission time, only the flag shows that an extension has been given.
+    if (new.late.days, new.late.flag) != (old.late.days, old.late.flag):
         same -= {TOTAL, PENALTY}
     revisions = {subject: old.revision_of(subject) for subject in subjects if subject in same}
     if new.revision == old.revision:  # the same submission, so a change needs a name of its own

@@ -11,7 +11,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.errors import AutograderError
-from autograder.gradebook.decisions import SHEETS, Decision, Kind, SheetConflict, Target, maxima
+from autograder.gradebook.decisions import (
+    SHEETS,
+    TOTAL,
+    Decision,
+    Kind,
+    SheetConflict,
+    Target,
+    maxima,
+)
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.points import is_outdated
 from autograder.gradebook.sheets.scores import RowKey, ScoreSheet, SheetScore
@@ -32,10 +40,16 @@ def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[st
     """
     index = PersonIndex(people)
     known = {person.id for person in people} & set(store.students.ids(ever=True))
-    notices = []
+    notices, had_class = [], bool(store.students.ids())
     for kind in SHEETS:
         with store.database.transaction():
-            notices += _SheetMerge(folder, store, kind, index).take_edits(known)
+            merge = _SheetMerge(folder, store, kind, index)
+            notices += merge.take_edits(known)
+        if had_class and (newcomers := sorted(merge.scored_students() - known)):
+            notices.append(
+                f"{SHEETS[kind]} already has a score for {listing(newcomers)}, whose work was not "
+                "in the earlier run. It counts: check that it was meant for this work."
+            )
     return notices
 
 
@@ -86,6 +100,10 @@ class _SheetMerge:
         self._restored: list[str] = []
         self.notices = self._sheet.notices
 
+    def scored_students(self) -> set[str]:
+        """Return the ids of the students to whom the sheet gives a score."""
+        return {student for student, _ in self._sheet.scores}
+
     def take_edits(self, students: set[str]) -> list[str]:
         """Save the rows that staff have edited, and record the conflicts.
 
@@ -99,7 +117,9 @@ class _SheetMerge:
         # A yes counts once. If it cannot be cleared from the sheet, it confirms no later change.
         used = {tuple(key) for key in json.loads(database.get(self._used_yeses) or "[]")}
         database.set(self._used_yeses, json.dumps(sorted(self._sheet.confirmed)))
-        for key in dict.fromkeys([*self._sheet.scores, *agreed]):
+        # Totals go last, so that the rows typed with one do not count as later than it.
+        keys = dict.fromkeys([*self._sheet.scores, *agreed])
+        for key in sorted(keys, key=lambda key: key[1] == TOTAL):
             if key[0] not in students or key[1] not in self._maxima:
                 continue
             decision = stored.get(key) or Decision(Target(self._kind, *key))

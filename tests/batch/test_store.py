@@ -9,8 +9,9 @@ from fractions import Fraction
 
 import pytest
 
+from autograder.batch.equal_answers import with_diagnoses_of
 from autograder.batch.outputs import refresh_outputs
-from autograder.checker.result import CheckResult, QuestionResult, Status
+from autograder.checker.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import Target
 from autograder.gradebook.folder import GradingFolder
@@ -100,7 +101,7 @@ def marks(folder):
 )
 def test_only_decisions_about_what_changed_wait(folder, store, resubmission, to_confirm):
     give(store, A, 0)
-    for subject in ("f", "total", "penalty"):
+    for subject in ("f", "penalty", "total"):
         give(store, Target("override", "student-a", subject), 1, "Appeal")
     hand_in(store, work(**resubmission))
     grade = folder.gradebook().grades[0]
@@ -297,6 +298,14 @@ def test_a_moved_folder_writes_its_files_from_the_store_alone(folder, store, tmp
     refresh_outputs(GradingFolder(moved))
     assert rows(moved / "grades.csv")[0]["total"] == "6"
     assert "Clear" in (moved / "students/student-a/feedback.html").read_text()
+
+
+def test_a_diagnosis_changes_no_score():
+    wrong, found = work().result, work(f="1").result
+    hint = Diagnosis("line", "Look at line 3.")
+    found.questions["f"].diagnoses.append(hint)
+    after = with_diagnoses_of(wrong, found).questions["f"]
+    assert (after.scores, after.diagnoses) == ((0,), [hint])
 
 
 def test_odd_text_and_numbers_can_be_stored(store):

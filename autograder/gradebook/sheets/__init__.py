@@ -4,7 +4,16 @@ from autograder.gradebook.sheets.extensions import (
     Extension,
     check_extensions,
     extension_for,
+    extensions_by_student,
+    extensions_of_assignment,
     read_extensions,
 )
 
-__all__ = ["Extension", "check_extensions", "extension_for", "read_extensions"]
+__all__ = [
+    "Extension",
+    "check_extensions",
+    "extension_for",
+    "extensions_by_student",
+    "extensions_of_assignment",
+    "read_extensions",
+]

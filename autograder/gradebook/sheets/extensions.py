@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
@@ -99,13 +100,31 @@ def _applies(extension: Extension, assignment: str) -> bool:
     return not extension.assignment or heading_key(extension.assignment) == heading_key(assignment)
 
 
+def extensions_of_assignment(extensions: Sequence[Extension], assignment: str) -> list[Extension]:
+    """Return the rows for this assignment, and those for every assignment."""
+    return [extension for extension in extensions if _applies(extension, assignment)]
+
+
+def extensions_by_student(
+    extensions: Sequence[Extension], people: Sequence[Person]
+) -> dict[str, list[Extension]]:
+    """Return the rows that name each of `people`, by id, without comparing every pair."""
+    index, found = PersonIndex(people if extensions else ()), defaultdict(list)
+    for extension in extensions:
+        for position in index.knows(*_keys(extension.student)):
+            found[people[position].id].append(extension)
+    return found
+
+
 def extension_for(
     extensions: Sequence[Extension], person: Person, assignment: str
 ) -> Extension | None:
     """Return a person's extension. A row for this assignment comes before one for all of them."""
+    if not extensions:
+        return None
     ids, names = answers_to(person)
     own = [e for e in extensions if (typed := _keys(e.student))[0] in ids or typed[1] in names]
-    own = [extension for extension in own if _applies(extension, assignment)]
+    own = extensions_of_assignment(own, assignment)
     own = [extension for extension in own if extension.assignment] or own
     for other in own[1:]:
         if (other.due, other.extra) != (own[0].due, own[0].extra):
@@ -127,7 +146,7 @@ def check_extensions(
 
     Those are rows for nobody, for none of the course's `assignments`, or before `class_due`.
     """
-    index, notices = PersonIndex(people), []
+    index, notices = PersonIndex(people if extensions else ()), []
     for extension in extensions:
         if _applies(extension, assignment):
             where = f"extensions.csv, line {extension.line}: '{extension.student}'"

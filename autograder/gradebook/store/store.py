@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -35,6 +35,8 @@ class GradingRun:
     """Code that any student might have without copying."""
     names: dict[str, str] = field(default_factory=dict)
     """The graded function, class or variable, by question id. Empty for an otter assignment."""
+    course_digests: dict[str, str] = field(default_factory=dict)
+    """A digest of each part of the course that was read, by its path in the course."""
 
 
 _SCHEME, _RUN = TypeAdapter(Scheme), TypeAdapter(GradingRun)
@@ -78,6 +80,29 @@ class Store:
 
     def save_reported_scores(self, scores: Scores) -> None:
         self.database.set("reported_scores", json.dumps(scores))
+
+    def rename_students(self, new_ids: Mapping[str, str]) -> None:
+        """Move students' results, decisions and history to new ids, unless those are in use."""
+        taken, execute = set(self.students.ids(ever=True)), self.database.execute
+        new_ids = {old: new for old, new in new_ids.items() if new not in taken}
+        with self.database.transaction():
+            execute("CREATE TEMP TABLE renamed (old TEXT PRIMARY KEY, new TEXT)")
+            for row in new_ids.items():
+                execute("INSERT INTO renamed VALUES (?, ?)", row)
+                execute(
+                    "UPDATE students SET id = ?2, student = json_set(student, '$.person.id', ?2) "
+                    "WHERE id = ?1",
+                    row,
+                )
+            renamed = "student IN (SELECT old FROM renamed)"
+            for table in ("results", "decisions", "reviews"):
+                new_id = "(SELECT new FROM renamed WHERE old = student)"
+                execute(f"UPDATE {table} SET student = {new_id} WHERE {renamed}")
+            # A sheet's old id may no longer name the student, and that must withdraw no score.
+            execute(f"DELETE FROM sheet_rows WHERE {renamed}")
+            execute("DROP TABLE renamed")
+            scores = self.reported_scores()
+            self.save_reported_scores({new_ids.get(id, id): row for id, row in scores.items()})
 
     def gradebook(self, students: Sequence[Student] | None = None) -> Gradebook:
         """Return the grades of `students` in their order; by default, of the whole class."""
