@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograder || true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint browser wheel-check proof examples torch bench clean-root pins
+.PHONY: demo test lint browser wheel-check proof examples torch libraries bench clean-root pins
 
 demo: $(VENV)/has-grader
 	$(BIN)/autograder demo
@@ -42,6 +42,11 @@ examples: $(VENV)/has-test
 torch: $(VENV)/has-test
 	$(BIN)/python -m pip install --quiet torch
 	$(BIN)/pytest -q tests/examples/with_torch.py
+
+# Large libraries in the sandbox, against a plain run.
+libraries: $(VENV)/has-test
+	$(BIN)/python -m pip install --quiet statsmodels seaborn sympy networkx xgboost torch
+	$(BIN)/pytest -q tests/sandbox/with_libraries.py
 
 bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -25,7 +25,13 @@ from autograder.sandbox.launch import ONE_THREAD
 from autograder.sandbox.scratch import sweep
 
 TRIES = 3
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from autograder.batch.worker import main; main()"
+_BOOT = """
+import gc, sys
+gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time
+sys.path[:] = sys.argv[1:]
+from autograder.batch.worker import main
+main()
+"""
 
 WorkerTask = Callable[..., SubmissionResult]
 """A top-level function whose first argument is the worker's grader: `grade` or `diagnose`."""

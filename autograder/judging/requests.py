@@ -34,6 +34,8 @@ class CheckRequests:
             message = {"op": "observe", "name": name, "variable": question.variable}
             message |= {"experiment": code, "inputs": check.inputs, "notes": not check.hidden}
             message["partial"] = check.partial
+            # Drawing costs more than all the rest, and one picture of an answer is enough.
+            message["pictures"] = not check.hidden or all(c.hidden for c in question.checks)
             self._packed[id(check)] = check, request(message)
         return self._packed[id(check)][1]
 

@@ -38,8 +38,8 @@ class Policy:
     disk_mb: int
     hide: tuple[str, ...] = ()
     """Folders that stay unreadable even if they lie inside a library's."""
-    role: str = "autograder.sandbox.inside.experiments"
-    """The module whose `Role` answers requests."""
+    runner: str = "autograder.sandbox.inside.experiments:ExperimentRunner"
+    """The class that answers requests in a child."""
     other_user: bool = False
     """As root, become another user even where Landlock works. `hide` is closed to that user."""
     guards: tuple[str, ...] = field(default_factory=default_guards)

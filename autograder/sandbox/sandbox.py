@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from autograder.errors import GraderFault
 from autograder.sandbox.channels import Channel, PipeChannel, SocketChannel
+from autograder.sandbox.frozen import FrozenProcess
 from autograder.sandbox.launch import ONE_THREAD as ONE_THREAD
 from autograder.sandbox.launch import launch
 from autograder.sandbox.policy import Policy
@@ -17,7 +18,6 @@ from autograder.sandbox.preload import import_stages
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.servers import ForkServer, ServerStopped, ServerTree
 from autograder.sandbox.session import Session
-from autograder.sandbox.snapshot import Snapshot
 
 _SPAWNED_MEGABYTES = 50
 """What Python and its libraries may take in a child that was not forked."""
@@ -33,7 +33,7 @@ class Sandbox:
         self._session: Session | None = None
         self._servers: ServerTree | None = None
         self._scratch: Scratch | None = None
-        self._snapshots: list[Snapshot] = []
+        self._frozen: list[FrozenProcess] = []
 
     def __enter__(self) -> Sandbox:
         return self
@@ -83,7 +83,7 @@ class Sandbox:
         channel = SocketChannel(connection)
         return self._begin(channel, pid, lambda: server.end_child(pid), server.megabytes)
 
-    def open_snapshot(self, libraries: Iterable[str] = ()) -> Snapshot | None:
+    def open_to_freeze(self, libraries: Iterable[str] = ()) -> FrozenProcess | None:
         """Return a child that can later be copied; None if this platform could not confine it."""
         self.end_session()
         if self.gaps() or not self._servers:
@@ -103,21 +103,21 @@ class Sandbox:
             session.close()
             return None
         session.deadline = self.deadline
-        self._snapshots = [snapshot for snapshot in self._snapshots if snapshot.session.alive]
-        self._snapshots.append(Snapshot(server, session, connection, approvals[0]))
-        return self._snapshots[-1]
+        self._frozen = [frozen for frozen in self._frozen if frozen.session.alive]
+        self._frozen.append(FrozenProcess(server, session, connection, approvals[0]))
+        return self._frozen[-1]
 
-    def open_copy(self, snapshot: Snapshot) -> Session | None:
-        """Return a session with a copy of a frozen snapshot; None if the snapshot has ended."""
+    def open_copy(self, frozen: FrozenProcess) -> Session | None:
+        """Return a session with a copy of a frozen process; None if that has ended."""
         self.end_session()
         near, far = socket.socketpair()
         with far:
-            pid = snapshot.fork(far)
+            pid = frozen.fork(far)
         if pid is None:
             near.close()
             return None
-        size = snapshot.server.megabytes
-        return self._begin(SocketChannel(near), pid, lambda: snapshot.end_copy(pid), size)
+        size = frozen.server.megabytes
+        return self._begin(SocketChannel(near), pid, lambda: frozen.end_copy(pid), size)
 
     def end_session(self) -> None:
         """Kill the current child, if there is one."""
@@ -129,8 +129,8 @@ class Sandbox:
         """Stop every process and remove the scratch folder. The next `open` starts afresh."""
         with contextlib.suppress(GraderFault):
             self.end_session()
-        while self._snapshots:
-            self._snapshots.pop().close()
+        while self._frozen:
+            self._frozen.pop().close()
         if self._servers:
             self._servers.close()
         if self._scratch:

@@ -34,7 +34,7 @@ _MARGIN_MEGABYTES = 150
 
 
 def request(message: dict[str, Any]) -> bytes:
-    """Return a request as bytes. `op` names a method of the role; the rest are its arguments."""
+    """Return a request as bytes. `op` names a method of the runner; the rest are its arguments."""
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return len(data).to_bytes(4, "big") + data
 

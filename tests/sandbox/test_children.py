@@ -20,7 +20,7 @@ ALLOWED = ("numpy", "sklearn", "IPython")
 
 @pytest.fixture(scope="module")
 def sandbox():
-    policy = Policy(ALLOWED, 200, 64, role="autograder.sandbox.inside.otter_role")
+    policy = Policy(ALLOWED, 200, 64, runner="autograder.sandbox.inside.otter_runner:OtterRunner")
     with Sandbox(policy, DATA) as sandbox:
         yield sandbox
 
@@ -126,32 +126,32 @@ def test_a_stop_names_the_students_line(sandbox, line, kind, words):
     assert fault.frames.endswith(f"cell 1, line 2, in f\n    {line}")
 
 
-def snapshot_of(sandbox, code):
-    snapshot = sandbox.open_snapshot()
-    if not snapshot:
-        pytest.skip("snapshots need Landlock and seccomp")
-    run(snapshot.session, code)
-    return snapshot if snapshot.freeze() else None
+def frozen_after(sandbox, code):
+    frozen = sandbox.open_to_freeze()
+    if not frozen:
+        pytest.skip("frozen processes need Landlock and seccomp")
+    run(frozen.session, code)
+    return frozen if frozen.freeze() else None
 
 
-def test_copies_of_a_snapshot_are_alike_and_share_nothing(sandbox):
+def test_copies_of_a_frozen_process_are_alike_and_share_nothing(sandbox):
     shared = "import os, random, numpy\nrows = open('data/table.csv').readlines()\nrandom.random()"
     own = "rows.pop()\nresult = len(rows), os.listdir(), random.random(), numpy.random.rand()"
-    snapshot = snapshot_of(sandbox, shared)
+    frozen = frozen_after(sandbox, shared)
     alone = result_of(sandbox.open(), f"{shared}\n{own}")
     assert alone[:2] == [4, ["data"]]
-    assert [result_of(sandbox.open_copy(snapshot), own) for _ in range(2)] == [alone, alone]
-    assert snapshot.opened == {"data/table.csv"}
+    assert [result_of(sandbox.open_copy(frozen), own) for _ in range(2)] == [alone, alone]
+    assert frozen.opened == {"data/table.csv"}
 
-    copy = sandbox.open_copy(snapshot)
+    copy = sandbox.open_copy(frozen)
     assert result_of(copy, "import ctypes\nresult = ctypes.CDLL(None).fork()") == -1
     assert "PermissionError" in run(copy, "os.kill(os.getppid(), 0)")
     with pytest.raises(Stopped) as caught:
         run(copy, "ctypes.string_at(0)")
     assert "segmentation fault" in caught.value.fault.text
-    assert result_of(sandbox.open_copy(snapshot), own) == alone
+    assert result_of(sandbox.open_copy(frozen), own) == alone
     sandbox.end_session()
-    assert Path(f"/proc/{snapshot.session.pid}/stat").read_text().split()[2] == "T"
+    assert Path(f"/proc/{frozen.session.pid}/stat").read_text().split()[2] == "T"
 
 
 @pytest.mark.parametrize(
@@ -165,11 +165,11 @@ def test_copies_of_a_snapshot_are_alike_and_share_nothing(sandbox):
     ],
 )
 def test_code_that_leaves_more_than_memory_behind_is_not_shared(sandbox, code):
-    assert snapshot_of(sandbox, code) is None
+    assert frozen_after(sandbox, code) is None
     assert result_of(sandbox.open(), "import os\nresult = os.listdir('data')") == ["table.csv"]
 
 
-def test_a_snapshot_cannot_fork_unasked(sandbox):
-    snapshot = sandbox.open_snapshot() or pytest.skip("snapshots need Landlock and seccomp")
-    assert result_of(snapshot.session, "import ctypes\nresult = ctypes.CDLL(None).fork()") == -1
-    snapshot.close()
+def test_a_frozen_process_cannot_fork_unasked(sandbox):
+    frozen = sandbox.open_to_freeze() or pytest.skip("frozen processes need Landlock and seccomp")
+    assert result_of(frozen.session, "import ctypes\nresult = ctypes.CDLL(None).fork()") == -1
+    frozen.close()

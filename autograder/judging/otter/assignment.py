@@ -72,7 +72,11 @@ class OtterAssignment:
         """Return a sandbox with the support files, in which any installed library may be used."""
         limits = self.settings.limits
         policy = Policy(
-            None, limits.memory_mb, limits.disk_mb, hide, "autograder.sandbox.inside.otter_role"
+            None,
+            limits.memory_mb,
+            limits.disk_mb,
+            hide,
+            "autograder.sandbox.inside.otter_runner:OtterRunner",
         )
         return Sandbox(policy, self.files)
 

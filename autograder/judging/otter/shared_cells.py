@@ -1,7 +1,7 @@
 """Run once the slow cells with which many notebooks begin, and start each notebook from there.
 
 An otter zip does not hold the handout, so the shared cells are found by comparing notebooks.
-A notebook starts from a snapshot only if it begins with exactly the cells that made it.
+A notebook starts from a frozen process only if it begins with exactly the cells that made it.
 """
 
 from __future__ import annotations
@@ -12,31 +12,31 @@ from collections.abc import Collection, Iterator
 from autograder.files import digest
 from autograder.judging.otter.assignment import OtterAssignment
 from autograder.judging.otter.steps import Step
+from autograder.sandbox.frozen import FrozenProcess
 from autograder.sandbox.preload import import_stages
 from autograder.sandbox.sandbox import Sandbox
 from autograder.sandbox.session import Session, Stopped
-from autograder.sandbox.snapshot import Snapshot
 
 SLOW_CELL_SECONDS = 0.025
-"""A snapshot is worth making only after a cell that takes this long."""
-MAX_SNAPSHOTS = 3
+"""A frozen process is worth making only after a cell that takes this long."""
+MAX_FROZEN = 3
 MAX_REMEMBERED = 10_000
 
 # A cell that may depend on which other files a student handed in, or on its process and timers.
 _NOT_SHAREABLE = re.compile(r"listdir|scandir|glob\b|walk\b|iterdir|%ls|getpid|alarm|setitimer")
-# A copy of a snapshot cannot signal itself.
+# A copy of a frozen process cannot signal itself.
 _SIGNALS_ITSELF = re.compile(r"\bkill\b|raise_signal|pthread_kill|\babort\b")
 
 
 class SharedCells:
-    """The snapshots of one worker, and what it has learnt about the cells that notebooks share."""
+    """One worker's frozen processes, and what it has learnt about which cells are shared."""
 
     def __init__(self, assignment: OtterAssignment, sandbox: Sandbox) -> None:
         self.assignment, self.sandbox = assignment, sandbox
         self._slow: set[str] = set()
         """The digest of each run of leading cells that ran cleanly, and whose last was slow."""
         self._unshareable: set[str] = set()
-        self._snapshots: dict[str, Snapshot] = {}
+        self._frozen: dict[str, FrozenProcess] = {}
         """The least recently used first."""
 
     def digests(
@@ -44,7 +44,7 @@ class SharedCells:
     ) -> list[str]:
         """Return a digest of the first step, of the first two, and so on, while they can be shared.
 
-        `own_files` are the other files that the student handed in, which no snapshot has.
+        `own_files` are the other files that the student handed in, which no frozen process has.
         """
         if any(_SIGNALS_ITSELF.search(step.source) for step in steps):
             return []
@@ -71,38 +71,38 @@ class SharedCells:
     ) -> tuple[Session, int]:
         """Return a session with a new child, and how many of the steps it has already run."""
         for count, cells in self._candidates(digests):
-            snapshot = self._snapshots.pop(cells, None) or self._make(steps[:count], libraries)
-            if not snapshot:
+            frozen = self._frozen.pop(cells, None) or self._make(steps[:count], libraries)
+            if not frozen:
                 self._unshareable.add(cells)
                 break
-            self._snapshots[cells] = snapshot
-            if snapshot.opened.isdisjoint(own_files):
-                if session := self.sandbox.open_copy(snapshot):
+            self._frozen[cells] = frozen
+            if frozen.opened.isdisjoint(own_files):
+                if session := self.sandbox.open_copy(frozen):
                     return session, count
-                del self._snapshots[cells]
+                del self._frozen[cells]
                 break
         return self.sandbox.open(libraries), 0
 
     def _candidates(self, digests: list[str]) -> Iterator[tuple[int, str]]:
-        """Yield the runs of cells that are worth a snapshot, with their lengths, longest first."""
+        """Yield the runs of cells that are worth sharing, with their lengths, longest first."""
         for count, cells in reversed(list(enumerate(digests, 1))):
             if cells in self._slow and cells not in self._unshareable:
                 yield count, cells
 
-    def _make(self, steps: list[Step], libraries: Collection[str]) -> Snapshot | None:
-        """Return a snapshot that has run `steps`; None if they cannot be shared."""
-        while len(self._snapshots) >= MAX_SNAPSHOTS:
-            self._snapshots.pop(next(iter(self._snapshots))).close()
-        snapshot = self.sandbox.open_snapshot(libraries)
-        if not snapshot:
+    def _make(self, steps: list[Step], libraries: Collection[str]) -> FrozenProcess | None:
+        """Return a frozen process that has run `steps`; None if they cannot be shared."""
+        while len(self._frozen) >= MAX_FROZEN:
+            self._frozen.pop(next(iter(self._frozen))).close()
+        frozen = self.sandbox.open_to_freeze(libraries)
+        if not frozen:
             return None
-        session, seconds = snapshot.session, self.assignment.settings.limits.cell_seconds
+        session, seconds = frozen.session, self.assignment.settings.limits.cell_seconds
         try:
             for step in steps:
                 session.send(step.request(self.assignment.config))
                 if session.receive(seconds, 100_000, seconds) != ["", []]:
                     raise session.garbled()
         except Stopped:
-            snapshot.close()
+            frozen.close()
             return None
-        return snapshot if snapshot.freeze() else None
+        return frozen if frozen.freeze() else None

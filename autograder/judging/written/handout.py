@@ -64,7 +64,7 @@ class HandoutIndex:
             found.update(self._by_signature.get(signature, ()))
         if not found and cell.kind != "code":  # staff may have reworded it since its release
             words = set(cell.source.split())
-            found = {p for p, w in enumerate(self._words) if len(w & words) > 0.7 * len(w | words)}
+            found = {p for p, other in enumerate(self._words) if _mostly_alike(words, other)}
         is_code = cell.kind == "code"
         found = {p for p in found if p not in taken and (self.cells[p].kind == "code") == is_code}
         return min(found, key=lambda p: (-shared[p] / (self._sizes[p] or 1), p), default=None)
@@ -82,6 +82,11 @@ class HandoutIndex:
 @lru_cache(maxsize=4)
 def handout_index(cells: tuple[HandoutCell, ...]) -> HandoutIndex:
     return HandoutIndex(cells)
+
+
+def _mostly_alike(words: set[str], other: set[str]) -> bool:
+    common = len(words & other)
+    return common > 0.7 * (len(words) + len(other) - common)
 
 
 def _signatures(lines: list[str], kind: str) -> list[str]:

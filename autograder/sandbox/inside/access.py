@@ -41,7 +41,7 @@ class AccessWatcher:
     def __init__(self, readable: list[str], scratch: Scratch, enforce: bool) -> None:
         self.enforce = enforce
         self.forks_expected: int | None = None
-        """In a snapshot, where the kernel makes any other fork wait for an approval."""
+        """In a frozen process, where the kernel makes any other fork wait for an approval."""
         self.scratch = scratch.path + os.sep
         self.originals = scratch.originals + os.sep
         self.writable = (self.scratch, os.path.realpath(os.devnull) + os.sep)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import gc
-import importlib
 import os
+import pkgutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from autograder.checker.libraries import with_dependencies
 from autograder.sandbox import messages
 from autograder.sandbox.inside import libraries
 from autograder.sandbox.inside.access import AccessWatcher
-from autograder.sandbox.inside.forking import SnapshotRequests
+from autograder.sandbox.inside.forking import FrozenProcessRequests
 from autograder.sandbox.inside.link import Link
 from autograder.sandbox.scratch import Scratch
 
@@ -25,8 +25,8 @@ class ChildSetup:
     def __init__(self, policy: dict[str, Any], home: str) -> None:
         self.policy, self.scratch = policy, Scratch(home)
         tempfile.tempdir = self.scratch.path
-        self.role = importlib.import_module(policy["role"]).Role
-        self.role.warm([])
+        self.runner = pkgutil.resolve_name(policy["runner"])
+        self.runner.warm()
         allowed = policy["allowed"]
         names = None if allowed is None else with_dependencies(["numpy", *allowed])
         self.font_cache = os.path.realpath(os.environ["MPLCONFIGDIR"])
@@ -45,21 +45,22 @@ class ChildSetup:
         sys.dont_write_bytecode = True
 
     def serve(self, link: Link, confine_copy: Callable[[], None] | None = None) -> NoReturn:
-        """Answer requests until the grader closes the link. Each names a method of the role.
+        """Answer requests until the grader closes the link. Each names a method of the runner.
 
-        With `confine_copy`, this child is a snapshot, and answers SnapshotRequests too.
+        With `confine_copy`, this child is a frozen process, and answers FrozenProcessRequests too.
         """
         os.chdir(self.scratch.path)
         self.watcher.install(link.report_refusal)
         if self.import_guard:
             self.import_guard.report = link.report_banned_import
+        gc.set_threshold(10_000)  # most children end before a collection could pay
         gc.enable()
-        role = self.role(link)
-        snapshot = confine_copy and SnapshotRequests(link, self.watcher, confine_copy)
+        runner = self.runner(link)
+        frozen = confine_copy and FrozenProcessRequests(link, self.watcher, confine_copy)
         link.send(messages.READY, b"")
         while True:
             request = link.receive()
             operation = request.pop("op")
-            handler = getattr(snapshot, operation, None) or getattr(role, operation)
+            handler = getattr(frozen, operation, None) or getattr(runner, operation)
             if (reply := handler(**request)) is not None:
                 link.reply(reply)

@@ -37,7 +37,8 @@ def find_endless_loop(
     if hasattr(signal, "getitimer") and signal.getitimer(signal.ITIMER_REAL)[0]:
         return None  # an alarm can interrupt anything
     for position, frame in enumerate(stack):
-        if not is_students(frame):
+        lines = _lines(frame.f_code.co_filename) if is_students(frame) else ()
+        if not any("while" in line for line in lines):
             continue
         for loop in _nodes_around(frame) or ():
             if (

@@ -27,14 +27,14 @@ from autograder.sandbox.scratch import furnish
 MAX_FAILURES = 50
 
 
-class Role:
+class ExperimentRunner:
     """Answers the requests of `judging.observer`: load, edit and observe."""
 
     random_state: tuple[Any, Any]
     """The global generators, as the last `load` left them."""
 
     @staticmethod
-    def warm(modules: list[str]) -> None:
+    def warm() -> None:
         """Prepare the server. Whatever is set up here, no child has to set up again."""
         old_numpy.install()
         # As `observe` does, but for generators that are made while the code loads.

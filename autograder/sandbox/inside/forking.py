@@ -1,4 +1,4 @@
-"""The requests that only a snapshot answers. sandbox/snapshot.py is the other end."""
+"""The requests that only a frozen process answers. sandbox/frozen.py is the other end."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from autograder.sandbox.inside.access import AccessWatcher
 from autograder.sandbox.inside.link import Link
 
 
-class SnapshotRequests:
+class FrozenProcessRequests:
     def __init__(self, link: Link, watcher: AccessWatcher, confine: Callable[[], None]) -> None:
-        """`confine` takes from a copy what only the snapshot may do."""
+        """`confine` takes from a copy what only the frozen process may do."""
         self._link, self._watcher, self._confine = link, watcher, confine
         self._copy = watcher.forks_expected = 0
 

@@ -99,7 +99,7 @@ class Confinement:
             start = kept + 1
         os.closerange(start, 1024)
         if self.filter and may_fork:
-            approvals = self.filter.apply_to_snapshot()
+            approvals = self.filter.apply_with_approved_forks()
             connection = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, channel)
             # Sent before any student code runs, and closed at once: only the grader holds it.
             socket.send_fds(connection, [b"."], [approvals])
@@ -109,7 +109,7 @@ class Confinement:
             self.filter.apply()
 
     def forbid_forking(self) -> None:
-        """Make a copy of a snapshot as confined as any other child."""
+        """Make a copy of a frozen process as confined as any other child."""
         assert self.filter
         check_result(libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         self.filter.apply()

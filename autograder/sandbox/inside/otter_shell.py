@@ -70,8 +70,11 @@ class KernelShell(InteractiveShell):
         return await super().run_code(code_obj, result, async_=async_)
 
     def adapt_libraries(self) -> None:
-        """Set up pyplot and pandas as in a kernel, the first time that each is found imported."""
-        fresh = {"matplotlib.pyplot", "pandas"} - self._adapted
+        """Set up pyplot and pandas as in a kernel, and seed torch, once each is imported."""
+        fresh = {"matplotlib.pyplot", "pandas", "torch"} - self._adapted
+        if "torch" in fresh and (torch := sys.modules.get("torch")):
+            torch.manual_seed(0)
+            self._adapted |= {"torch"}
         if "matplotlib.pyplot" in fresh and (pyplot := sys.modules.get("matplotlib.pyplot")):
             vars(pyplot)["show"] = _close_figures
             self._adapted |= {"matplotlib.pyplot"}

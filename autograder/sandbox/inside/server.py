@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import importlib
 import json
 import os
 import signal
@@ -18,16 +17,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from autograder.sandbox.inside.child import ChildSetup
 from autograder.sandbox.inside.link import Link
+from autograder.sandbox.inside.preloading import preload
 
 if TYPE_CHECKING:
     from autograder.sandbox.inside.linux import Confinement
-
-# What a library would otherwise import on first use, in every child.
-_FIRST_USE = {
-    "matplotlib.pyplot": ["matplotlib.backends.backend_agg"],
-    "pandas": ["pandas.io.formats.string", "pandas.io.formats.csvs", "numpy.rec"],
-    "torch": ["torch._dynamo"],  # every optimizer needs it
-}
 
 
 def main(policy: dict[str, Any], home: str, control: int | None) -> None:
@@ -112,21 +105,10 @@ class ServerLoop:
             self.control.close()
             # A library must find here only what it would find if a child imported it.
             self.confinement.restrict_server(self.setup.font_cache)
-            _preload(modules)
+            preload(modules)
             ServerLoop(self.setup, self.confinement, socket.socket(fileno=control)).run()
         finally:
             os._exit(0)
-
-
-def _preload(modules: list[str]) -> None:
-    """Import `modules`. If one fails, the server exits, and children meet the error themselves."""
-    for module in modules:
-        importlib.import_module(module)
-        for helper in _FIRST_USE.get(module, ()):
-            with contextlib.suppress(ImportError):  # not every version has it
-                importlib.import_module(helper)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(0)
 
 
 def _silence() -> None:

@@ -38,7 +38,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 libc.prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
 
 
-class _Program(ctypes.Structure):
+class _FilterProgram(ctypes.Structure):
     """The kernel's `sock_fprog`."""
 
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
@@ -65,7 +65,7 @@ class SystemCallFilter:
         program = _program(self._for_children)
         check_result(libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.addressof(program), 0, 0))
 
-    def apply_to_snapshot(self) -> int:
+    def apply_with_approved_forks(self) -> int:
         """Restrict this process; return a descriptor whose holder may approve a fork of it."""
         program = _program(_compile(self._seccomp, may_fork=True))
         call = self._seccomp.resolve_syscall(self._seccomp.Arch.NATIVE, "seccomp")
@@ -81,9 +81,9 @@ def check_result(result: int) -> None:
         raise OSError(ctypes.get_errno(), "the sandbox could not be confined")
 
 
-def _program(compiled: bytes) -> _Program:
+def _program(compiled: bytes) -> _FilterProgram:
     own = compiled.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-    return _Program(len(own) // 8, own)
+    return _FilterProgram(len(own) // 8, own)
 
 
 def _compile(seccomp: Any, may_fork: bool) -> bytes:

@@ -28,7 +28,7 @@ _OWN_DESCRIPTORS = 4
 _NOTIF_RECV, _NOTIF_SEND, _NOTIF_BYTES, _NOTIF_CONTINUE = 0xC0502100, 0xC0182101, 80, 1
 
 
-class Snapshot:
+class FrozenProcess:
     """Run the shared code through `session`, call `freeze`, then use `Sandbox.open_copy`."""
 
     def __init__(
@@ -106,7 +106,7 @@ class Snapshot:
                 time.sleep(0.0002)
 
     def _approve_one_fork(self) -> None:
-        import fcntl  # not on Windows, where no snapshot is ever made
+        import fcntl  # not on Windows, where no frozen process is ever made
 
         waiting = select.poll()
         waiting.register(self._approvals, select.POLLIN)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import doctest
 import importlib
 import os
 import random
@@ -22,7 +23,7 @@ from autograder.sandbox.inside.otter_shell import KernelShell, ignore
 from autograder.sandbox.scratch import furnish
 
 
-class Role:
+class OtterRunner:
     """Each public method answers the request of the same name."""
 
     shell: KernelShell
@@ -31,11 +32,13 @@ class Role:
     """The questions that the current cell passed to grader.check."""
 
     @classmethod
-    def warm(cls, modules: list[str]) -> None:
+    def warm(cls) -> None:
         """Set up, in the first server, what every child needs."""
         otter = cls.otter = _import_otter()
         cls.shell = KernelShell.create()
         cls.shell.transform_cell("%time pass")  # compiles the tokenizer's patterns
+        cls.shell.display_formatter.format(0)  # builds the formatters
+        doctest.DocTestRunner().run(doctest.DocTest([], {}, "", "", 0, ""))  # imports readline
         otter.Notebook.init_grading_mode("./tests")
         otter.Notebook.__init__ = otter.Notebook.run_plugin = ignore
         otter.Notebook.check = lambda self, question, global_env=None: cls.asked.append(question)
@@ -120,19 +123,25 @@ class Role:
 
 
 def _import_otter() -> types.ModuleType:
-    """Import otter without the parts that cost seconds and have no use in a sandbox.
+    """Import otter without the parts that are slow to import and have no use in a sandbox.
 
-    Its exporters and its own runner start programs. jsonschema, which otter imports, would build
-    a grammar of web addresses if JupyterLab is installed.
+    Its exporters and its own runner start programs, and its widgets need a screen. jsonschema,
+    which otter imports, would prepare to check dates and addresses if JupyterLab is installed.
     """
-    for name in ("otter.api", "otter.export"):
-        stand_in = sys.modules[name] = types.ModuleType(name)
-        vars(stand_in)["export_notebook"] = ignore
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    stand_in = types.ModuleType("unused")
+    vars(stand_in).update(
+        dict.fromkeys(("export_notebook", "Button", "HTML", "Output", "VBox"), ignore)
+    )
+    sys.modules.update({"otter.api": stand_in, "otter.export": stand_in})
+    # Only for now, since a notebook may import these itself.
+    hidden: dict[str, Any] = dict.fromkeys(("rfc3987_syntax", "isoduration"))
+    hidden |= dict.fromkeys(("ipylab", "ipywidgets"), stand_in)
+    sys.modules.update(hidden)
     try:
         return importlib.import_module("otter")
     finally:
-        del sys.modules["rfc3987_syntax"]
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _seed(seed: int) -> None:
