@@ -57,6 +57,19 @@ def test_a_child_starts_with_its_own_libraries_whoever_came_before(sandbox):
     assert result_of(sandbox.open(["numpy"]), look) == [False, False]
 
 
+def test_a_child_of_a_later_server_inherits_no_file_thread_or_randomness(sandbox):
+    look = """
+import os, random, threading, numpy
+def is_open(number):
+    try: return bool(os.fstat(number))
+    except OSError: return False
+result = sum(map(is_open, range(256))), threading.active_count(), random.random(), numpy.random.rand()
+"""
+    first = result_of(sandbox.open(), look)
+    assert first[:2] == [4, 1]
+    assert result_of(sandbox.open(["sklearn.ensemble"]), look) == first
+
+
 def test_only_public_modules_of_allowed_libraries_are_preloaded():
     asked = ["sklearn.cluster.KMeans", "sklearn.tests.x", "sklearn._config", "pandas", "numpy.f2py"]
     asked += ["sklearn./etc", "sklearn..", "os", "", "autograder.course", "matplotlib"]

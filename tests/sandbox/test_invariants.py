@@ -1,6 +1,7 @@
-"""The seven invariants. Each is shown to hold, and to break when its guard is switched off."""
+"""The rules of docs/security.md. Each is shown to hold, and to break when its guard is switched off."""
 
 import dataclasses
+import importlib.util
 import json
 import os
 import pickle
@@ -11,7 +12,7 @@ import time
 
 import pytest
 
-from autograder.checker import judge as judging
+from autograder.checker.compare import Comparison
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.errors import GraderFault
@@ -68,7 +69,7 @@ def run(grader, body, old=DOUBLE, *more):
     return grade(grader, {"tiny.py": tiny(old, body.replace("\n", "\n    "), *more)})
 
 
-def said(grader, expression, setup=""):
+def value_inside(grader, expression, setup=""):
     """What an expression gives inside the sandbox, carried out in an error message."""
     result = run(grader, f"import os, sys\n{setup}\nraise ValueError({expression})")
     return (
@@ -106,7 +107,7 @@ found += [name for name in sys.modules if name.startswith('autograder.course')]
 
 def test_1_student_code_runs_in_a_process_that_never_held_the_key(grader):
     setup = "import gc\ngc.unfreeze()" + SEARCH
-    assert "ValueError: ([], False)" in said(
+    assert "ValueError: ([], False)" in value_inside(
         grader, f"(found, os.getpid() == {os.getpid()})", setup
     )
     here = {"sys": sys}
@@ -125,7 +126,7 @@ os._exit(0)"""
 @both
 def test_2_a_forged_reply_must_be_the_right_answer(grader, guarded, monkeypatch):
     if not guarded:
-        monkeypatch.setattr(judging, "problem_with", lambda *_: None)
+        monkeypatch.setattr(Comparison, "problem", lambda *_: None)
     result = run(grader, FORGERY.replace("VALUE", "True"))
     assert result.questions["double"].checks[1].passed != guarded
 
@@ -133,19 +134,24 @@ def test_2_a_forged_reply_must_be_the_right_answer(grader, guarded, monkeypatch)
 @both
 @pytest.mark.parametrize(
     "secret",
-    ["solutions/tiny/tiny.py", "grading_config.yaml", "key", "package", "library", "environ"],
+    [
+        *("solutions/tiny/tiny.py", "grading_config.yaml", "key", "package", "library", "environ"),
+        *("example", "built-in"),
+    ],
 )
 def test_3_secrets_cannot_be_read(graders_without, home, guarded, secret):
-    import sklearn
-
     path = {
         "key": next((home / ".autograder").glob("*.key")),
         "package": ROOT / "autograder" / "course" / "key.py",
-        "library": sklearn.__file__,
+        "example": ROOT / "autograder/authoring/examples/lab/master.py",
+        "built-in": ROOT / "solutions/svm/svm.py",
+        "library": importlib.util.find_spec("sklearn").origin,
         "environ": "/proc/self/environ",
     }.get(secret, home / secret)
     grader = graders_without(*(() if guarded else ("landlock", "user", "audit")))
-    assert ("PermissionError" in said(grader, f"len(open({str(path)!r}, 'rb').read())")) == guarded
+    assert (
+        "PermissionError" in value_inside(grader, f"len(open({str(path)!r}, 'rb').read())")
+    ) == guarded
 
 
 @both
@@ -176,7 +182,7 @@ def test_3_there_is_no_network(graders_without, guarded, kind):
         setup = (
             f"import socket\ns = socket.socket(type={int(kind)})\ns.connect({server.getsockname()})"
         )
-        assert ("ValueError: 1" in said(grader, "s.send(b'x')", setup)) != guarded
+        assert ("ValueError: 1" in value_inside(grader, "s.send(b'x')", setup)) != guarded
 
 
 @both
@@ -186,13 +192,13 @@ def test_3_the_environment_is_not_inherited(key, guarded, monkeypatch):
     guards = tuple(guard for guard in GUARDS if guarded or guard != "environment")
     grader.sandbox.policy = dataclasses.replace(grader.sandbox.policy, guards=guards)
     with grader.sandbox:
-        assert ("hunter2" in said(grader, "os.environ.get('GRADESCOPE_TOKEN')")) != guarded
+        assert ("hunter2" in value_inside(grader, "os.environ.get('GRADESCOPE_TOKEN')")) != guarded
 
 
 def test_3_only_the_channel_is_open_and_root_has_no_powers(grader):
     setup = "def live(n):\n    try: return bool(os.fstat(n))\n    except OSError: return False"
-    assert "ValueError: 1" in said(grader, "sum(map(live, range(3, 256)))", setup)
-    assert "not allowed to raise" in said(
+    assert "ValueError: 1" in value_inside(grader, "sum(map(live, range(3, 256)))", setup)
+    assert "not allowed to raise" in value_inside(
         grader, "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))", "import resource"
     )
 
@@ -202,7 +208,7 @@ def test_3_nothing_passes_from_one_sandbox_to_the_next(grader):
         grader,
         "import os\nos.makedirs('a/b', exist_ok=True), open('a/b/note', 'w'), os.mkdir('shut', 0)\nnp.kept = 1",
     )
-    assert "([], False)" in said(grader, "(os.listdir(), hasattr(np, 'kept'))")
+    assert "([], False)" in value_inside(grader, "(os.listdir(), hasattr(np, 'kept'))")
 
 
 def test_3_a_reference_helper_reveals_nothing(grader):
@@ -225,7 +231,9 @@ def test_3_what_is_not_enforced_is_recorded(graders_without):
 # Remembers every input, including any that wait unread in its channel, and tells on them.
 TELLTALE = """import os, select, sys
 sys.seen = max(getattr(sys, 'seen', 0), len(x))
-link = sys._getframe(2).f_locals['self'].link
+frame = sys._getframe()
+while 'link' not in frame.f_locals: frame = frame.f_back
+link = frame.f_locals['link']
 waiting = os.read(link.reading, 10**6) if select.select([link.reading], [], [], 0.05)[0] else b''
 raise ValueError('saw hidden' if sys.seen > 3 or waiting.count(b'observe') > 1 else 'saw public')"""
 
@@ -245,6 +253,7 @@ def test_4_public_feedback_is_made_before_hidden_inputs_are_sent(grader, guarded
 
         monkeypatch.setattr(observer.Observer, "observe", everything_at_once)
     shown = visible(pages(grader, run(grader, TELLTALE))[0])
+    assert f"ValueError: saw {'public' if guarded else 'hidden'}" in shown
     assert ("ValueError: saw hidden" in shown) != guarded
 
 
@@ -329,7 +338,7 @@ def test_6_a_fault_of_the_grader_is_not_a_zero(grader, guarded, monkeypatch):
     assert ("not your fault" in page) == guarded
 
 
-def test_6_a_judge_that_raises_is_the_graders_fault(key):
+def test_6_a_judge_that_raises_is_put_before_staff(key):
     question = key.questions[0]
     checks = [
         dataclasses.replace(c, judge="__main_function__ = lambda *a, **k: 1 / 0")
@@ -342,9 +351,10 @@ def test_6_a_judge_that_raises_is_the_graders_fault(key):
     )
     with grader.sandbox:
         result = run(grader, DOUBLE)
-    assert result.status == "grader_error"
-    assert "ZeroDivisionError" in result.flags[0]
-    assert "at `__main_function__ = lambda" in result.flags[0]
+    assert {check.status for check in result.questions["double"].checks} == {"unjudged"}
+    assert result.questions["summed"].passed
+    assert "ZeroDivisionError" in result.all_flags()[0]
+    assert "at `__main_function__ = lambda" in result.all_flags()[0]
 
 
 def test_6_what_did_not_run_has_not_passed(grader, monkeypatch):
@@ -359,7 +369,7 @@ def test_6_a_sandbox_killed_from_outside_costs_nothing(grader):
     import psutil
 
     grader.sandbox.gaps()
-    server = psutil.Process(grader.sandbox._server.pid)
+    server = psutil.Process(grader.sandbox.server_pid())
 
     def kill(victim):
         while not server.children():
@@ -382,7 +392,9 @@ def test_7_randomness_is_the_same_every_time(key, grader, guarded):
     setup = "import random" + ("" if guarded else "\nrandom.seed(), np.random.seed()")
     other = KeyGrader(key)
     with other.sandbox:
-        assert (said(grader, RANDOM, setup) == said(other, RANDOM, setup)) == guarded
+        assert (
+            value_inside(grader, RANDOM, setup) == value_inside(other, RANDOM, setup)
+        ) == guarded
 
 
 @both
@@ -393,7 +405,7 @@ def test_7_waiting_for_a_core_is_not_charged(grader, guarded, monkeypatch):
     if not guarded:
         monkeypatch.setattr("autograder.sandbox.meter.WALL_FACTOR", 1)
     grader.sandbox.gaps()
-    cores, server = os.sched_getaffinity(0), grader.sandbox._server.pid
+    cores, server = os.sched_getaffinity(0), grader.sandbox.server_pid()
     rivals = [
         subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True)
         for _ in range(3)
@@ -409,3 +421,12 @@ def test_7_waiting_for_a_core_is_not_charged(grader, guarded, monkeypatch):
             rival.kill()
             rival.wait()
     assert lost(result) == (set() if guarded else {"double"})
+
+
+def test_9_a_refusal_is_flagged_only_where_points_were_lost(grader, home):
+    peek = f"try: open({str(home / 'grading_config.yaml')!r})\nexcept OSError: pass\n"
+    assert run(grader, peek + DOUBLE).all_flags() == []
+    flags = run(grader, peek + "return x", DOUBLE, TOTAL, "return np.sum(2 * x)").all_flags()
+    assert len(flags) == 1
+    assert flags[0].startswith("double: lost points, and the sandbox refused something.")
+    assert "grading_config.yaml" in flags[0]

@@ -21,7 +21,7 @@ classifiers = [
     neighbors.KNeighborsClassifier(n_jobs=2), neural_network.MLPClassifier(4, max_iter=9),
     ensemble.HistGradientBoostingClassifier(max_iter=5), ensemble.BaggingClassifier(n_jobs=2, random_state=0),
     ensemble.RandomForestClassifier(5, n_jobs=-1),
-    model_selection.GridSearchCV(svm.SVC(), {"C": [1, 9]}, n_jobs=2),
+    model_selection.GridSearchCV(svm.SVC(random_state=0), {"C": [1, 9]}, n_jobs=2),
     pipeline.make_pipeline(preprocessing.StandardScaler(), linear_model.SGDClassifier()),
 ]
 clusterers = [cluster.KMeans(3), cluster.DBSCAN(n_jobs=-1), mixture.GaussianMixture(2)]
@@ -29,7 +29,7 @@ joblib.dump(classifiers[0].fit(X, y), "model.joblib")
 result = rounded(
     *(model.fit(X, y).predict(X) for model in classifiers),
     *(model.fit_predict(X) for model in clusterers),
-    model_selection.cross_val_score(svm.SVC(), X, y, n_jobs=-1),
+    model_selection.cross_val_score(svm.SVC(random_state=0), X, y, n_jobs=-1),
     decomposition.PCA(2).fit_transform(X), manifold.TSNE(max_iter=250).fit_transform(X).shape,
     datasets.load_digits().data.sum(), joblib.load("model.joblib").coef_,
 )""",

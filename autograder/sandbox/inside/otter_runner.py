@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import copy
 import doctest
 import importlib
@@ -39,6 +40,7 @@ class OtterRunner:
         cls.shell.transform_cell("%time pass")  # compiles the tokenizer's patterns
         cls.shell.display_formatter.format(0)  # builds the formatters
         doctest.DocTestRunner().run(doctest.DocTest([], {}, "", "", 0, ""))  # imports readline
+        _clean_up_after_doctest()
         otter.Notebook.init_grading_mode("./tests")
         otter.Notebook.__init__ = otter.Notebook.run_plugin = ignore
         otter.Notebook.check = lambda self, question, global_env=None: cls.asked.append(question)
@@ -99,6 +101,7 @@ class OtterRunner:
             message = result.message.removeprefix("❌ Test case failed\n")
         except BaseException as error:
             passed, message = False, explain(error, self._namespace).text
+        _clean_up_after_doctest()
         self._link.accept_threads()
         return pack([passed, message[:4000]])
 
@@ -115,9 +118,9 @@ class OtterRunner:
             if scope.get("OK_FORMAT", isinstance(scope.get("test"), dict)):
                 test = formats.OKTestFile.from_spec(scope["test"], path)
             else:
-                test = formats.ExceptionTestFile.from_string(source, path)
-                if "OK_FORMAT" not in scope and not test.test_cases:
+                if "OK_FORMAT" not in scope and "test_case" not in source:
                     raise ValueError("it has neither a `test` dictionary nor any `@test_case`")
+                test = formats.ExceptionTestFile.from_string(source, path)
             self._test_files[path] = test
         return self._test_files[path]
 
@@ -142,6 +145,11 @@ def _import_otter() -> types.ModuleType:
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+def _clean_up_after_doctest() -> None:
+    """doctest leaves a built-in `_` behind, and IPython then stops setting its own."""
+    vars(builtins).pop("_", None)
 
 
 def _seed(seed: int) -> None:

@@ -45,6 +45,7 @@ class KernelShell(InteractiveShell):
     _adapted: frozenset[str] = frozenset()
 
     showtraceback = showsyntaxerror = showindentationerror = enable_gui = system = ignore
+    _format_exception_for_storage = ignore  # it is slow, and reads the source of every frame
 
     @classmethod
     def create(cls) -> KernelShell:
