@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from autograder.batch.course_changes import course_change_notices
 from autograder.batch.grading import grade_class
-from autograder.batch.outputs import feedback_zip
+from autograder.batch.outputs import write_feedback_zip
 from autograder.errors import AutograderError, suggest
-from autograder.files import write
 from autograder.gradebook import exports
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
@@ -93,7 +92,7 @@ def _export_feedback(folder: GradingFolder, out: Path) -> list[str]:
         notices = folder.sync_sheets(store, students) + course_change_notices(folder.path, store)
         waiting = [g.person.id for g in store.gradebook(students).grades if g.unconfirmed]
         ready = [s for s in students if s.folder and s.person.id not in waiting]
-        write(out, feedback_zip(store, ready))
+        write_feedback_zip(out, store, ready)
     if waiting:
         reason = "a mark or override waits for `autograder confirm`"
         notices.append(f"No page packed for {len(waiting)}, {reason}: {', '.join(waiting)}.")

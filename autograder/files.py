@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import hashlib
 import importlib.util
 import io
 import json
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 from autograder.errors import AutograderError
 
@@ -66,11 +68,18 @@ def read_text(path: Path) -> str:
 def write(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, making its folder if need be."""
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a new file, which takes the place of `path` in one step when the block has ended."""
     partial = f"{path}{PARTIAL}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(partial, "wb") as file:
-            file.write(data)
+            yield file
         os.replace(partial, path)
     except OSError as error:
         if os.path.isfile(partial):

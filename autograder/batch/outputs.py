@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import shutil
 import zipfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from autograder import __version__
 from autograder.batch.student_files import FEEDBACK, StudentFiles
-from autograder.files import digest, write
+from autograder.files import digest, replacing, write
 from autograder.gradebook.exports import table
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook, Scores
@@ -103,12 +103,12 @@ def write_similarity(folder: GradingFolder, store: Store, asked: bool) -> list[s
     return [f"{count} {stand_out} out in {SIMILARITY}."] if asked or count else []
 
 
-def feedback_zip(store: Store, students: Sequence[Student]) -> bytes:
-    """Return a zip with a folder for each of these students, which holds their feedback page."""
-    scheme, decisions, buffer = store.scheme(), store.decisions.of_class(), io.BytesIO()
+def write_feedback_zip(path: Path, store: Store, students: Sequence[Student]) -> None:
+    """Write a zip with a folder for each of these students, which holds their feedback page."""
+    scheme, decisions = store.scheme(), store.decisions.of_class()
     # Moodle hands back whatever lies in a folder that is named as its download named it.
     suffix = "_assignsubmission_file_" if store.run().system == "moodle" else ""
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for student in sorted(students, key=lambda student: student.folder):
             student_id = student.person.id
             page = feedback_page(
@@ -117,4 +117,3 @@ def feedback_zip(store: Store, students: Sequence[Student]) -> bytes:
             archive.writestr(
                 f"{student.folder}{suffix}/{FEEDBACK}", page.encode("utf-8", "replace")
             )
-    return buffer.getvalue()

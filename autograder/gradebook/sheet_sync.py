@@ -110,7 +110,13 @@ class _SheetMerge:
         Returns a notice if the sheet has lost scores, which are kept.
         """
         database = self._store.database
+        notices = []
         if not self._sheet.exists:  # a lost file withdraws nothing: it is written again
+            if any(row != _BLANK for row in self._agreed().values()):
+                notices.append(
+                    f"{self._name} was missing or empty. Its scores still count, and are written "
+                    "into it again. To withdraw one, clear its score or delete its row."
+                )
             database.execute("DELETE FROM sheet_rows WHERE kind = ?", (self._kind,))
         database.execute("DELETE FROM sheet_conflicts WHERE kind = ?", (self._kind,))
         agreed, stored = self._agreed(), self._stored()
@@ -132,7 +138,7 @@ class _SheetMerge:
             f"{self._name} has lost scores that were given in the browser: "
             f"{listing(self._restored)}. They still count. Withdraw them there if you mean to."
         )
-        return [notice] if self._restored else []
+        return notices + [notice] * bool(self._restored)
 
     def _take_edit(self, decision: Decision, typed: SheetScore, before: SheetScore) -> None:
         target, current = decision.target, self._as_row(decision)

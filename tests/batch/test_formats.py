@@ -87,6 +87,22 @@ def test_the_old_files_stay_until_the_migration_has_succeeded(released, monkeypa
     assert totals(released) == TOTALS
 
 
+def test_a_migration_that_stops_while_it_removes_the_old_files_loses_nothing(released, monkeypatch):
+    allowed, unlink = iter([True, True, False]), Path.unlink
+
+    def stop_at_the_third(path, missing_ok=False):
+        if not next(allowed):
+            raise KeyboardInterrupt
+        unlink(path)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "unlink", stop_at_the_third)
+        totals(released)
+    assert totals(released) == TOTALS
+    assert "triples" in cli(released, "explain", "graded", "Student B")
+    assert not (released / "graded/grading.json").exists()
+
+
 def test_a_lost_record_costs_no_grade(released):
     save(released / "graded/students", {"student-a@example.edu/record.json": '{"version": 1'})
     assert totals(released) == TOTALS

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -268,9 +269,11 @@ def test_deleting_a_row_withdraws_it_but_a_lost_sheet_is_written_again(folder, s
     folder.gradebook()
     hand_in(store, work(f="2"))
     cli(folder.path, "confirm", ".", "student-a", "f", "--by", "marker-a")
-    (folder.path / "overrides.csv").unlink()
-    assert folder.gradebook().grades[0].scores["f"] == 3
-    assert rows(folder.path / "overrides.csv")[0]["reason"] == "Appeal"
+    for lose in (Path.unlink, lambda path: path.write_text("")):
+        lose(folder.path / "overrides.csv")
+        book = folder.gradebook()
+        assert book.grades[0].scores["f"] == 3 and "was missing or empty" in book.notices[0]
+        assert rows(folder.path / "overrides.csv")[0]["reason"] == "Appeal"
     save(folder.path, {"overrides.csv": OVERRIDES})
     assert folder.gradebook().grades[0].scores["f"] == 0
 
@@ -298,6 +301,14 @@ def test_a_moved_folder_writes_its_files_from_the_store_alone(folder, store, tmp
     refresh_outputs(GradingFolder(moved))
     assert rows(moved / "grades.csv")[0]["total"] == "6"
     assert "Clear" in (moved / "students/student-a/feedback.html").read_text()
+
+
+def test_large_answers_are_spread_over_marking_pages(folder, store, monkeypatch):
+    monkeypatch.setattr("autograder.pages.marking.PAGE_BYTES", 5000)
+    hand_in(store, work(answer="long " * 1000))
+    refresh_outputs(folder)
+    assert "student-b" not in (folder.path / "marking/why.html").read_text()
+    assert "student-b" in (folder.path / "marking/why-2.html").read_text()
 
 
 def test_a_diagnosis_changes_no_score():

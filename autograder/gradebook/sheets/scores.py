@@ -64,7 +64,8 @@ class ScoreSheet:
 
     @property
     def exists(self) -> bool:
-        return self._bytes_read is not None or self.path.with_suffix(".xlsx").exists()
+        """Whether there is a sheet. An empty file, as a failed save leaves, is none."""
+        return self._csv is not None or self.path.with_suffix(".xlsx").exists()
 
     def _bytes_on_disk(self) -> bytes | None:
         return self.path.read_bytes() if self.path.is_file() else None

@@ -28,6 +28,7 @@ _load_question = lru_cache(maxsize=4096)(_QUESTION.validate_json)
 class StudentTable:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._last_passed: dict[str, tuple[QuestionResult, str]] = {}
 
     def outlines(self) -> list[Student]:
         """Return the students of the last run in order, each with the outline of their result."""
@@ -87,7 +88,9 @@ class StudentTable:
             gaps=result.gaps,
             complete=result.complete,
         )
-        questions = {name: _dump_outline(question) for name, question in result.questions.items()}
+        questions = {
+            name: self._outline_json(name, each) for name, each in result.questions.items()
+        }
         answers = {
             question: (student.revision_of(question), _answer_digest(student, question))
             for question in (written if student.folder else ())
@@ -109,6 +112,15 @@ class StudentTable:
                 "REPLACE INTO results VALUES (?, ?)", (row[0], dump_result(result).decode())
             )
 
+    def _outline_json(self, name: str, question: QuestionResult) -> str:
+        """Return a question's outline as JSON. Most right answers have the same, so it is kept."""
+        last, text = self._last_passed.get(name, (None, ""))
+        if question != last:
+            text = _dump_outline(question)
+            if question.passed:
+                self._last_passed[name] = question, text
+        return text
+
     def set_class(self, ids: Sequence[str]) -> None:
         """Make these students the class, in this order. The others are kept, but not listed."""
         if self.ids() == list(ids):
@@ -117,6 +129,10 @@ class StudentTable:
             self._database.execute("UPDATE students SET position = NULL")
             for row in enumerate(ids):
                 self._database.execute("UPDATE students SET position = ? WHERE id = ?", row)
+
+    def result_sizes(self) -> dict[str, int]:
+        """Return the length of each student's stored result, by id."""
+        return dict(self._database.execute("SELECT student, length(result) FROM results"))
 
     def page_digests(self) -> dict[str, str]:
         """Return what each student's files were last written from. Saving a student clears it."""
