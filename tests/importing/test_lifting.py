@@ -52,6 +52,8 @@ LIFTED = {
     "dtype": ("x = np.ones(2, int)", "x = np.ones(2)", "assert x.dtype == int"),
     "instance": ("x = (1, 2)", "x = [1, 2]", "assert isinstance(x, tuple)"),
     "exact_type": ("x = 2.0", "x = np.float64(2)", "assert type(x) is float"),
+    "other_type": ("x = 3", "x = ...", "assert type(x) != type(...) and x > 0"),
+    "keys": ("x = {'a': 1, 'b': 2}", "x = {'a': 1}", "assert x.keys() == {'b', 'a'}"),
     "if_raise": (*DOUBLE, "if f(9) != 18:\n    raise ValueError('Not twice nine.')"),
     "try_else": (*RAISES, "try:\n    f(-1)\nexcept ValueError:\n    pass\nelse:\n    raise AssertionError('It should raise.')"),
     "pytest_raises": (*RAISES, "with pytest.raises(ValueError, match='neg'):\n    f(-1)"),

@@ -113,7 +113,9 @@ def as_assertions(statements: list[ast.stmt]) -> list[ast.stmt]:
             return _from_raises(node)
         if isinstance(node, ast.Assert) and isinstance(getattr(node.test, "op", None), ast.And):
             return [ast.Assert(part, node.msg) for part in node.test.values]  # type: ignore[attr-defined]
-        if isinstance(node, (ast.Call, ast.Compare)):
+        if isinstance(node, ast.Compare):
+            return _from_comparison(node)
+        if isinstance(node, ast.Call):
             return _from_type_test(node)
         return node
 
@@ -222,6 +224,19 @@ def _must_raise(
     test = _from_type_test(expression("isinstance(exception, A)", A=kind))
     found = [statement("assert re.search(A, str(exception))", A=pattern)] if pattern else []
     return [*before, statement("exception = caught(A)", A=step), ast.Assert(test, message), *found]
+
+
+def _from_comparison(node: ast.Compare) -> ast.expr:
+    left, operator = called_name(node.left), type(node.ops[0])
+    if left == "keys" and operator is ast.Eq and len(node.ops) == 1:
+        # A dictionary's keys compare as a set, but would leave the sandbox as a list.
+        node.left, node.comparators[0] = (
+            expression("set(A)", A=side) if called_name(side) == "keys" else side
+            for side in (node.left, node.comparators[0])
+        )
+    if left == "type" and operator in (ast.NotEq, ast.IsNot, ast.NotIn) and len(node.ops) == 1:
+        return ast.UnaryOp(ast.Not(), _from_type_test(_negated(node)))  # type: ignore[arg-type]
+    return _from_type_test(node)
 
 
 def _from_type_test(node: ast.Call | ast.Compare) -> ast.expr:
