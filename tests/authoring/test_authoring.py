@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
+from autograder.cli import main
 from tests.support import COMMAND, change, cli, grades, save, tiny
 
 MASTER, CHECKS = "solutions/tiny/tiny.py", "solutions/tiny/checks.py"
@@ -17,7 +19,6 @@ ERRORS = [
     (MASTER, "return 2 * x", "return 2 * x[99]", "tiny.py, line 11, in double"),
     (MASTER, "return 2 * x", "return 2 * x + np.random.rand()", "checks.py, line 5: the reference is not repeatable"),
     (MASTER, "return 2 * x", "return 2 * x + np.random.default_rng().random()", "not repeatable"),
-    (MASTER, "return 2 * x", "return 2 * x * np.nan", "checks.py, line 5: the reference gives NaN"),
     (CHECKS, '"double", "summed"', '"double", "sumed"', "checks.py, line 5: tiny.py does not define 'sumed'. Did you mean 'summed'?"),
     (CHECKS, "rng.uniform(1, 2, 9)", "rng.unifrom()", "checks.py, line 13: a check raised AttributeError"),
     (CHECKS, "dict(x=rng.uniform(1, 2, 9))", "dict(x=len)", "checks.py, line 10: inputs must be plain data"),
@@ -30,7 +31,7 @@ ERRORS = [
 
 UNSOUND = [
     (CHECKS, '"3 *"', '"2.0 *"', "mistake 'triples' of double keeps full marks"),
-    (MASTER, "    # BEGIN SOLUTION\n    return 2 * x\n    # END SOLUTION", "    return 2 * x", "skeleton earns points on double"),
+    (MASTER, "    # BEGIN SOLUTION\n    return np.sum(double(x))\n    # END SOLUTION", "    return np.sum(x + x)", "skeleton earns points on summed"),
     (MASTER, "# # Tiny", "# # Tiny\n# Because it is a whole multiple of two, by construction.", "holds the solution's line"),
     (MASTER, "# # Tiny", "# # Tiny, a secret for tests", "holds the course's seed"),
 ]  # fmt: skip
@@ -42,25 +43,25 @@ def test_authoring_errors_name_the_file_and_line(course, file, old, new, words):
     assert words in cli(course, "build", status=1)
 
 
-@pytest.mark.parametrize(("file", "old", "new", "words"), UNSOUND, ids=range(len(UNSOUND)))
-def test_verify_fails_an_unsound_assignment(course, file, old, new, words):
-    change(course / file, old, new)
-    assert words in cli(course, "verify", "--quick", status=1)
-
-
-def test_verify_fails_when_a_right_solution_loses_points(course):
+def test_verify_fails_an_unsound_assignment_and_gives_every_reason(course):
+    for file, old, new, _ in UNSOUND:
+        change(course / file, old, new)
     save(course, {"solutions/tiny/right/a.py": "def double(x):\n    return x + x + 0.01"})
-    assert "right/a.py loses points on double" in cli(course, "verify", "--quick", status=1)
+    errors = re.findall(r"error: .*", cli(course, "verify", "--quick", status=1))
+    for words in [*(words for *_, words in UNSOUND), "right/a.py loses points on double"]:
+        assert words in "\n".join(errors)
 
 
-def test_verify_warns_of_close_tolerances_and_twins(course):
+def test_verify_warns_of_close_tolerances_twin_mistakes_and_nan(course):
     save(course, {"solutions/tiny/right/a.py": "def double(x):\n    return 2.0001 * x"})
     more = 'mistake("double", "near", replace=("2 *", "2.0006 *"), hint="")\nmistake("double", "twin", replace=("2 *", "x + 2 *"), hint="")\n'
     change(course / CHECKS, "mistake(", more + "mistake(")
+    change(course / MASTER, "np.sum(double(x))", "np.sum(double(x)) * np.nan")
     output = cli(course, "verify", "--quick")
     assert "right/a.py is within 5 times of failing double" in output
     assert "Mistake 'near' of double is within 5 times" in output
     assert "'twin' of double cannot be told apart from triples" in output
+    assert "warning: summed: In 'Three numbers', the reference gives NaN" in output
 
 
 def test_seeds_find_luck(course):
@@ -205,7 +206,7 @@ def test_help_is_light_and_has_examples(tmp_path):
         for line in run.stdout.partition("Commands:\n")[2].splitlines()
         if line[2] != " "
     ]
-    assert len(commands) == 10
+    assert set(commands) == set(main.commands)
     for command in commands:
         assert (
             f"  autograder {command}" in cli(tmp_path, command, "--help").partition("Example:")[2]

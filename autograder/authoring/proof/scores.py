@@ -8,6 +8,7 @@ from autograder.authoring.handout import script
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
 from autograder.checker.reference import reference_warning
+from autograder.judging.documents import listing
 from autograder.judging.scheme import rounded
 
 
@@ -54,7 +55,7 @@ def describe_checks(verifier: Verifier, findings: Findings) -> None:
         lacking = [q.id for q in questions if all(check.hidden != hidden for check in q.checks)]
         if lacking:
             verb = "have" if lacking[1:] else "has"
-            findings.warnings.append(f"{', '.join(lacking)} {verb} no {kind} check.")
+            findings.warnings.append(f"{listing(lacking)} {verb} no {kind} check.")
     for question in questions:
         findings.warnings += [
             f"{question.id}, '{check.title}', is weaker: its assertions run beside the student's "
