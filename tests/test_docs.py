@@ -42,6 +42,8 @@ def home(tmp_path_factory):
     lms.template("canvas", home / "gradebook.csv", students, points=100)
     bundle, handout = assign(top / "otter", ok_format=True)
     shutil.copy(bundle, home / "hw1-autograder.zip")
+    for name in ("hw1.ipynb", "table.csv", "helper.py"):
+        shutil.copy(top / "otter" / name, home / name.replace("hw1", "lab1"))
     return save(home, {"otter-submissions/student-a.ipynb": answered(handout)})
 
 

@@ -1,6 +1,8 @@
 """An otter master is imported, verified, and used to grade work on otter's own handout."""
 
-import json
+import re
+import shutil
+from textwrap import indent
 
 import pytest
 import yaml
@@ -17,7 +19,11 @@ from tests.importing.notebooks import (
     prose,
     raw,
 )
-from tests.support import cli, save
+from tests.support import ROOT, cli, save
+
+MANUAL = (ROOT / "docs/otter.md").read_text()
+ACCOUNT, MUTANTS = re.findall(r"```text\n(.*?)```", MANUAL, re.S)
+BETTER_CHECK = re.findall(r"```python\n(.*?)```", MANUAL, re.S)[0]
 
 SETTINGS = "# ASSIGNMENT CONFIG\nfiles: [table.csv]\ngenerate: {seed: 42}\nplugins: [mailer]"
 SET_UP = "import numpy as np\nnumbers = np.loadtxt('table.csv')"
@@ -62,7 +68,7 @@ FULL = {"q1_1": 3, "q2": 2, "q3": 1, "q4": 1}
 
 def old_handout(answers, first=""):
     """Return the notebook that otter handed out, with these answers in it."""
-    cells = ['import otter\ngrader = otter.Notebook("hw1.ipynb")', SET_UP, first]
+    cells = ['import otter\ngrader = otter.Notebook("lab1.ipynb")', SET_UP, first]
     for question, code in (RIGHT | answers).items():
         cells += [code, f'grader.check("{question}")']
     return notebook(*cells, prose("Both factors have one sign."), "grader.export()")
@@ -71,8 +77,8 @@ def old_handout(answers, first=""):
 @pytest.fixture(scope="module")
 def imported(tmp_path_factory):
     course = empty_course(tmp_path_factory.mktemp("otter"))
-    save(course, {"old/hw1.ipynb": MASTER, "old/table.csv": "1\n2\n3\n", "old/notes.txt": ""})
-    return course, cli(course, "import", "old/hw1.ipynb")
+    save(course, {"old/lab1.ipynb": MASTER, "old/table.csv": "1\n2\n3\n", "old/notes.txt": ""})
+    return course, cli(course, "import", "old/lab1.ipynb")
 
 
 @pytest.fixture(scope="module")
@@ -86,29 +92,26 @@ def results(imported):
         "anything": old_handout(dict.fromkeys(RIGHT, anything), first=CHEAT),
         "skipped": old_handout({"q2": "result = ..."}),
     }
-    return grade_all(imported[0], "hw1", submissions)
+    return grade_all(imported[0], "lab1", submissions)
 
 
 def test_the_account_says_what_was_lifted_and_what_needs_the_instructor(imported):
-    assert "Automatic: 4 questions, 7 points. Marked by staff: 1 question, 2 points." in imported[1]
-    assert "Lifted 6 of 6 tests" in imported[1]
-    assert "Needs you:\n    Otter's plugins are not run: ['mailer']." in imported[1]
-    assert "Next: `autograder verify hw1`" in imported[1]
+    assert imported[1] == ACCOUNT
 
 
 def test_the_files_hold_the_prose_the_points_and_only_the_listed_data(imported):
     course = imported[0]
-    folder, config = course / "solutions/hw1", (course / "grading_config.yaml").read_text()
-    assert {path.name for path in folder.glob("*.*")} >= {"checks.py", "hw1.py", "table.csv"}
+    folder, config = course / "solutions/lab1", (course / "grading_config.yaml").read_text()
+    assert {path.name for path in folder.glob("*.*")} >= {"checks.py", "lab1.py", "table.csv"}
     assert not (folder / "notes.txt").exists()
-    assert (course / "old/hw1.ipynb").read_text() == MASTER
-    master = (folder / "hw1.py").read_text()
+    assert (course / "old/lab1.ipynb").read_text() == MASTER
+    master = (folder / "lab1.py").read_text()
     assert "# # Squares" in master
     assert "# **Answer (why):**\n#\n# A square is never negative." in master
     assert "staff_only" not in master
     assert 'assert np.allclose(got["square(-3)"], 9)' in (folder / "checks.py").read_text()
     assert config.startswith(CONFIG)
-    entry = yaml.safe_load(config)["assignments"]["hw1"]
+    entry = yaml.safe_load(config)["assignments"]["lab1"]
     assert (entry["cell_seed"], entry["questions"]["why"]) == (42, 2)
 
 
@@ -119,7 +122,7 @@ def test_work_on_the_old_handout_is_graded(results):
 def test_a_wrong_helper_is_charged_once_and_its_failure_message_is_shown(results):
     result, points = results["wrong_helper"]
     assert points == FULL | {"q1_1": 1, "q3": 0}
-    assert "Mind the sign." in json.dumps([check.hint for check in result.questions["q1_1"].checks])
+    assert result.questions["q1_1"].checks[1].hint == "Mind the sign."
 
 
 def test_a_later_answer_of_the_same_name_does_not_answer_an_earlier_question(results):
@@ -132,22 +135,22 @@ def test_faked_comparisons_earn_nothing(results):
 
 
 def test_verify_lists_what_the_old_tests_miss(imported):
-    output = cli(imported[0], "verify", "hw1", "--quick", "--mutants", status=1)
+    output = cli(imported[0], "verify", "lab1", "--quick", "--mutants", status=1)
     assert [line for line in output.splitlines() if "error:" in line and "98%" not in line] == []
-    assert "The old tests give full marks to 3 of " in output
-    assert (
-        "  q4: 3 of 4 get full marks\n"
-        "    hw1.py, line 32\n"
-        "      solution:     return x < 10\n"
-        "      also passes:  return x <= 10   <- `<` became `<=`\n"
-        "      also passes:  return x < 11    <- `10` became `11`\n"
-    ) in output
+    assert indent(MUTANTS, "  ") in output
+
+
+def test_a_check_added_to_the_imported_ones_closes_the_gap(imported, tmp_path):
+    course = shutil.copytree(imported[0], tmp_path / "course")
+    with open(course / "solutions/lab1/checks.py", "a") as checks:
+        checks.write(BETTER_CHECK)
+    assert "7 of 7 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
 
 
 def test_an_assignment_is_never_overwritten(imported):
     course = imported[0]
-    files = [course / "grading_config.yaml", course / "solutions/hw1/checks.py"]
+    files = [course / "grading_config.yaml", course / "solutions/lab1/checks.py"]
     before = [path.read_bytes() for path in files]
-    output = cli(course, "import", "old/hw1.ipynb", status=1)
+    output = cli(course, "import", "old/lab1.ipynb", status=1)
     assert "already exists, and is never overwritten. Choose another name with --name." in output
     assert [path.read_bytes() for path in files] == before
