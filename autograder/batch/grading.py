@@ -13,9 +13,9 @@ from autograder.batch import outputs
 from autograder.batch.class_changes import class_changes
 from autograder.batch.cores import cores
 from autograder.batch.course_changes import EXTENSIONS, course_digests
-from autograder.batch.handins import HandIn, handins_of
 from autograder.batch.pool import LocalPool, Pool
 from autograder.batch.run import BatchRun
+from autograder.batch.shared_submissions import SharedSubmission, shared_submissions
 from autograder.batch.spec import GraderSpec, load_assignment
 from autograder.batch.student_files import StudentFiles, remove_student_files
 from autograder.course.dates import due_of, zone_of
@@ -83,9 +83,9 @@ def grade_class(
         folder.open_for_grading() as store,
         contextlib.closing(_pool(spec, jobs, scheduler)) as pool,
     ):
-        handins, class_ids = _begin_run(folder, store, grader, download, listed, home)
+        submissions, class_ids = _begin_run(folder, store, grader, download, listed, home)
         run = BatchRun(grader, store, pool, StudentFiles(folder, store))
-        for _ in progress(run.score(handins), len(handins), "Grading"):
+        for _ in progress(run.score(submissions), len(submissions), "Grading"):
             pass
         store.students.set_class(class_ids)
         notices = outputs.write_similarity(folder, store, similarity)
@@ -94,9 +94,9 @@ def grade_class(
         folder.set_finished()
         if groups := run.undiagnosed(students):
             del book, students  # so that a large class is not held twice
-            submissions = {s.person.id: h.submission for h in handins for s in h.students}
+            by_id = {s.person.id: each.submission for each in submissions for s in each.students}
             for _ in progress(
-                run.diagnose(groups, submissions), len(groups), "Scores are saved. Diagnosing"
+                run.diagnose(groups, by_id), len(groups), "Scores are saved. Diagnosing"
             ):
                 pass
             book, students = outputs.write_outputs(folder, store, notices)
@@ -119,7 +119,7 @@ def _begin_run(
     download: Download,
     roster: list[Person] | None,
     course: Course | None,
-) -> tuple[list[HandIn], list[str]]:
+) -> tuple[list[SharedSubmission], list[str]]:
     """Save the scheme and staff's edits. Return what there is to grade, and the class's ids.
 
     If a sheet has an error, nothing is saved, so the last run's grades still stand.
@@ -146,17 +146,17 @@ def _begin_run(
         extensions = read_extensions(course.root / EXTENSIONS, zone_of(settings))
         known = [*course.names(), *course.assignments]
         notices += check_extensions(extensions, people, scheme.name, known, due_of(settings))
-    handins, missing = handins_of(scheme, matching, extensions)
+    submissions, missing = shared_submissions(scheme, matching, extensions)
     questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
     names = {question.id: question.name for question in questions}
     digests = course_digests(course, scheme.name) if course else {}
     run = GradingRun(download.system, roster, notices, grader.handed_out, names, digests)
     with store.database.transaction():
         store.save_run(scheme, run)
-        students = [*missing, *(student for handin in handins for student in handin.students)]
+        students = [*missing, *(student for shared in submissions for student in shared.students)]
         if more := _change_class(folder, store, students):
             store.save_run(scheme, replace(run, notices=notices + more))
-    return handins, [person.id for person in people]
+    return submissions, [person.id for person in people]
 
 
 def _change_class(folder: GradingFolder, store: Store, students: Sequence[Student]) -> list[str]:

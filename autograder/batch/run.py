@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from autograder.batch.equal_answers import with_diagnoses_of, wrong_answers_digest
-from autograder.batch.handins import HandIn
 from autograder.batch.pool import Pool
+from autograder.batch.shared_submissions import SharedSubmission
 from autograder.batch.student_files import StudentFiles
 from autograder.diagnosing import diagnose, needs_diagnosis
 from autograder.errors import AutograderError
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Pending:
+class PendingResult:
     """A result that a worker has yet to give."""
 
     future: Future[SubmissionResult]
@@ -48,21 +48,23 @@ class BatchRun:
         self.graded = 0
         """How many submissions had their code run."""
 
-    def score(self, handins: Sequence[HandIn]) -> Iterator[None]:
-        """Save a result for each hand-in, and write its students' files."""
-        for students, result in _as_finished(map(self._start_scoring, handins), self._pool.size):
+    def score(self, submissions: Sequence[SharedSubmission]) -> Iterator[None]:
+        """Save a result for each submission, and write its students' files."""
+        for students, result in _as_finished(
+            map(self._start_scoring, submissions), self._pool.size
+        ):
             if result:
                 for student in students:
                     self._save(replace(student, result=result))
             yield
 
     def _start_scoring(
-        self, handin: HandIn
-    ) -> tuple[list[Student], Pending | SubmissionResult | None]:
+        self, shared: SharedSubmission
+    ) -> tuple[list[Student], PendingResult | SubmissionResult | None]:
         """Return the students, with their result or the wait for it. None means it is saved."""
-        students = [replace(student, graded_with=self._grader.stamp) for student in handin.students]
+        students = [replace(student, graded_with=self._grader.stamp) for student in shared.students]
         try:
-            uploads, files = self._read(handin.submission)
+            uploads, files = self._read(shared.submission)
         except Refused as refusal:
             return students, Ungradable("refused", str(refusal)).result
         except AutograderError as error:
@@ -76,7 +78,7 @@ class BatchRun:
                 return students, old.result
             known = {} if old.result.public else old.result.questions
         self.graded += 1
-        return students, Pending(self._pool.submit(grade, uploads, known), _size(uploads))
+        return students, PendingResult(self._pool.submit(grade, uploads, known), _size(uploads))
 
     def _is_saved(self, student: Student) -> bool:
         """Return whether the store has a complete result for just this student and these files."""
@@ -120,7 +122,7 @@ class BatchRun:
                 self._write(replace(student, result=result, diagnosed=True))
             yield
 
-    def _start_diagnosis(self, student_id: str, submission: Submission) -> Pending | None:
+    def _start_diagnosis(self, student_id: str, submission: Submission) -> PendingResult | None:
         """Return None if the files have changed since they were scored a moment ago."""
         student = self._store.students[student_id]
         try:
@@ -129,7 +131,7 @@ class BatchRun:
             return None
         if files != student.files:
             return None
-        return Pending(self._pool.submit(diagnose, uploads, student.result), _size(uploads))
+        return PendingResult(self._pool.submit(diagnose, uploads, student.result), _size(uploads))
 
     def _read(self, submission: Submission) -> tuple[Uploads, str]:
         """Return a submission's files and their digest."""
@@ -142,7 +144,7 @@ def _size(uploads: Uploads) -> int:
 
 
 def _as_finished(
-    started: Iterable[tuple[T, Pending | SubmissionResult | None]], workers: int
+    started: Iterable[tuple[T, PendingResult | SubmissionResult | None]], workers: int
 ) -> Iterator[tuple[T, SubmissionResult | None]]:
     """Yield each item with its result, drawing on `started` only to keep the workers busy."""
     running: dict[Future[SubmissionResult], tuple[T, int]] = {}
@@ -156,7 +158,7 @@ def _as_finished(
         return len(running) >= (workers if is_heavy else 3 * workers)
 
     for item, result in started:
-        if isinstance(result, Pending):
+        if isinstance(result, PendingResult):
             running[result.future] = item, result.upload_bytes
         else:
             yield item, result

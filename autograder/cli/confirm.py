@@ -45,7 +45,7 @@ def confirm(
     """
     from autograder.batch.outputs import refresh_outputs
     from autograder.cli.terminal import say
-    from autograder.gradebook.confirmation import Settlement, open_doubts, settle
+    from autograder.gradebook.confirmation import ConfirmationChoice, open_doubts, settle
     from autograder.gradebook.folder import GradingFolder
 
     if withdraw and keep:
@@ -62,7 +62,7 @@ def confirm(
             doubts = open_doubts(store, [store.students.find(student)] if student else students)
             for doubt in doubts if student or everyone else ():
                 if question in (None, doubt.target.subject):
-                    settled += settle(store, doubt, Settlement(by, withdraw, keep))
+                    settled += settle(store, doubt, ConfirmationChoice(by, withdraw, keep))
         waiting = open_doubts(store, students)
     if settled:
         refresh_outputs(home)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder.gradebook.decisions import TOTAL
-from autograder.gradebook.points import Doubt, doubts
+from autograder.gradebook.points import DoubtfulDecision, doubts
 from autograder.gradebook.sheet_sync import settle_conflict
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
@@ -16,7 +16,7 @@ Side = Literal["sheet", "browser"]
 
 
 @dataclass(frozen=True)
-class Settlement:
+class ConfirmationChoice:
     """What staff chose to do about the doubts."""
 
     author: str
@@ -25,7 +25,7 @@ class Settlement:
     """The side that wins a conflict. If it is given, only conflicts are settled."""
 
 
-def open_doubts(store: Store, students: Sequence[Student]) -> list[Doubt]:
+def open_doubts(store: Store, students: Sequence[Student]) -> list[DoubtfulDecision]:
     """Return the doubts about these students' marks and overrides, in class order."""
     scheme, decisions = store.scheme(), store.decisions.of_class()
     found = (doubts(scheme, student, decisions[student.person.id]) for student in students)
@@ -33,14 +33,14 @@ def open_doubts(store: Store, students: Sequence[Student]) -> list[Doubt]:
     return [d for own in found for d in sorted(own, key=lambda d: d.target.subject == TOTAL)]
 
 
-def settle(store: Store, doubt: Doubt, settlement: Settlement) -> bool:
-    """Settle one doubt, and return True; or return False if the settlement is not for its kind."""
-    if bool(doubt.conflict) != bool(settlement.keep):
+def settle(store: Store, doubt: DoubtfulDecision, choice: ConfirmationChoice) -> bool:
+    """Settle one doubt, and return True; or return False if the choice is not for its kind."""
+    if bool(doubt.conflict) != bool(choice.keep):
         return False
     if doubt.conflict:
-        settle_conflict(store, doubt.conflict, settlement.keep == "sheet", settlement.author)
-    elif settlement.withdraw:
-        store.decisions.save({doubt.target: doubt.version}, settlement.author)
+        settle_conflict(store, doubt.conflict, choice.keep == "sheet", choice.author)
+    elif choice.withdraw:
+        store.decisions.save({doubt.target: doubt.version}, choice.author)
     else:
-        store.decisions.confirm(doubt.target, doubt.version, settlement.author)
+        store.decisions.confirm(doubt.target, doubt.version, choice.author)
     return True

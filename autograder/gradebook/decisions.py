@@ -15,7 +15,7 @@ SHEETS: dict[Kind, str] = {"mark": "marks.csv", "override": "overrides.csv"}
 
 
 @dataclass(frozen=True)
-class Target:
+class DecisionTarget:
     """What a decision is about."""
 
     kind: Kind
@@ -40,7 +40,7 @@ class RubricItem:
 class Decision:
     """A mark or an override, as it was saved once. With no score and no items it gives nothing."""
 
-    target: Target
+    target: DecisionTarget
     typed_score: float | None = None
     """It counts in place of the items' points."""
     comment: str = ""
@@ -79,7 +79,7 @@ class Decision:
 class SheetConflict:
     """A row of a sheet that was edited while the same score was changed in the browser."""
 
-    target: Target
+    target: DecisionTarget
     score: float | None
     """What the sheet says. The stored decision is the other side."""
     comment: str

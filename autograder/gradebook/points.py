@@ -10,10 +10,10 @@ from autograder.gradebook.decisions import (
     SHEETS,
     TOTAL,
     Decision,
+    DecisionTarget,
     Kind,
     SheetConflict,
     StaffDecisions,
-    Target,
     maxima,
 )
 from autograder.gradebook.grades import Grade
@@ -26,10 +26,10 @@ _UNSCORED = ("missing", "grader_error")
 
 
 @dataclass(frozen=True)
-class Doubt:
+class DoubtfulDecision:
     """A reason for staff to look again at a mark or an override."""
 
-    target: Target
+    target: DecisionTarget
     text: str
     holds_back: bool
     """Whether the student's grade is kept out of exports until this is settled."""
@@ -131,7 +131,7 @@ def _staff_scores(
     }
 
 
-def doubts(scheme: Scheme, student: Student, decisions: StaffDecisions) -> list[Doubt]:
+def doubts(scheme: Scheme, student: Student, decisions: StaffDecisions) -> list[DoubtfulDecision]:
     """Return the reasons for staff to look again at a student's marks and overrides."""
     found = []
     most = maxima(scheme, "override") if decisions.all() else {}
@@ -144,7 +144,9 @@ def doubts(scheme: Scheme, student: Student, decisions: StaffDecisions) -> list[
             text = _hidden_by_total(decision, decisions_in_force(student, decisions))
         if text:
             found.append(
-                Doubt(decision.target, text, is_outdated(decision, student), decision.version)
+                DoubtfulDecision(
+                    decision.target, text, is_outdated(decision, student), decision.version
+                )
             )
     for conflict in decisions.conflicts:
         target = conflict.target
@@ -152,7 +154,7 @@ def doubts(scheme: Scheme, student: Student, decisions: StaffDecisions) -> list[
             f"The {target.kind} of {target.subject} was changed both in {SHEETS[target.kind]} and "
             "in the browser. Choose which one counts."
         )
-        found.append(Doubt(target, text, True, conflict=conflict))
+        found.append(DoubtfulDecision(target, text, True, conflict=conflict))
     return found
 
 

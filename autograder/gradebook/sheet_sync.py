@@ -15,9 +15,9 @@ from autograder.gradebook.decisions import (
     SHEETS,
     TOTAL,
     Decision,
+    DecisionTarget,
     Kind,
     SheetConflict,
-    Target,
     maxima,
 )
 from autograder.gradebook.identity import PersonIndex
@@ -83,7 +83,7 @@ def settle_conflict(store: Store, conflict: SheetConflict, keep_sheet: bool, aut
         )
 
 
-def _set_agreed(store: Store, target: Target, score: SheetScore) -> None:
+def _set_agreed(store: Store, target: DecisionTarget, score: SheetScore) -> None:
     row = target.kind, target.student, target.subject, score.score, score.comment
     store.database.execute("REPLACE INTO sheet_rows VALUES (?, ?, ?, ?, ?)", row)
 
@@ -128,7 +128,7 @@ class _SheetMerge:
         for key in sorted(keys, key=lambda key: key[1] == TOTAL):
             if key[0] not in students or key[1] not in self._maxima:
                 continue
-            decision = stored.get(key) or Decision(Target(self._kind, *key))
+            decision = stored.get(key) or Decision(DecisionTarget(self._kind, *key))
             typed, before = self._sheet.scores.get(key, _BLANK), agreed.get(key, _BLANK)
             if not _same(typed, before):
                 self._take_edit(decision, typed, before)
@@ -167,7 +167,7 @@ class _SheetMerge:
             for old in self._store.decisions.history(decision.target.student)
         )
 
-    def _was_replaced(self, target: Target, typed: SheetScore) -> bool:
+    def _was_replaced(self, target: DecisionTarget, typed: SheetScore) -> bool:
         history = self._store.decisions.history(target.student)
         return any(old.target == target and _same(self._as_row(old), typed) for old in history)
 
@@ -213,7 +213,7 @@ class _SheetMerge:
         still_typed = self._sheet.confirmed & self._sheet.in_workbook
         self._store.database.set(self._used_yeses, json.dumps(sorted(still_typed)))
         for key, row in changed.items():
-            _set_agreed(self._store, Target(self._kind, *key), row)
+            _set_agreed(self._store, DecisionTarget(self._kind, *key), row)
 
     def _agreed(self) -> dict[RowKey, SheetScore]:
         query = "SELECT student, subject, score, comment FROM sheet_rows WHERE kind = ?"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.files import digest
-from autograder.gradebook.decisions import Decision, Target
+from autograder.gradebook.decisions import Decision, DecisionTarget
 from autograder.gradebook.store import Store
 
 PRESENT_SECONDS = 180
@@ -49,7 +49,7 @@ def read_answers(store: Store, question: str) -> list[AnswerToMark]:
     overrides = store.decisions.of_subject("override", question)
     answers = []
     for student, (revision, content) in store.students.written_answers(question).items():
-        mark = marks.get(student) or Decision(Target("mark", student, question))
+        mark = marks.get(student) or Decision(DecisionTarget("mark", student, question))
         override = overrides.get(student)
         overridden = bool(override and override.gives_score and override.revision == revision)
         answers.append(AnswerToMark(student, len(answers), revision, content, mark, overridden))

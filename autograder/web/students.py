@@ -6,7 +6,7 @@ from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from autograder.errors import AutograderError
-from autograder.gradebook.decisions import PENALTY, SHEETS, TOTAL, Target, maxima
+from autograder.gradebook.decisions import PENALTY, SHEETS, TOTAL, DecisionTarget, maxima
 from autograder.gradebook.points import doubts
 from autograder.gradebook.sheet_sync import settle_conflict
 from autograder.gradebook.store import EditConflict
@@ -95,15 +95,15 @@ def decide() -> Response:
     return go_back()
 
 
-def _target() -> Target:
+def _target() -> DecisionTarget:
     for kind in SHEETS:
         subject = request.form.get("subject", "")
         if kind == request.form.get("kind") and subject in maxima(store().scheme(), kind):
-            return Target(kind, request.form.get("student", ""), subject)
+            return DecisionTarget(kind, request.form.get("student", ""), subject)
     abort(404, "There is no such question.")
 
 
-def _settle(target: Target, version: int, keep_sheet: bool, author: str) -> None:
+def _settle(target: DecisionTarget, version: int, keep_sheet: bool, author: str) -> None:
     conflicts = store().decisions.of_student(target.student).conflicts
     seen = target, form_number("sheet_score")
     conflict = next((c for c in conflicts if (c.target, c.score) == seen), None)

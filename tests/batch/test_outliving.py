@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import autograder
-from autograder.gradebook.decisions import Target
+from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
 from tests import lms
 from tests.support import change, cli, grades, rows, save, tiny
@@ -50,7 +50,7 @@ def test_a_zero_for_missing_work_follows_the_student_to_their_new_id(course):
 
 def test_marks_from_the_browser_survive_another_kind_of_download(course):
     with GradingFolder(course / "out").open() as store:
-        store.decisions.save({Target("mark", A, "why"): 0}, "marker-a", 1.5)
+        store.decisions.save({DecisionTarget("mark", A, "why"): 0}, "marker-a", 1.5)
     GradingFolder(course / "out").gradebook()
     save(course, {"class/student-a/tiny.py": tiny()})
     assert "Ran 0 in" in grade(course, "class")

@@ -14,7 +14,7 @@ from autograder.batch.equal_answers import with_diagnoses_of
 from autograder.batch.outputs import refresh_outputs
 from autograder.checker.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.errors import AutograderError
-from autograder.gradebook.decisions import Target
+from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.late import Lateness, lateness
 from autograder.gradebook.revisions import with_revision
@@ -36,7 +36,7 @@ SCHEME = Scheme(
     {"why": "Why?"},
     Settings(due="2030-11-07 12:00", timezone="UTC", late=Late(percent_per_day=10)),
 )
-A, B = Target("mark", "student-a", "why"), Target("mark", "student-b", "why")
+A, B = DecisionTarget("mark", "student-a", "why"), DecisionTarget("mark", "student-b", "why")
 MARKS, OVERRIDES = "student,question,score,max,comment\n", "student,question,score,reason\n"
 NOON = datetime(2030, 11, 6, 12, tzinfo=timezone.utc)
 
@@ -103,7 +103,7 @@ def marks(folder):
 def test_only_decisions_about_what_changed_wait(folder, store, resubmission, to_confirm):
     give(store, A, 0)
     for subject in ("f", "penalty", "total"):
-        give(store, Target("override", "student-a", subject), 1, "Appeal")
+        give(store, DecisionTarget("override", "student-a", subject), 1, "Appeal")
     hand_in(store, work(**resubmission))
     grade = folder.gradebook().grades[0]
     assert set(grade.unconfirmed) == set(to_confirm.split())
@@ -123,7 +123,7 @@ def test_a_mark_survives_several_resubmissions_and_a_fault_of_the_grader(folder,
 def test_an_override_of_a_refused_submission_survives_a_regrade(folder, store):
     refused = replace(work(files=""), result=SubmissionResult("refused"))
     hand_in(store, refused)
-    give(store, Target("override", "student-a", "total"), 7, "Marked by hand")
+    give(store, DecisionTarget("override", "student-a", "total"), 7, "Marked by hand")
     hand_in(store, refused)
     assert folder.gradebook().grades[0].total == 7
 
@@ -138,15 +138,15 @@ def test_a_mark_for_an_empty_box_waits_once_the_answer_is_found(folder, store):
 
 def test_work_that_arrives_after_a_zero_for_missing_work_is_put_before_staff(folder, store):
     hand_in(store, Student(Person("student-a")))
-    give(store, Target("override", "student-a", "total"), 0, "Nothing handed in")
+    give(store, DecisionTarget("override", "student-a", "total"), 0, "Nothing handed in")
     assert folder.gradebook().grades[0].total == 0
     hand_in(store, work())
     assert folder.gradebook().grades[0].unconfirmed == ("total",)
 
 
 def test_an_override_is_flagged_when_new_checks_or_points_overtake_it(folder, store):
-    give(store, Target("override", "student-a", "f"), 1, "A typo")
-    give(store, Target("override", "student-a", "total"), 6, "Appeal")
+    give(store, DecisionTarget("override", "student-a", "f"), 1, "A typo")
+    give(store, DecisionTarget("override", "student-a", "total"), 6, "Appeal")
     give(store, B, 1)
     hand_in(store, work(f="1", files=work().files))
     questions = SCHEME.questions | {"why": QuestionPoints(Fraction(10), [], [])}
@@ -335,4 +335,4 @@ def test_odd_text_and_numbers_can_be_stored(store):
 )  # fmt: skip
 def test_bad_overrides(store, score, comment, subject, cause):
     with pytest.raises(AutograderError, match=cause):
-        give(store, Target("override", "student-a", subject), score, comment)
+        give(store, DecisionTarget("override", "student-a", subject), score, comment)

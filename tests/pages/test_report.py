@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from autograder.checker.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
-from autograder.gradebook.decisions import Target
+from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.store import GradingRun
 from autograder.gradebook.student import Student
@@ -58,14 +58,16 @@ def results(store):
 
 def test_means_and_lost_points_follow_overrides_and_leave_out_unmarked_work(store):
     hand_in(store, dict(a=answer(), b=answer(Status.WRONG), c=answer(Status.WRONG)))
-    store.decisions.save({Target("override", "b", "hard"): 0}, "marker-a", 4, "Right after all")
-    store.decisions.save({Target("mark", "a", "why"): 0}, "marker-a", 1)
+    store.decisions.save(
+        {DecisionTarget("override", "b", "hard"): 0}, "marker-a", 4, "Right after all"
+    )
+    store.decisions.save({DecisionTarget("mark", "a", "why"): 0}, "marker-a", 1)
     report = report_values(results(store))
     assert (report["mean"], report["possible"]) == (6.7, 8)
     assert [row[2:] for row in report["rows"]] == [(10, ["why"]), (8, []), (8, ["hard"])]
     ranked = [(each.id, round(each.mean, 2), each.lost) for each in report["questions"]]
     assert ranked == [("why", 1, 1), ("hard", 2.67, 1), ("easy", 4, 0)]
-    store.decisions.save({Target("mark", id, "why"): 0 for id in "bc"}, "marker-a", 2)
+    store.decisions.save({DecisionTarget("mark", id, "why"): 0 for id in "bc"}, "marker-a", 2)
     report = report_values(results(store))
     assert (report["mean"], report["possible"]) == (8.3, 10)
 

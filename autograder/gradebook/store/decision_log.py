@@ -16,11 +16,11 @@ from typing import Any
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook.decisions import (
     Decision,
+    DecisionTarget,
     Kind,
     RubricItem,
     SheetConflict,
     StaffDecisions,
-    Target,
     maxima,
 )
 from autograder.gradebook.points import automatic_score
@@ -50,7 +50,7 @@ class DecisionLog:
         self._database, self._students = database, students
         self._scheme, self._rubric = scheme, rubric
 
-    def get(self, target: Target) -> Decision:
+    def get(self, target: DecisionTarget) -> Decision:
         """Return the latest decision about a target; an empty one of version 0 if there is none."""
         where = "student = ? AND subject = ? AND kind = ?"
         found = self._latest(where, target.student, target.subject, target.kind)
@@ -75,12 +75,12 @@ class DecisionLog:
 
     def save(
         self,
-        seen: Mapping[Target, int],
+        seen: Mapping[DecisionTarget, int],
         author: str,
         score: float | None = None,
         comment: str = "",
         items: Sequence[int] = (),
-        revisions: Mapping[Target, str] | None = None,
+        revisions: Mapping[DecisionTarget, str] | None = None,
     ) -> None:
         """Give one score to each target in `seen`, as a single change that `undo` takes back.
 
@@ -97,7 +97,7 @@ class DecisionLog:
                 if shown is not None and shown != self.get(target).revision:
                     raise EditConflict(f"{target.student} has handed in new work. Read it first.")
 
-    def confirm(self, target: Target, version: int, author: str) -> None:
+    def confirm(self, target: DecisionTarget, version: int, author: str) -> None:
         """Give a decision again, to the student's work as it is now."""
         with self._database.transaction():
             old = self.get(target)
@@ -107,7 +107,12 @@ class DecisionLog:
             self.save({target: version}, author, score, old.comment, [i.id for i in old.items])
 
     def append(
-        self, change: int, target: Target, score: float | None, comment: str, items: Sequence[int]
+        self,
+        change: int,
+        target: DecisionTarget,
+        score: float | None,
+        comment: str,
+        items: Sequence[int],
     ) -> None:
         """Add a decision about the student's present work, without checking it."""
         scheme, student = self._scheme(), self._students.outline(target.student)
@@ -125,7 +130,7 @@ class DecisionLog:
             "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
         )
 
-    def _check_version(self, target: Target, version: int) -> None:
+    def _check_version(self, target: DecisionTarget, version: int) -> None:
         latest = self.get(target)
         if latest.version != version:
             raise EditConflict(
@@ -133,7 +138,7 @@ class DecisionLog:
             )
 
     def _check_score(
-        self, target: Target, score: float | None, comment: str, items: Sequence[int]
+        self, target: DecisionTarget, score: float | None, comment: str, items: Sequence[int]
     ) -> None:
         most, subject = maxima(self._scheme(), target.kind), target.subject
         if subject not in most:
@@ -152,7 +157,7 @@ class DecisionLog:
             found[target.student].of_kind(target.kind)[target.subject] = decision
         conflicts = self._database.execute(f"SELECT * FROM sheet_conflicts WHERE {where}", values)
         for kind, student, subject, score, comment in conflicts:
-            conflict = SheetConflict(Target(kind, student, subject), score, comment)
+            conflict = SheetConflict(DecisionTarget(kind, student, subject), score, comment)
             found[student].conflicts.append(conflict)
         return found
 
@@ -168,5 +173,5 @@ class DecisionLog:
             applied = json.loads(item_ids)
             items = tuple(item for item in rubric if item.id in applied)
             fields: tuple[Any, ...] = (score, comment, items, *middle, datetime.fromisoformat(time))
-            decisions.append(Decision(Target(kind, student, subject), *fields))
+            decisions.append(Decision(DecisionTarget(kind, student, subject), *fields))
         return decisions

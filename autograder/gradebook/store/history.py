@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.gradebook.decisions import Decision, RubricItem, Target
+from autograder.gradebook.decisions import Decision, DecisionTarget, RubricItem
 from autograder.gradebook.store.database import Database
 
 _DECISIONS = (
@@ -35,7 +35,7 @@ def student_history(database: Database, student_id: str) -> list[HistoryEntry]:
     rows = [(row[0], False, row[1:]) for row in database.execute(_ITEMS)]
     rows += [(row[0], True, row[1:]) for row in database.execute(_DECISIONS, (student_id,))]
     rubric: dict[int, RubricItem] = {}
-    applied: dict[Target, list[int]] = {}
+    applied: dict[DecisionTarget, list[int]] = {}
     entries = []
     for change, is_decision, row in sorted(rows, key=lambda each: each[:2]):
         query = "SELECT author, time, undoes NOT NULL FROM changes WHERE id = ?"
@@ -43,7 +43,7 @@ def student_history(database: Database, student_id: str) -> list[HistoryEntry]:
         made = author, datetime.fromisoformat(time), bool(is_undo)
         if is_decision:
             kind, subject, score, comment, item_ids, revision, out_of = row
-            target = Target(kind, student_id, subject)
+            target = DecisionTarget(kind, student_id, subject)
             applied[target] = json.loads(item_ids)
             items = tuple(rubric[n] for n in applied[target] if n in rubric)
             decision = Decision(target, score, comment, items, revision, out_of)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from pydantic import TypeAdapter
 
-from autograder.gradebook.decisions import Target
+from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.grades import Gradebook, Scores
 from autograder.gradebook.points import grade_of
 from autograder.gradebook.store.database import Database
@@ -136,6 +136,6 @@ class Store:
             row = student.person.id, reason, student.revision, done, change
             self.database.execute("INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def undo(self, author: str) -> list[Target] | None:
+    def undo(self, author: str) -> list[DecisionTarget] | None:
         """Take back the author's last mark, override, rubric change or tick."""
         return undo_last_change(self.database, author)

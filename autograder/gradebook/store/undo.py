@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from autograder.gradebook.decisions import Target
+from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.store.decision_log import EditConflict
 
@@ -20,7 +20,7 @@ _TABLES = {
 _UNDONE = "SELECT undoes FROM changes WHERE undoes NOT NULL"
 
 
-def undo_last_change(database: Database, author: str) -> list[Target] | None:
+def undo_last_change(database: Database, author: str) -> list[DecisionTarget] | None:
     """Return the targets whose decisions were put back, or None if there is nothing to undo.
 
     Each call goes one change further back. It raises EditConflict if someone else has since
@@ -40,7 +40,7 @@ def undo_last_change(database: Database, author: str) -> list[Target] | None:
             for (version,) in database.execute(query, (last,)).fetchall():
                 _restore(database, table, version, change)
         query = "SELECT kind, student, subject FROM decisions WHERE change = ?"
-        return [Target(*row) for row in database.execute(query, (last,))]
+        return [DecisionTarget(*row) for row in database.execute(query, (last,))]
 
 
 def _restore(database: Database, table: str, version: int, change: int) -> None:

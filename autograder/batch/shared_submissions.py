@@ -16,17 +16,17 @@ from autograder.judging.scheme import Scheme
 
 
 @dataclass(frozen=True)
-class HandIn:
+class SharedSubmission:
     """One submission and the students who share it, who have no result yet."""
 
     submission: Submission
     students: list[Student]
 
 
-def handins_of(
+def shared_submissions(
     scheme: Scheme, matching: RosterMatch, extensions: Sequence[Extension]
-) -> tuple[list[HandIn], list[Student]]:
-    """Return the class's hand-ins, and the students who handed in nothing."""
+) -> tuple[list[SharedSubmission], list[Student]]:
+    """Return the class's submissions, and the students who handed in nothing."""
     folders = folder_names(person.id for person, submission, _ in matching.students if submission)
     groups, missing = defaultdict(list), []
     for person, submission, flags in matching.students:
@@ -34,7 +34,7 @@ def handins_of(
             groups[id(submission)].append((person, submission, flags))
         else:
             missing.append(Student(person, flags=tuple(flags)))
-    handins = []
+    submissions = []
     by_student = extensions_by_student(extensions, [person for person, _, _ in matching.students])
     for members in groups.values():
         # With the roster's details, so that an extension can name a student by any of them.
@@ -52,5 +52,5 @@ def handins_of(
             )
             for person, _, flags in members
         ]
-        handins.append(HandIn(submission, students))
-    return handins, missing
+        submissions.append(SharedSubmission(submission, students))
+    return submissions, missing
