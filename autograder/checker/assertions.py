@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from .display import printable, show
+from .snapshot import Snapshot
 from .values import Opaque, plain
 
 SEPARATOR = " | "
@@ -93,6 +94,8 @@ def opaque_part(value: Any) -> Opaque | None:
     """Return the first part of `value` that was not plain data, apart from an unfilled `...`."""
     if isinstance(value, Opaque):
         return None if value == _BLANK else value
+    if isinstance(value, Snapshot):  # Only a description is left of a figure or a model.
+        return Opaque(value.describe())
     if isinstance(value, dict):
         value = list(value.items())
     elif hasattr(value, "to_numpy"):

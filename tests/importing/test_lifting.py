@@ -25,6 +25,7 @@ ARRAY = "x = np.arange(3.0)", "x = np.arange(3.0) + 0.01"
 TABLE = "x = pd.DataFrame({'a': [1, 2]})", "x = pd.DataFrame({'a': [1, 3]})"
 RAISES = "def f(a): raise ValueError('negative')", "def f(a): raise KeyError('negative')"
 STACK = "class f(list):\n    def top(self): return self[-1]", "class f(list):\n    def top(self): return self[0]"  # fmt: skip
+AXES = "from matplotlib.figure import Figure\ny = Figure().subplots(2)\n"
 POINT = "class f:\n    def __init__(self, a): self.a = a\n    def __eq__(self, b): return "
 
 # The right answer, a wrong one, and the test.
@@ -75,6 +76,7 @@ LIFTED = {
 }  # fmt: skip
 KEPT = {
     "own_equality": (f"{POINT}self.a == b.a", f"{POINT}False", "assert f(1) == f(1)"),
+    "same_axes": (f"{AXES}x = y[1]", f"{AXES}x = y[0]", "assert x == y[1]"),
     "loop_with_break": (*DOUBLE, "n = 1\nwhile True:\n    assert f(n) == 2 * n\n    n += 1\n    if n > 3:\n        break"),
 }  # fmt: skip
 CASES = LIFTED | KEPT

@@ -32,7 +32,10 @@ def execute(document: Any, folder: Path) -> None:
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
         **({} if os.name == "nt" else {"transport": "ipc", "ip": str(folder / ".kernel")}),
     )
-    manager.kernel_spec.argv[0] = sys.executable  # type: ignore[union-attr]
+    spec: Any = manager.kernel_spec
+    spec.argv[0] = sys.executable
+    # As in a student's kernel, each cell must start with no figure open.
+    spec.env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     runner = ExecutePreprocessor(timeout=CELL_SECONDS, allow_errors=True, startup_timeout=300)
     try:
         runner.preprocess(document, {"metadata": {"path": str(folder)}}, km=manager)
