@@ -76,11 +76,15 @@ def _add_settings(course: Course, name: str, settings: str) -> list[Path]:
     if name in course.assignments:
         return []
     text = read_text(path).rstrip("\n") + "\n"
+    text = re.sub(r"(?m)^assignments: *(\{ *\}|null|~)", "assignments:", text)
     if ("assignments",) not in course.lines:
         text += "\nassignments:\n"
     match = re.search(r"(?m)^assignments: *(?:#.*)?\n(?=(?:\s*#.*\n|\n)*( +)|\Z)", text)
     if not match:
-        return []
+        raise AutograderError(
+            f"solutions/{name} is written, but {CONFIG} has its assignments on one line. "
+            f"Add '{name}' to them, with these settings:\n{settings}"
+        )
     step = match[1] or "  "
     lines = [f"{name}:", *(step + line.replace("  ", step) for line in settings.splitlines())]
     write(

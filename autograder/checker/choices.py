@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import Any
 
@@ -28,8 +29,6 @@ def selection(answer: Any, choices: list[str]) -> set[str] | None:
 
 
 def _named_by(item: Any, choices: list[str]) -> set[str]:
-    if isinstance(item, float) and item.is_integer():
-        item = int(item)
     if not isinstance(item, (str, int, float)):
         return set()
     text = _folded(item)
@@ -38,6 +37,8 @@ def _named_by(item: Any, choices: list[str]) -> set[str]:
         found = [_choice(piece, choices) for piece in pieces if piece.strip(_DECORATION)]
         if found and all(found):
             return set(found)
+    if _number(text) is not None and not text.isdigit():
+        return set()
     letters = "".join(piece.strip(_DECORATION) for piece in _SEPARATORS.split(text))
     found = [_choice(letter, choices) for letter in letters]
     # "AC" is two choices, but the number 12 is not, nor is a word that repeats a letter.
@@ -47,8 +48,19 @@ def _named_by(item: Any, choices: list[str]) -> set[str]:
 
 def _choice(piece: str, choices: list[str]) -> str:
     by_spelling = {_folded(choice): str(choice) for choice in choices}
+    number = _number(piece)
+    if number is not None:
+        return next((str(choice) for choice in choices if _number(str(choice)) == number), "")
     spellings = (piece.strip(), piece.strip().rstrip("."), piece.strip(_DECORATION))
     return next((by_spelling[text] for text in spellings if text in by_spelling), "")
+
+
+def _number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def _folded(value: Any) -> str:

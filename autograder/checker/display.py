@@ -30,10 +30,10 @@ def show(value: Any, depth: int = 0) -> str:
     if isinstance(value, Opaque):
         return printable(value.description)
     if isinstance(value, Snapshot):
-        text = value.show()
-        if text is None:
+        own = value.show()
+        if own is None:
             return show(value.simplify(), depth)
-        return value.describe() if depth > 1 and "\n" in text else text
+        return value.describe() if depth > 1 and "\n" in own else own
     if isinstance(value, (list, tuple, set, dict)):
         return _container(value, depth)
     return printable(repr(value), 120)

@@ -30,7 +30,7 @@ class JudgeFailed(Exception):
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _TrialVerdict:
     """The verdict on one trial."""
 
     score: float = 0.0
@@ -39,7 +39,7 @@ class _Trial:
     metrics: dict[str, float] = field(default_factory=dict)
 
 
-_RIGHT = _Trial(1.0)
+_RIGHT = _TrialVerdict(1.0)
 
 
 def judge(check: Check, seen: Observation) -> CheckResult:
@@ -55,7 +55,7 @@ def judge(check: Check, seen: Observation) -> CheckResult:
         except JudgeFailed as error:
             problem = printable(str(error))
             unjudged = unjudged or _failure(check, number, problem, returned=show(got))
-            trials.append(_Trial())
+            trials.append(_TrialVerdict())
         if not (trials[-1].score or check.partial):
             break
     status, failure = (Status.UNJUDGED, unjudged) if unjudged else _status(check, seen, trials)
@@ -87,7 +87,9 @@ def _comparison(check: Check) -> Comparison:
     return Comparison(*rules, inputs=check.inputs)
 
 
-def _status(check: Check, seen: Observation, trials: list[_Trial]) -> tuple[Status, Failure | None]:
+def _status(
+    check: Check, seen: Observation, trials: list[_TrialVerdict]
+) -> tuple[Status, Failure | None]:
     for number, trial in enumerate(trials):
         if trial.problem:
             only_one_answer = not (check.judge or check.choices or check.asserts)
@@ -111,7 +113,7 @@ def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
     return Failure(problem, trial, check.call, inputs, **parts)
 
 
-def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _Trial:
+def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _TrialVerdict:
     if check.asserts:
         return _judge_assertions(check, got)
     expected = check.expected[trial]
@@ -128,15 +130,15 @@ def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> 
     return _ask_judge(check, trial, got, expected)
 
 
-def _judge_assertions(check: Check, got: Any) -> _Trial:
+def _judge_assertions(check: Check, got: Any) -> _TrialVerdict:
     try:
         values = restore(got)
     except Exception as error:  # a library refuses what the sandbox described
         return _verdict(f"The test's values could not be read ({type(error).__name__}).")
-    return _Trial(*run_assertions(check.judge, values))
+    return _TrialVerdict(*run_assertions(check.judge, values))
 
 
-def _judge_choice(check: Check, trial: int, got: Any) -> _Trial:
+def _judge_choice(check: Check, trial: int, got: Any) -> _TrialVerdict:
     chosen = selection(got, check.choices)
     if chosen is None:
         listed = ", ".join(map(str, check.choices))
@@ -152,7 +154,7 @@ def _judge_choice(check: Check, trial: int, got: Any) -> _Trial:
     return _verdict(None if chosen == right else f"The right answer is {show(right)}.")
 
 
-def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _Trial:
+def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _TrialVerdict:
     known = expected if check.facts is None else check.facts[trial]
     try:
         with np.errstate(all="ignore"):
@@ -168,7 +170,9 @@ def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _Trial:
     if isinstance(answer, Credit):
         comment = printable(answer.comment)
         problem = comment or f"This earns {answer.score:.0%} of the check's points."
-        return _Trial(answer.score, problem if answer.score < 1 else "", comment, answer.metrics)
+        return _TrialVerdict(
+            answer.score, problem if answer.score < 1 else "", comment, answer.metrics
+        )
     if answer is not None and not (isinstance(answer, str) and answer):
         raise JudgeFailed(
             f"The judge of '{check.title}' must return None, a sentence or credit(...)."
@@ -176,17 +180,17 @@ def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _Trial:
     return _verdict(answer)
 
 
-def _verdict(problem: str | None) -> _Trial:
-    return _Trial(0.0, printable(problem)) if problem else _RIGHT
+def _verdict(problem: str | None) -> _TrialVerdict:
+    return _TrialVerdict(0.0, printable(problem)) if problem else _RIGHT
 
 
-def _comment(check: Check, scores: list[float], worst: _Trial) -> str:
+def _comment(check: Check, scores: list[float], worst: _TrialVerdict) -> str:
     if worst.comment or not check.partial or not 0 < scores.count(1.0) < len(scores):
         return worst.comment
     return f"{scores.count(1.0)} of the {len(scores)} trials passed."
 
 
-def _mean_metrics(trials: list[_Trial]) -> dict[str, float]:
+def _mean_metrics(trials: list[_TrialVerdict]) -> dict[str, float]:
     """Return the mean of each metric that every trial has, so that failing one cannot raise it."""
     names = [name for name in trials[0].metrics if all(name in trial.metrics for trial in trials)]
     return {name: statistics.mean(t.metrics[name] for t in trials) for name in names}

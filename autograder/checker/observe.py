@@ -31,7 +31,7 @@ REMARKS: list[str] = []
 """Notes that the sandbox adds while student code runs; the next observation takes them."""
 
 
-class Missing(Exception):
+class MissingName(Exception):
     """A name that the student's code does not define."""
 
 
@@ -42,16 +42,16 @@ class Code:
         self.__dict__ = namespace
 
     def __getattr__(self, name: str) -> Any:
-        raise Missing(name)
+        raise MissingName(name)
 
 
 def look_up(namespace: dict[str, Any], name: str) -> Any:
-    """Return the value of a name, which may be dotted (`hw.softmax.loss`), or raise Missing."""
+    """Return the value of a name, which may be dotted (`hw.softmax.loss`), or raise MissingName."""
     first, *attributes = name.split(".")
     try:
         return functools.reduce(getattr, attributes, namespace[first])
     except (KeyError, AttributeError):
-        raise Missing(name) from None
+        raise MissingName(name) from None
 
 
 class Excerpt(io.TextIOBase):
@@ -150,7 +150,7 @@ def _run_trial(
     run: Callable[..., Any] | None,
     arguments: dict[str, Any],
 ) -> Any:
-    answer = look_up(namespace, name) if name else None
+    answer: Any = look_up(namespace, name) if name else None
     if variable and answer is ...:
         raise NotImplementedError(name)
     if run is None:
@@ -187,7 +187,7 @@ def _seeded_and_quiet(seed: int) -> Iterator[None]:
 
 
 def _fault(error: BaseException, namespace: dict[str, Any]) -> Fault:
-    if isinstance(error, Missing):
+    if isinstance(error, MissingName):
         return Fault("missing", f"`{error}` is not defined. Keep the name as the handout has it.")
     return explain(error, namespace)
 

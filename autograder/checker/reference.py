@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from .compare import is_only_nan
+from .converters.tables import Table, with_labels_kept
 from .judge import judge
 from .questions import Check, Observation, Question
-from .snapshot import Opaque, Snapshot, has_nan, leaves
+from .snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
 
 
 def unusable_part(value: Any, as_input: bool = False) -> str | None:
@@ -21,6 +24,22 @@ def unusable_part(value: Any, as_input: bool = False) -> str | None:
             if found := unusable_part(vars(part), as_input):
                 return found
     return None
+
+
+def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> Any:
+    """Return one trial's result for the answer `name`, with what the master shows of its labels."""
+    if not isinstance(value, Table):
+        return value
+    own, arguments = namespace.get(name), restore(list(inputs.values()))
+    known = [item for key, item in namespace.items() if item is not own and key[:2] != "__"]
+    sources = [
+        item
+        for item in (*known, *arguments, *leaves(arguments))
+        if isinstance(item, (list, dict))
+        or (isinstance(item, np.ndarray) and item.ndim)
+        or is_instance(item, "pandas", "Series", "DataFrame")
+    ]
+    return with_labels_kept(value, sources)
 
 
 def is_open_ended(question: Question) -> bool:

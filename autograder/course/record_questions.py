@@ -15,7 +15,7 @@ from autograder.checker.diagnosis import alike
 from autograder.checker.judge import JudgeFailed, judge, problem_with
 from autograder.checker.observe import look_up, observe
 from autograder.checker.questions import Check, Mistake, Observation, Question, parse_observation
-from autograder.checker.reference import unusable_part
+from autograder.checker.reference import as_expected, unusable_part
 from autograder.checker.result import CheckResult, Status
 from autograder.checker.values import plain, restore, unpack
 from autograder.course.assignment import Assignment
@@ -175,7 +175,9 @@ class _CheckRecorder:
                 f"the reference gives {part}, which is not plain data. Have the experiment return "
                 "numbers, text, arrays, tables, figures, models, or lists and dicts of them."
             )
-        check = dataclasses.replace(check, expected=seen.values)
+        master = self.run.namespace, self.question.name
+        expected = [as_expected(value, trial, *master) for value, trial in zip(seen.values, inputs)]
+        check = dataclasses.replace(check, expected=expected)
         self._require_pass(check, seen, entry)
         return check
 

@@ -7,7 +7,7 @@ import pytest
 pytest.importorskip("sklearn")
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import Lasso, LinearRegression, Ridge
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -33,7 +33,7 @@ def search(grid):
     return GridSearchCV(make_pipeline(columns, Ridge()), {"ridge__alpha": grid}, cv=2).fit(FRAME, Y)
 
 
-def forest(labels):
+def forest(labels, X=X):
     return RandomForestClassifier(3, random_state=0).fit(X, labels)
 
 
@@ -42,6 +42,8 @@ def forest(labels):
     [
         (Ridge(2, solver="svd", copy_X=False).fit(FRAME[["a", "b"]][::-1], Y[::-1]), RIDGE),
         (Ridge().fit(FRAME[["b", "a"]], Y[:, None]), Ridge().fit(FRAME[["a", "b"]], Y)),
+        (LogisticRegression(solver="newton-cg").fit(X, LABELS), LogisticRegression().fit(X, LABELS)),
+        (KNeighborsClassifier(metric="euclidean").fit(X[::-1], LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS)),
         (Pipeline([("one", StandardScaler()), ("two", Ridge(alpha=1))]).fit(X, Y), SCALED),
         (LinearRegression(n_jobs=1).fit(X[::-1], Y[::-1]), LinearRegression().fit(X, Y)),
         (SVC(kernel="linear", tol=1e-9).fit(X[::-1], LABELS[::-1]), SVC(kernel="linear", tol=1e-9).fit(X, LABELS)),
@@ -65,7 +67,11 @@ def test_right_estimators(got, expected):
         (Ridge(2.0).fit(X[:20], Y[:20]), RIDGE, "`coef_` of the Ridge"),
         (make_pipeline(StandardScaler(), Ridge()), SCALED, "has not been fitted"),
         (make_pipeline(StandardScaler(), Ridge()).fit(X + 1, Y), SCALED, "`mean_` of the StandardScaler"),
-        (KNeighborsClassifier().fit(X + 1, LABELS), KNeighborsClassifier().fit(X, LABELS), "training_mean_"),
+        (KNeighborsClassifier().fit(X + 1, LABELS), KNeighborsClassifier().fit(X, LABELS), "training_data_"),
+        (KNeighborsClassifier().fit(X, LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS), "training_data_"),
+        (SVC().fit(2 * X, LABELS), SVC().fit(X, LABELS), "support_mean_"),
+        (forest(LABELS, 2 * X), forest(LABELS), "mean_threshold_"),
+        (LogisticRegression().fit(X[1:], LABELS[1:]), LogisticRegression().fit(X, LABELS), "coef_"),
         (DecisionTreeClassifier(max_depth=1).fit(X + 1, LABELS), DecisionTreeClassifier(max_depth=1).fit(X, LABELS), "threshold"),
         (forest(LABELS[::-1]), forest(LABELS), "feature_importances_"),
         (RIDGE.coef_, RIDGE, "but it is an array"),

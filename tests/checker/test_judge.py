@@ -38,6 +38,8 @@ def test_choices_may_be_words_or_numbers():
     assert not verdict(words, lambda: "high bias, l1").passed
     assert verdict(choice([1, 2], "123"), lambda: "2, 1").passed
     assert not verdict(choice([1, 2], "123"), lambda: 12).passed
+    rates = choice(1.0, ["0.1", "1.0", "10"])
+    assert verdict(rates, lambda: 1).passed and not verdict(rates, lambda: ".1").passed
 
 
 def test_the_public_check_says_only_whether_the_answer_is_among_the_choices():

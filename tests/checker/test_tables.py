@@ -8,7 +8,7 @@ import pytest
 
 from autograder import compare
 from autograder.checker.compare import Comparison
-from autograder.checker.reference import reference_warning, unusable_part
+from autograder.checker.reference import as_expected, reference_warning, unusable_part
 from autograder.checker.values import Packer, plain, restore, unpack
 from tests.checker.support import recorded, verdict
 
@@ -104,6 +104,20 @@ def test_labels_that_came_from_an_input_may_be_reset():
 def test_labels_that_are_the_values_of_an_input_must_be_kept():
     check = recorded(lambda ks: pd.DataFrame({"error": [0.5, 0.25]}, ks), [{"ks": [1, 10]}])
     assert "row labels" in verdict(check, lambda ks: pd.DataFrame({"error": [0.5, 0.25]})).detail
+
+
+def test_a_run_of_labels_must_be_kept_if_no_table_has_that_many_rows():
+    def reset_passes(table):
+        expected = as_expected(plain(table), {}, {"cars": CARS, "answer": table}, "answer")
+        return not Comparison().problem(plain(table.reset_index(drop=True)), expected)
+
+    assert reset_passes(CARS[2:])
+    assert not reset_passes(CARS[2:].set_axis([2019, 2020, 2021]))
+
+
+def test_the_last_rows_may_have_lower_numbers_after_an_earlier_reset():
+    check = recorded(lambda cars: cars[1:].tail(3), [{"cars": CARS}])
+    assert verdict(check, lambda cars: cars[1:].reset_index(drop=True).tail(3)).passed
 
 
 EVERY_TYPE = CARS.assign(

@@ -12,25 +12,33 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..display import printable, sentence, show
-from ..snapshot import Snapshot, is_instance, is_list, leaves, restore
+from ..snapshot import Snapshot, is_array, is_instance, is_list, leaves, restore
 
 if TYPE_CHECKING:
     from ..compare import Comparison
 
-_NO_EFFECT = re.compile(r"n_jobs|verbose.*|copy.*|memory|cache_size|pre_dispatch|leaf_size")
+_NO_EFFECT = re.compile(
+    r"n_jobs|verbose.*|copy.*|memory|cache_size|pre_dispatch|leaf_size|sparse_(output|threshold)"
+    r"|return_train_score"
+)
 """Parameters that never change what is learned."""
-_HOW_TO_FIT = re.compile(r"solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual")
+_HOW_TO_FIT = re.compile(
+    r"(svd_)?solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual|penalty|cv|func"
+)
 """Parameters whose effect, if they have any, shows in the fitted attributes."""
 _INCIDENTAL = re.compile(
     r"(n_iter|t|solver|dual_gap|loss_curve|refit_time|cv_results|best_index"
-    r"|scorer|support|support_vectors|dual_coef|estimator|output_indices)_"
+    r"|scorer|support|support_vectors|dual_coef|estimator|output_indices|sparse_output|rank"
+    r"|singular)_"
 )
 """Attributes that differ between right answers, for example with the order of the rows."""
 _BY_FEATURE = re.compile(
-    r"(coef|feature_importances|cluster_centers|components|theta|(training_)?mean|var|scale"
+    r"(coef|feature_importances|cluster_centers|components|theta|mean|var|scale|training_data|support_mean"
     r"|center|min|data_(min|max|range))_"
 )
 """Attributes whose last axis has an entry for each feature."""
+_SOLVER_SLACK = 3e-3
+"""Iterative solvers stop about this far apart, relative to the size of the coefficients."""
 _FEATURES = "feature_names_in_"
 _PROPERTIES = ("coef_", "feature_importances_")
 _NAMED_PARTS = ("steps", "transformers", "transformers_", "transformer_list", "estimators")
@@ -48,6 +56,8 @@ class Estimator(Snapshot):
     changed: list[str]
     """The parameters that are not at their defaults, which vary between versions."""
     fitted: dict[str, Any]
+    iterative: bool
+    """Whether a solver fitted it only up to a tolerance."""
 
     @classmethod
     def capture(cls, value: Any) -> Estimator | None:
@@ -60,11 +70,16 @@ class Estimator(Snapshot):
             for name, setting in parameters.items()
             if name not in declared or repr(setting) != repr(declared[name].default)
         ]
-        return cls(type(value).__name__, _as_data(parameters), changed, _as_data(_fitted(value)))
+        if hasattr(value, "effective_metric_"):  # "euclidean" is "minkowski" with p=2
+            changed = [name for name in changed if name not in ("metric", "p")]
+        iterative = "tol" in parameters and getattr(value, "n_iter_", None) is not None
+        fitted = _as_data(_fitted(value))
+        return cls(type(value).__name__, _as_data(parameters), changed, fitted, iterative)
 
     def is_valid(self) -> bool:
         return (
             type(self.class_name) is str
+            and type(self.iterative) is bool
             and is_list(self.changed, str)
             and all(type(part) is dict for part in (self.parameters, self.fitted))
             and is_list([*self.parameters, *self.fitted], str)
@@ -121,6 +136,8 @@ class Estimator(Snapshot):
             mine, model = (_without_names(name, side[name]) for side in (theirs, ours))
             if name in ("coef_", "intercept_"):  # a target given as one column adds an axis
                 mine, model = _squeezed(mine), _squeezed(model)
+            if self.iterative and name in ("coef_", "intercept_", "support_mean_"):
+                rules = _with_solver_slack(rules, model, at_least=float(name != "coef_"))
             if name in _NAMED_PARTS:
                 rules = comparison
             if problem := rules.problem(mine, model, place):
@@ -134,6 +151,13 @@ class Estimator(Snapshot):
         settings = [f"{name}={show(self.parameters.get(name), 1)}" for name in self.changed[:8]]
         state = "fitted" if self.fitted else "not fitted"
         return printable(f"{self.class_name}({', '.join(settings)}), {state}", 600)
+
+
+def _with_solver_slack(comparison: Comparison, expected: Any, at_least: float) -> Comparison:
+    if not isinstance(expected, (np.ndarray, float)):
+        return comparison
+    size = float(np.abs(expected).max(initial=at_least))
+    return replace(comparison, atol=max(comparison.atol, _SOLVER_SLACK * size))
 
 
 def _squeezed(value: Any) -> Any:
@@ -158,6 +182,10 @@ def _with_features(value: Any, order: list[int]) -> Any:
         by_feature = _BY_FEATURE.fullmatch(name) and isinstance(item, np.ndarray)
         if by_feature and item.shape[-1:] == (len(order),):
             fitted[name] = item[..., order]
+    tree = fitted.get("tree_")
+    if isinstance(tree, dict) and is_array(tree.get("feature"), "i", 1):
+        features = [order.index(n) if n in order else n for n in tree["feature"].tolist()]
+        fitted["tree_"] = {**tree, "feature": np.array(features)}
     parameters = {name: _with_features(item, order) for name, item in value.parameters.items()}
     return replace(value, parameters=parameters, fitted=fitted)
 
@@ -173,12 +201,33 @@ def _fitted(estimator: Any) -> dict[str, Any]:
         with contextlib.suppress(AttributeError, ValueError):  # not fitted, or not for this kernel
             found[name] = getattr(estimator, name)
     if "feature_importances_" in found:  # an ensemble's trees are too large to keep
-        found.pop("estimators_", None)
+        members = np.ravel(np.array(found.pop("estimators_", []), object))
+        if trees := [member.tree_ for member in members if hasattr(member, "tree_")]:
+            found["mean_threshold_"] = np.mean([tree.threshold.mean() for tree in trees])
+            found["mean_value_"] = np.mean([np.abs(tree.value).mean() for tree in trees])
+    if "transformers_" in found:  # the columns that it drops do not matter
+        found = {"transformers_": [part for part in found["transformers_"] if part[1] != "drop"]}
     if tree := found.pop("tree_", None):
         found["tree_"] = {"feature": tree.feature, "threshold": tree.threshold, "value": tree.value}
+    return found | _summaries(estimator)
+
+
+def _summaries(estimator: Any) -> dict[str, Any]:
+    """Return figures for what a model keeps privately, or in the order of its training rows."""
     if hasattr(estimator, "_fit_X"):  # all that a nearest-neighbours model learns is its data
-        found["training_mean_"] = np.asarray(estimator._fit_X.mean(axis=0)).ravel()
-    return found
+        X, y = estimator._fit_X, getattr(estimator, "_y", None)
+        squares = X.multiply(X) if hasattr(X, "multiply") else np.square(X, dtype=float)
+        ones = np.ones(X.shape[0])
+        targets = ones if y is None else np.reshape(y, (len(ones), -1)).sum(axis=1)
+        sums = [X.T @ ones, squares.T @ ones, X.T @ targets]
+        return {"training_data_": np.array(sums) / len(ones)}
+    vectors: Any = getattr(estimator, "support_vectors_", None)
+    if is_array(vectors, "f", 2) and len(vectors):
+        weights = np.abs(estimator.dual_coef_).sum(axis=0)
+        return {"support_mean_": np.sqrt(weights @ np.square(vectors) / weights.sum())}
+    if hasattr(estimator, "_baseline_prediction"):  # histogram gradient boosting
+        return {"n_iter_": estimator.n_iter_, "baseline_": estimator._baseline_prediction}
+    return {}
 
 
 def _as_data(value: Any) -> Any:

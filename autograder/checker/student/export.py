@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from ..observe import Missing, look_up
+from ..observe import MissingName, look_up
 from .checking import check_question, html_box
 from .kernel import current_source
 from .records import Manifest, checksum, handout_folder, load_manifest, load_question
@@ -176,7 +176,7 @@ def _is_answered(name: str, namespace: dict[str, Any]) -> bool:
     try:
         with packages_bound([name], namespace):
             value = look_up(namespace, name)
-    except (Missing, ImportError, SyntaxError):
+    except (MissingName, ImportError, SyntaxError):
         return False
     return value is not ... and "NotImplementedError" not in getattr(
         getattr(value, "__code__", None), "co_names", ()

@@ -11,14 +11,15 @@ def find_boxes(axes: Any) -> tuple[list[list[float]], bool, list[Any]]:
     """Return the rows of `Plot.boxes`, whether the boxes lie flat, and their artists."""
     from matplotlib.patches import PathPatch
 
-    paths = {line: np.asarray(line.get_xydata(), float) for line in axes.lines}
+    paths: dict[Any, Any] = {line: np.asarray(line.get_xydata(), float) for line in axes.lines}
     paths |= {
         patch: patch.get_path().vertices for patch in axes.patches if type(patch) is PathPatch
     }
     outlines = [xy for xy in paths.values() if 5 <= len(xy) <= 12 and np.array_equal(xy[0], xy[-1])]
     for flat in (False, True) if outlines else ():
         order = slice(None, None, -1 if flat else 1)
-        boxes, parts = [], []
+        boxes: list[list[float]] = []
+        parts: list[Any] = []
         for outline in (xy[:, order] for xy in outlines):
             left, right = outline[:, 0].min() - 1e-9, outline[:, 0].max() + 1e-9
             inside = {

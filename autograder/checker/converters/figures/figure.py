@@ -146,7 +146,7 @@ def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
     """
     if "matplotlib.artist" not in sys.modules or value is None:
         return None
-    if value is sys.modules.get("matplotlib.pyplot"):
+    if id(value) == id(sys.modules.get("matplotlib.pyplot")):
         return list(value.gcf().axes)
     if is_instance(value, "matplotlib.figure", "FigureBase"):
         return list(value.axes)

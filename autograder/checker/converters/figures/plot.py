@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,7 +77,8 @@ class Plot(Snapshot):
 
     def counts(self) -> dict[str, int]:
         """Return how many lines, points and so on there are, by their noun."""
-        drawn = self.lines, self.points, self.bars, self.boxes, self.slices, self.images
+        drawn: list[Sized]
+        drawn = [self.lines, self.points, self.bars, self.boxes, self.slices, self.images]
         return dict(zip(("line", "point", "bar", "box", "slice", "image"), map(len, drawn)))
 
     def restore(self) -> Plot:

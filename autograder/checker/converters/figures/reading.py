@@ -59,7 +59,7 @@ def read_plot(axes: Any) -> Plot:
     )
     if not wedges:
         return plot
-    names = [wedge.get_label() for wedge in wedges]
+    names = [str(wedge.get_label()) for wedge in wedges]
     names = names if all(name and name[0] != "_" for name in names) else plot.legend
     return replace(plot, xticks=dict(zip(plot.slices[:, 0].tolist(), names)), xlabel="", ylabel="")
 
@@ -177,7 +177,7 @@ def _period(axes: Any) -> float | None:
     return 0.0 if isinstance(axes.xaxis.get_major_locator(), dates.DateLocator) else None
 
 
-def _bar(rectangle: Any, orientation: str) -> tuple[float, float, float]:
+def _bar(rectangle: Any, orientation: str | None) -> tuple[float, float, float]:
     """Return the centre, the height and the base of a bar."""
     (x, y), width, height = rectangle.get_xy(), rectangle.get_width(), rectangle.get_height()
     return (y + height / 2, width, x) if orientation == "horizontal" else (x + width / 2, height, y)

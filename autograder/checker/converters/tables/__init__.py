@@ -1,6 +1,7 @@
 """pandas DataFrames and Series."""
 
 from .column import Column
+from .labels import with_labels_kept
 from .table import Table
 
-__all__ = ["Column", "Table"]
+__all__ = ["Column", "Table", "with_labels_kept"]

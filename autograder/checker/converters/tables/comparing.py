@@ -13,16 +13,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...display import label, sentence, show
-from ...snapshot import Mismatch, is_array, is_list, leaves
+from ...snapshot import Mismatch
 from ..matching import unmatched_row
 from ..times import TimeArray
 from .column import Column, is_missing
+from .labels import has_real_labels, is_renumbered
 
 if TYPE_CHECKING:
     from ...compare import Comparison
     from .table import Table
-
-_MANY_LABELS = 20
 
 
 def align(got: Table, expected: Table, comparison: Comparison, where: str) -> Table:
@@ -32,7 +31,7 @@ def align(got: Table, expected: Table, comparison: Comparison, where: str) -> Ta
         _check_type(theirs, ours, comparison.dtypes, place)
     if comparison.any_shape:
         return got
-    if _has_real_labels(expected, comparison):
+    if has_real_labels(expected, comparison):
         return _align_rows(got, expected, comparison, where)
     if len(got) != len(expected):
         raise Mismatch(sentence(f"{where} has {len(got)} rows, but should have {len(expected)}."))
@@ -41,7 +40,7 @@ def align(got: Table, expected: Table, comparison: Comparison, where: str) -> Ta
 
 def differ(got: Table, expected: Table, comparison: Comparison, where: str) -> str | None:
     """Return how the cells of an aligned table differ from the expected ones, or None."""
-    if not expected.numbered and not _is_renumbered(got, expected, comparison):
+    if not expected.numbered and not is_renumbered(got, expected, comparison):
         try:
             got = _align_rows(got, expected, comparison, where)
         except Mismatch as mismatch:
@@ -49,14 +48,14 @@ def differ(got: Table, expected: Table, comparison: Comparison, where: str) -> s
     problem = _differ_in_place(got, expected, comparison, where)
     if not problem:
         return None
-    theirs, ours = _cell_columns(got, expected, _has_real_labels(expected, comparison))
+    theirs, ours = _cell_columns(got, expected, has_real_labels(expected, comparison))
     unmatched = unmatched_row(theirs, ours, lambda a, b: _agree(a, b, comparison))
     if comparison.ordered is not False:
         in_other_order = sentence(f"{where} has the right rows, but in another order.")
         return in_other_order if unmatched is None else problem
     if unmatched is None:
         return None
-    if _has_real_labels(expected, comparison):
+    if has_real_labels(expected, comparison):
         return problem
     names = expected.columns or ["value"]
     cells = [f"{show(name)}: {show(column[unmatched], 2)}" for name, column in zip(names, ours)]
@@ -121,69 +120,6 @@ def _positions(labels: list[Any], wanted: list[Any]) -> list[int]:
     for place, name in enumerate(labels):
         places[name].append(place)
     return [places[name].popleft() for name in wanted]
-
-
-def _has_real_labels(table: Table, comparison: Comparison) -> bool:
-    """Return False if the row labels are row numbers, perhaps left over from a larger table."""
-    if table.columns is None and table.names[0] in ("count", "proportion"):
-        return True  # from value_counts
-    if table.numbered:
-        return False
-    if not _has_unnamed_integers(table):
-        return True
-    labels = table.row_labels()
-    if _are_input_values(labels, table, comparison):
-        return True
-    if table.columns is not None or table.names != [None]:
-        return False
-    # A Series with no name was not a column. Its labels are row numbers if an input has them too.
-    if _is_variable(comparison):  # nobody writes a long and uneven run of labels by hand
-        return len(labels) < _MANY_LABELS or len(set(np.diff(labels).tolist())) == 1
-    return not any(set(labels) <= set(t.row_labels()) for t in _input_tables(table, comparison))
-
-
-def _are_input_values(labels: list[int], like: Table, comparison: Comparison) -> bool:
-    """Return whether labels are among the values of a function's inputs, and are no row numbers."""
-    tables, wanted = _input_tables(like, comparison), set(labels)
-    if any(wanted <= set(table.row_labels()) for table in tables):
-        return False
-    vectors = [column.cells() for table in tables for column in table.data]
-    for value in (value for trial in comparison.inputs or () for value in trial.values()):
-        if is_list(value, int) or is_array(value, "iu", 1):
-            vectors.append(np.asarray(value))
-    return any(
-        vector.dtype.kind in "iu"
-        and max(labels, default=0) >= len(vector)
-        and wanted <= set(vector.tolist())
-        for vector in vectors
-    )
-
-
-def _is_variable(comparison: Comparison) -> bool:
-    return comparison.inputs is not None and not any(comparison.inputs)
-
-
-def _input_tables(like: Table, comparison: Comparison) -> list[Table]:
-    return [value for value in leaves(comparison.inputs) if isinstance(value, type(like))]
-
-
-def _has_unnamed_integers(table: Table) -> bool:
-    return table.index_names == [None] and table.index[0].cells().dtype.kind in "iu"
-
-
-def _is_renumbered(got: Table, expected: Table, comparison: Comparison) -> bool:
-    """Return whether `got` had its index reset where `expected` has left-over row numbers."""
-    if _has_real_labels(expected, comparison):
-        return False
-    labels, wanted = got.row_labels(), expected.row_labels()
-    # Sorting after the reset shuffles the new numbers.
-    if set(labels) == set(range(len(got))):
-        return True
-    if comparison.inputs is None or not _has_unnamed_integers(got):
-        return False
-    # A reset at an earlier step leaves other numbers, but does not shuffle or shift the same ones.
-    shifted = len(labels) > 2 and len({a - b for a, b in zip(labels, wanted)}) == 1
-    return set(labels) != set(wanted) and not shifted
 
 
 def _paired_columns(got: Table, expected: Table, where: str) -> list[tuple[str, Column, Column]]:
