@@ -129,7 +129,8 @@ def _sample_class(master: Master, key: Key) -> dict[str, tuple[str, bytes]]:
         return nbformat.writes(document).encode()
 
     def as_script(*edits: tuple[str, str]) -> bytes:
-        return edited(script(master, key, solved=True), edits)
+        answer = rf"(?s)(\*\*Answer \({_WRITTEN_QUESTION}\):\*\*).*?(?=\n\n# %%)"
+        return edited(re.sub(answer, r"\1", script(master, key, solved=True)), edits)
 
     colab = "from google.colab import drive\n!pip install seaborn\nwhile True:\n    pass"
     unwritten = [

@@ -63,9 +63,8 @@ def review_items(results: ClassResults) -> list[ReviewItem]:
 
 
 def _similar_reason(members: list[str]) -> str:
-    if len(members) > 5:
-        return f"{len(members)} students have similar code, among them {listing(members[:3])}."
-    return f"{', '.join(members[:-1])} and {members[-1]} have similar code."
+    more = f" and {len(members) - 5} more" if members[5:] else ""
+    return f"These have similar code: {', '.join(members[:5])}{more}."
 
 
 def _from_grade(student: Student, grade: Grade) -> Iterator[tuple[str, str]]:

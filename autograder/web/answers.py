@@ -5,55 +5,18 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.files import digest
-from autograder.gradebook.decisions import Decision, DecisionTarget
-from autograder.gradebook.store import Store
+from autograder.gradebook.store.answers_to_mark import AnswerToMark
 
 PRESENT_SECONDS = 180
-
-
-@dataclass(frozen=True)
-class AnswerToMark:
-    """One student's answer, without its content, and the latest mark that it was given."""
-
-    student: str
-    position: int
-    revision: str
-    content: str
-    """A digest that is equal for identical answers, and empty for a blank one."""
-    decision: Decision
-    overridden: bool
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether the mark was given to an earlier version of the answer."""
-        return self.decision.gives_score and self.decision.revision != self.revision
-
-    @property
-    def is_marked(self) -> bool:
-        return not self.is_outdated and (self.decision.gives_score or self.overridden)
 
 
 @lru_cache(maxsize=50_000)
 def answer_key(student_id: str) -> str:
     """Return what stands for a student in a marking page's address, so that names can be hidden."""
     return digest(student_id)[:12]
-
-
-def read_answers(store: Store, question: str) -> list[AnswerToMark]:
-    """Return the answers of everyone who submitted, in the order of the class."""
-    marks = store.decisions.of_subject("mark", question)
-    overrides = store.decisions.of_subject("override", question)
-    answers = []
-    for student, (revision, content) in store.students.written_answers(question).items():
-        mark = marks.get(student) or Decision(DecisionTarget("mark", student, question))
-        override = overrides.get(student)
-        overridden = bool(override and override.gives_score and override.revision == revision)
-        answers.append(AnswerToMark(student, len(answers), revision, content, mark, overridden))
-    return answers
 
 
 def group_answers(answers: list[AnswerToMark]) -> list[list[AnswerToMark]]:
@@ -63,15 +26,20 @@ def group_answers(answers: list[AnswerToMark]) -> list[list[AnswerToMark]]:
     """
     groups = defaultdict(list)
     for answer in answers:
-        mark = answer.decision
-        state = mark.typed_score, mark.comment, mark.items, answer.is_outdated, answer.overridden
+        state = (
+            answer.typed_score,
+            answer.comment,
+            answer.items,
+            answer.is_outdated,
+            answer.is_overridden,
+        )
         groups[answer.content, state].append(answer)
     return list(groups.values())
 
 
 def version_of(group: list[AnswerToMark]) -> str:
     """Return a digest that changes whenever a member, their answer or their mark does."""
-    return digest([(each.student, each.revision, each.decision.version) for each in group])
+    return digest([(each.student, each.revision, each.version) for each in group])
 
 
 def next_unmarked(

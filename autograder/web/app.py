@@ -41,7 +41,9 @@ def create_app(
     @app.after_request
     def note_change(response: Response) -> Response:
         if request.method == "POST" and response.status_code < 400:
-            updater.note_change()
+            (rows_changed,) = g.store.database.execute("SELECT total_changes()").fetchone()
+            if rows_changed:
+                updater.note_change()
         return response
 
     @app.teardown_request

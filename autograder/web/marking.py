@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
 from dataclasses import replace
 
@@ -9,19 +10,18 @@ from flask import Blueprint, abort, current_app, flash, redirect, request, sessi
 from werkzeug import Response
 
 from autograder.errors import AutograderError
-from autograder.gradebook.decisions import Decision, maxima
+from autograder.gradebook.decisions import Decision, DecisionTarget, maxima
 from autograder.gradebook.store import EditConflict
+from autograder.gradebook.store.answers_to_mark import AnswerToMark, read_answers
 from autograder.gradebook.student import Student
 from autograder.judging.result import WrittenAnswer
 from autograder.pages.html import counted
 from autograder.pages.student_view import student_view
 from autograder.web.answers import (
-    AnswerToMark,
     Presence,
     answer_key,
     group_answers,
     next_unmarked,
-    read_answers,
     version_of,
 )
 from autograder.web.context import (
@@ -33,6 +33,9 @@ from autograder.web.context import (
     render,
     store,
 )
+
+_MARKING_ACTIONS = ("item", "add", "full", "zero", "clear", "confirm")
+_FIELDS = ("score", "comment")
 
 views = Blueprint("marking", __name__, url_prefix="/mark")
 
@@ -68,6 +71,7 @@ def show(question: str, key: str) -> str:
     student = find_student(answer.student)
     decisions = store().decisions.of_student(answer.student)
     view = student_view(scheme, student, decisions)
+    latest = _latest_mark(question, answer)
     written = student.result.written.get(question) or WrittenAnswer()
     return render(
         "mark",
@@ -77,15 +81,16 @@ def show(question: str, key: str) -> str:
         grade=view.grade,
         written=_without_names(written, student) if session.get("hide_names") else written,
         answer=answer,
-        mark=_mark_in_force(answer),
+        latest=latest,
+        mark=Decision(latest.target) if answer.is_outdated else latest,
         override=view.decisions.overrides.get(question),
-        conflicts=[c for c in decisions.conflicts if c.target == answer.decision.target],
+        conflicts=[c for c in decisions.conflicts if c.target == latest.target],
         group=group,
         apart=sum(each.content == answer.content for each in answers) - len(group),
         alone="alone" in request.args,
         seen=version_of(group),
         rubric=store().rubric.items(question),
-        uses=Counter(item.id for each in answers for item in each.decision.items),
+        uses=Counter(item for each in answers for item in each.items),
         marked=sum(each.is_marked for each in answers),
         count=len(answers),
         also_here=_others(question).get(answer.content),
@@ -97,10 +102,13 @@ def show(question: str, key: str) -> str:
 def change(question: str, key: str) -> Response:
     """Save what was typed and what the pressed button says, then go where that button leads."""
     action = request.form.get("action", "save")
-    with store().database.transaction():
+    saves = action.partition(":")[0] in _MARKING_ACTIONS or any(map(_is_edited, _FIELDS))
+    # Only a save waits for other writers, so moving on is never held up.
+    with store().database.transaction() if saves else contextlib.nullcontext():
         answers = _answers(question)
         answer, group = _find(answers, key)
-        _save(question, answer, group, action)
+        if saves:
+            _save(question, answer, group, action)
     if action == "names":
         session["hide_names"] = not session.get("hide_names")
     elif action == "unmarked":
@@ -123,8 +131,7 @@ def change(question: str, key: str) -> Response:
 def change_item(question: str, item_id: int) -> Response:
     version = request.form.get("version", 0, type=int)
     with store().database.transaction():
-        marks = (answer.decision for answer in _answers(question))
-        uses = counted(sum(item.id == item_id for mark in marks for item in mark.items), "answer")
+        uses = counted(sum(item_id in answer.items for answer in _answers(question)), "answer")
         if request.form.get("action") == "delete":
             store().rubric.delete(item_id, version, marker())
             flash(f"The item is deleted, and taken off {uses}.")
@@ -134,20 +141,22 @@ def change_item(question: str, item_id: int) -> Response:
     return go_back()
 
 
+def _is_edited(field: str) -> bool:
+    return form_text(field) != form_text(f"shown_{field}")
+
+
 def _save(question: str, answer: AnswerToMark, group: list[AnswerToMark], action: str) -> None:
-    """Give the whole group the mark that the form describes, unless the form changes nothing."""
-    comment, score_typed = form_text("comment"), form_text("score") != form_text("shown_score")
+    """Give the whole group the mark that the form describes."""
+    comment, score_typed = form_text("comment"), _is_edited("score")
     verb, _, argument = action.partition(":")
-    gives_mark = verb in ("item", "add", "full", "zero", "clear", "confirm")
-    if not (gives_mark or score_typed or comment != form_text("shown_comment")):
-        return
-    author = marker()
+    author, latest = marker(), _latest_mark(question, answer)
     if request.form.get("seen") != version_of(group):
-        raise EditConflict(_conflict_message(answer, comment))
-    mark, most = _mark_in_force(answer), maxima(store().scheme(), "mark")[question]
+        raise EditConflict(_conflict_message(answer, latest.author, comment))
+    mark = Decision(latest.target) if answer.is_outdated else latest
+    most = maxima(store().scheme(), "mark")[question]
     score = form_number("score") if score_typed else mark.typed_score
     if verb == "confirm":
-        mark, comment = answer.decision, comment or answer.decision.comment
+        mark, comment = latest, comment or latest.comment
         score = score if score_typed or mark.typed_score is None else mark.score(most)
     items = {item.id for item in mark.items}
     if verb == "add":
@@ -156,16 +165,15 @@ def _save(question: str, answer: AnswerToMark, group: list[AnswerToMark], action
         items, score = items ^ {int(argument)}, score if score_typed else None
     elif verb in ("full", "zero", "clear"):
         items, score = set(), {"full": most, "zero": 0.0, "clear": None}[verb]
-    seen = {each.decision.target: each.decision.version for each in group}
+    seen = {DecisionTarget("mark", each.student, question): each.version for each in group}
     store().decisions.save(seen, author, score, comment, sorted(items))
 
 
-def _conflict_message(answer: AnswerToMark, comment: str) -> str:
-    who = answer.decision.author
+def _conflict_message(answer: AnswerToMark, who: str, comment: str) -> str:
     cause = f"{who} changed this mark first" if who else "This answer, or its group, has changed"
     if answer.is_outdated:
         cause = "The student has handed in a new answer"
-    typed = f"\n\nYour comment was: {comment}" if comment != form_text("shown_comment") else ""
+    typed = f"\n\nYour comment was: {comment}" if _is_edited("comment") else ""
     return f"{cause}. The page now shows it as it stands; change it again if you disagree.{typed}"
 
 
@@ -176,8 +184,8 @@ def _typed_item() -> tuple[str, float]:
     return text, points
 
 
-def _mark_in_force(answer: AnswerToMark) -> Decision:
-    return Decision(answer.decision.target) if answer.is_outdated else answer.decision
+def _latest_mark(question: str, answer: AnswerToMark) -> Decision:
+    return store().decisions.get(DecisionTarget("mark", answer.student, question))
 
 
 def _answers(question: str) -> list[AnswerToMark]:

@@ -83,8 +83,10 @@ class FileUpdater:
             self._changed.clear()
             while time.monotonic() < deadline and self._changed.wait(PAUSE_SECONDS):
                 self._changed.clear()
+            began = time.monotonic()
             with self._writing:
                 self._write_files()
+            time.sleep(time.monotonic() - began)  # a large class must not keep a core busy
 
     def _write_files(self) -> None:
         changes = self._changes

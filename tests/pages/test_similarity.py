@@ -52,7 +52,7 @@ def test_a_disguised_copy_stands_out_and_short_answers_do_not(tmp_path):
     )
     assert found == ["student-a and student-b"]
     assert "k_row[other]" in page.split("<mark>", 1)[1]
-    assert 'href="similarity.html"' in (tmp_path / "out/report.html").read_text()
+    assert "have similar code: student-a, student-b" in (tmp_path / "out/report.html").read_text()
 
     save(tmp_path / "class", {"student-b.py": script(RBF, RBF + " * 1")})
     cli(ROOT, "grade", "svm", tmp_path / "class", "--out", tmp_path / "out")

@@ -17,7 +17,6 @@ from autograder.errors import AutograderError, suggest
 from autograder.gradebook.decisions import (
     Decision,
     DecisionTarget,
-    Kind,
     RubricItem,
     SheetConflict,
     StaffDecisions,
@@ -62,11 +61,6 @@ class DecisionLog:
     def of_class(self) -> defaultdict[str, StaffDecisions]:
         """Return everyone's latest decisions, by student id."""
         return self._by_student("TRUE")
-
-    def of_subject(self, kind: Kind, subject: str) -> dict[str, Decision]:
-        """Return everyone's latest mark, or override, of one question, by student id."""
-        found = self._latest("kind = ? AND subject = ?", kind, subject)
-        return {decision.target.student: decision for decision in found}
 
     def history(self, student_id: str) -> list[Decision]:
         """Return every decision that was ever saved about a student, oldest first."""
