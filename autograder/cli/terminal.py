@@ -16,7 +16,7 @@ from autograder.checker.wording import report
 from autograder.gradebook.grades import Gradebook
 from autograder.judging.documents import listing
 from autograder.judging.result import SubmissionResult
-from autograder.pages.html import number
+from autograder.pages.html import counted, number
 
 ROWS = 40
 LINES = 15
@@ -67,9 +67,9 @@ def show(
     say(f"\nGrades    {out / 'grades.csv'}\nReport    {out / 'report.html'}")
     say(f"Feedback  {out / 'students' / 'ID' / 'feedback.html'}, beside results.json")
     if unmarked := sum(len(grade.unmarked) for grade in book.grades):
-        say(f"To mark   {unmarked} written answers: autograder serve {out}")
+        say(f"To mark   {counted(unmarked, 'written answer')}: autograder serve {out}")
     if unconfirmed := sum(len(grade.unconfirmed) for grade in book.grades):
-        say(f"Held back {unconfirmed} marks or overrides: see `autograder confirm {out}`")
+        say(f"Held back {counted(unconfirmed, 'score')} from staff: see `autograder confirm {out}`")
 
 
 def _show_some(label: str, lines: list[str], rest: str) -> None:
