@@ -130,6 +130,7 @@ def _title(test: ImportedTest) -> str:
     holder = statements[0] if test.original.is_function else ast.Module(statements, [])
     comment = re.match(r"#+ *(\w.*)", code)
     text = ast.get_docstring(holder) or (comment[1] if comment else "")  # type: ignore[arg-type]
+    text = test.original.title or text
     if not text and isinstance(holder, ast.FunctionDef):
         text = holder.name.removeprefix("test_").replace("_", " ")
     elif (

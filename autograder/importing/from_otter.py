@@ -193,6 +193,7 @@ def _test(source: Source, cell: NotebookCell, ok_format: bool) -> SourceTest:
         hidden=bool(config.get("hidden", hidden)),
         points=None if points is None else _number(source, cell.number, points),
         hint=str(config.get("failure_message") or "").strip(),
+        title=str(config.get("name") or ""),
         doctest=_saved_output(cell) if ok_format and not is_function else None,
         is_function=is_function,
     )

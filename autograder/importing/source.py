@@ -21,6 +21,7 @@ class SourceTest:
     hidden: bool
     points: float | None = None
     hint: str = ""
+    title: str = ""
     doctest: tuple[str, str] | None = None
     """What an OK-format test must print, and the result that it must show."""
     is_function: bool = False

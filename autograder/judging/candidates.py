@@ -81,6 +81,11 @@ def _mentioning(documents: list[Document], key: Key) -> list[Document]:
 
 
 def _is_this_assignment(code: StudentCode, key: Key) -> bool:
+    if key.settings.imported_from == "nbgrader":
+        # Its untouched handout may define no name at all, but the test cells have their ids.
+        found = sum(code.layout.checkpoint(q.id) is not None for q in key.questions)
+        if found > len(key.questions) / 2:
+            return True
     names = key.graded_names
     defined = sum(bool(program.binders(bare)) for program, bare in map(code.locate, names))
     # An imported assignment's old handout may carry the name that it had before.

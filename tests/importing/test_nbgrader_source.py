@@ -82,5 +82,12 @@ def test_a_test_cell_is_all_or_nothing_unless_it_gives_a_score(results, student,
     assert results[student][1] == dict(zip(["test_mean", "test_words"], points))
 
 
+def test_an_untouched_handout_that_defines_no_name_is_graded(tmp_path):
+    course, test = empty_course(tmp_path), graded("test-x", "assert x == 1")
+    cli(save(course, {"hw.ipynb": notebook(answer("x", "x = 1"), test)}), "import", "hw.ipynb")
+    blank = notebook(answer("x", STUB.format("")), test)
+    assert grade_all(course, "hw", {"blank": blank})["blank"][1] == {"test_x": 0}
+
+
 def test_a_written_answer_is_found_in_the_old_handout(results):
     assert "Outliers." in str(results["right"][0].written["why"])

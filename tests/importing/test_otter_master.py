@@ -53,7 +53,7 @@ MASTER = notebook(
     *otter_question(
         "name: q4",
         "def is_small(x):\n    return x < 10 # SOLUTION",
-        "def test_both_sides(is_small):\n    assert is_small(1)\n    assert not is_small(50)\ntest_both_sides(is_small) # IGNORE",
+        "def test_both_sides(env):\n    assert env['is_small'](1)\n    assert not env['is_small'](50)\ntest_both_sides(globals()) # IGNORE",
     ),
     *otter_question("name: why\nmanual: true\npoints: 2", prose("A square is never negative.")),
 )

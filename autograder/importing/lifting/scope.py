@@ -237,6 +237,8 @@ class NotebookScope:
             if isinstance(node, ast.Call) and not (node.args or node.keywords):
                 replacement = _WHOLE_NAMESPACE.get(ast.unparse(node))
                 return expression(replacement) if replacement else node
+            if name := _name_looked_up(node):
+                return ast.Attribute(expression("code"), name, ast.Load())
             if isinstance(node, ast.Global) and set(node.names) <= bound - shared:
                 return ast.Nonlocal(node.names)
             return node
@@ -270,6 +272,13 @@ class NotebookScope:
         names -= set().union(*(names_bound(getattr(n, "target", n)) for n in others))
         names -= {node.arg for node in walk(statements) if isinstance(node, ast.arg)}
         return names & self.read_by_functions - self.imports.targets.keys()
+
+
+def _name_looked_up(node: ast.AST) -> str:
+    """Return `f` for `vars(code)["f"]`, which is what `env["f"]` has become, and otherwise ""."""
+    reads = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
+    match = re.fullmatch(r"vars\(code\)\['([^\W\d]\w*)'\]", text_of(node)) if reads else None
+    return match[1] if match else ""
 
 
 def statements_of(cell: SourceCell) -> list[ast.stmt]:
