@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import statistics
 import traceback
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +19,7 @@ from .display import printable, show
 from .observe import function_in
 from .questions import Check, Observation
 from .result import CheckResult, Failure, Status
+from .safe_feedback import where_wrong
 from .snapshot import Mismatch, Snapshot, has_nan, leaves, restore
 
 _MOST_PICTURES = 3
@@ -64,6 +65,7 @@ def judge(check: Check, seen: Observation) -> CheckResult:
         scores[-1] = 0.0
     worst = min(trials, key=lambda trial: trial.score, default=_RIGHT)
     complete = len(trials) == len(check.inputs) and not seen.fault
+    pictures = _pictures(seen.values, failure.trial if failure else 0)
     return CheckResult(
         check.title,
         check.hidden,
@@ -73,13 +75,19 @@ def judge(check: Check, seen: Observation) -> CheckResult:
         check.hint if failure and not unjudged else "",
         comment=_comment(check, scores, worst) if complete or check.partial else "",
         metrics=_mean_metrics(trials) if complete else {},
-        pictures=_pictures(seen.values, failure.trial if failure else 0),
+        pictures=pictures,
+        pictures_are_secret=bool(pictures) and check.hidden and _has_inputs(check),
     )
 
 
 def problem_with(check: Check, trial: int, got: Any) -> str | None:
     """Return None if one trial is fully right, or else why not. Raises JudgeFailed."""
     return _judge_trial(check, _comparison(check), trial, got).problem or None
+
+
+def _has_inputs(check: Check) -> bool:
+    """Return whether a check gives the student's code anything, in its inputs or its experiment."""
+    return any(check.inputs) or bool(check.experiment)
 
 
 def _comparison(check: Check) -> Comparison:
@@ -120,7 +128,10 @@ def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> 
     if check.choices:
         return _judge_choice(check, trial, got)
     if not check.judge:
-        return _verdict(comparison.problem(got, expected))
+        verdict = _verdict(comparison.problem(got, expected))
+        if verdict.problem and check.hidden and not _has_inputs(check):
+            return replace(verdict, comment=where_wrong(expected, verdict.problem))
+        return verdict
     try:
         got = comparison.conform(got, expected)
     except Mismatch as mismatch:

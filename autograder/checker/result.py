@@ -74,10 +74,12 @@ class CheckResult:
     hint: str = ""
     """The author's hint for this check."""
     comment: str = ""
-    """What the judge said with its partial credit. Students see it, also for a hidden check."""
+    """What the judge said with its credit, or where a variable is wrong. It is never hidden."""
     metrics: dict[str, float] = field(default_factory=dict)
     pictures: list[str] = field(default_factory=list)
     """The student's figures, each a PNG in base64."""
+    pictures_are_secret: bool = False
+    """Whether they may show a hidden input. A figure in a variable has no inputs."""
 
     @property
     def passed(self) -> bool:

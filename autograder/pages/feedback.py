@@ -119,7 +119,7 @@ def _check_views(result: QuestionResult, points: list[float], staff: bool) -> li
             check.detail if staff else detail,
             hint,
             remarks(check),
-            check.pictures if staff or not check.hidden else [],  # it may show a hidden input
+            check.pictures if staff or not check.pictures_are_secret else [],
         )
         for (check, detail, hint), share in zip(shown(result.checks, result.mistake), points)
     ]

@@ -1,6 +1,7 @@
 """A figure is judged by what it shows, whichever calls drew it."""
 
 import base64
+import dataclasses
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -187,6 +188,12 @@ def test_the_students_picture_is_in_the_result_and_not_in_the_key():
     (picture,) = verdict(check_for("log"), lambda: plt.plot(X, Y), pictures=True).pictures
     assert base64.b64decode(picture).startswith(b"\x89PNG")
     assert check_for("log").expected[0].pictures() == []
+
+
+def test_a_picture_is_kept_from_the_student_only_if_it_shows_hidden_inputs():
+    for inputs, secret in (({}, False), ({"y": Y}, True)):
+        check = dataclasses.replace(recorded(lambda y=Y: plt.plot(y), [inputs]), hidden=True)
+        assert verdict(check, lambda y=Y: plt.plot(y), pictures=True).pictures_are_secret == secret
 
 
 def test_a_figure_that_was_already_open_is_neither_judged_nor_closed():

@@ -113,6 +113,7 @@ def test_the_ranking_is_by_the_held_out_figure(store):
 
 
 def test_a_student_sees_their_figure_unless_it_may_show_a_hidden_input():
-    drawn = answer(public={"pictures": ["UHVibGlj"]}, hidden={"pictures": ["SGlkZGVu"]})
+    secret = {"pictures": ["SGlkZGVu"], "pictures_are_secret": True}
+    drawn = answer(public={"pictures": ["UHVibGlj"]}, hidden=secret)
     page = feedback_page(student_view(SCHEME, student("a", drawn)))
     assert ("base64,UHVibGlj" in page, "SGlkZGVu" in page) == (True, False)
