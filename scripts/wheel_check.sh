@@ -18,6 +18,16 @@ pip install --quiet --constraint "$project/constraints.txt" "$1"
 autograder --version
 autograder demo | tee demo.txt
 grep -q "14 graded, 1 no code" demo.txt
+grep -q "1 group of submissions stands out" demo.txt
+python - <<'PYTHON'
+import subprocess, urllib.request
+with subprocess.Popen("autograder serve demo/graded --port 0".split(), stdout=subprocess.PIPE, text=True) as app:
+    try:
+        browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        assert b"class report" in browser.open(app.stdout.readline().strip()).read()
+    finally:
+        app.terminate()
+PYTHON
 python "$project/scripts/tutorial.py"
 cd my-course
 autograder build --check

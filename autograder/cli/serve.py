@@ -66,5 +66,6 @@ def demo(out: Path) -> None:
     terminal.say(
         "\nTo mark by keyboard, see who needs a look and compare the similar pair, run this and "
         f"open the address that it prints:\n\n  autograder serve {graded}\n\n"
-        f"In the terminal, try:\n\n  autograder explain {graded} student-f"
+        f"In the terminal, try:\n\n  autograder explain {graded} student-f\n"
+        f"  autograder term {graded} --out {out / 'term.csv'}"
     )

@@ -117,8 +117,8 @@ def _cause_of(
         return "diagnosis", named.name
     if status is Status.ERROR:
         return "other", "Raises an exception"
-    if all(check.score for check in result.checks):
-        return "other", "Partial credit"
+    if all(check.score or check.metrics for check in result.checks):
+        return "other", "Partial credit" if any(result.scores) else "Below the lowest tier"
     return ("output", result.fingerprint) if result.fingerprint else ("other", "A wrong result")
 
 

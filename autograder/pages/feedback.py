@@ -112,11 +112,12 @@ def question_views(view: StudentView, staff: bool = False) -> list[QuestionView]
 
 
 def _check_views(result: QuestionResult, points: list[float], staff: bool) -> list[CheckView]:
+    diagnosed = "\n".join(diagnosis.text for diagnosis in result.diagnoses)  # not to be repeated
     return [
         CheckView(
             check,
             share,
-            check.detail if staff else detail,
+            check.detail if staff else ("" if detail in diagnosed else detail),
             hint,
             remarks(check),
             check.pictures if staff or not check.pictures_are_secret else [],

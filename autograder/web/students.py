@@ -45,7 +45,7 @@ def show() -> str:
         grade=view.grade,
         maximum=alone.book.maximum_so_far(view.grade),
         maxima=maxima(scheme, "override"),
-        notes=submission_notes(student),
+        notes=[note for note in submission_notes(student) if note not in view.grade.flags],
         whole=(TOTAL, PENALTY),
         questions=question_views(view, staff=True),
         decisions=decisions,
