@@ -16,6 +16,7 @@ from benchmarks.bench import Bench
 
 MEASURES = {
     "svm": measures.svm,
+    "overhead": measures.overhead,
     "assignments": measures.assignments,
     "example": measures.example,
     "otter-zip": measures.otter_zip,

@@ -65,6 +65,8 @@ class Bench:
         out = folder.with_name(f"{folder.name}-out")
         options = "--out", out, "--jobs", self.workers
         timing = timed(*COMMAND, "grade", assignment, folder, *options, cwd=course)
+        statuses = {row["status"] for row in grades(out).values()}
+        assert statuses == {"graded"}, f"{folder.name} has submissions that are {statuses}"
         return GradedClass(folder, out, len(list(folder.iterdir())), self.workers, timing)
 
     def bundle(self, name: str, course: Path = ROOT) -> Path:

@@ -29,21 +29,29 @@ def _graded_svm(bench: Bench) -> GradedClass:
 
 def svm(bench: Bench) -> Iterator[Row]:
     graded = _graded_svm(bench)
-    yield "`svm`, against otter's API", bench.against_otter(graded, bench.bundle("svm"), rounds=2)
+    figure = bench.against_otter(graded, bench.bundle("svm"), rounds=3)
+    yield "`svm` where a quarter have a mistake, against otter's API", figure
     seconds = graded.timing.seconds
     yield f"{graded.size:,} `svm` notebooks on {bench.workers} cores", f"{seconds:.1f} s"
     again = bench.grade("svm", graded.folder).timing.seconds
     yield "The same again, with nothing changed", f"{again:.1f} s"
-    bare = rivals.bare_checks(svm_key(), dict(classes.svm_class(bench.size(100))))
+
+
+def overhead(bench: Bench) -> Iterator[Row]:
+    bundle = bench.bundle("svm")
+    folder = save(bench.home / "right", classes.right_class("svm", bench.size(1000)))
+    graded = bench.grade("svm", folder)
+    yield "`svm` with every answer right, against otter's API", bench.against_otter(graded, bundle)
+    bare = rivals.bare_checks(svm_key(), dict(classes.right_class("svm", bench.size(100))))
     beyond = f"{1000 * (graded.seconds_each - bare):.0f} ms (the checks take {1000 * bare:.0f} ms)"
-    yield "Our cost for each of them, beyond the bare checks", beyond
+    yield "Our cost for each of those, beyond the bare checks", beyond
 
 
 def assignments(bench: Bench) -> Iterator[Row]:
     for name in open_course(ROOT).names():
         if name != "svm":
             bundle = bench.bundle(name)
-            folder = save(bench.home / name, classes.right_class(name, bench.size(150)))
+            folder = save(bench.home / name, classes.right_class(name, bench.size(200)))
             yield (
                 f"`{name}`, against otter's API",
                 bench.against_otter(bench.grade(name, folder), bundle),
@@ -55,7 +63,7 @@ def example(bench: Bench) -> Iterator[Row]:
     timed(*COMMAND, "init", course)
     timed(*COMMAND, "new", "lab", "--like", "lab", cwd=course)
     bundle = bench.bundle("lab", course)
-    folder = save(bench.home / "lab", classes.right_class("lab", bench.size(150), course))
+    folder = save(bench.home / "lab", classes.right_class("lab", bench.size(200), course))
     figure = bench.against_otter(bench.grade("lab", folder, course), bundle)
     yield "The pandas and scikit-learn example, against otter's API", figure
 

@@ -120,6 +120,7 @@ class Observer:
 
         batch = [first, *itertools.takewhile(can_follow, tasks[1:])]
         self._has_hidden_inputs |= first.check.hidden
+        session.may_wait &= not first.check.hidden
         session.send(b"".join(self.requests.of(task.question, task.check) for task in batch))
         return [self._receive(session, task) for task in batch if session.alive]
 
@@ -163,7 +164,7 @@ class Observer:
         # What a public check says is shown, so it must not come from a process with hidden inputs.
         could_leak = self._has_hidden_inputs and not (task.check.hidden or task.discarded)
         session = self._session
-        if not (session and session.alive) or could_leak or stop < self._loaded:
+        if could_leak or stop < self._loaded or not (session and self.sandbox.resume(session)):
             session = None
         elif stop == self._loaded:
             return session
@@ -171,7 +172,7 @@ class Observer:
             fresh = session is None
             if session is None:
                 session = self._session = self.sandbox.open([*self.plan.libraries, *self.libraries])
-                session.sources = self.plan.sources
+                session.sources, session.may_wait = self.plan.sources, not self.plan.given
                 self._loaded, self._has_hidden_inputs = 0, False
             try:
                 self._load(session, stop, fresh)

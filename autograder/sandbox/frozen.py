@@ -28,6 +28,17 @@ _OWN_DESCRIPTORS = 4
 _NOTIF_RECV, _NOTIF_SEND, _NOTIF_BYTES, _NOTIF_CONTINUE = 0xC0502100, 0xC0182101, 80, 1
 
 
+def suspend(pid: int) -> None:
+    """Stop a process, and wait until none of its threads can touch the scratch folder."""
+    os.kill(pid, signal.SIGSTOP)
+    limit = time.monotonic() + _SECONDS
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        while (state := (thread / "stat").read_bytes().rpartition(b") ")[2][:1]) != b"T":
+            if state == b"Z" or time.monotonic() > limit:
+                raise ProcessLookupError
+            time.sleep(0.0002)
+
+
 class FrozenProcess:
     """Run the shared code through `session`, call `freeze`, then use `Sandbox.open_copy`."""
 
@@ -90,20 +101,17 @@ class FrozenProcess:
         self.session.send(request({"op": operation}))
         return self.session.receive(_SECONDS)
 
-    def _signal(self, number: int) -> None:
+    def _require_alive(self) -> None:
         if not (self.session.alive and self.server.alive):
             raise ProcessLookupError
+
+    def _signal(self, number: int) -> None:
+        self._require_alive()
         os.kill(self.session.pid, number)
 
     def _suspend(self) -> None:
-        """Stop the process, and wait until none of its threads can touch the scratch folder."""
-        self._signal(signal.SIGSTOP)
-        limit = time.monotonic() + _SECONDS
-        for thread in Path(f"/proc/{self.session.pid}/task").iterdir():
-            while (state := (thread / "stat").read_bytes().rpartition(b") ")[2][:1]) != b"T":
-                if state == b"Z" or time.monotonic() > limit:
-                    raise ProcessLookupError
-                time.sleep(0.0002)
+        self._require_alive()
+        suspend(self.session.pid)
 
     def _approve_one_fork(self) -> None:
         import fcntl  # not on Windows, where no frozen process is ever made

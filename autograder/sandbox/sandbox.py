@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import math
+import os
+import signal
 import socket
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from autograder.errors import GraderFault
 from autograder.sandbox.channels import Channel, PipeChannel, SocketChannel
-from autograder.sandbox.frozen import FrozenProcess
+from autograder.sandbox.frozen import FrozenProcess, suspend
 from autograder.sandbox.launch import ONE_THREAD as ONE_THREAD
 from autograder.sandbox.launch import launch
 from autograder.sandbox.policy import Policy
@@ -19,18 +21,21 @@ from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.servers import ForkServer, ServerStopped, ServerTree
 from autograder.sandbox.session import Session
 
+MAX_WAITING = 2
 _SPAWNED_MEGABYTES = 50
 """What Python and its libraries may take in a child that was not forked."""
 
 
 class Sandbox:
-    """A source of fresh, confined processes. Opening one ends the one before."""
+    """A source of fresh, confined processes. Only one of them runs at a time."""
 
     def __init__(self, policy: Policy, files: Mapping[str, bytes]) -> None:
         """`files` are the assignment's own, which every child finds in its folder."""
         self.policy, self.files = policy, files
         self.deadline = math.inf
         self._session: Session | None = None
+        self._waiting: list[Session] = []
+        """Suspended children of the current submission, the oldest first."""
         self._servers: ServerTree | None = None
         self._scratch: Scratch | None = None
         self._frozen: list[FrozenProcess] = []
@@ -40,10 +45,6 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @property
-    def _server(self) -> subprocess.Popen[bytes] | None:
-        return self._servers and self._servers.process
 
     def server_pid(self) -> int | None:
         """Return the process id of the first fork server, if it has been started."""
@@ -73,7 +74,7 @@ class Sandbox:
         `libraries` are the dotted names that the code to be loaded imports. They need not be
         trusted. The allowed ones are imported once, in a server, and not again in each child.
         """
-        self.end_session()
+        self._set_aside()
         scratch = self.start()
         if not self._servers:
             child = launch(self.policy, scratch, None)
@@ -82,6 +83,16 @@ class Sandbox:
         server, connection, pid = self._fork(self._servers, libraries, may_fork=False)
         channel = SocketChannel(connection)
         return self._begin(channel, pid, lambda: server.end_child(pid), server.megabytes)
+
+    def resume(self, session: Session) -> bool:
+        """Make an earlier session the current one again. Returns False if it has ended."""
+        if session in self._waiting and session.alive:
+            self._waiting.remove(session)
+            self._set_aside()
+            self._session = session
+            with contextlib.suppress(ProcessLookupError):  # its next reply reports the death
+                os.kill(session.pid, signal.SIGCONT)
+        return session.alive
 
     def open_to_freeze(self, libraries: Iterable[str] = ()) -> FrozenProcess | None:
         """Return a child that can later be copied; None if this platform could not confine it."""
@@ -120,15 +131,18 @@ class Sandbox:
         return self._begin(SocketChannel(near), pid, lambda: frozen.end_copy(pid), size)
 
     def end_session(self) -> None:
-        """Kill the current child, if there is one."""
+        """Kill the current child, and those that are waiting."""
         session, self._session = self._session, None
         if session:
             session.close()
+        while self._waiting:
+            self._waiting.pop().close()
 
     def close(self) -> None:
         """Stop every process and remove the scratch folder. The next `open` starts afresh."""
-        with contextlib.suppress(GraderFault):
-            self.end_session()
+        while self._session or self._waiting:
+            with contextlib.suppress(GraderFault):
+                self.end_session()
         while self._frozen:
             self._frozen.pop().close()
         if self._servers:
@@ -136,6 +150,18 @@ class Sandbox:
         if self._scratch:
             self._scratch.remove()
         self._servers = self._scratch = None
+
+    def _set_aside(self) -> None:
+        """Suspend the current child if it may wait and has left no file; otherwise kill it."""
+        session, self._session = self._session, None
+        if session and session.alive and session.may_wait and not self.gaps():
+            with contextlib.suppress(OSError):
+                suspend(session.pid)
+                if session.scratch.is_untouched():
+                    self._waiting.append(session)
+                    session = self._waiting.pop(0) if len(self._waiting) > MAX_WAITING else None
+        if session:
+            session.close()
 
     def _fork(
         self, servers: ServerTree, libraries: Iterable[str], may_fork: bool

@@ -34,6 +34,7 @@ class ForkServer:
     def __init__(self, control: socket.socket) -> None:
         """Wait until the server is ready."""
         self._control, self.alive = control, True
+        self.children = 0
         greeting = self._read_reply()
         self.pid: int = greeting["pid"]
         self.gaps: list[str] = greeting["gaps"]
@@ -51,11 +52,13 @@ class ForkServer:
     def fork_child(self, channel: socket.socket, may_fork: bool = False) -> int:
         """Start a confined child that talks over `channel`, and return its process id."""
         self._send({"op": "child", "size": self._size, "may_fork": may_fork}, channel)
+        self.children += 1
         return self._read_reply()
 
     def end_child(self, pid: int) -> int:
         """Kill a child, and return its exit status."""
         self._send({"op": "end", "pid": pid})
+        self.children -= 1
         return self._read_reply()
 
     def fork_server(self, modules: Stage) -> ForkServer | None:
@@ -113,8 +116,9 @@ class ServerTree:
             server = self._branches[path] or server
         for path in reversed(paths):
             self._branches[path] = self._branches.pop(path)
-        while len(self._branches) > max(MAX_SERVERS, len(paths)):
-            if unused := self._branches.pop(next(iter(self._branches))):
+        idle = [p for p, s in self._branches.items() if p not in paths and not (s and s.children)]
+        for path in idle[: max(0, len(self._branches) - MAX_SERVERS)]:
+            if unused := self._branches.pop(path):
                 unused.close()
         return server
 

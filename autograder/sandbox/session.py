@@ -84,6 +84,8 @@ class Session:
         """What the sandbox has refused the child, such as 'reading /etc/passwd'. For staff only."""
         self.sources: Mapping[str, str] = {}
         """The student's code by file name. Set it, and a crash is reported with its line."""
+        self.may_wait = False
+        """Set it if the child holds no secret, and it may be kept while another child runs."""
         self._buffer = bytearray()
         self._ready = False
         self._meter: Meter | None = None

@@ -49,7 +49,7 @@ def test_a_test_file_of_no_known_format_gets_advice(tmp_path):
     from tests.rough.cases import archive
 
     save(tmp_path, {"odd.zip": archive({"tests/q1.py": "tests = []"})})
-    with pytest.raises(AutograderError, match="tests/q1.py .* neither a `test` .* Correct the"):
+    with pytest.raises(AutograderError, match=r"tests/q1.py .* neither a `test` .* Correct the"):
         load_assignment(str(tmp_path / "odd.zip"), tmp_path, {})
 
 

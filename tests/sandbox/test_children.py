@@ -139,6 +139,33 @@ def test_a_stop_names_the_students_line(sandbox, line, kind, words):
     assert fault.frames.endswith(f"cell 1, line 2, in f\n    {line}")
 
 
+def test_a_child_waits_while_another_runs_only_if_allowed_and_without_files(sandbox):
+    def child(code, may_wait):
+        session = sandbox.open()
+        session.may_wait = may_wait
+        run(session, code)
+        return session
+
+    waiting, secret = child("kept = 1", True), child("kept = 2", False)
+    with_file = child("open('note', 'w').close()", True)
+    last = sandbox.open()
+    assert Path(f"/proc/{waiting.pid}/stat").read_text().split()[2] == "T"
+    assert result_of(last, "import os\nresult = os.listdir()") == ["data"]
+    assert [sandbox.resume(session) for session in (secret, with_file, waiting)] == [0, 0, 1]
+    assert not last.alive
+    assert result_of(waiting, "import os\nresult = kept, os.listdir()") == [1, ["data"]]
+
+
+def test_a_server_is_kept_while_its_child_waits(sandbox, monkeypatch):
+    monkeypatch.setattr("autograder.sandbox.servers.MAX_SERVERS", 0)
+    waiting = sandbox.open(["IPython"])
+    waiting.may_wait = True
+    run(waiting, "result = 1")
+    sandbox.open()
+    assert sandbox.resume(waiting)
+    assert result_of(waiting, "") == 1
+
+
 def frozen_after(sandbox, code):
     frozen = sandbox.open_to_freeze()
     if not frozen:

@@ -25,6 +25,7 @@ from autograder.pages.feedback import feedback_page
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
 from autograder.sandbox import session
+from autograder.sandbox.frozen import suspend
 from autograder.sandbox.policy import GUARDS
 from tests.support import ROOT, lost, tiny, tiny_course, visible
 
@@ -220,6 +221,27 @@ def test_3_a_reference_helper_reveals_nothing(grader):
     assert "names:2" not in repr(result)
     only_double = "return np.sum(double(x)) if 'summed' not in double.__globals__ else None"
     assert lost(run(grader, "return 7 * x", DOUBLE, TOTAL, only_double)) == {"double"}
+
+
+def test_3_no_child_with_a_secret_waits_while_another_runs(grader, monkeypatch):
+    waited = []
+
+    def record(pid):
+        waited.append(watching[pid])
+        suspend(pid)
+
+    def observe(self, session, tasks):
+        has_secret = bool(self.plan.given) or tasks[0].check.hidden
+        watching[session.pid] = watching.get(session.pid) or has_secret
+        return observe_together(self, session, tasks)
+
+    watching, observe_together = {}, observer.Observer._observe_together
+    monkeypatch.setattr(observer.Observer, "_observe_together", observe)
+    monkeypatch.setattr("autograder.sandbox.sandbox.suspend", record)
+    assert lost(run(grader, "return 7 * x", DOUBLE, TOTAL, f"{TOTAL}\nprint(1)")) == {"double"}
+    assert len(watching) > len(waited)
+    assert set(waited) == {False}
+    assert not any(os.path.exists(f"/proc/{pid}") for pid in watching)
 
 
 def test_3_what_is_not_enforced_is_recorded(graders_without):

@@ -12,7 +12,6 @@ import json
 import os
 import signal
 import socket
-import sys
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from autograder.sandbox.inside.child import ChildSetup
