@@ -18,10 +18,12 @@ from autograder.sandbox.launch import launch
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.preload import import_stages
 from autograder.sandbox.scratch import Scratch
-from autograder.sandbox.servers import ForkServer, ServerStopped, ServerTree
+from autograder.sandbox.servers import ForkServer, ServerStopped, ServerTree, megabytes_of
 from autograder.sandbox.session import Session
 
 MAX_WAITING = 2
+_WAITING_MEGABYTES = 64
+"""How much a child may have grown and still wait, since the next one may need all the memory."""
 _SPAWNED_MEGABYTES = 50
 """What Python and its libraries may take in a child that was not forked."""
 
@@ -152,12 +154,13 @@ class Sandbox:
         self._servers = self._scratch = None
 
     def _set_aside(self) -> None:
-        """Suspend the current child if it may wait and has left no file; otherwise kill it."""
+        """Suspend the current child if it may wait, is small and has left no file; or kill it."""
         session, self._session = self._session, None
         if session and session.alive and session.may_wait and not self.gaps():
             with contextlib.suppress(OSError):
                 suspend(session.pid)
-                if session.scratch.is_untouched():
+                grown = megabytes_of(session.pid) - session.base_megabytes
+                if grown < _WAITING_MEGABYTES and session.scratch.is_untouched():
                     self._waiting.append(session)
                     session = self._waiting.pop(0) if len(self._waiting) > MAX_WAITING else None
         if session:

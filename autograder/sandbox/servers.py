@@ -40,13 +40,13 @@ class ForkServer:
         self.gaps: list[str] = greeting["gaps"]
         try:
             pages = Path(f"/proc/{self.pid}/statm").read_text().split()
+            self.megabytes = megabytes_of(self.pid)
             self.threads = len(os.listdir(f"/proc/{self.pid}/task"))
             self.open_files = len(os.listdir(f"/proc/{self.pid}/fd"))
         except OSError as error:
             self.close()
             raise ServerStopped(f"The sandbox server stopped: {error}.") from None
-        virtual, resident, data = (int(pages[n]) * mmap.PAGESIZE for n in (0, 1, 5))
-        self.megabytes = resident / 2**20
+        virtual, data = (int(pages[n]) * mmap.PAGESIZE for n in (0, 5))
         self._size = {"virtual": virtual, "data": data}
 
     def fork_child(self, channel: socket.socket, may_fork: bool = False) -> int:
@@ -142,6 +142,11 @@ class ServerTree:
             self.process.kill()
             lines = self.process.communicate()[1].decode(errors="replace").splitlines()
             raise ServerStopped(f"{stopped} {' '.join(lines[-1:])}") from None
+
+
+def megabytes_of(pid: int) -> float:
+    """Return how much memory a process holds, with what it shares with its server."""
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE / 2**20
 
 
 def _control_pair() -> tuple[socket.socket, socket.socket]:

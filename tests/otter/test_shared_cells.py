@@ -79,3 +79,11 @@ def test_solutions_stay_unreadable_and_the_refusal_is_flagged(grader, secret):
     assert result.flags == [
         f"Lost points on count, and the sandbox refused reading {ROOT / secret}."
     ]
+
+
+def test_a_shell_command_is_flagged_if_it_could_have_mattered(grader):
+    harmless = "%pip install nothing\n!ls\n!mkdir out\nopen('out/file', 'w').close()\ncount = 2"
+    result = graded(grader, harmless)
+    assert (lost(result), result.flags) == ({"draws"}, [])
+    result = graded(grader, ANSWERS[1], "!echo 2 > n.txt\ncount = int(open('n.txt').read())")
+    assert result.flags == ["Lost points on count, and the sandbox refused starting a process."]

@@ -139,7 +139,7 @@ def test_a_stop_names_the_students_line(sandbox, line, kind, words):
     assert fault.frames.endswith(f"cell 1, line 2, in f\n    {line}")
 
 
-def test_a_child_waits_while_another_runs_only_if_allowed_and_without_files(sandbox):
+def test_a_child_waits_while_another_runs_only_if_allowed_small_and_without_files(sandbox):
     def child(code, may_wait):
         session = sandbox.open()
         session.may_wait = may_wait
@@ -148,10 +148,12 @@ def test_a_child_waits_while_another_runs_only_if_allowed_and_without_files(sand
 
     waiting, secret = child("kept = 1", True), child("kept = 2", False)
     with_file = child("open('note', 'w').close()", True)
+    large = child("kept = b'x' * 10**8", True)
     last = sandbox.open()
     assert Path(f"/proc/{waiting.pid}/stat").read_text().split()[2] == "T"
     assert result_of(last, "import os\nresult = os.listdir()") == ["data"]
-    assert [sandbox.resume(session) for session in (secret, with_file, waiting)] == [0, 0, 1]
+    assert [sandbox.resume(session) for session in (secret, with_file, large)] == [False] * 3
+    assert sandbox.resume(waiting)
     assert not last.alive
     assert result_of(waiting, "import os\nresult = kept, os.listdir()") == [1, ["data"]]
 

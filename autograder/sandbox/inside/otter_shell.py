@@ -11,6 +11,8 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
+from autograder.loading.shell import Shell
+
 
 def ignore(*arguments: Any, **options: Any) -> Any:
     return None
@@ -44,7 +46,7 @@ class KernelShell(InteractiveShell):
     _statement = 0
     _adapted: frozenset[str] = frozenset()
 
-    showtraceback = showsyntaxerror = showindentationerror = enable_gui = system = ignore
+    showtraceback = showsyntaxerror = showindentationerror = enable_gui = ignore
     _format_exception_for_storage = ignore  # it is slow, and reads the source of every frame
 
     @classmethod
@@ -83,8 +85,11 @@ class KernelShell(InteractiveShell):
             pandas.set_option("display.max_columns", 20)
             self._adapted |= {"pandas"}
 
-    def getoutput(self, *arguments: Any, **options: Any) -> Any:
-        return []
+    def system(self, command: str) -> None:  # type: ignore[override]
+        Shell(self.user_ns).system(self.var_expand(command, depth=1))
+
+    def getoutput(self, command: str, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+        return Shell(self.user_ns).getoutput(command)
 
     def enable_matplotlib(self, gui: Any = None) -> Any:
         return None, "inline"
