@@ -17,7 +17,7 @@ from tests.gradescope.container import submit, unpack, valid_results
 from tests.support import COMMAND, ROOT, grades, results, svm_key
 
 PROVABLE_LOOP = ["while True:", "    pass"]
-UNPROVABLE_LOOP = ["error = 1.0", "while error > 0:", "    error = error + 1"]
+UNPROVABLE_LOOP = ["root = 1.0", "while root > 1e-9:", "    root = (root + 2 / root) / 2"]
 
 
 @functools.cache

@@ -17,8 +17,17 @@ ENDLESS = [
     "i = 0\nwhile i < x.shape[0]:\n    look()",
     "error = np.float64(1)\nwhile error > 1e-6:\n    x = x - look()",
     "while True:\n    for k in range(9):\n        look()",
+    "i = 0\nwhile i >= 0:\n    i += 1\n    look()",
+    "i = 0.5\nwhile i < len(x):\n    i = i - 2\n    look()",
 ]
 MAY_END = [
+    "i = 0\nwhile i < n:\n    i += 1\n    look()",
+    "i = 0\nwhile i < n:\n    i -= -1\n    look()",
+    "i = 0\nwhile i < n:\n    i -= 1\n    look()\n    i += 2",
+    "i = 0\nwhile i < n:\n    i -= 1\n    n -= 2\n    look()",
+    "i = 0\nwhile i < n:\n    look()\n    i = n - 0",
+    "i = 1\nwhile i > i * i - 99:\n    i += 1\n    look()",
+    "i = np.int32(1)\nwhile i > 0:\n    i += 1\n    look()",
     "while True:\n    if look():\n        break",
     "while True:\n    for k in x:\n        look()\n    else:\n        break",
     "while True:\n    if look():\n        return 1",

@@ -132,10 +132,10 @@ def _has_exit(loop: ast.While) -> bool:
 
 
 def _condition_stays_true(loop: ast.While, frame: FrameType) -> bool:
-    """Return whether the condition is true, and made only of values that the body cannot change."""
+    """Return whether the condition is true, and the body can do nothing to make it false."""
     code, values = frame.f_code, {}
     private = set(code.co_varnames) - set(code.co_cellvars)
-    steady = private - _bound_names(loop)
+    steady = private - _bound_names(loop, _steps_away(loop, frame))
     pending: list[ast.AST] = [loop.test]
     while pending:
         node = pending.pop()
@@ -165,10 +165,41 @@ def _measured_name(node: ast.AST, frame: FrameType) -> str | None:
     return None
 
 
-def _bound_names(loop: ast.While) -> set[str]:
+def _steps_away(loop: ast.While, frame: FrameType) -> set[ast.AST]:
+    """Return the targets of the statements that move a counter away from its limit.
+
+    In `while i < n: i -= 1`, that is the second `i`.
+    """
+    match loop.test:
+        case ast.Compare(ast.Name(id=name), [ast.Gt() | ast.GtE()], [limit]):
+            away: type = ast.Add
+        case ast.Compare(ast.Name(id=name), [ast.Lt() | ast.LtE()], [limit]):
+            away = ast.Sub
+        case _:
+            return set()
+    limit_moves = any(getattr(node, "id", "") == name for node in ast.walk(limit))
+    if limit_moves or type(frame.f_locals.get(name)) not in (int, float):
+        return set()
+    targets: set[ast.AST] = set()
+    for node in ast.walk(loop):
+        match node:
+            case ast.AugAssign(ast.Name() as target, operator, ast.Constant(int())):
+                source = target.id
+            case ast.Assign(
+                [ast.Name() as target], ast.BinOp(ast.Name(source), operator, ast.Constant(int()))
+            ):
+                pass
+            case _:
+                continue
+        if target.id == source == name and isinstance(operator, away):
+            targets.add(target)
+    return targets
+
+
+def _bound_names(loop: ast.While, ignored: set[ast.AST]) -> set[str]:
     """Return every name that the loop might bind, or whose array it might reshape."""
     names = set()
-    for node in ast.walk(loop):
+    for node in set(ast.walk(loop)) - ignored:
         match node:
             case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
                 names.add(name)
