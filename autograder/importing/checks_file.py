@@ -102,7 +102,8 @@ def _functions(test: ImportedTest, shared: Imports, decorated: bool) -> str:
 
 def _body(test: ImportedTest, statements: list[ast.stmt], shared: Imports) -> str:
     """Return a function's body. Its imports go into `shared`, unless their names are taken."""
-    imports, own = test.standalone.imports, []
+    imports = test.standalone.imports
+    own: list[ast.stmt] = []
     for name in sorted(names_read(statements) & imports.targets.keys()):
         lines = imports.lines[name].split("\n")
         if shared.targets.get(name, imports.targets[name]) != imports.targets[name]:

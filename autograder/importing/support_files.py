@@ -73,7 +73,8 @@ def _listed(source: Source, paths: list[str]) -> dict[str, bytes]:
 
 def _named(source: Source, text: str) -> dict[str, bytes]:
     """Return the files and folders that `text` quotes, links to or imports."""
-    folder, found = source.path.parent, {}
+    folder = source.path.parent
+    found: dict[str, bytes] = {}
     paths = {unquote(quoted or linked) for quoted, linked in _QUOTED.findall(text)}
     modules = set(_IMPORTED.findall(text))
     for path in sorted(paths | modules | {f"{module}.py" for module in modules}):

@@ -1,5 +1,8 @@
 """Functions that imported checks call. Those that an assignment uses are copied into it."""
 
+# An instructor's checks.py has no type annotations, so neither have these.
+# mypy: allow-untyped-defs
+
 import contextlib
 import hashlib
 import io

@@ -188,7 +188,7 @@ class NotebookScope:
         for line in filter(self._is_library_import, module):
             if not names_bound(line) & self.student_names:
                 self.imports.add(line)  # type: ignore[arg-type]
-        constants = [s for s in module if isinstance(s, ast.Assign)]
+        constants: list[ast.stmt] = [s for s in module if isinstance(s, ast.Assign)]
         for function in functions.values():
             function.body[:0] = set_up_for(constants, names_read(function))
         imported = {alias.name for alias in node.names}

@@ -158,7 +158,7 @@ class Splitter:
     def _split_assignment(self, node: Any) -> list[ast.stmt]:
         names = names_bound(node) | self._changed_by_assigning(node)
         parts = [part for part in ast.iter_child_nodes(node) if part is not node.value]
-        earlier = [ast.Name(name, ast.Load()) for name in names_read(parts)]
+        earlier: list[ast.expr] = [ast.Name(name, ast.Load()) for name in names_read(parts)]
         if isinstance(node, ast.AugAssign):
             earlier.append(node.target)
         sides = [self.branch_side, *map(self.sides.of, earlier)]
