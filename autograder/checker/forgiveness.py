@@ -17,11 +17,14 @@ def choose_helpers(
     failed: Mapping[str, str],
     reached: Collection[str],
     is_written: Callable[[str], bool],
+    earlier: Collection[str],
+    names_reached: Callable[[list[str]], Collection[str]],
 ) -> dict[str, str]:
     """Return those of the `failed` earlier answers that the reference's may stand in for.
 
     `failed` has the reference's source by name, in the handout's order. `reached` are the undotted
-    names that the student's answer uses.
+    names that the student's answer uses, and `names_reached` finds them for any other names.
+    `earlier` are the names of all the earlier answers.
     """
     reached, chosen = set(reached), {}
     for name, source in reversed(list(failed.items())):
@@ -29,8 +32,12 @@ def choose_helpers(
             chosen[name] = source
             if "." in name:  # the reference imports the student's other modules
                 reached.update(re.findall(r"\w+", source))
+    own = [name for name in question.own_names if name not in chosen and is_written(name)]
+    if not question.name:
+        # Assertions that compare two earlier answers test them both: neither is a helper there.
+        own = [n for n in own if n not in earlier or chosen.keys() & set(names_reached([n]))]
     # With nothing of the student's own left, the reference would be answering by itself.
-    if not any(is_written(name) for name in question.own_names if name not in chosen):
+    if not own:
         return {}
     return dict(reversed(chosen.items()))
 

@@ -86,7 +86,10 @@ class Assignment:
         last = max(program.binders(bare), default=0)
         if module:
             return modules.index(module), 0, last, question
-        return len(modules), self._answer_cell(question, name), last, question
+        cell = self._answer_cell(question, name)
+        if not name:  # check cells that follow each other stay in the author's order
+            last = self.master.cells[cell].checked.index(question)
+        return len(modules), cell, last, question
 
     @cached_property
     def authors_check_cells(self) -> dict[str, int]:

@@ -23,4 +23,5 @@ def wrong_helpers(
         # A variable may be built by statements that never name it, such as `opt.step()`.
         names += [name for statement in code.work_above(question.id) for name in statement.reads]
     sources = {name: key.references[name] for name in failed}
-    return choose_helpers(question, sources, code.reached(names), code.is_written)
+    reached, earlier = code.reached(names), key.helpers[question.id]
+    return choose_helpers(question, sources, reached, code.is_written, earlier, code.reached)

@@ -82,11 +82,32 @@ def test_a_test_cell_is_all_or_nothing_unless_it_gives_a_score(results, student,
     assert results[student][1] == dict(zip(["test_mean", "test_words"], points))
 
 
-def test_an_untouched_handout_that_defines_no_name_is_graded(tmp_path):
-    course, test = empty_course(tmp_path), graded("test-x", "assert x == 1")
-    cli(save(course, {"hw.ipynb": notebook(answer("x", "x = 1"), test)}), "import", "hw.ipynb")
-    blank = notebook(answer("x", STUB.format("")), test)
-    assert grade_all(course, "hw", {"blank": blank})["blank"][1] == {"test_x": 0}
+def two_variables(x, y):
+    tests = {"x": "assert x == 1", "y": "assert y == 2", "both": "assert y == 2 * x"}
+    cells = [graded(f"test-{name}", test) for name, test in tests.items()]
+    return notebook(answer("x", x), cells[0], answer("y", y), *cells[1:])
+
+
+@pytest.fixture(scope="module")
+def points_for_variables(tmp_path_factory):
+    course = empty_course(tmp_path_factory.mktemp("variables"))
+    cli(save(course, {"hw.ipynb": two_variables("x = 1", "y = x + 1")}), "import", "hw.ipynb")
+    submissions = {
+        "blank": two_variables(STUB.format(""), STUB.format("")),
+        "wrong x": two_variables("x = 5", "y = x + 1"),
+        "wrong x, unused": two_variables("x = 5", "y = 2"),
+    }
+    found = grade_all(course, "hw", submissions)
+    return {student: list(points.values()) for student, (_, points) in found.items()}
+
+
+def test_an_untouched_handout_that_defines_no_name_is_graded(points_for_variables):
+    assert points_for_variables["blank"] == [0, 0, 0]
+
+
+def test_only_an_answer_that_a_later_one_uses_is_charged_once(points_for_variables):
+    assert points_for_variables["wrong x"] == [0, 1, 1]
+    assert points_for_variables["wrong x, unused"] == [0, 1, 0]
 
 
 def test_a_written_answer_is_found_in_the_old_handout(results):

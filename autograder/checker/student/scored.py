@@ -67,7 +67,8 @@ def _helpers(question: Question, namespace: dict[str, Any], source: Source) -> d
         statement = source.definition(name)
         return "." in name or bool(statement and statement.form not in given)
 
-    return choose_helpers(question, failed, source.needed_names(question.names), is_written)
+    reached, earlier = source.needed_names(question.names), manifest.questions[question.id].helpers
+    return choose_helpers(question, failed, reached, is_written, earlier, source.needed_names)
 
 
 @contextlib.contextmanager
