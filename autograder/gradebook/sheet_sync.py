@@ -24,7 +24,7 @@ from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.points import is_outdated
 from autograder.gradebook.sheets.scores import RowKey, ScoreSheet, SheetScore
 from autograder.gradebook.store import Store
-from autograder.gradebook.student import Student
+from autograder.gradebook.student import EARLIER_REVISION, Student
 from autograder.gradebook.tables import number_text
 from autograder.intake.submission import Person
 from autograder.judging.documents import listing
@@ -156,7 +156,10 @@ class _SheetMerge:
             items = [item.id for item in decision.items] if keeps_items else []
             change = self._store.database.record_change(self._name)
             score = None if keeps_items else typed.score
-            self._store.decisions.append(change, target, score, typed.comment, items)
+            # A sheet that comes from another store may say that a score is for earlier work.
+            waits = (target.student, target.subject) in self._sheet.awaiting_yes
+            revision = EARLIER_REVISION if waits and not decision.version else None
+            self._store.decisions.append(change, target, score, typed.comment, items, revision)
             _set_agreed(self._store, target, typed)
 
     def _came_from_sheet(self, decision: Decision) -> bool:

@@ -13,6 +13,8 @@ from autograder.judging.result import SubmissionResult
 
 UNKNOWN_REVISION = "unknown"
 """The revision of a submission whose record was lost from a version 1 folder."""
+EARLIER_REVISION = "earlier"
+"""The revision of work that was replaced before this store was made."""
 
 
 @dataclass(frozen=True)

@@ -173,6 +173,20 @@ def test_a_yes_in_the_sheet_confirms_one_change_only(folder, store, monkeypatch)
     assert marks(folder) == [1, None]
 
 
+def test_a_sheet_copied_to_a_new_folder_still_waits_for_its_yes(folder, store, tmp_path):
+    give(store, A, 0)
+    give(store, B, 1)
+    hand_in(store, work(answer="Better."))
+    folder.gradebook()
+    with (new := GradingFolder(tmp_path / "new")).open_for_grading() as fresh:
+        fresh.save_run(SCHEME, GradingRun())
+        for student in store.students.ids():
+            hand_in(fresh, store.students[student])
+        fresh.students.set_class(store.students.ids())
+    shutil.copy(folder.path / "marks.csv", new.path)
+    assert marks(new) == [None, 1]
+
+
 def test_an_override_keeps_the_markers_comment(store):
     give(store, A, 1, "Say why it is whole.")
     give(store, replace(A, kind="override"), 2, "Appeal")

@@ -51,6 +51,8 @@ class ScoreSheet:
         self.scores: dict[RowKey, SheetScore] = {}
         self.confirmed: set[RowKey] = set()
         """The rows with a yes in the confirm column."""
+        self.awaiting_yes: set[RowKey] = set()
+        """The rows whose confirm cell still holds our request."""
         self.in_workbook: set[RowKey] = set()
         self.notices: list[str] = []
         self._kind, self._people, self._maxima = kind, people, maxima
@@ -150,6 +152,8 @@ class ScoreSheet:
         self._places.setdefault(key, sheet.table.where(row))
         if sheet.text(row, "confirm").casefold() in _YES:
             self.confirmed.add(key)
+        elif sheet.text(row, "confirm") == _ASK_TO_CONFIRM:
+            self.awaiting_yes.add(key)
         if sheet.table.path != self.path:
             self.in_workbook.add(key)
 

@@ -107,15 +107,16 @@ class DecisionLog:
         score: float | None,
         comment: str,
         items: Sequence[int],
+        revision: str | None = None,
     ) -> None:
-        """Add a decision about the student's present work, without checking it."""
+        """Add a decision without checking it. By default it is about the student's present work."""
         scheme, student = self._scheme(), self._students.outline(target.student)
         if student is None:
             raise AutograderError(f"'{target.student}' is not a student in this folder.")
         row = (
             *(target.kind, target.student, target.subject),
             *(score, comment, json.dumps(sorted(set(items)))),
-            student.revision_of(target.subject),
+            revision or student.revision_of(target.subject),
             maxima(scheme, target.kind)[target.subject],
             automatic_score(scheme, student, target.subject),
             change,
