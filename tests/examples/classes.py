@@ -7,7 +7,9 @@ from autograder.authoring.scaffold import EXAMPLES
 from autograder.files import tree
 from tests.support import edit
 
-SOFTMAX, LAYERS = "hw/classifiers/softmax.py", "hw/layers.py"
+MAXIMUM = {"lab": 20, "package": 20, "leaderboard": 10}
+"""Without the written questions."""
+LAYERS = "hw/layers.py"
 
 
 def solved(kind, path="master.py", *edits):

@@ -3,12 +3,12 @@
 import pytest
 
 from autograder.gradescope.run import main
-from tests.examples.classes import CLASSES
+from tests.examples.classes import CLASSES, MAXIMUM
 from tests.gradescope.container import submit, unpack, valid_results
 from tests.support import cli, grades, results, save
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(params=CLASSES)
 def graded(request, tmp_path_factory):
     """The example's kind, and a course in which it has been bundled and its class graded."""
     kind = request.param
@@ -27,15 +27,12 @@ def scores(results):
     return {test["name"]: test["score"] for test in results["tests"] if test.get("max_score")}
 
 
-@pytest.mark.parametrize(
-    ("graded", "maximum"), [("lab", 20), ("package", 20), ("leaderboard", 10)], indirect=["graded"]
-)
-def test_a_batch_and_gradescope_give_the_deserved_scores(graded, maximum):
+def test_a_batch_and_gradescope_give_the_deserved_scores(graded):
     kind, course = graded
     container = unpack(course / "dist/work-gradescope.zip", course / "autograder")
     for student, (files, lost) in CLASSES[kind].items():
         row, in_batch = grades(course / "graded")[student], results(course / "graded", student)
-        assert float(row["total"]) == maximum - sum(lost.values()), row
+        assert float(row["total"]) == MAXIMUM[kind] - sum(lost.values()), row
         submit(container, files)
         assert main(container) == 0
         online = valid_results(container)
