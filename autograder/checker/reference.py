@@ -42,6 +42,12 @@ def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], n
     return with_labels_kept(value, sources)
 
 
+def metrics_of(question: Question) -> set[str]:
+    """Return the names of the metrics that a question's judges give the reference."""
+    judged = (check for check in question.checks if check.judge and not check.asserts)
+    return {name for check in judged for name in judge(check, Observation(check.expected)).metrics}
+
+
 def is_open_ended(question: Question) -> bool:
     """Return whether each hidden check scores by a metric, so that many models are right."""
     hidden = [check for check in question.checks if check.hidden]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from autograder.checker.reference import metrics_of
 from autograder.course.config import Course
 from autograder.course.files_read import content_digest, watch_reads
 from autograder.course.key import Key
@@ -32,6 +33,7 @@ def load_key(course: Course, name: str) -> Key:
     path = course.root / ".autograder" / f"{name}.{stamp}.key"
     key = _cached(path) or _record_and_cache(course, name, path, files)
     _check_questions(course, key, settings)
+    _check_leaderboard(course, key)
     return dataclasses.replace(key, settings=settings)
 
 
@@ -77,6 +79,20 @@ def _check_questions(course: Course, key: Key, settings: Settings) -> None:
         course.refuse(
             (*place, "questions", question),
             f"{key.name} has no question '{question}'. {suggest(question, key.order)}",
+        )
+
+
+def _check_leaderboard(course: Course, key: Key) -> None:
+    place = ("assignments", key.name, "leaderboard")
+    if place not in course.lines:  # one under `defaults` need not suit every assignment
+        return
+    metrics = sorted({name for question in key.questions for name in metrics_of(question)})
+    for metric in course.settings(key.name).leaderboard.keys() - set(metrics):
+        known = f" The judges give {', '.join(metrics)}." if metrics else ""
+        course.refuse(
+            place,
+            f"no judge of {key.name} gives the metric '{metric}', so nobody would be ranked. "
+            f"Return it as in credit(1, {metric}=0.9), or correct the name.{known}",
         )
 
 

@@ -111,7 +111,7 @@ def test_a_run_of_labels_must_be_kept_if_no_table_has_that_many_rows():
         expected = as_expected(plain(table), {}, {"cars": CARS, "answer": table}, "answer")
         return not Comparison().problem(plain(table.reset_index(drop=True)), expected)
 
-    assert reset_passes(CARS[2:])
+    assert reset_passes(CARS[2:]) and reset_passes(CARS.melt().tail())
     assert not reset_passes(CARS[2:].set_axis([2019, 2020, 2021]))
 
 

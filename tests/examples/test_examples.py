@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograder.course.config import open_course
 from autograder.gradescope.run import main
 from tests.examples.classes import CLASSES, MAXIMUM
 from tests.gradescope.container import submit, unpack, valid_results
@@ -40,3 +41,9 @@ def test_a_batch_and_gradescope_give_the_deserved_scores(graded):
         assert scores(online).items() <= scores(in_batch).items()
         assert online.get("leaderboard") == in_batch.get("leaderboard")
         assert bool(online.get("leaderboard")) == (kind == "leaderboard")
+
+
+def test_new_adds_its_settings_to_an_empty_list_of_assignments(tmp_path):
+    save(tmp_path, {"grading_config.yaml": "seed: for tests\nassignments: {}\n"})
+    cli(tmp_path, "new", "work", "--like", "leaderboard")
+    assert open_course(tmp_path).settings("work").leaderboard == {"accuracy": "desc"}

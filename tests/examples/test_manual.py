@@ -5,7 +5,7 @@ import re
 import pytest
 
 from autograder.authoring.scaffold import EXAMPLES
-from tests.support import ROOT, cli, save
+from tests.support import ROOT, change, cli, save
 
 pytest.importorskip("sklearn")
 
@@ -23,7 +23,7 @@ def blocks(first_line):
     return re.findall(rf"^```python\n# {first_line}\n(.*?)^```", text, re.M | re.S)
 
 
-def test_the_examples_build(tmp_path):
+def test_the_examples_build_and_a_misnamed_metric_is_refused(tmp_path):
     header, *cars = (EXAMPLES / "lab/data/cars.csv").read_text().splitlines(keepends=True)
     files = {
         "lab1.py": "\n# %%\n".join(["# %% [markdown]\n# # Cars\n", *blocks("In the master")]),
@@ -34,3 +34,7 @@ def test_the_examples_build(tmp_path):
     save(save(tmp_path, {"grading_config.yaml": CONFIG}) / "solutions/lab1", files)
     cli(tmp_path, "build", "lab1")
     assert "histogram = ..." in (tmp_path / "assignments/lab1/lab1.py").read_text()
+
+    change(tmp_path / "grading_config.yaml", "mae", "error")
+    refusal = cli(tmp_path, "build", "lab1", status=1)
+    assert "line 5: no judge of lab1 gives the metric 'error'" in refusal and "give mae" in refusal

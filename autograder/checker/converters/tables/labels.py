@@ -97,7 +97,8 @@ def with_labels_kept(table: Table, sources: list[Any]) -> Table:
     if not _is_even(labels):
         return table
     for source in sources:
-        if len(source) > max(labels) or (hasattr(source, "loc") and labels[-1] in source.index):
+        most_rows = source.size if hasattr(source, "ndim") else len(source)  # as after `melt`
+        if most_rows > max(labels) or (hasattr(source, "loc") and labels[-1] in source.index):
             return table
     return replace(table, index_names=[""])
 
