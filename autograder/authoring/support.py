@@ -19,7 +19,7 @@ from autograder.files import tree, zipped
 from autograder.loading.handout import Handout
 
 _FOR_AUTHORS = ("reference.py",)
-_FOR_STOCK_OTTER = ("student/scored.py", "forgiveness.py")
+_FOR_STOCK_OTTER = ("student/scored.py",)
 
 
 def checker_files(scored: bool = False) -> dict[str, bytes]:
@@ -57,7 +57,7 @@ def manifest_file(
         cell_ids=list(cell_ids) if key.written else [],
         allowed_imports=None if settings.imported_from else list(settings.allowed_imports),
         statement_seconds=limits.load_seconds if settings.load == "needed" else limits.cell_seconds,
-        files=sorted(key.files),
+        files={name: checksum(key.files[name]) for name in sorted(key.files)},
         script_checksum=checksum(script.encode()),
         code=code if scored or any(question.forbid for question in key.questions) else [],
         scored=scored,

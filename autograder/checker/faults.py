@@ -18,6 +18,7 @@ from .shapes import shapes_on_line
 STUDENT_MODULE = "__submission__"
 """A global that marks a helper module as the student's."""
 
+_NOT_ABOUT_SHAPES = (NotImplementedError, ImportError, MemoryError, NameError, OSError, EOFError)
 _OLD_NUMPY = re.compile(
     r"removed in the NumPy|was a deprecated alias|only 0-dimensional arrays can be converted"
     r"|name '(mat|Inf|NaN|infty|asfarray|product|alltrue)' is not defined"
@@ -33,7 +34,7 @@ def explain(error: BaseException, namespace: dict[str, Any]) -> Fault:
     stack = list(traceback.walk_tb(error.__traceback__))
     frames = own_lines(stack, namespace)
     own = [(frame, line) for frame, line in stack if is_students(frame, namespace)]
-    has_shapes = own and not isinstance(error, (NotImplementedError, NotAllowed, MemoryError))
+    has_shapes = own and not isinstance(error, _NOT_ABOUT_SHAPES)
     if has_shapes and (shapes := shapes_on_line(*own[-1])):
         frames += f"\n{shapes}"
     try:

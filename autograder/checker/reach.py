@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from .questions import Question
 from .scopes import (
     COMPREHENSIONS,
     FUNCTIONS,
@@ -65,6 +67,13 @@ class Walk:
         self._attributes: set[str] = set(_CALLED_BY_LIBRARIES)
         self._methods: dict[str, list[tuple[ast.AST, Place]]] = defaultdict(list)
         """By name: the methods of reached classes that nothing has mentioned yet."""
+
+    def reached_by_answer(self, question: Question) -> Iterator[Reached]:
+        """Yield what a question's graded names reach."""
+        experiments = " ".join(check.experiment for check in question.checks)
+        attributes = re.findall(r"""[."'](\w+)""", experiments)
+        for name in question.own_names:
+            yield from self.reached_from(name, attributes)
 
     def reached_from(self, name: str, attributes: Collection[str]) -> Iterator[Reached]:
         """Yield what `name` reaches, nearest first. `attributes` are those that checks use."""

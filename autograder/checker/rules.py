@@ -9,7 +9,6 @@ method, class or module.
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -99,9 +98,7 @@ def find_broken_rule(
         return None
     given = _fingerprints(handed_out)
     walk = Walk(modules, exempt, question.variable)
-    experiments = " ".join(check.experiment for check in question.checks)
-    attributes = re.findall(r"""[."'](\w+)""", experiments)
-    for reached in (r for name in question.own_names for r in walk.reached_from(name, attributes)):
+    for reached in walk.reached_by_answer(question):
         for rule in question.forbid:
             found = _loop_in(reached) if rule == NO_LOOPS else _use_of(rule, reached)
             function, origin = reached.place.scope.function, reached.place.origin

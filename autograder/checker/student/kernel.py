@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import ast
-import contextlib
 import functools
-import io
 import re
 import sys
 import time
 import traceback
+from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 
+from .modules import note_new_modules, reload_changed_modules
 from .source import Source
 
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*")
 _LINE_MAGIC = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.M)
+
+
+@dataclass
+class CellRun:
+    """One run of one cell."""
+
+    text: str
+    label: str = "this cell"
+    seconds: float = 0.0
+    error: str = ""
+    error_line: int = sys.maxsize
 
 
 class KernelHistory:
@@ -23,44 +35,51 @@ class KernelHistory:
 
     def __init__(self, shell: Any) -> None:
         self.shell = shell
-        self._seconds: dict[int, float] = {}
-        self._errors: dict[int, tuple[int, str]] = {}
-        self._started = time.monotonic()
+        earlier = enumerate(shell.history_manager.input_hist_raw)
+        self._runs = [CellRun(text, f"cell [{number}]") for number, text in earlier]
+        self._running: list[tuple[CellRun, float]] = []
+        """A stack with each cell's start, because `%%capture` runs a cell inside a cell."""
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
-
-    @property
-    def cells(self) -> list[str]:
-        """The text of each cell that was run, by its number in the margin."""
-        return self.shell.history_manager.input_hist_raw
 
     def source(self) -> Source:
         """Return the statements that ran, and the errors that kept others from running."""
         source = Source(in_kernel=True)
-        for number, cell in enumerate(self.cells):
-            label = f"cell [{number}]"
-            statements = source.parse(as_python(cell), label)
-            line, error = self._errors.get(number, (sys.maxsize, ""))
-            ran = [s for s in statements if (s.node.end_lineno or 0) < line]
+        for run in self._telling_runs():
+            statements = source.parse(as_python(run.text), run.label)
+            ran = [s for s in statements if (s.node.end_lineno or 0) < run.error_line]
             source.statements += ran
-            source.add_failure(statements[len(ran) :], line, error)
-            source.seconds[label] = self._seconds.get(number, 0.0)
+            source.add_failure(statements[len(ran) :], run.error_line, run.error)
+            source.seconds[run.label] = run.seconds
         return source
 
+    def _telling_runs(self) -> list[CellRun]:
+        """Return each cell's first run and its last two, so that Run All slows no later check."""
+        by_text = defaultdict(list)
+        for number, run in enumerate(self._runs):
+            by_text[run.text].append(number)
+        kept = {number for numbers in by_text.values() for number in (numbers[0], *numbers[-2:])}
+        return [self._runs[number] for number in sorted(kept)]
+
     def _before_cell(self, info: Any) -> None:
-        self._started = time.monotonic()
+        run = CellRun(info.raw_cell)
+        if not self._running:
+            self._runs.append(run)
+        self._running.append((run, time.monotonic()))
 
     def _after_cell(self, result: Any) -> None:
-        if not (result and result.info.store_history):
+        if not self._running:  # the set-up cell itself
             return
-        number, error = len(self.cells) - 1, result.error_in_exec
-        self._seconds[number] = time.monotonic() - self._started
-        if error is not None:
+        run, started = self._running.pop()
+        run.seconds = time.monotonic() - started
+        number = result and result.execution_count
+        run.label = f"cell [{number}]" if number else "an earlier cell"
+        if error := result and result.error_in_exec:
             frames = traceback.walk_tb(error.__traceback__)
             lines = [line for frame, line in frames if frame.f_globals is self.shell.user_global_ns]
-            if lines and not self.cells[number].lstrip().startswith("%%"):
+            if lines and not run.text.lstrip().startswith("%%"):
                 message = traceback.format_exception_only(type(error), error)[-1]
-                self._errors[number] = lines[0], message.partition("\n")[0][:200]
+                run.error_line, run.error = lines[0], message.partition("\n")[0][:200]
 
 
 @functools.cache
@@ -92,9 +111,8 @@ def as_python(cell: str) -> str:
 @functools.cache
 def prepare_shell(shell: Any) -> None:
     """Reload modules when they are saved, and show the last value of a guarded `explore` cell."""
-    with contextlib.redirect_stdout(io.StringIO()):  # it says so if it was loaded already
-        shell.run_line_magic("load_ext", "autoreload")
-    shell.run_line_magic("autoreload", "2")
+    shell.events.register("pre_run_cell", lambda info: reload_changed_modules())
+    shell.events.register("post_run_cell", lambda result: note_new_modules())
     shell.ast_transformers.append(_ShowLastValue(shell))
 
 

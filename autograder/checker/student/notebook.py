@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from .checking import Feedback, check_question
-from .export import export
+from .checking import check_question
+from .export import export, is_exported, submission_path
+from .feedback import Feedback
+from .jupyterlab import save_open_files
 from .kernel import current_source, kernel_history, prepare_shell
+from .modules import reload_changed_modules
 from .records import load_manifest, load_question
 
 
@@ -33,8 +37,8 @@ class NotebookGrader:
     """Runs a notebook's checks, and writes the file to hand in."""
 
     def __init__(self) -> None:
-        self._passed: set[str] = set()
-        """The questions whose last check passed."""
+        self._passed: dict[str, set[str]] = {}
+        """For each question whose last check passed, the statements that it needed then."""
         if history := kernel_history():
             prepare_shell(history.shell)
 
@@ -42,15 +46,24 @@ class NotebookGrader:
         """Run a question's public checks on the notebook's variables, or on `global_env`."""
         if question not in (known := _public_questions()):
             raise ValueError(f"'{question}' has no public check. These do: {', '.join(known)}.")
+        reload_changed_modules()
+        recorded, source = load_question(question), current_source()
         namespace = sys._getframe(1).f_globals if global_env is None else global_env
         try:
-            feedback = check_question(load_question(question), namespace, current_source())
+            feedback = check_question(recorded, namespace, source)
         except KeyboardInterrupt:
             raise Interrupted from None
         if feedback.interrupted:
             _show(feedback)
             raise Interrupted
-        (self._passed.add if feedback.passed_all else self._passed.discard)(question)
+        self._passed.pop(question, None)
+        if feedback.passed_all:
+            self._passed[question] = {s.form for s in source.needed_statements(recorded.own_names)}
+            if not is_exported(source, recorded.own_names):
+                feedback.result.notes.append(
+                    f"{submission_path().name} is older than this answer. Run the last cell "
+                    "before you hand in."
+                )
         return feedback
 
     def check_all(self) -> AllFeedback:
@@ -67,8 +80,13 @@ class NotebookGrader:
     ) -> None:
         """Write NAME-submission.zip, with any further `files`, and say what is in it."""
         namespace = sys._getframe(1).f_globals
+        target = Path(export_path or submission_path())
         try:
-            _show(export(namespace, self._passed, nb_path, export_path, files or ()))
+            saved = save_open_files()
+            reload_changed_modules()
+            path = Path(nb_path) if nb_path else saved
+            just_saved = bool(saved and path and saved.samefile(path))
+            _show(export(namespace, self._passed, path, just_saved, target, files or ()))
         except KeyboardInterrupt:
             raise Interrupted from None
 

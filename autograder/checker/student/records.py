@@ -48,8 +48,8 @@ class Manifest:
     allowed_imports: list[str] | None
     """None if every library is allowed."""
     statement_seconds: float
-    files: list[str]
-    """The data and the modules that came with the handout."""
+    files: dict[str, int]
+    """The data and the modules that came with the handout, each with its checksum."""
     script_checksum: int
     code: list[str] = field(default_factory=list)
     """The handout's code cells and modules, if a rule or a score depends on them."""

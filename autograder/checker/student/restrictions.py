@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ast
-import re
+import functools
 import sys
+from collections.abc import Iterator
 
 from ..libraries import with_dependencies
 from ..questions import Question
-from ..reach import Walk
+from ..reach import Reached, Walk
 from ..result import Diagnosis
 from ..rules import first_broken_rule
 from .kernel import as_python
@@ -31,35 +31,44 @@ def handout_statements(manifest: Manifest) -> list[SourceStatement]:
     return [s for cell in manifest.code for s in Source().parse(as_python(cell), "")]
 
 
+def reached_by(question: Question, source: Source, manifest: Manifest) -> Iterator[Reached]:
+    """Yield the code that an answer uses, apart from the earlier answers themselves."""
+    walk = Walk(source.modules, manifest.questions[question.id].helpers, question.variable)
+    return walk.reached_by_answer(question)
+
+
+def place_of(reached: Reached) -> str:
+    return f"{reached.place.origin.label}, line {getattr(reached.node, 'lineno', 1)}"
+
+
 def _banned_library(question: Question, source: Source, manifest: Manifest) -> Diagnosis | None:
     if manifest.allowed_imports is None or not (banned := _banned_imports(source, manifest)):
         return None
-    # An earlier answer that uses the library loses its own points, and those of no other.
-    walk = Walk(source.modules, manifest.questions[question.id].helpers, question.variable)
-    attributes = re.findall(r"""[."'](\w+)""", " ".join(c.experiment for c in question.checks))
-    for reached in (r for name in question.own_names for r in walk.reached_from(name, attributes)):
+    for reached in reached_by(question, source, manifest):
         used = {name.partition(".")[0] for name in reached.names if ".*." not in name}
-        if isinstance(reached.node, (ast.Import, ast.ImportFrom)):
+        if reached.place.scope.parent:  # at the top level, the other imports of a line still work
             used |= imported_names([reached.node])
         for library in sorted(used & banned):
-            origin, line = reached.place.origin, getattr(reached.node, "lineno", 1)
             text = (
                 f"This assignment does not allow the library `{library}`, which your answer uses "
-                f"at {origin.label}, line {line}. It runs here, but will fail when it is graded. "
-                f"Use only {', '.join(manifest.allowed_imports)} and Python's standard library."
+                f"at {place_of(reached)}. It will fail when it is graded. Use only "
+                f"{', '.join(manifest.allowed_imports)} and Python's standard library."
             )
-            return Diagnosis("line", text, origin.source.split("\n")[line - 1].strip())
+            lines = reached.place.origin.source.split("\n")
+            return Diagnosis("line", text, lines[getattr(reached.node, "lineno", 1) - 1].strip())
     return None
 
 
 def _banned_imports(source: Source, manifest: Manifest) -> set[str]:
     """Return the libraries that are imported outside any `try`, and that the grader refuses."""
-    nodes = [statement.node for module in source.modules.values() for statement in module]
-    inner = [node for top in nodes for node in ast.walk(top)]
-    guarded = {node for block in inner if isinstance(block, ast.Try) for node in block.body}
-    imports = [node for node in inner if isinstance(node, (ast.Import, ast.ImportFrom))]
-    allowed = ["numpy", *(manifest.allowed_imports or ())]
+    statements = (statement for module in source.modules.values() for statement in module)
+    found = set().union(*(statement.unguarded_imports for statement in statements))
+    allowed = ("numpy", *(manifest.allowed_imports or ()))
     own = {name.partition(".")[0] for name in source.modules}
-    found = imported_names(node for node in imports if node not in guarded)
     found -= {*allowed, *own, *sys.stdlib_module_names, "checker", "google"}
-    return found and found - {name.partition(".")[0] for name in with_dependencies(allowed)}
+    return found and found - _importable(allowed)
+
+
+@functools.cache
+def _importable(allowed: tuple[str, ...]) -> set[str]:
+    return {name.partition(".")[0] for name in with_dependencies(allowed)}

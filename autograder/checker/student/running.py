@@ -15,6 +15,7 @@ from ..faults import STUDENT_MODULE, explain
 from ..observe import Excerpt, observe
 from ..questions import Check, Fault, Observation, Question, parse_observation
 from ..values import unpack
+from .modules import raise_load_error
 from .source import loaded_modules
 from .watchdog import Watchdog
 
@@ -105,6 +106,7 @@ def packages_bound(names: Sequence[str], namespace: dict[str, Any]) -> Iterator[
     packages = {m.partition(".")[0]: importlib.__import__(m) for m in sorted(modules)}
     for module in loaded_modules():
         setattr(module, STUDENT_MODULE, True)
+    raise_load_error(modules)
     with rebound(namespace, packages):
         yield
 

@@ -7,11 +7,11 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from ..forgiveness import choose_helpers, forgive
+from ..forgiveness import forgive
 from ..questions import Question
 from ..result import QuestionResult
 from ..wording import report
-from .checking import check_question
+from .checking import check_question, wrong_helpers
 from .kernel import current_source
 from .records import load_manifest, load_question, load_record
 from .restrictions import handout_statements
@@ -55,20 +55,16 @@ def score(question_id: str, namespace: dict[str, Any], source: Source) -> Questi
 
 def _helpers(question: Question, namespace: dict[str, Any], source: Source) -> dict[str, str]:
     """Return, by name, the reference's source for each wrong answer that the question uses."""
-    manifest = load_manifest()
-    failed = {
-        name: load_record(owner)["references"][name]
-        for name, owner in manifest.questions[question.id].helpers.items()
-        if not check_question(load_question(owner), namespace, source, explain=False).passed_all
-    }
-    given = {statement.form for statement in handout_statements(manifest)}
+    given = {statement.form for statement in handout_statements(load_manifest())}
+
+    def reference_of(owner: str, name: str) -> str:
+        return load_record(owner)["references"][name]
 
     def is_written(name: str) -> bool:
         statement = source.definition(name)
         return "." in name or bool(statement and statement.form not in given)
 
-    reached, earlier = source.needed_names(question.names), manifest.questions[question.id].helpers
-    return choose_helpers(question, failed, reached, is_written, earlier, source.needed_names)
+    return wrong_helpers(question, namespace, source, reference_of, is_written)
 
 
 @contextlib.contextmanager

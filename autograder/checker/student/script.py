@@ -10,8 +10,9 @@ import traceback
 import types
 from typing import Any
 
-from .checking import Feedback, check_question
-from .records import handout_folder, load_manifest, load_question
+from .checking import check_question
+from .feedback import Feedback
+from .records import checksum, handout_folder, load_manifest, load_question
 from .running import stop_fault
 from .source import Source, SourceStatement, read_code
 from .watchdog import Watchdog
@@ -30,11 +31,17 @@ class ScriptRun:
         module.__file__ = str(self.path)
         self.namespace: dict[str, Any] = vars(module)
         self.errors: list[str] = []
-        """A sentence for each statement that failed."""
+        """A sentence for each problem with the script, such as a statement that failed."""
         self._source = Source()
         self._variables: dict[str, Feedback] = {}
         if self.path.is_file():
             self._run(read_code(self.path))
+            has_modules = any("." in n for q in manifest.questions.values() for n in q.names)
+            if checksum(self.path.read_bytes()) == manifest.script_checksum and not has_modules:
+                self.errors.append(
+                    f"{self.path.name} is as it was handed out. pytest checks that file alone, "
+                    "not a notebook or a copy. Save your answers in it."
+                )
         else:
             self.errors.append(f"There is no {self.path.name}: put it back, under that name.")
 

@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
 
@@ -32,6 +32,18 @@ class SourceStatement:
     def form(self) -> str:
         """Text that is equal for equal code, whatever its spacing and comments."""
         return ast.dump(self.node)
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """The top-level names of the modules that are imported anywhere in it."""
+        return imported_names(ast.walk(self.node))
+
+    @cached_property
+    def unguarded_imports(self) -> set[str]:
+        """Those of `imports` that stand outside any `try`, which would make them optional."""
+        nodes = list(ast.walk(self.node))
+        guarded = {node for block in nodes if isinstance(block, ast.Try) for node in block.body}
+        return imported_names(node for node in nodes if node not in guarded)
 
     def line(self, number: int) -> str:
         return "".join(self.source.split("\n")[number - 1 : number]).strip()
@@ -64,10 +76,7 @@ class Source:
     def parse(self, text: str, label: str) -> list[SourceStatement]:
         """Return the statements of a cell or file, or none after noting its syntax error."""
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                compile(text, label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-                return [SourceStatement(node, label, text) for node in ast.parse(text).body]
+            return list(_parsed(text, label))
         except (SyntaxError, ValueError) as error:
             line = getattr(error, "lineno", None) or 1
             names = set(_DEFINED.findall(text)), set(_ASSIGNED.findall(text))
@@ -80,22 +89,27 @@ class Source:
 
     def add_failure(self, skipped: list[SourceStatement], line: int, error: str) -> None:
         """Note that statements did not run, because of an error at `line` of the first."""
+        if not skipped:
+            return
         ran = {statement.form for statement in self.statements}
         nodes = [statement.node for statement in skipped if statement.form not in ran]
         definitions = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
         variables = {n for node in nodes if isinstance(node, ast.Assign) for n in _targets(node)}
-        for first in skipped[:1]:
-            place = first.label, line, error, first.line(line), len(self.statements)
-            self.failures.append(LoadFailure(definitions, variables, *place))
+        place = skipped[0].label, line, error, skipped[0].line(line), len(self.statements)
+        self.failures.append(LoadFailure(definitions, variables, *place))
 
     def failure_of(self, graded: Collection[str]) -> LoadFailure | None:
         """Return the last error that left a graded name, or a helper of it, missing or stale."""
         needed, own = self.needed_names(graded), {bare(name) for name in graded}
         for failure in reversed(self.failures):
             names = failure.definitions & needed | failure.variables & own
-            later = _scope_of(self.statements[failure.after :])
+            if not names:
+                continue
+            later = (self._scopes[0].look_up(name) for name in names)
+            recent = set(self.statements[failure.after :])
+            rebound = all(any(b.origin in recent for b in bindings) for bindings in later)
             in_module = failure.label in map(module_label, self.module_files.values())
-            if names and (in_module or not all(map(later.look_up, names))):
+            if in_module or not rebound:
                 return failure
         return None
 
@@ -103,7 +117,7 @@ class Source:
     def module_files(self) -> dict[str, Path]:
         """By dotted name: the handout's modules, and the student's own that are imported."""
         folder, found = handout_folder(), {}
-        pending = {*load_manifest().packages, *imported_names(s.node for s in self.statements)}
+        pending = load_manifest().packages.union(*(s.imports for s in self.statements))
         while pending:
             top = pending.pop()
             for path in [folder / f"{top}.py", *sorted((folder / top).glob("**/*.py"))]:
@@ -111,7 +125,7 @@ class Source:
                 name = ".".join(parts).removesuffix(".__init__")
                 if path.is_file() and name not in found and all(map(str.isidentifier, parts)):
                     found[name] = path
-                    pending |= imported_names(s.node for s in Source().parse(read_code(path), ""))
+                    pending.update(*(s.imports for s in Source().parse(read_code(path), "")))
         return found
 
     @cached_property
@@ -158,6 +172,15 @@ class Source:
         return names, statements
 
 
+@lru_cache(maxsize=10_000)
+def _parsed(text: str, label: str) -> tuple[SourceStatement, ...]:
+    """Return a cell's statements. Every check reads all the cells that a kernel has ever run."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        compile(text, label, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        return tuple(SourceStatement(node, label, text) for node in ast.parse(text).body)
+
+
 def bare(name: str) -> str:
     """Return `loss` for `hw.softmax.loss`."""
     return name.rpartition(".")[2]
@@ -172,9 +195,9 @@ def module_label(path: Path) -> str:
 
 
 def imported_names(nodes: Iterable[ast.AST]) -> set[str]:
-    """Return the top-level names of the modules that are imported anywhere in these nodes."""
+    """Return the top-level names of the modules that the imports among these nodes load."""
     found: set[str] = set()
-    for node in (inner for top in nodes for inner in ast.walk(top)):
+    for node in nodes:
         if isinstance(node, ast.Import):
             found.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -1,0 +1,53 @@
+"""Have JupyterLab or Notebook 7 save the student's work, and learn which file it is in."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import time
+import uuid
+from pathlib import Path
+
+from .saved import notebook_paths
+
+SAVE_SECONDS = 6.0
+
+
+def save_open_files() -> Path | None:
+    """Save all open files, and return the notebook that is running this cell, if it is found.
+
+    A kernel is not told of Save As or a rename. So this cell shows a mark for a moment, and the
+    notebook that is saved with that mark in it is the one.
+    """
+    if "JPY_SESSION_NAME" not in os.environ:  # another editor, or no editor at all
+        return None
+    try:
+        from ipylab import JupyterFrontEnd  # otter-grader installs it
+    except ImportError:
+        return None
+    from IPython.display import display
+
+    mark, before = uuid.uuid4().hex, _save_times()
+    shown = display({"text/plain": "Saving..."}, raw=True, metadata={mark: 1}, display_id=True)
+    JupyterFrontEnd().commands.execute("docmanager:save-all")
+    deadline = time.monotonic() + SAVE_SECONDS
+    try:
+        while time.monotonic() < deadline:
+            time.sleep(0.2)
+            for path, _ in _save_times() - before:
+                with contextlib.suppress(OSError, ValueError):  # it is still being written
+                    if mark.encode() in (data := path.read_bytes()) and json.loads(data):
+                        time.sleep(0.3)  # for the other files
+                        return path
+        return None
+    finally:
+        shown.update({"text/plain": ""}, raw=True)
+
+
+def _save_times() -> set[tuple[Path, float]]:
+    times = set()
+    for path in notebook_paths():
+        with contextlib.suppress(OSError):
+            times.add((path, path.stat().st_mtime))
+    return times
