@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograder || true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint browser wheel-check proof examples torch libraries bench clean-root pins
+.PHONY: demo test lint browser wheel-check proof examples torch jupyterlab libraries bench clean-root pins
 
 demo: $(VENV)/has-grader
 	$(BIN)/autograder demo
@@ -47,6 +47,11 @@ torch: $(VENV)/has-test
 libraries: $(VENV)/has-test
 	$(BIN)/python -m pip install --quiet statsmodels seaborn sympy networkx xgboost torch
 	$(BIN)/pytest -q tests/sandbox/with_libraries.py
+
+# A student's steps in JupyterLab, through Chromium. Nothing else needs JupyterLab.
+jupyterlab: browser
+	$(BIN)/python -m pip install --quiet jupyterlab
+	$(BIN)/pytest -q tests/handout/in_jupyterlab.py
 
 bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(BENCH)

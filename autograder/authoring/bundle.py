@@ -15,6 +15,7 @@ from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.key import Key
 from autograder.course.master import read_master
+from autograder.course.requirements import refuse_unlisted_libraries
 from autograder.files import write, zipped
 from autograder.judging.scheme import scheme_of
 
@@ -22,6 +23,7 @@ from autograder.judging.scheme import scheme_of
 def bundle(course: Course, name: str, out: Path) -> tuple[Key, list[Path]]:
     """Write both zips into `out`, and return the key and their paths."""
     key = load_key(course, name)
+    refuse_unlisted_libraries(key)
     members = {**gradescope_files(course, key), **_otter_files(key)}
     handout, autograder = out / f"{name}-handout.zip", out / f"{name}-gradescope.zip"
     write(handout, zipped(handout_files(read_master(course.folder(name)), key)))

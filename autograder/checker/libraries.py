@@ -2,10 +2,29 @@
 
 from __future__ import annotations
 
+import ast
 import importlib.util
 import re
 import sys
 from collections.abc import Iterable
+
+
+def imported_names(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the top-level names of the modules that the absolute imports among `nodes` load."""
+    found: set[str] = set()
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            found.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            found.add(node.module)
+    return {name.partition(".")[0] for name in found}
+
+
+def required_imports(statement: ast.AST) -> set[str]:
+    """Return the top-level names that a statement imports outside any `try`."""
+    nodes = list(ast.walk(statement))
+    optional = {node for block in nodes if isinstance(block, ast.Try) for node in block.body}
+    return imported_names(node for node in nodes if node not in optional)
 
 
 def with_dependencies(modules: Iterable[str]) -> set[str]:

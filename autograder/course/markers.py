@@ -14,6 +14,10 @@ _END = re.compile(r"\s*#+ *END SOLUTION\b|.*# END SOLUTION\s*$")
 _ONE_LINE = re.compile(r"(\s*[^#\s].*?)\s*# ?SOLUTION\b( NO PROMPT)?")
 _DROPPED = re.compile(r".*# ?(?:SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")
 _PROMPT = re.compile(r"^.*# ?BEGIN PROMPT\b(?s:.*?)# ?END PROMPT\b.*\n", re.M)
+_IGNORED = re.compile(
+    r"^[ \t]*# ?BEGIN IGNORE\b(?s:.*?)# ?END IGNORE\b.*\n|^.*# IGNORE[ \t]*\n", re.M
+)
+_IGNORED_CELL = re.compile(r"(## *ignore *##|# *ignore) *(\n|$)", re.I)
 _TRAILING_MARKER = re.compile(r"\s*# ?(?:(?:END )?SOLUTION(?: NO PROMPT)?|SEED)\s*$")
 _NEAR_MISS = re.compile(r"#\s*(begin|end)?[ _]?solutions?\s*$", re.I)
 _HEADER = re.compile(r"(\s*(?:if|elif|while|for .*? in)\b).*:$")
@@ -50,6 +54,7 @@ def solution_lines(source: str) -> set[int]:
 
 def without_solutions(source: str, graded: Collection[str] = ()) -> str:
     """Return a cell or module as students get it. Each `graded` name keeps a blank."""
+    source = _without_ignored(source)
     lines = source.split("\n")
     blocks, nodes = list(_blocks(lines)), _statements(source)
     shown: list[list[str]] = [[] if _DROPPED.match(line) else [line] for line in lines]
@@ -66,9 +71,18 @@ def without_solutions(source: str, graded: Collection[str] = ()) -> str:
 
 def without_markers(source: str) -> str:
     """Return a cell or module with its solutions, and without markers and prompts."""
-    lines = _PROMPT.sub("", source + "\n").split("\n")[:-1]
+    lines = _PROMPT.sub("", _without_ignored(source) + "\n").split("\n")[:-1]
     kept = (line for line in lines if not (_BEGIN.match(line) or re.match(r"\s*#+ *END SOL", line)))
     return "\n".join(_TRAILING_MARKER.sub("", line) for line in kept)
+
+
+def is_ignored(cell: str) -> bool:
+    """Return whether a cell starts with otter's `## Ignore ##`."""
+    return bool(_IGNORED_CELL.match(cell))
+
+
+def _without_ignored(source: str) -> str:
+    return _IGNORED.sub("", source + "\n").removesuffix("\n")
 
 
 def _replaced(region: Region, blank: list[str]) -> list[list[str]]:

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.key import PLACEHOLDER
-from autograder.course.markers import MarkerError, solution_lines, without_solutions
+from autograder.course.markers import MarkerError, is_ignored, solution_lines, without_solutions
 from autograder.errors import AutograderError
 from autograder.files import read_text, tree
 from autograder.loading.ids import question_id
@@ -228,7 +228,7 @@ def _script_cells(path: Path) -> list[MasterCell]:
         at = next(
             (n for n in range(at, len(lines)) if first and lines[n] in (first, f"# {first}")), at
         )
-        if source and "ignore" not in tags:
+        if source and "ignore" not in tags and not is_ignored(source):
             cells.append(MasterCell(cell.cell_type, source, at + 1, *_flags(tags)))
         at += source.count("\n") + bool(source)
     return cells
@@ -245,4 +245,5 @@ def _notebook_cells(path: Path) -> list[MasterCell]:
         MasterCell(c.cell_type, c.source.strip("\n"), n, *_flags(c.metadata.get("tags", ())))
         for n, c in enumerate(cells, 1)
         if c.source.strip() and "ignore" not in c.metadata.get("tags", ())
+        if not is_ignored(c.source)
     ]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 import sys
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
+from autograder.checker.libraries import required_imports, with_dependencies
 from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.files import read_text
@@ -27,14 +27,25 @@ def distributions(key: Key, public: bool = False) -> list[str]:
     )
 
 
+def refuse_unlisted_libraries(key: Key) -> None:
+    """Raise AutograderError if the master's own answers import a library that students may not."""
+    allowed = {"numpy", *key.settings.allowed_imports}
+    unlisted = set(libraries_in(key.references.values(), key)) - allowed
+    if unlisted and not key.settings.imported_from:
+        for library in sorted(unlisted - with_dependencies(allowed)):
+            raise AutograderError(
+                f"The answers of '{key.name}' import {library}, which is not in its "
+                "`allowed_imports`, so the same answers from students would score 0. Add it in "
+                "grading_config.yaml."
+            )
+
+
 def libraries_in(sources: Iterable[str], key: Key) -> list[str]:
     """Return the top-level names of the third-party libraries that some code imports."""
-    statements = (statement for source in sources for statement in statements_in(source, ""))
-    # An import inside `try` is optional.
-    names = {n for s in statements if not isinstance(s.node, ast.Try) for n in s.imports}
+    statements = (s for source in sources for s in statements_in(source, "", in_package=True))
+    tops = set().union(*(required_imports(statement.node) for statement in statements))
     own = {path.partition("/")[0].removesuffix(".py") for path in (*key.files, *key.grader_files)}
-    tops = {name.partition(".")[0] for name in names}
-    return sorted(tops - own - _PROVIDED - sys.stdlib_module_names - {""})
+    return sorted(tops - own - _PROVIDED - sys.stdlib_module_names)
 
 
 def pip_name(library: str) -> str:

@@ -23,6 +23,8 @@ CASES = [
     (f"{BEGIN}\ndef f(x, k=2): pass\n{END}", 'def f(x, k=2):\n    raise NotImplementedError("f")  # Your code here'),
     (f"for i in r:\n    {BEGIN}\n    L.append(i)\n    {END}", "for i in r:\n    ...  # Your code here"),
     (f"def f():\n    {BEGIN}\n    def g(): pass\n    return g\n    {END}", 'def f():\n    # Your code here\n    raise NotImplementedError("f")'),
+    ("x = 1\nprint(answer)  # IGNORE", "x = 1"),
+    ("# BEGIN IGNORE\nprint(answer)\n# END IGNORE\nx = 1  # type: ignore", "x = 1  # type: ignore"),
     ("%matplotlib inline\nx = 1  # SOLUTION", "%matplotlib inline\nx = ..."),
 ]  # fmt: skip
 

@@ -52,7 +52,7 @@ def serving(root, home):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1200, "height": 800})
-            page.set_default_timeout(180_000)
+            page.set_default_timeout(90_000)
             page.goto(f"{address}lab?token={token}")
             page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
             yield lambda path: Tab(page, path)
@@ -128,10 +128,6 @@ class Tab:
         self.menu("Kernel", "Restart Kernel…")
         self.page.locator(".jp-Dialog .jp-mod-accept").click()
         self.page.wait_for_timeout(2000)
-        self.wait()
-
-    def interrupt(self):
-        self.menu("Kernel", "Interrupt Kernel")
         self.wait()
 
     def photograph(self, text, path):

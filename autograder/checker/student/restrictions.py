@@ -6,14 +6,14 @@ import functools
 import sys
 from collections.abc import Iterator
 
-from ..libraries import with_dependencies
+from ..libraries import imported_names, with_dependencies
 from ..questions import Question
 from ..reach import Reached, Walk
 from ..result import Diagnosis
 from ..rules import first_broken_rule
 from .kernel import as_python
 from .records import Manifest
-from .source import Source, SourceStatement, imported_names
+from .source import Source, SourceStatement
 
 
 def find_restriction(question: Question, source: Source, manifest: Manifest) -> Diagnosis | None:

@@ -13,6 +13,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
 
+from ..libraries import imported_names, required_imports
 from ..scopes import DEFINITIONS, FUNCTIONS, Scope, stored_names
 from .records import handout_folder, load_manifest
 
@@ -41,9 +42,7 @@ class SourceStatement:
     @cached_property
     def unguarded_imports(self) -> set[str]:
         """Those of `imports` that stand outside any `try`, which would make them optional."""
-        nodes = list(ast.walk(self.node))
-        guarded = {node for block in nodes if isinstance(block, ast.Try) for node in block.body}
-        return imported_names(node for node in nodes if node not in guarded)
+        return required_imports(self.node)
 
     def line(self, number: int) -> str:
         return "".join(self.source.split("\n")[number - 1 : number]).strip()
@@ -192,17 +191,6 @@ def read_code(path: Path) -> str:
 
 def module_label(path: Path) -> str:
     return path.relative_to(handout_folder()).as_posix()
-
-
-def imported_names(nodes: Iterable[ast.AST]) -> set[str]:
-    """Return the top-level names of the modules that the imports among these nodes load."""
-    found: set[str] = set()
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            found.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            found.add(node.module)
-    return {name.partition(".")[0] for name in found}
 
 
 def loaded_modules() -> Iterator[ModuleType]:
