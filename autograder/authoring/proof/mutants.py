@@ -28,7 +28,7 @@ def verify_mutants(verifier: Verifier, findings: Findings) -> None:
     """List the mutants that keep full marks, and fail if too many are not listed as equivalent."""
     path = verifier.assignment.folder / EQUIVALENT
     listed = _read_equivalent(path)
-    mutants = list(_graded_mutants(_with_short_limits(verifier)))
+    mutants = list(_graded_mutants(_for_mutants(verifier)))
     # An altered model that still reaches the top tier of a metric deserves its marks.
     open_ended = {q.id for q in verifier.key.questions if is_open_ended(q)}
     equivalent = [
@@ -54,10 +54,12 @@ def verify_mutants(verifier: Verifier, findings: Findings) -> None:
         )
 
 
-def _with_short_limits(verifier: Verifier) -> Verifier:
-    """Return a verifier with short time limits, since mutants often loop for ever."""
+def _for_mutants(verifier: Verifier) -> Verifier:
+    """Return a quicker verifier, with short time limits, since mutants often loop for ever."""
     key, limits = verifier.key, verifier.key.settings.limits
     if verifier.is_imported:
+        # The old tool ran each test only where it stood, which also saves runs of the notebook.
+        key = dataclasses.replace(key, reused_below=[q.id for q in key.questions if not q.name])
         # Its limits are generous, since the old tool had next to none.
         began = time.monotonic()
         verifier.grade(key.solution)
