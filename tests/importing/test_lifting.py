@@ -4,9 +4,12 @@ All the cases stand in one nbgrader notebook and reuse the names `f` and `x`, so
 the values as they were where it stood.
 """
 
+import re
+
 import pytest
 
 from autograder.course.config import open_course
+from autograder.importing.account import account_of
 from autograder.importing.run import import_path
 from tests.importing.notebooks import (
     CHEAT,
@@ -19,7 +22,7 @@ from tests.importing.notebooks import (
 )
 from tests.support import save
 
-IMPORTS = "import math\nimport numpy as np\nimport pandas as pd\nimport pytest"
+IMPORTS = "import math\nimport numpy as np\nimport pandas as pd\nimport pytest\n!echo hello"
 DOUBLE = "def f(a): return 2 * a", "def f(a): return 2 * a + 0.01"
 ARRAY = "x = np.arange(3.0)", "x = np.arange(3.0) + 0.01"
 TABLE = "x = pd.DataFrame({'a': [1, 2]})", "x = pd.DataFrame({'a': [1, 3]})"
@@ -114,7 +117,12 @@ def earning(results, student):
 
 def test_only_tests_that_must_run_beside_the_code_are_kept(imported):
     assert {test.question.id for test in imported[1].tests if not test.judge} == KEPT.keys()
-    assert imported[1].source.notes == []
+
+
+def test_the_account_lists_the_kept_tests_and_the_shell_commands(imported):
+    kept, needs_you = account_of(imported[1]).split("Kept as they were")[1].split("Needs you:\n")
+    assert re.findall(r"(\w+), test 1", kept) == list(KEPT)
+    assert re.fullmatch(r" +Grading runs no shell commands, such as `!echo hello`.*", needs_you)
 
 
 def test_right_answers_earn_full_marks(results):
