@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .compare import is_only_nan
-from .converters.tables import Table, with_labels_kept
+from .converters.tables import Table, with_labels_settled
 from .judge import judge
 from .questions import Check, Observation, Question
 from .snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
@@ -39,7 +39,7 @@ def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], n
         or (isinstance(item, np.ndarray) and item.ndim)
         or is_instance(item, "pandas", "Series", "DataFrame")
     ]
-    return with_labels_kept(value, sources)
+    return with_labels_settled(value, sources)
 
 
 def metrics_of(question: Question) -> set[str]:

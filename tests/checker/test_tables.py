@@ -108,10 +108,11 @@ def test_labels_that_are_the_values_of_an_input_must_be_kept():
 
 def test_a_run_of_labels_must_be_kept_if_no_table_has_that_many_rows():
     def reset_passes(table):
-        expected = as_expected(plain(table), {}, {"cars": CARS, "answer": table}, "answer")
+        expected = as_expected(plain(table), {}, {"cars": CARS, "big": BIG, "answer": table}, "answer")
         return not Comparison().problem(plain(table.reset_index(drop=True)), expected)
 
     assert reset_passes(CARS[2:]) and reset_passes(CARS.melt().tail())
+    assert reset_passes(BIG.mpg / BIG.cylinders)
     assert not reset_passes(CARS[2:].set_axis([2019, 2020, 2021]))
 
 

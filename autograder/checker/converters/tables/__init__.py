@@ -1,7 +1,7 @@
 """pandas DataFrames and Series."""
 
 from .column import Column
-from .labels import with_labels_kept
+from .labels import with_labels_settled
 from .table import Table
 
-__all__ = ["Column", "Table", "with_labels_kept"]
+__all__ = ["Column", "Table", "with_labels_settled"]

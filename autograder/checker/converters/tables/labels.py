@@ -85,22 +85,26 @@ def is_renumbered(got: Table, expected: Table, comparison: Comparison) -> bool:
     return set(labels) != set(wanted) and (may_shift or not shifted)
 
 
-def with_labels_kept(table: Table, sources: list[Any]) -> Table:
-    """Return the reference's table with its index named, if its integers are no row numbers.
+def with_labels_settled(table: Table, sources: list[Any]) -> Table:
+    """Return the reference's table, marked with what its `sources` show about its integer labels.
 
-    That is so for an even run, such as years, that goes past the rows of all the `sources`: the
-    real tables and arrays that it may have been made from.
+    The sources are the real tables and arrays that it may have been made from. A Series with the
+    labels of a filtered DataFrame gets a name, as a column has, so that they count as row numbers.
+    An even run past the rows of every source, such as years, gets a named index, and must be kept.
     """
     if table.numbered or not _has_unnamed_integers(table) or len(table) < 2:
         return table
     labels = table.row_labels()
-    if not _is_even(labels):
-        return table
+    frames = [source for source in sources if hasattr(source, "columns")]
+    if table.columns is None and table.names == [None]:
+        indexes = (frame.index for frame in frames if len(frame) == len(labels))
+        if not _is_even(labels) and any(i.name is None and set(i) == set(labels) for i in indexes):
+            return replace(table, names=[""])
     for source in sources:
         most_rows = source.size if hasattr(source, "ndim") else len(source)  # as after `melt`
         if most_rows > max(labels) or (hasattr(source, "loc") and labels[-1] in source.index):
             return table
-    return replace(table, index_names=[""])
+    return replace(table, index_names=[""]) if _is_even(labels) else table
 
 
 def _is_even(labels: list[int]) -> bool:
