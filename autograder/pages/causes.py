@@ -106,7 +106,8 @@ def _cause_of(
         mark = in_force.marks.get(question) if in_force else None
         items = [f"{item.text} ({signed(item.points)})" for item in mark.items] if mark else []
         return "other", "; ".join(items) or ("Marked with no rubric item" if mark else "Not run")
-    status = next(check.status for check in result.checks if not check.passed)
+    failed = next(check for check in result.checks if not check.passed)
+    status = failed.status
     if result.mistake:
         return "mistake", result.mistake.name
     if question in results.syntax_errors(student):
@@ -119,7 +120,7 @@ def _cause_of(
         return "other", "Raises an exception"
     if all(check.score or check.metrics for check in result.checks):
         return "other", "Partial credit" if any(result.scores) else "Below the lowest tier"
-    return ("output", result.fingerprint) if result.fingerprint else ("other", "A wrong result")
+    return ("output", result.fingerprint) if result.fingerprint else ("check", failed.title)
 
 
 def _leading_diagnosis(result: QuestionResult) -> Diagnosis | None:
@@ -138,12 +139,13 @@ def _describe(
     result = submission.questions[question]
     diagnosis, failed = _leading_diagnosis(result), next(c for c in result.checks if not c.passed)
     to_paste = ""
-    if kind != "mistake" and sharing > 1 and failed.status is Status.WRONG and results.names:
+    if kind != "mistake" and commonest and sharing > 1 and failed.status is Status.WRONG:
         from autograder.diagnosing.paste import mistake_to_paste  # late: it loads the search too
 
         graded_name = results.names.get(question, "")
         to_paste = mistake_to_paste(question, submission, graded_name, [*results.names.values()])
-    return Cause(_label(diagnosis, len(members)), members, example, diagnosis, failed, to_paste)
+    label = f"Fails first at “{name}”" if kind == "check" else _label(diagnosis, len(members))
+    return Cause(label, members, example, diagnosis, failed, to_paste)
 
 
 def _label(diagnosis: Diagnosis | None, size: int) -> str:

@@ -48,15 +48,23 @@ class ClassResults:
             self._syntax_errors[student.person.id] = [
                 question
                 for question, outline in student.result.questions.items()
-                if any(check.status in _MAY_BE_SYNTAX for check in outline.checks)
-                and _mentions_syntax_error(self.full_result(student).questions[question])
+                if self._may_have_syntax_error(outline)
+                and _has_syntax_error(self.full_result(student), question)
             ]
         return self._syntax_errors[student.person.id]
 
+    def _may_have_syntax_error(self, outline: QuestionResult) -> bool:
+        if not self.names:  # otter's tests only pass or fail
+            return not outline.passed
+        return any(check.status in _MAY_BE_SYNTAX for check in outline.checks)
 
-def _mentions_syntax_error(result: QuestionResult) -> bool:
-    problems = [check.failure.problem for check in result.checks if check.failure]
-    return any(map(_SYNTAX_ERROR.search, [*result.notes, *problems]))
+
+def _has_syntax_error(submission: SubmissionResult, question: str) -> bool:
+    result = submission.questions[question]
+    texts = [*result.notes, *(check.failure.problem for check in result.checks if check.failure)]
+    if any("NameError" in text for text in texts):  # the cell that defines the name may be broken
+        texts += submission.notes
+    return any(map(_SYNTAX_ERROR.search, texts))
 
 
 def class_results(

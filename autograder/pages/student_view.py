@@ -27,7 +27,10 @@ class StudentView:
     def comment(self, subject: str) -> str:
         """Return what staff wrote about a question, "total" or "penalty": mark, then override."""
         mark, override = self.decisions.marks.get(subject), self.decisions.overrides.get(subject)
-        lines = [mark and mark.comment, override and f"Set by staff: {override.comment}"]
+        lines = [
+            mark.comment if mark else "",
+            f"Set by staff: {override.comment}" if override else "",
+        ]
         return "\n".join(filter(None, lines))
 
 

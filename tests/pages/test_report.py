@@ -117,3 +117,18 @@ def test_a_student_sees_their_figure_unless_it_may_show_a_hidden_input():
     drawn = answer(public={"pictures": ["UHVibGlj"]}, hidden=secret)
     page = feedback_page(student_view(SCHEME, student("a", drawn)))
     assert ("base64,UHVibGlj" in page, "SGlkZGVu" in page) == (True, False)
+
+
+def test_an_otter_assignment_gets_causes_too(store):
+    store.save_run(SCHEME, GradingRun())
+    hand_in(store, dict(a=answer(Status.WRONG), b=answer(Status.WRONG)))
+    undefined = CheckResult("Public", False, Status.WRONG, failure=Failure("NameError: name 'f'"))
+    broken = student("b", QuestionResult([undefined]))
+    broken.result.notes.append("cell 4 raised an error: SyntaxError: invalid syntax")
+    store.students.save(broken, ["why"])
+    report = report_values(results(store))
+    labels = [cause.label for cause in report["questions"][0].causes]
+    assert labels == ["Fails first at “Public”", "Syntax error"]
+    assert [reason[:2] for reason in report["reasons"]] == [
+        ("Syntax error", "A syntax error fails hard.")
+    ]
