@@ -52,7 +52,7 @@ MASTER = notebook(
     ),
     *otter_question(
         "name: q4",
-        "def is_small(x):\n    return x < 10 # SOLUTION",
+        "def is_small(x):\n    print('Trying', x) # SOLUTION\n    return x < 10 # SOLUTION",
         "def test_both_sides(env):\n    assert env['is_small'](1)\n    assert not env['is_small'](50)\ntest_both_sides(globals()) # IGNORE",
     ),
     *otter_question("name: why\nmanual: true\npoints: 2", prose("A square is never negative.")),

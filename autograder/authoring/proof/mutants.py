@@ -32,7 +32,10 @@ def verify_mutants(verifier: Verifier, findings: Findings) -> None:
     # An altered model that still reaches the top tier of a metric deserves its marks.
     open_ended = {q.id for q in verifier.key.questions if is_open_ended(q)}
     equivalent = [
-        m for m in mutants if not m.loses_points and (m.question in open_ended or m.names & listed)
+        m
+        for m in mutants
+        if not m.loses_points
+        and (m.question in open_ended or m.names & listed or (verifier.is_imported and m.prints))
     ]
     counted = [mutant for mutant in mutants if mutant not in equivalent]
     if verifier.is_imported:

@@ -29,6 +29,11 @@ class GradedMutant:
         return _MARKER.sub("", self.mutation.after if removed else self.mutation.after_for_reading)
 
     @property
+    def prints(self) -> bool:
+        """Whether the changed line only shows something, which is seldom part of an answer."""
+        return self.solution_line.startswith(("print(", "display("))
+
+    @property
     def names(self) -> set[tuple[str, str]]:
         """The pairs of question and line by which equivalent.yaml may list this mutant."""
         return {(self.question, self.mutation.after), (self.question, self.shown)}
