@@ -17,6 +17,7 @@ from autograder.loading.mutations import with_fields
 _WITH_A_VARIABLE = ("_0 * _1", "_0 / _1", "_0 + _1", "_0 - _1")
 _AS_AN_INDEX = ("_1[_0]",)
 _WITH_A_LENGTH = ("_0 / len(_1)", "_0 * len(_1)")
+_JUMPS = (ast.Break, ast.Continue)
 _VALUES = (ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.Subscript, ast.UnaryOp, ast.Compare)
 
 
@@ -24,10 +25,15 @@ def candidate_edits(sites: Sequence[Site], numpy: str) -> Iterator[Edit]:
     """Yield edits, the likeliest first. `numpy` is the student's name for NumPy, if any."""
     expressions = [site for site in sites if isinstance(site.node, ast.expr)]
     values = [site for site in expressions if _is_value(site)]
+    statements = [site for site in sites if isinstance(site.node, ast.stmt)]
+    # A wrong jump comes first, or an edit that only switches off its `if` would take the blame.
+    for site in statements:
+        if isinstance(site.node, _JUMPS):
+            yield from statement_edits(site, numpy)
     for site in expressions:
         yield from (replace(site, new) for new in rewrites(site.node))
-    for site in sites:
-        if isinstance(site.node, ast.stmt):
+    for site in statements:
+        if not isinstance(site.node, _JUMPS):
             yield from statement_edits(site, numpy)
     for site in expressions:
         yield from _other_variables(site, expressions)

@@ -96,7 +96,7 @@ def _identity(answer: WrongAnswer, loading: Loading) -> str:
 def _describe(answer: WrongAnswer, code: EditableCode, edit: Edit) -> Diagnosis:
     statement, node = code.originals[edit.site.definition], edit.site.node
     first = node.lineno
-    last = first if hasattr(node, "body") else min(node.end_lineno, first + 5)
+    last = min(edit.last_line or (first if hasattr(node, "body") else node.end_lineno), first + 5)
     place = f"line {first}" if first == last else f"lines {first} to {last}"
     checks = "checks" if _has_hidden_checks(answer) else "public checks"
     text = f"A small change to {statement.label}, {place} makes all this question's {checks} pass."

@@ -66,6 +66,8 @@ class Edit:
     changes: list[tuple[Slot, Any]]
     note: str = ""
     """Describes an edit that the changed line alone would not show."""
+    last_line: int = 0
+    """Where the edit ends, if it moves the next statement too."""
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
@@ -84,7 +86,8 @@ class Edit:
         is_statement = self.site.node is self.site.statement
         with self.applied():
             changed = self.changes[0][1] if is_statement else self.site.statement
-            return ast.unparse(changed).partition("\n")[0]
+            line = ast.unparse(changed).partition("\n")[0]
+        return line.replace("1e309", "float('inf')")  # how `unparse` writes infinity
 
 
 def replace(site: Site, new: ast.AST, note: str = "") -> Edit:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 from collections.abc import Iterator
 
 from autograder.diagnosing.expression_edits import more_operators
@@ -59,7 +60,7 @@ def _rewrites(site: Site, numpy: str) -> Iterator[ast.stmt]:
         yield ast.Return(printed[0] if printed else node.value)
         # A result that is dropped, as in `x.reshape(-1)` or `np.append(x, 1)`.
         dropped = [n for n in ast.walk(node.value) if getattr(n, "id", "") in site.scope.variables]
-        for name in dropped[:2]:
+        for name in dropped[:6]:
             yield ast.Assign([with_fields(name, ctx=ast.Store())], node.value)
     if isinstance(node, ast.Return) and isinstance(site.slot.parent, _BLOCKS):
         yield ast.Pass()
@@ -72,7 +73,8 @@ def _moves(site: Site) -> Iterator[Edit]:
     assert site.slot.index is not None
     following = siblings[site.slot.index + 1 : site.slot.index + 2]
     if following and not isinstance(following[0], ast.Return):
-        yield _splice(site, site, 0, 2, [following[0], node], "(swapped with the next statement)")
+        swap = _splice(site, site, 0, 2, [following[0], node], "(the two statements are swapped)")
+        yield dataclasses.replace(swap, last_line=following[0].end_lineno)
     if not isinstance(node, _BLOCKS):
         return
     body = [s for s in node.body if not getattr(s, "counts_steps", False)]

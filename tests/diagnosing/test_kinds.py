@@ -52,6 +52,7 @@ def test_a_right_submission_starts_no_sandbox(stats, monkeypatch):
         (["m = y + scores", "return np.maximum(0, 1 - m).sum()"], 0, "m = y * scores"),
         (["total = 0", "for m in y * scores:", "    total = max(0, 1 - m)", "return total"], 2, "total += max(0, 1 - m)"),
         (["total = 0", "for m in y * scores:", "    total += max(0, 1 - m)", "    return total"], 3, "(moved out of its block, to after it)"),
+        (["total = 0", "for m in y * scores:", "    if m > 1:", "        break", "    total += max(0, 1 - m)", "return total"], 3, "(the line is removed)"),
     ],
 )  # fmt: skip
 def test_the_student_gets_the_line_and_only_staff_the_edit(stats, lines, blamed, edit):
@@ -60,6 +61,12 @@ def test_the_student_gets_the_line_and_only_staff_the_edit(stats, lines, blamed,
     assert (line.kind, line.code, line.edit) == ("line", lines[blamed].strip(), edit)
     assert f"stats.py, line {7 + blamed} " in line.text
     assert edit not in json.dumps(results_json(stats, result))
+
+
+def test_two_statements_in_the_wrong_order_are_both_shown(stats):
+    lines = ["each = 1 - y * scores", "total = each.sum()", "each = each.clip(0)", "return total"]
+    line = diagnosed(stats, answered(HINGE, "\n    ".join(lines))).questions["hinge"].diagnoses[0]
+    assert line.code.split("\n") == lines[1:3] and "lines 8 to 9" in line.text
 
 
 def test_an_answer_is_searched_once_whatever_its_layout(stats, searches):

@@ -61,6 +61,18 @@ def test_a_relation_that_one_trial_breaks_is_not_claimed():
     assert not any("times" in name for name in found)
 
 
+def test_what_one_passing_check_happens_to_have_is_no_condition():
+    def trials(shift, error):
+        inputs = [{"y": np.arange(n) + shift} for n in range(3, 12)]
+        check = Check("", False, 1, inputs, [1.0] * 9, "f(y)", 1e-6, 1e-9, "")
+        return collect_trials(
+            [check], [Observation([1 + error * np.sin(n) for n in range(1, 10)])], None
+        )
+
+    assert find_patterns(trials(1, 0) + trials(-1, 1)[:8])[0].name == "wrong when `y` holds a negative number"  # fmt: skip
+    assert find_patterns(trials(0, 0)[:4] + trials(5, 1)) == []
+
+
 def test_an_even_length_is_not_blamed_on_the_evidence_of_one_shape():
     def wrong_when_even(total, x):
         return total + (len(x) % 2 == 0) * np.sin(x[0])

@@ -16,7 +16,7 @@ MAX_CHANCE = 0.02
 MAX_FACTS = 2
 """If more unrelated facts than this fit equally well, the trials cannot tell which one matters."""
 MAX_RANK_BETWEEN_CHECKS = 1
-"""One check's trials share many things by accident, so only a likely cause may set it apart."""
+"""One check's trials share many things by accident, so only one likely cause may set it apart."""
 UNLIKELY_RANK, MIN_SHAPES = 2, 3
 """An unlikely fact about sizes, such as an even length, needs this many shapes on each side."""
 
@@ -42,6 +42,8 @@ def find_condition(trials: Sequence[Trial]) -> Condition | None:
         return None
     is_mixed = bool({id(trials[n].check) for n in wrong} & {id(trials[n].check) for n in right})
     varied = all(len({_shapes(trials[n]) for n in side}) >= MIN_SHAPES for side in (wrong, right))
+    # A few passing trials are often a degenerate check, which differs in every way.
+    max_rank = MAX_RANK_BETWEEN_CHECKS if len(right) >= len(wrong) else 0
     verdicts = [("wrong", "right", wrong), ("right", "wrong", right)]
     # The rarer verdict is the one that needs explaining.
     for verdict, opposite, where in sorted(verdicts, key=lambda verdict: len(verdict[2])):
@@ -54,7 +56,8 @@ def find_condition(trials: Sequence[Trial]) -> Condition | None:
         )
         if len(fitting) > MAX_FACTS:
             return None
-        if fitting and (is_mixed or fitting[0].rank <= MAX_RANK_BETWEEN_CHECKS):
+        is_likely = len(fitting) == 1 and fitting[0].rank <= max_rank
+        if fitting and (is_mixed or is_likely):
             text = " and ".join(fact.text for fact in fitting)
             sentence = (
                 f"your answer was {verdict} in all {len(where)} trials where {text}, "
