@@ -68,8 +68,16 @@ def test_two_hundred_rough_submissions_killed_at_random(tmp_path):
                 if any(kind in " ".join(process.cmdline()) for kind in kinds):
                     process.kill()
 
+    # Stopped once its scores are saved, so the comparison also shows that diagnosis moves none.
     with start("calm", 2) as run:
-        assert run.wait() == 0
+        while not (tmp_path / "calm/changes.csv").exists():
+            assert run.poll() is None
+            time.sleep(0.05)
+        while (tmp_path / "calm/unfinished.txt").exists():
+            assert run.poll() is None
+            time.sleep(0.01)
+        run.send_signal(signal.SIGINT)
+        assert run.wait() == 130
     rng = random.Random(3)
     blows = [
         lambda run: run.kill(),
@@ -96,7 +104,8 @@ def test_two_hundred_rough_submissions_killed_at_random(tmp_path):
     ).read_bytes()
     assert len(grades(tmp_path / "rough")) == 200
     assert not psutil.wait_procs(started_by(temporary), timeout=5)[1]
-    assert not list(temporary.iterdir())
+    kept_between_runs = {f"autograder-fonts-{os.geteuid()}"}
+    assert {path.name for path in temporary.iterdir()} <= kept_between_runs
     listing = [
         sorted(p.relative_to(tmp_path / out) for p in (tmp_path / out).rglob("*"))
         for out in ("calm", "rough")
