@@ -53,7 +53,7 @@ jupyterlab: browser
 	$(BIN)/python -m pip install --quiet jupyterlab
 	$(BIN)/pytest -q tests/handout/in_jupyterlab.py
 
-bench: $(VENV)/has-bench
+bench: $(VENV)/has-bench browser
 	$(BIN)/python -m benchmarks $(BENCH)
 
 # Needs root and debootstrap. CLEAN_ROOT="--suite bookworm" builds Debian in place of Ubuntu.

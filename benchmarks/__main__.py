@@ -23,6 +23,7 @@ MEASURES = {
     "scratch": measures.scratch,
     "loops": measures.loops,
     "diagnosis": measures.diagnosis,
+    "serve": measures.serve,
     "large": measures.large,
     "nbgrader": measures.nbgrader,
     "cold-start": measures.cold_start,

@@ -13,6 +13,7 @@ from autograder.course.config import open_course
 from benchmarks import classes, otter_lab, rivals
 from benchmarks.bench import Bench, GradedClass, Row, ratio, timed
 from benchmarks.classes import save
+from benchmarks.marking import marking
 from tests.gradescope.container import submit, unpack, valid_results
 from tests.support import COMMAND, ROOT, grades, results, svm_key
 
@@ -103,6 +104,10 @@ def diagnosis(bench: Bench) -> Iterator[Row]:
     )
     figure = f"{graded.timing.seconds:.0f} s ({wrong} lost points, {diagnosed} were diagnosed)"
     yield f"{graded.size} `svm` notebooks, each with a changed line of its own", figure
+
+
+def serve(bench: Bench) -> Iterator[Row]:
+    return marking(_graded_svm(bench).out)
 
 
 def nbgrader(bench: Bench) -> Iterator[Row]:

@@ -80,7 +80,7 @@ class Sandbox:
         scratch = self.start()
         if not self._servers:
             child = launch(self.policy, scratch, None)
-            channel = PipeChannel(child)
+            channel: Channel = PipeChannel(child)
             return self._begin(channel, child.pid, lambda: _kill(child), _SPAWNED_MEGABYTES)
         server, connection, pid = self._fork(self._servers, libraries, may_fork=False)
         channel = SocketChannel(connection)

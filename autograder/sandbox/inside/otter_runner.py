@@ -38,7 +38,7 @@ class OtterRunner:
         otter = cls.otter = _import_otter()
         cls.shell = KernelShell.create()
         cls.shell.transform_cell("%time pass")  # compiles the tokenizer's patterns
-        cls.shell.display_formatter.format(0)  # builds the formatters
+        assert cls.shell.display_formatter  # which is built on its first use
         doctest.DocTestRunner().run(doctest.DocTest([], {}, "", "", 0, ""))  # imports readline
         _clean_up_after_doctest()
         otter.Notebook.init_grading_mode("./tests")

@@ -41,6 +41,7 @@ class SilentDisplayHook(DisplayHook):
 class KernelShell(InteractiveShell):
     """Runs cells a statement at a time, so that one which hung before can be left out."""
 
+    compile: LabellingCompiler
     on_statement: Callable[[int], None]
     _skipped: Collection[int] = ()
     _statement = 0
