@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 
 from autograder.course.config import open_course
+from autograder.files import write
 from benchmarks import classes, otter_lab, rivals
 from benchmarks.bench import Bench, GradedClass, Row, ratio, timed
 from benchmarks.classes import save
@@ -61,7 +62,7 @@ def assignments(bench: Bench) -> Iterator[Row]:
 
 def example(bench: Bench) -> Iterator[Row]:
     course = bench.home / "course"
-    timed(*COMMAND, "init", course)
+    write(course / "grading_config.yaml", "seed: a secret for the benchmark\nassignments:\n")
     timed(*COMMAND, "new", "lab", "--like", "lab", cwd=course)
     bundle = bench.bundle("lab", course)
     folder = save(bench.home / "lab", classes.right_class("lab", bench.size(200), course))

@@ -70,6 +70,13 @@ result = sum(map(is_open, range(256))), threading.active_count(), random.random(
     assert result_of(sandbox.open(["sklearn.ensemble"]), look) == first
 
 
+def test_a_server_that_has_drawn_a_figure_is_kept_and_shows_no_trace_of_it():
+    policy = Policy(None, 200, 64, runner="autograder.sandbox.inside.otter_runner:OtterRunner")
+    look = "import sys\nresult = sys.modules['matplotlib.pyplot'].get_fignums()"
+    with Sandbox(policy, {}) as sandbox:
+        assert result_of(sandbox.open(["pandas", "matplotlib"]), look) == []
+
+
 def test_only_public_modules_of_allowed_libraries_are_preloaded():
     asked = ["sklearn.cluster.KMeans", "sklearn.tests.x", "sklearn._config", "pandas", "numpy.f2py"]
     asked += ["sklearn./etc", "sklearn..", "os", "", "autograder.course", "matplotlib"]

@@ -7,6 +7,7 @@ leaves anything that student code could find, such as an open figure.
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import io
 import random
@@ -47,6 +48,7 @@ def _use_pyplot() -> None:
         pyplot.close("all")
         # A loaded font keeps its file open, and children must not share an open file.
         font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
+        gc.collect()
 
 
 def _use_sklearn() -> None:
