@@ -10,6 +10,7 @@ from autograder.checker.questions import Question
 from autograder.checker.result import QuestionResult, Status
 from autograder.diagnosing.answer import EXPLAINED, explain_answer
 from autograder.diagnosing.runner import WrongAnswer
+from autograder.diagnosing.variables import explain_variable
 from autograder.judging.grader import Grader, KeyGrader
 from autograder.judging.helpers import wrong_helpers
 from autograder.judging.result import SubmissionResult
@@ -87,11 +88,15 @@ def _diagnosed(
     diagnosed, searches = dict(results), 0
     for question in grader.key.questions:
         result = results[question.id]
-        if not (_is_unexplained(result) and _has_code_to_call(code, question)):
+        if not _is_unexplained(result):
             continue
         given = wrong_helpers(grader.key, code, question, results)
         answer = WrongAnswer(grader, code, question if hidden else question.public(), result, given)
-        searches += not result.mistake
-        if diagnoses := explain_answer(answer, may_search=searches <= MAX_SEARCHES):
+        if _has_code_to_call(code, question):
+            searches += not result.mistake
+            diagnoses = explain_answer(answer, may_search=searches <= MAX_SEARCHES)
+        else:
+            diagnoses = explain_variable(answer)
+        if diagnoses:
             diagnosed[question.id] = dataclasses.replace(result, diagnoses=diagnoses)
     return diagnosed

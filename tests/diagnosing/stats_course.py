@@ -45,6 +45,7 @@ def middle(x):
 
 # %%
 level = 0.25  # SOLUTION
+weights = np.array([0.5, 1.5, 2.5, 4.0])  # SOLUTION
 """
 CHECKS = '''\
 import numpy as np
@@ -120,6 +121,11 @@ def any_length(rng):
 @check("level")
 def the_level():
     """The level"""
+
+
+@check("weights")
+def the_weights():
+    """The weights"""
 '''
 CONFIG = """\
 seed: {seed}
@@ -129,7 +135,7 @@ defaults:
   limits: {{call_seconds: 0.3, memory_mb: 256}}
 assignments:
   stats:
-    questions: {{hinge: 2, objective: 2, gram: 2, middle: 2, level: 2}}
+    questions: {{hinge: 2, objective: 2, gram: 2, middle: 2, level: 2, weights: 2}}
 """
 
 

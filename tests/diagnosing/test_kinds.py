@@ -197,3 +197,19 @@ def test_the_declaration_to_paste_names_the_same_answer_next_time(stats, tmp_pat
 def test_a_wrong_variable_is_not_guessed_at(stats):
     answer = diagnosed(stats, answered("0.25", "0.5")).questions["level"]
     assert not answer.passed and answer.diagnoses == []
+
+
+@pytest.mark.parametrize(
+    ("question", "edits", "text"),
+    [
+        ("weights", ("2.5", "3.5"), "Your result has wrong entries: 1 of 4, the first at [2]."),
+        ("weights", (", 4.0", ""), "Your result has too few entries."),
+        ("weights", ("np.array([0.5", "-np.array([0.5"), "Your result is the right one with the opposite sign."),
+        ("level", ("0.25", "'0.25'"), "Your result holds text, where numbers are wanted."),
+        ("middle", (MIDDLE, "return str(np.median(x))"), "failing trials, your result holds text, where numbers are wanted."),
+    ],
+)  # fmt: skip
+def test_a_hidden_value_is_described_and_not_given_away(stats, question, edits, text):
+    answer = diagnosed(stats, answered(*edits)).questions[question]
+    assert any(diagnosis.text.endswith(text) for diagnosis in answer.diagnoses)
+    assert question == "middle" or answer.before_publication().diagnoses == []

@@ -22,6 +22,9 @@ def cheap(table, limit):
     kept = table[table["price"] <= limit]
     return kept[["price"]]
     # END SOLUTION
+
+
+stock = pd.DataFrame({"price": [3, 4]}, index=["a", "b"])  # SOLUTION
 """
 LAYERS = """\
 def affine(X, W):
@@ -44,12 +47,17 @@ def at_the_limit(rng):
     return dict(table=table, limit=int(table["price"].median()))
 
 
+@check("stock")
+def the_stock():
+    """The stock"""
+
+
 @check("affine", trials=4)
 def oblong(rng):
     """Oblong"""
     return dict(X=rng.normal(size=(2, 3)), W=rng.normal(size=(3, 4)))
 '''
-CONFIG = "seed: a secret for tests\nassignments:\n  shop:\n    questions: {cheap: 1, affine: 1}\n"
+CONFIG = "seed: a secret for tests\nassignments:\n  shop:\n    questions: {cheap: 1, affine: 1, stock: 1}\n"
 FILES = {"shop.py": MASTER, "hw/__init__.py": "", "hw/layers.py": LAYERS}
 
 
@@ -58,11 +66,16 @@ def test_a_table_and_a_function_in_a_package(tmp_path):
     grader = KeyGrader(
         load_key(open_course(save(tmp_path, {"grading_config.yaml": CONFIG})), "shop")
     )
-    wrong = {"shop.py": edit(MASTER, "<=", "<"), "hw/layers.py": edit(LAYERS, "X @ W", "W @ X")}
+    wrong = {
+        "shop.py": edit(MASTER, "<=", "<", "3, 4", "3, 5"),
+        "hw/layers.py": edit(LAYERS, "X @ W", "W @ X"),
+    }
     with grader.sandbox:
         result = diagnosed(grader, FILES | wrong)
     table, module = by_kind(result.questions["cheap"]), by_kind(result.questions["affine"])
     assert table["line"].code == 'kept = table[table["price"] < limit]'
+    (stock,) = result.questions["stock"].diagnoses
+    assert stock.text == "1 of the 2 entries of column 'price' differ, first in row 'b'."
     assert "price" in table["example"].text
     assert module["crash"].code == module["line"].code == "return W @ X"
     assert "hw/layers.py, line 3" in module["line"].text

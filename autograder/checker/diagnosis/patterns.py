@@ -10,6 +10,7 @@ import numpy as np
 from ..questions import Observation, Question
 from ..result import Diagnosis
 from .conditions import find_condition
+from .contents import find_wrong_contents
 from .crashes import find_crash
 from .entries import find_wrong_entries
 from .mistakes import named_mistake
@@ -90,6 +91,9 @@ def _patterns(scope: str, trials: Sequence[Trial]) -> Iterator[tuple[int, Diagno
     failing = [trial for trial in trials if not trial.right]
     if len(trials) > 1 and all(t.value is None and not (t.fault or t.right) for t in trials):
         yield EXACT_RELATION, relation(_in_all(trials, trials), "your result is None")
+    if clause := find_wrong_contents(failing):
+        opening = f"in all {len(failing)} failing trials" if failing[1:] else "in the failing trial"
+        yield EXACT_RELATION, condition(opening, f"your result {clause}")
     if found := find_condition(trials):
         rank = CONDITION if found.is_sharp else MIXED_CONDITION
         yield rank, Diagnosis("condition", sentence(found.sentence), name=found.name)

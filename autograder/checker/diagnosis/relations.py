@@ -57,7 +57,7 @@ def describe_errors(name: str, parts: Sequence[ResultPart]) -> str | None:
     if len(wrong) < 2:
         return None
     if not all(part.same_shape for part in wrong):
-        return _describe_shapes(name, wrong)
+        return describe_shapes(name, wrong)
     got = np.concatenate([part.got[part.wrong_entries] for part in wrong])
     expected = np.concatenate([part.expected[part.wrong_entries] for part in wrong])
     subject = f"each wrong entry of {name}" if any(part.got.ndim for part in wrong) else name
@@ -79,7 +79,8 @@ def describe_errors(name: str, parts: Sequence[ResultPart]) -> str | None:
     return next((f"{subject} {text}" for text, holds in clauses.items() if holds.all()), None)
 
 
-def _describe_shapes(name: str, wrong: Sequence[ResultPart]) -> str | None:
+def describe_shapes(name: str, wrong: Sequence[ResultPart]) -> str | None:
+    """Return a clause about how the parts' shapes are all wrong, without giving the right ones."""
     shapes = [(part.got.shape, part.expected.shape) for part in wrong]
     if all(not got and right for got, right in shapes):
         return f"{name} is one number, where an array is wanted"
