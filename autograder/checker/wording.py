@@ -93,6 +93,7 @@ def report(
     for check, detail, own_hint in shown(result.checks, result.mistake):
         lines.append(f"[{mark(check)}] {title(check)}")
         repeats = check.failure and check.failure.problem in diagnosed
-        below = [own_hint and f"Hint: {own_hint}", remarks(check), "" if repeats else detail]
+        remark = "" if remarks(check) in diagnosed else remarks(check)
+        below = [own_hint and f"Hint: {own_hint}", remark, "" if repeats else detail]
         lines += [indent(text, "    ") for text in below if text]
     return "\n".join(lines + [f"Note: {note}" for note in result.notes])

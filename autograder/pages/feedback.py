@@ -119,7 +119,7 @@ def _check_views(result: QuestionResult, points: list[float], staff: bool) -> li
             share,
             check.detail if staff else ("" if detail in diagnosed else detail),
             hint,
-            remarks(check),
+            "" if remarks(check) in diagnosed.split("\n") else remarks(check),
             check.pictures if staff or not check.pictures_are_secret else [],
         )
         for (check, detail, hint), share in zip(shown(result.checks, result.mistake), points)
