@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .display import describe, label, sentence, show
-from .snapshot import Matrix, Mismatch, Snapshot, has_nan, leaves
+from .snapshot import Matrix, Mismatch, Snapshot, has_nan, is_array, leaves
 from .values import plain
 
 RTOL = 1e-4
@@ -216,6 +216,8 @@ class Comparison:
     def wrong_type(got: Any, expected: Any, where: str) -> Mismatch:
         """Return the error for a value of the wrong type or shape."""
         text = f"{where} should be {describe(expected)}, but it is {describe(got)}."
+        if is_array(got, "biufc") and is_array(expected, "U"):
+            text += " It holds numbers, not text."
         if got is None:
             text += " Is a `return` missing?"
         shape, wanted = (v.shape if isinstance(v, np.ndarray) else () for v in (got, expected))

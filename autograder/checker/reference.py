@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from .compare import is_only_nan
+from .converters.estimators import Estimator
+from .converters.figures import Figure
 from .converters.tables import Table, with_labels_settled
 from .judge import judge
 from .questions import Check, Observation, Question
@@ -46,6 +48,12 @@ def metrics_of(question: Question) -> set[str]:
     """Return the names of the metrics that a question's judges give the reference."""
     judged = (check for check in question.checks if check.judge and not check.asserts)
     return {name for check in judged for name in judge(check, Observation(check.expected)).metrics}
+
+
+def gives_figure_or_model(question: Question) -> bool:
+    """Return whether the reference's results hold a figure or an estimator."""
+    parts = leaves([check.expected for check in question.checks])
+    return any(isinstance(part, (Figure, Estimator)) for part in parts)
 
 
 def is_open_ended(question: Question) -> bool:

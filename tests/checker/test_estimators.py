@@ -40,10 +40,11 @@ def forest(labels, X=X):
 @pytest.mark.parametrize(
     ("got", "expected"),
     [
-        (Ridge(2, solver="svd", copy_X=False).fit(FRAME[["a", "b"]][::-1], Y[::-1]), RIDGE),
+        (Ridge(2, solver="svd", copy_X=False).fit(FRAME[["a", "b"]][::-1].copy(), Y[::-1].copy()), RIDGE),
         (Ridge().fit(FRAME[["b", "a"]], Y[:, None]), Ridge().fit(FRAME[["a", "b"]], Y)),
         (LogisticRegression(solver="newton-cg").fit(X, LABELS), LogisticRegression().fit(X, LABELS)),
         (KNeighborsClassifier(metric="euclidean").fit(X[::-1], LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS)),
+        (make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), Ridge()).fit(FRAME, Y), SCALED),
         (Pipeline([("one", StandardScaler()), ("two", Ridge(alpha=1))]).fit(X, Y), SCALED),
         (LinearRegression(n_jobs=1).fit(X[::-1], Y[::-1]), LinearRegression().fit(X, Y)),
         (SVC(kernel="linear", tol=1e-9).fit(X[::-1], LABELS[::-1]), SVC(kernel="linear", tol=1e-9).fit(X, LABELS)),
@@ -86,6 +87,10 @@ def test_a_judge_reads_parameters_and_fitted_attributes():
     check = recorded(lambda: RIDGE, judge_body=body)
     assert verdict(check, lambda: Lasso(3).fit(X, Y)).passed
     assert verdict(check, lambda: Lasso(1).fit(X, Y)).failure.problem == "Lasso"
+
+
+def test_a_pipeline_is_shown_by_its_steps():
+    assert plain(SCALED).show() == "a Pipeline of StandardScaler(), fitted; Ridge(), fitted"
 
 
 def test_an_estimator_cannot_be_an_input():

@@ -66,6 +66,12 @@ def sine(end, points, height=1):
     return plt.plot(x, height * np.sin(x))
 
 
+def by_group(names):
+    for _, part in FRAME.groupby("group"):
+        plt.scatter(part.x, part.y)
+    plt.legend(list(names))
+
+
 REFERENCES = {
     "scatter": steps(lambda: plt.scatter(X, Y), labels),
     "lines": steps(lambda: plt.plot(X, Y), lambda: plt.plot(X, 2 * Y), lambda: plt.axhline(2)),
@@ -79,6 +85,7 @@ REFERENCES = {
     "periods": lambda: pd.Series(Y, MONTH_ENDS).plot(),
     "two": lambda: two_plots(("plot", Y), ("scatter", Y)),
     "fit": lambda: plt.plot(X, Y, "o", X[[2, 0, 3, 1]], 1 + X[[2, 0, 3, 1]] / 2),
+    "groups": lambda: by_group("ab"),
     "curve": lambda: sine(3, 50),
     "staircase": lambda: plt.plot([0, 0, 1, 1], [0, 0.5, 0.5, 1]),
     "tiny": lambda: plt.semilogy([1e-6, 1e-8]),
@@ -121,6 +128,9 @@ RIGHT = [
     ("fit", lambda: plt.plot(X, Y, "o", [0, 10], [1, 6])),
     ("fit", steps(lambda: plt.scatter(X, Y), lambda: plt.axline((0, 1), slope=0.5))),
     ("curve", lambda: sine(3, 200)),
+    ("groups", lambda: plt.scatter(X, Y, c=FRAME.group)),
+    ("groups", lambda: plt.plot(X[::2], Y[::2], "ko", X[1::2], Y[1::2], "kx")),
+    ("groups", lambda: seaborn().scatterplot(x=X, y=Y, hue=list("abab"), hue_order=["b", "a"])),
     ("staircase", lambda: plt.plot([0, 0, 0.5, 1, 1], [0, 0.5, 0.5, 0.5, 1], [0, 1], [0, 1])),
     ("dates", lambda: plt.plot(DAYS.strftime("%Y-%m-%d"), Y)),
     ("legend", lambda: FRAME.plot(y=["y", "x"], label=["Y", "other words"])),
@@ -154,6 +164,10 @@ WRONG = [
     ("fit", lambda: plt.plot(X, Y, "o", [1, 2], [1.5, 2]), "a straight line"),
     ("curve", lambda: sine(3, 200, height=1.02), "should have a line"),
     ("curve", lambda: sine(2.9, 200), "should have a line"),
+    ("groups", lambda: plt.scatter(X, Y), "the right groups"),
+    ("groups", lambda: plt.scatter(X, Y, c=[0, 0, 1, 1]), "the right groups"),
+    ("groups", lambda: by_group("ba"), "mixes up the labels"),
+    ("groups", lambda: seaborn().scatterplot(x=X, y=Y, hue=list("baba")), "mixes up the labels"),
     ("tiny", lambda: plt.semilogy([1e-6, 1e-7]), "point 2"),
     ("legend", lambda: FRAME.plot(y=["x", "y"], label=["y", "x"]), "mixes up the labels"),
     ("side by side", lambda: FRAME.plot.bar(y=["x", "y"], stacked=True), "not have its bars stacked"),

@@ -29,6 +29,7 @@ TIED = pd.Series([3, 2, 2], pd.Index([7, 5, 6], name="k"))
 IN_UTC = CARS.sold.dt.tz_localize("UTC")
 
 RIGHT = {
+    "years as periods": (pd.Series([1], pd.PeriodIndex(["2019"], freq="Y")), pd.Series([1], pd.Index([2019], name="year")), {}),
     "ties in another order": (TIED.iloc[[0, 2, 1]], TIED, {}),
     "a rounding error in a label": (pd.Series([1], [0.1 + 0.2]), pd.Series([1], [0.3]), {}),
     "a rounding error in an integer": (pd.Series([0.07 * 100]), pd.Series([7]), {}),
@@ -58,6 +59,8 @@ RIGHT = {
 }  # fmt: skip
 
 WRONG = {
+    "labels as text": (MEANS.rename(str), MEANS, {}, "labels should be numbers, not text"),
+    "codes for names": (np.array([0, 1]), np.array(["a", "b"]), {}, "holds numbers, not text"),
     "ties, if the order is asked for": (TIED.iloc[[0, 2, 1]], TIED, dict(ordered=True), "order"),
     "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), {}, "order"),
     "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
@@ -108,7 +111,9 @@ def test_labels_that_are_the_values_of_an_input_must_be_kept():
 
 def test_a_run_of_labels_must_be_kept_if_no_table_has_that_many_rows():
     def reset_passes(table):
-        expected = as_expected(plain(table), {}, {"cars": CARS, "big": BIG, "answer": table}, "answer")
+        expected = as_expected(
+            plain(table), {}, {"cars": CARS, "big": BIG, "answer": table}, "answer"
+        )
         return not Comparison().problem(plain(table.reset_index(drop=True)), expected)
 
     assert reset_passes(CARS[2:]) and reset_passes(CARS.melt().tail())

@@ -12,7 +12,7 @@ import yaml
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.survivors import GradedMutant, report_by_question, warnings_by_line
 from autograder.authoring.proof.verifier import Verifier
-from autograder.checker.reference import is_open_ended
+from autograder.checker.reference import gives_figure_or_model, is_open_ended
 from autograder.course.assignment import Assignment
 from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
@@ -31,11 +31,17 @@ def verify_mutants(verifier: Verifier, findings: Findings) -> None:
     mutants = list(_graded_mutants(_for_mutants(verifier)))
     # An altered model that still reaches the top tier of a metric deserves its marks.
     open_ended = {q.id for q in verifier.key.questions if is_open_ended(q)}
+    drawn_or_fitted = {q.id for q in verifier.key.questions if gives_figure_or_model(q)}
     equivalent = [
         m
         for m in mutants
         if not m.loses_points
-        and (m.question in open_ended or m.names & listed or (verifier.is_imported and m.prints))
+        and (
+            m.question in open_ended
+            or m.names & listed
+            or (m.question in drawn_or_fitted and m.changes_only_what_is_free)
+            or (verifier.is_imported and m.prints)
+        )
     ]
     counted = [mutant for mutant in mutants if mutant not in equivalent]
     if verifier.is_imported:

@@ -11,6 +11,11 @@ from autograder.loading.mutations import Mutation
 MAX_SHOWN_PER_LINE = 5
 
 _MARKER = re.compile(r"\s*# ?SOLUTION( NO PROMPT)?\s*$")
+_FREE_SETTING = re.compile(
+    r"\b(max_iter|tol|n_jobs|verbose|random_state|n_init|figsize|s|linewidth|lw|markersize"
+    r"|fontsize|rotation|rot)=(\([^()]*\)|[^,()]+)|\s"
+)
+_DECORATING = re.compile(r"[\w.\[\]]+\.(legend|(set_|sup)?title|grid|tight_layout|show|colorbar)\(")
 _TOKEN = re.compile(r"\d+\.?\d*(?:e-?\d+)?|\w+|[-+*/<>=!%@&|]=|\*\*|//|\S")
 
 
@@ -32,6 +37,15 @@ class GradedMutant:
     def prints(self) -> bool:
         """Whether the changed line only shows something, which is seldom part of an answer."""
         return self.solution_line.startswith(("print(", "display("))
+
+    @property
+    def changes_only_what_is_free(self) -> bool:
+        """Whether the change is to a figure's decoration or to a solver's setting."""
+        before, after = (
+            _FREE_SETTING.sub("", _MARKER.sub("", line).replace("'", '"'))
+            for line in (self.solution_line, self.shown)
+        )
+        return before == after or bool(_DECORATING.match(self.solution_line))
 
     @property
     def names(self) -> set[tuple[str, str]]:

@@ -33,8 +33,8 @@ _INCIDENTAL = re.compile(
 )
 """Attributes that differ between right answers, for example with the order of the rows."""
 _BY_FEATURE = re.compile(
-    r"(coef|feature_importances|cluster_centers|components|theta|mean|var|scale|training_data|support_mean"
-    r"|center|min|data_(min|max|range))_"
+    r"(coef|feature_importances|cluster_centers|components|theta|mean|var|scale"
+    r"|training_data|support_mean|center|min|data_(min|max|range))_"
 )
 """Attributes whose last axis has an entry for each feature."""
 _SOLVER_SLACK = 3e-3
@@ -63,6 +63,9 @@ class Estimator(Snapshot):
     def capture(cls, value: Any) -> Estimator | None:
         if not is_instance(value, "sklearn.base", "BaseEstimator"):
             return None
+        parts = [part[1] for part in getattr(value, "transformers_", ()) if part[1] != "drop"]
+        if len(parts) == 1 and (only := cls.capture(parts[0])):
+            return only  # a ColumnTransformer that only picks the columns for it
         parameters = value.get_params(deep=False)
         declared = inspect.signature(type(value).__init__).parameters
         changed = [
@@ -148,6 +151,9 @@ class Estimator(Snapshot):
         return f"a {printable(self.class_name, 60)}"
 
     def show(self) -> str:
+        steps = [s for s in leaves(self.parameters.get("steps")) if isinstance(s, Estimator)]
+        if steps:
+            return printable(f"a Pipeline of {'; '.join(step.show() for step in steps[:8])}", 600)
         settings = [f"{name}={show(self.parameters.get(name), 1)}" for name in self.changed[:8]]
         state = "fitted" if self.fitted else "not fitted"
         return printable(f"{self.class_name}({', '.join(settings)}), {state}", 600)

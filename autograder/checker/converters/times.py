@@ -61,18 +61,19 @@ class Time(Snapshot):
             return pd.Period(self.text, self.frequency)
         return pd.Timestamp(self.text)
 
-    def simplify(self, like: Any = None) -> str:
-        return self.text
+    def simplify(self, like: Any = None) -> str | int:
+        is_year = self.kind == "Period" and self.text.isdecimal()
+        return int(self.text) if is_year and not isinstance(like, str) else self.text
 
-    def moment(self) -> str:
-        """Return the text, with a date written as its midnight."""
-        return f"{self.text}T00:00:00" if self.kind == "date" else self.text
+    def moment(self) -> str | int:
+        """Return what is compared: a date is its midnight, and a period of a year its number."""
+        return f"{self.text}T00:00:00" if self.kind == "date" else self.simplify()
 
     def conform(self, got: Any, comparison: Any, where: str) -> Any:
         if isinstance(got, TimeArray) and not got.ticks.ndim:
             got = Time("Timestamp", got.simplify().item())
         same = isinstance(got, Time) and got.moment() == self.moment()
-        return self.text if same else super().conform(got, comparison, where)
+        return self.simplify() if same else super().conform(got, comparison, where)
 
     def describe(self) -> str:
         return f"a {self.kind}"

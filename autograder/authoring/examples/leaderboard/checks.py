@@ -15,7 +15,7 @@ def in_tiers(tiers, metric):
     def judge(got, labels, **inputs):
         accuracy = np.mean(got == labels)
         share = max([0, *(share for least, share in tiers.items() if accuracy >= least)])
-        comment = f"Your accuracy is {accuracy:.1%}. The goal is {max(tiers):.0%}."
+        comment = f"The goal is {max(tiers):.0%}." if share < 1 else ""
         return credit(share, comment, **{metric: accuracy})
 
     return judge

@@ -38,6 +38,7 @@ def plot_problem(got: Plot, expected: Plot, comparison: Comparison) -> str | Non
         return (
             _data_problem(got, expected, comparison)
             or _axes_problem(got, expected)
+            or _groups_problem(got, expected)
             or _legend_problem(got, expected, comparison)
         )
 
@@ -52,6 +53,22 @@ def _axes_problem(got: Plot, expected: Plot) -> str | None:
             may_be_turned = len(expected.bars) or len(expected.boxes)
             return f"has no label on {'one of its axes' if may_be_turned else f'its {axis} axis'}"
     return None
+
+
+def _groups_problem(got: Plot, expected: Plot) -> str | None:
+    """Return whether points look alike that the expected plot's legend tells apart."""
+    if not len(expected.points) or not 1 < len(expected.groups) <= len(expected.series):
+        return None
+    wanted = [_rounded(group) for group in expected.groups]
+    known = set().union(*wanted)
+    shown = [_rounded(group) & known for group in got.groups]
+    if len(shown) > 1 and all(any(own <= group for group in wanted) for own in shown):
+        return None
+    return "has the right points, but does not colour them by the right groups"
+
+
+def _rounded(points: np.ndarray) -> set[tuple[float, ...]]:
+    return set(map(tuple, points.astype(np.float32).tolist()))
 
 
 def _legend_problem(got: Plot, expected: Plot, comparison: Comparison) -> str | None:

@@ -46,6 +46,8 @@ class Plot(Snapshot):
     legend: list[str]
     series: dict[str, np.ndarray]
     """The mean and standard deviation of the heights that each label of the legend stands for."""
+    groups: list[np.ndarray]
+    """The points of each colour, or of each marker if they all have one colour."""
     period: float | None = None
     """None unless x is a date, counted in days from 1970. Then it is 0, or the days that each x
     stands for if pandas drew whole periods, such as months, at their starts."""
@@ -56,8 +58,8 @@ class Plot(Snapshot):
             all(is_list(part, str) for part in (texts, self.other, self.legend))
             and (self.period is None or type(self.period) is float)
             and type(self.stacked) is bool
-            and all(is_list(part) for part in (self.lines, self.images))
-            and all(_has_columns(xy, 2) for xy in (self.slices, *self.coordinates()))
+            and all(is_list(part) for part in (self.lines, self.images, self.groups))
+            and all(_has_columns(xy, 2) for xy in (self.slices, *self.groups, *self.coordinates()))
             and _has_columns(self.boxes, 6)
             and all(len(line) > 1 for line in self.lines)
             and all(is_array(image, "f") for image in self.images)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .boxes import find_boxes
+from .colours import legend_series, point_groups, read_marks
 from .plot import Plot
 
 _NO_STYLE = ("None", "none", "", " ", None)
@@ -36,7 +37,8 @@ def read_plot(axes: Any) -> Plot:
             other += [] if steps else [type(patch).__name__]
     x, y = (axes.yaxis, axes.xaxis) if turned else (axes.xaxis, axes.yaxis)
     order = slice(None, None, -1 if turned else 1)
-    legend = axes.get_legend()
+    legends = filter(None, [axes.get_legend(), *axes.figure.legends])
+    legend, marks = next(legends, None), read_marks(axes)
     plot = Plot(
         lines=[line[:, order] for line in lines],
         points=np.concatenate([_finite([]), *points])[:, order],
@@ -54,7 +56,8 @@ def read_plot(axes: Any) -> Plot:
         ylabel=_axis_label(axes, y.axis_name),
         title=" ".join(axes.get_title(side) for side in ("left", "center", "right")).strip(),
         legend=[text.get_text() for text in legend.get_texts()] if legend else [],
-        series=_series(axes) if legend else {},
+        series=legend_series(legend, marks) if legend else {},
+        groups=[_finite(group)[:, order] for group in point_groups(marks)],
         period=None if turned else _period(axes),
     )
     if not wedges:
@@ -111,23 +114,6 @@ def _error_bars(axes: Any, centres: list[float], turned: bool) -> list[Any]:
         if on_a_bar and line.get_transform() is axes.transData:
             found.append(line)
     return found
-
-
-def _series(axes: Any) -> dict[str, np.ndarray]:
-    """Return the `series` of the Plot."""
-    found = {}
-    for artist, name in zip(*axes.get_legend_handles_labels()):
-        if hasattr(artist, "datavalues"):
-            heights = _floats(artist.datavalues)
-        elif hasattr(artist, "get_xydata"):
-            heights = _finite(artist.get_xydata())[:, 1]
-        else:
-            heights = _finite(artist.get_offsets() if hasattr(artist, "get_offsets") else [])[:, 1]
-        if heights.size:
-            found[name.strip().casefold()] = np.array([heights.mean(), heights.std()])
-    # A legend may have been given other texts than the labels of what is drawn.
-    texts = {text.get_text().strip().casefold() for text in axes.get_legend().get_texts()}
-    return found if texts == found.keys() else {}
 
 
 def _is_visible(artist: Any) -> bool:

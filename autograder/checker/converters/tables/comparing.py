@@ -111,6 +111,9 @@ def _difference(labels: list[Any], wanted: list[Any], noun: str) -> str:
         for verb, found in (("lacks", list(want - have)), ("should not have", list(have - want)))
         if found
     ]
+    if parts and sorted(map(str, labels)) == sorted(map(str, wanted)):
+        kind = "text" if all(isinstance(name, str) for name in wanted) else "numbers, not text"
+        return f"the {noun}s should be {kind}, as in {show(wanted)}"
     return ", and ".join(parts)
 
 
