@@ -24,9 +24,11 @@ _MODULES = (
 
 
 def init(folder: Path, only: Collection[str] | None = None) -> Course:
-    """Write a course with the built-in assignments and a seed of its own, and return it."""
+    """Write a course with a seed of its own, and return it. `only` picks built-in assignments."""
     source = builtin()
     config = re.sub(r"(?m)^seed: .*", f"seed: {secrets.token_hex(16)}", read_text(source / CONFIG))
+    if only is not None and not only:
+        config = config.partition("\nassignments:")[0] + "\nassignments:\n"
     files = {CONFIG: config.encode(), ".gitignore": fill("gitignore").encode()}
     for name, data in tree(source / "solutions").items():
         if only is None or name.split("/")[0] in only:

@@ -99,22 +99,25 @@ def verify(
 
 @click.command(epilog=example("init my-course"))
 @click.argument("folder", type=options.FOLDER)
-def init(folder: Path) -> None:
+@click.option("--empty", is_flag=True, help="Leave out the built-in assignments.")
+def init(folder: Path, empty: bool) -> None:
     """Start a course with the built-in assignments."""
     from autograder.authoring.build import build as build_one
     from autograder.authoring.scaffold import init as init_course
 
-    course = init_course(folder)
-    for name in course.names():
+    course = init_course(folder, only=() if empty else None)
+    names = [] if empty else course.names()
+    for name in names:
         build_one(course, name)
-    click.echo(f"Started a course in {folder}, with {', '.join(course.names())}.")
+    click.echo(f"Started a course in {folder}, with {', '.join(names) or 'no assignments'}.")
     click.secho(
         "Keep solutions/ and grading_config.yaml private: they hold the answers and the "
         "secret seed.\n"
         "Students get only what is in assignments/.",
         fg="yellow",
     )
-    click.echo(f"Next: cd {folder}, then `autograder new NAME` or `autograder bundle svm`.")
+    other = "import PATH" if empty else "bundle svm"
+    click.echo(f"Next: cd {folder}, then `autograder new NAME` or `autograder {other}`.")
 
 
 @click.command(epilog=example("new kmeans"))

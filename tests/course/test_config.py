@@ -78,3 +78,10 @@ def test_the_seed_changes_hidden_inputs_only(course):
 
 def test_outside_a_course(tmp_path):
     assert "autograder init" in cli(tmp_path, "build", status=1)
+
+
+def test_an_empty_course_takes_a_new_assignment(tmp_path):
+    assert "no assignments" in cli(tmp_path, "init", "mine", "--empty")
+    cli(tmp_path / "mine", "new", "hw1")
+    course = open_course(tmp_path / "mine")
+    assert list(course.assignments) == course.names() == ["hw1"]
