@@ -1,4 +1,4 @@
-"""Auto-graded numpy assignments for machine-learning courses.
+"""Auto-graded assignments for machine-learning courses.
 
 The names in `__all__` are the public API; docs/python.md describes them.
 """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import base64
 import textwrap
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from autograder.intake.notebook import Cell, Document
 from autograder.judging.grader import KeyGrader
 from autograder.judging.result import SubmissionResult
 from autograder.judging.scheme import Scheme
+from autograder.loading.statements import DEFINITIONS, Statement
 from autograder.loading.student_code import StudentCode
 
 _SCRIPT = '''\
@@ -26,6 +28,7 @@ It holds hidden inputs: keep it private.
 """
 
 import base64
+import contextlib
 import types
 
 from autograder.checker.judge import judge
@@ -138,6 +141,14 @@ def _stored_code(grader: KeyGrader, result: SubmissionResult) -> StudentCode:
     )
 
 
+def _source(statement: Statement, may_fail: bool) -> str:
+    """Return a statement's text. With `may_fail`, the script goes on after an error in it."""
+    if not may_fail or isinstance(statement.node, DEFINITIONS) or "__future__" in statement.text:
+        return statement.runnable
+    body = textwrap.indent(ast.unparse(statement.node), "    ")
+    return f"with contextlib.suppress(Exception):\n{body}"
+
+
 def _script(
     grader: KeyGrader, result: SubmissionResult, question_id: str, index: int, trial: int
 ) -> str:
@@ -149,7 +160,9 @@ def _script(
         "expected": check.expected[one],
         "facts": check.facts and check.facts[one],
     }
-    plan = _stored_code(grader, result).shortcut(question.names)
+    code, plain = _stored_code(grader, result), result.questions[question_id].plain
+    plan = code.plain() if plain else code.shortcut(question.names)
+    stop = code.plain_stop(question_id) if plain else None
     pieces = []
     for name, statements in plan.modules.items():
         source = "\n".join(statement.text for statement in statements)
@@ -157,7 +170,7 @@ def _script(
             f"_module = __import__('sys').modules[{name!a}] = "
             f"types.ModuleType({name!a})\nexec({source!a}, vars(_module))"
         )
-    pieces += [statement.runnable for statement in plan.statements if statement.code]
+    pieces += [_source(s, may_fail=plain) for s in plan.statements[:stop] if s.code]
     call = question.name if question.variable else f"{question.name}(*_inputs.values())"
     if check.experiment:
         call = "function_in(_check.experiment)(types.SimpleNamespace(**globals()), **_inputs)"

@@ -26,6 +26,7 @@ from .values import Packer
 REPLY_BYTES = 16_000_000
 EXCERPT = 300
 MAIN = "__main_function__"
+KEEP_THE_NAME = "Keep the name as the handout has it."
 
 REMARKS: list[str] = []
 """Notes that the sandbox adds while student code runs; the next observation takes them."""
@@ -33,6 +34,10 @@ REMARKS: list[str] = []
 
 class MissingName(Exception):
     """A name that the student's code does not define."""
+
+
+class BlankVariable(Exception):
+    """A variable that still holds the handout's `...`."""
 
 
 class Code:
@@ -152,7 +157,7 @@ def _run_trial(
 ) -> Any:
     answer: Any = look_up(namespace, name) if name else None
     if variable and answer is ...:
-        raise NotImplementedError(name)
+        raise BlankVariable(name)
     if run is None:
         if variable:
             return answer
@@ -188,7 +193,9 @@ def _seeded_and_quiet(seed: int) -> Iterator[None]:
 
 def _fault(error: BaseException, namespace: dict[str, Any]) -> Fault:
     if isinstance(error, MissingName):
-        return Fault("missing", f"`{error}` is not defined. Keep the name as the handout has it.")
+        return Fault("missing", f"`{error}` is not defined. {KEEP_THE_NAME}")
+    if isinstance(error, BlankVariable):
+        return Fault("unfinished", f"This is not written yet: `{error}` is still `...`.")
     return explain(error, namespace)
 
 

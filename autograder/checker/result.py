@@ -120,6 +120,8 @@ class QuestionResult:
     """Reasons for staff to look."""
     fingerprint: str = ""
     """Equal for students whose wrong outputs are the same."""
+    plain: bool = False
+    """It failed, and these verdicts come from a plain run of the code, not from the shortcut."""
     public: QuestionResult | None = None
     """This result before any hidden check ran, unless everything passed."""
 

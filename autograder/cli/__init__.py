@@ -38,7 +38,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="autograder")
 def main() -> None:
-    """Write, prove and grade numpy assignments.
+    """Write, prove and grade assignments for machine-learning courses.
 
     Commands run inside a course: a folder with a grading_config.yaml.
     To see it work, run `autograder demo`.

@@ -46,9 +46,9 @@ def new_sandbox(answer: WrongAnswer, loading: Loading) -> Observe:
 
 
 def loadings(answer: WrongAnswer) -> Iterator[Loading]:
-    """Yield the ways in which scoring may have loaded the code, in its order."""
+    """Yield the ways in which scoring may have loaded the code, the likeliest first."""
     code, question = answer.code, answer.question
-    plain_first = answer.grader.key.settings.load == "everything"
+    plain_first = answer.result.plain or answer.grader.key.settings.load == "everything"
     if not plain_first:
         yield Loading(code.shortcut(question.names, answer.given))
     plain = code.plain(answer.given, code.document.notebook)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from autograder.checker.display import printable
+from autograder.checker.observe import KEEP_THE_NAME
 from autograder.checker.questions import Fault, Question
+from autograder.checker.result import CheckResult, Status
 from autograder.checker.wording import first_notes
 from autograder.judging.observer import LoadLog
 from autograder.judging.readings import QuestionRun
@@ -50,11 +53,20 @@ def load_problems(code: StudentCode, question: Question, log: LoadLog) -> list[s
         notes.append(f"{statement.label}, line {number}: {statement.problem.message}\n    {line}")
     for statement, fault in failed_statements(code, question, log).items():
         names = ", ".join(f"`{name}`" for name in list(statement.binds)[:4] if name != "*")
-        notes.append(
-            f"{names or 'A statement'} was not loaded, because {statement.place} "
-            f"failed. {fault.text}"
-        )
+        outcome = f"{names} was not loaded, because" if names else "The statement at"
+        notes.append(f"{outcome} {statement.place} failed. {fault.text}")
     return [printable(note) for note in notes[:5]]
+
+
+def with_cause_if_missing(code: StudentCode, check: CheckResult) -> CheckResult:
+    """Return a check that blames a missing name on code that failed to load, not on a renaming."""
+    if check.status is not Status.MISSING or not check.failure:
+        return check
+    program, name = code.locate(check.failure.problem.lstrip("`").partition("`")[0])
+    if not program.binders(name):
+        return check
+    problem = check.failure.problem.replace(KEEP_THE_NAME, "The code that defines it did not run.")
+    return replace(check, failure=replace(check.failure, problem=problem))
 
 
 def failed_statements(

@@ -105,7 +105,10 @@ class Readings:
         def rank(run: QuestionRun) -> tuple[object, ...]:
             scores = [result.score for result in run.results]
             answered = sum(r.passed or r.status is Status.WRONG for r in run.results)
-            return self.scheme.questions[question.id].points_for(scores), sum(scores), answered
+            # The shortcut may have missed what built a variable, so its value is not the student's.
+            as_seen = question.variable and run.observer.plan.plain
+            points = self.scheme.questions[question.id].points_for(scores)
+            return points, sum(scores), answered, as_seen
 
         return rank
 

@@ -79,15 +79,22 @@ class Scorer:
         if run.broken_rule:
             diagnoses = [run.broken_rule.diagnosis]
         elif not run.passed:
-            remarks += notes.load_problems(self.code, question, run.observer.log)
+            problems = notes.load_problems(self.code, question, run.observer.log)
             if given := wrong_helpers(self.key, self.code, question, self.results):
                 checks = self._with_right_helpers(question, checks, given, hidden)
                 remarks += notes.about_helpers(self.code, question, given, checks != run.results)
             else:
                 diagnoses = self._known_mistake(question, run, hidden)
+            if problems and not all(check.passed for check in checks):
+                remarks += problems
+                checks = [notes.with_cause_if_missing(self.code, check) for check in checks]
         checks = keep_fitting_hints(question.checks, checks)
         return QuestionResult(
-            checks, self._digests[question.id], diagnoses, list(dict.fromkeys(remarks))
+            checks,
+            self._digests[question.id],
+            diagnoses,
+            list(dict.fromkeys(remarks)),
+            plain=run.observer.plan.plain and not run.passed,
         )
 
     def _with_right_helpers(
@@ -119,6 +126,8 @@ class Scorer:
 
     def _better_earlier_definition(self, question: Question, result: QuestionResult) -> list[str]:
         found = self.code.definitions(question.name) if "." not in question.name else []
+        if question.variable and not question.checks[0].choices:
+            found = self.code.assignments(question.name, question.id)
         tried = {statement.text for statement in found[-1:]}
         tasks = [Task(question, check) for check in question.checks]
         for keep in range(len(found) - 1, max(0, len(found) - 1 - EARLIER_DEFINITIONS), -1):
@@ -126,7 +135,9 @@ class Scorer:
             if earlier.text in tried or any(c.status is Status.NOT_RUN for c in result.checks):
                 continue
             tried.add(earlier.text)
-            plan = self.code.shortcut(question.names, without=found[keep:])
+            plan = self.code.shortcut(
+                question.names, without=self.code.from_on(found[keep], question.name)
+            )
             if broken_rule(self.key, self.code.handout, question, plan, None):
                 continue
             seen = self._make_observer(plan, LoadLog()).observe(tasks)

@@ -62,6 +62,16 @@ class StudentCode:
         found = (program.statements[index] for index in program.binders(bare))
         return [s for s in found if s.binds[bare] == "def" and s.code]
 
+    def assignments(self, name: str, question: str) -> list[Statement]:
+        """Return the statements in a question's own cells that give a variable a fresh value."""
+        fresh = (s for s in self.work_above(question) if s.binds.get(name) == "assign" and s.code)
+        return [s for s in fresh if name not in s.reads_now and not s.text.endswith("...")]
+
+    def from_on(self, first: Statement, name: str) -> list[Statement]:
+        """Return a statement, and those below it that bind or change `name`."""
+        touching = [self.program.statements[index] for index in self.program.touching[name]]
+        return touching[touching.index(first) :]
+
     def is_written(self, name: str) -> bool:
         """Return whether the student has anything for this name that the handout did not."""
         program, bare = self.locate(name)
@@ -123,7 +133,8 @@ class StudentCode:
         """Return a plan of only what `names` seem to need, as if `without` were not there."""
         held, program = frozenset(given or ()), self.program
         if without:
-            program = Program([s for s in program.statements if s not in without], program.graded)
+            left_out = set(without)
+            program = Program([s for s in program.statements if s not in left_out], program.graded)
         needs = [program.needs(n, held) if without else self.needs(n, held) for n in names]
         chosen = {program.statements[index] for each in needs for index in each.indices}
         indices = [i for i, s in enumerate(self.program.statements) if s in chosen]

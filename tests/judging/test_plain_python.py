@@ -11,9 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.batch.explain import explain
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.course.isolation import imports_from, in_folder
+from autograder.gradebook.student import Student
+from autograder.intake.submission import Person
 from autograder.judging.grader import KeyGrader, grade
 from tests.support import as_bytes, cell, change, examples, save, tiny_course
 
@@ -140,6 +143,42 @@ def test_a_variable_counts_at_its_check_cell_or_at_the_end(grader):
     assert passes("best = 3", CHECK_BEST, "best = 'reused'")
     assert passes("best = 1", CHECK_BEST, "best = 3")
     assert not passes("best = 3", "best = 1", CHECK_BEST)
+
+
+def test_a_wrong_variable_is_shown_as_the_student_saw_it(grader):
+    cells = [STUB, "best = alias = []", "alias.append(7)", CHECK_BEST]
+    result = graded(grader, cells, question="best")
+    assert (result.checks[0].failure.returned, result.plain) == ("[7]", True)
+
+
+def test_the_script_for_staff_repeats_a_plain_run(grader, capsys):
+    cells = [STUB, "best = alias = []", "1 / 0", "alias.append(7)", CHECK_BEST, "best = 0"]
+    notebook = json.dumps({"cells": list(map(cell, cells))})
+    student = Student(Person("student-a"), grade(grader, as_bytes({"tiny.ipynb": notebook})))
+    exec(explain(grader.scheme, student, grader.key, "best", None).script, {})
+    assert "Returned: [7]" in capsys.readouterr().out
+
+
+def test_a_right_variable_that_scratch_work_replaced_is_put_before_staff(grader):
+    def flags(first):
+        return graded(grader, [STUB, f"best = {first}", "best = 1", CHECK_BEST], question="best").flags  # fmt: skip
+
+    assert flags(3) == ["best: the earlier definition at cell 3, line 1 would score more"]
+    assert flags(2) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "problem"),
+    [
+        ("best = 1 / 0", "`best` is not defined. The code that defines it did not run."),
+        ("best = (3", "`best` is not defined. The code that defines it did not run."),
+        ("bets = 3", "`best` is not defined. Keep the name as the handout has it."),
+        ("best = ...", "This is not written yet: `best` is still `...`."),
+    ],
+)
+def test_an_answer_that_is_not_there_is_given_its_true_cause(grader, source, problem):
+    result = graded(grader, [reading(2), source], question="best")
+    assert result.checks[0].failure.problem == problem
 
 
 def test_two_guesses_at_a_choice_are_put_before_staff(grader):
