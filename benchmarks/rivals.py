@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import sqlite3
 import statistics
 import subprocess
@@ -125,7 +126,7 @@ def bare_checks(key: Key, documents: dict[str, dict]) -> float:
         scope: dict = {}
         for cell in document["cells"]:
             source = "".join(cell["source"])
-            if cell["cell_type"] == "code" and "grader." not in source:
+            if cell["cell_type"] == "code" and not re.search(r"grader\.|^# Set-up:", source):
                 exec(source, scope)
         began = time.perf_counter()
         for question, check, experiment in checks:
