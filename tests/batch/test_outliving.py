@@ -137,10 +137,12 @@ def test_a_pair_leaves_the_similarity_page_when_its_work_is_replaced(course):
     save(course / "class", {"student-a.py": copied, "student-b.py": copied})
     grade(course, "class", "--similarity")
     pages = [course / "out/similarity.html", course / "out/report.html"]
-    assert "student-b" in pages[0].read_text() and "is like that of" in pages[1].read_text()
+    assert "student-b" in pages[0].read_text() and "have similar code" in pages[1].read_text()
     save(course / "class", {"student-b.py": tiny()})
     grade(course, "class")
-    assert "student-b" not in pages[0].read_text() and "is like that of" not in pages[1].read_text()
+    assert (
+        "student-b" not in pages[0].read_text() and "have similar code" not in pages[1].read_text()
+    )
 
 
 def test_scores_follow_a_file_outside_the_assignments_folder(course):
