@@ -34,9 +34,9 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[str], None]) -> 
             "characters, or unset it to get a random token."
         )
     folder = GradingFolder(path.resolve())
-    with folder.open():  # before anything is written into a folder that may be the wrong one
-        pass
-    with _listen(host, port) as listener:
+    # Opening the store first refuses a wrong folder before anything is written into it. Keeping it
+    # open spares each request SQLite's work of starting and closing its journal.
+    with folder.open(), _listen(host, port) as listener:
         refresh_outputs(folder)  # the last server may have been killed before it had done so
         updater, comparer = FileUpdater(folder), Comparer(folder)
         server = waitress.create_server(

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.gradebook.folder import GradingFolder
+from autograder.web.answers import answer_key
 from tests.browser import CUT_OFF, UNFOLD, chromium, watched_page
 from tests.support import grades, results, rows
 from tests.web.support import ATTACK, HOSTILE, running_server, scores
@@ -43,9 +44,9 @@ def sign_in(browser, served, out):
     with contextlib.ExitStack() as pages:
 
         def sign_in(marker="marker-a", address=served[1]):
-            """Return a new browser's page, on the first answer to mark."""
+            """Return a new browser's page, on the first student's answer."""
             page = pages.enter_context(watched_page(browser, address.partition("?")[0]))
-            page.goto(address.replace("/?", "/mark/why?"))
+            page.goto(address.replace("/?", f"/mark/why/{answer_key('student-a')}?"))
             page.keyboard.type(f"{marker}\n")
             page.wait_for_selector("#undo")
             return page
@@ -114,6 +115,7 @@ def test_a_killed_server_loses_nothing(sign_in, graded_course, tmp_path):
     with running_server(out) as (process, address):
         assert grades(out)["student-a"]["total"] == "9.5"
         page = sign_in("marker-b", address)
+        visit(page, "/mark/why")
         expect(page.locator("#who")).to_have_text("student-b")
         page.keyboard.type("fk")
         expect(page.locator("#mark")).to_contain_text("saved by marker-a")
