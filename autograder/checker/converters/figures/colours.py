@@ -22,9 +22,10 @@ def read_marks(axes: Any) -> Marks:
     for line in axes.lines:
         marks[_look(line)] += np.asarray(line.get_xydata(), float).tolist()
     for drawn in axes.collections:
-        if type(drawn) is PathCollection and len(drawn.get_offsets()):
+        offsets = drawn.get_offsets()
+        if type(drawn) is PathCollection and len(offsets):
             drawn.update_scalarmappable()
-            xy = np.ma.filled(drawn.get_offsets().astype(float), np.nan)
+            xy = np.ma.filled(offsets.astype(float), np.nan)
             distinct, which = np.unique(_colours(drawn), axis=0, return_inverse=True)
             which = np.resize(which, len(xy))
             for number, colour in enumerate(distinct[: _MOST_GROUPS + 1]):
