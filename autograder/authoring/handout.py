@@ -195,6 +195,7 @@ def _instructions(key: Key, in_notebook: bool) -> str:
         modules=_modules_to_edit(key),
         data=any(name.startswith("data/") for name in key.files),
         first=next((question.id for question in _checkable(key)), ""),
+        unchecked=", ".join(f"`{q.id}`" for q in key.questions if q.checks[0].hidden),
         automatic=f"{rounded(scheme.possible):g}",
         written=f"{written:g}" if written else "",
         hidden=any(check.hidden for question in key.questions for check in question.checks),

@@ -38,6 +38,7 @@ def manifest_file(
     questions = {
         question.id: QuestionEntry(
             names=[name for name in question.own_names if name in key.references],
+            variable=question.variable,
             seconds=settings.call_seconds(question.id),
             public=any(not check.hidden for check in question.checks),
             hidden=any(check.hidden for check in question.checks),

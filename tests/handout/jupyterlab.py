@@ -121,6 +121,8 @@ class Tab:
         self.page.locator(".jp-Dialog input").fill(path)
         self.page.locator(".jp-Dialog .jp-mod-accept").click()
         self.page.locator(".jp-Dialog").get_by_text("Discard").click()  # the old file's changes
+        self.page.locator(".jp-Dialog").wait_for(state="detached")
+        self.page.locator("#jp-main-dock-panel .jp-Notebook:visible .jp-Cell").first.click()
         self.page.wait_for_function(f"{NOTEBOOK}?.context?.path === {json.dumps(path)}")
         self.wait()
 

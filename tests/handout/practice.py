@@ -40,6 +40,9 @@ summed(heights)
 # %%
 tallest = heights.max()  # SOLUTION
 
+# %%
+overall = heights.sum()  # SOLUTION
+
 # %% [markdown]
 # Which letter comes second?
 
@@ -65,6 +68,7 @@ from autograder import check, mistake, question
 question("double", forbid=["loops", "numpy.add"])
 question("spread", name="kit.stats.spread", forbid=["loops"])
 question("half_spread", name="kit.report.half_spread")
+question("overall", forbid=["loops"])
 question("letter", choices="ABC")
 
 for id in ("double", "summed", "spread", "half_spread"):
@@ -85,6 +89,11 @@ def value():
     """Its value"""
 
 
+@check("overall")
+def hidden_value():
+    """Its value"""
+
+
 mistake("double", "triples", replace=("2 *", "3 *"), hint="That is three times x.")
 '''
 CONFIG = """\
@@ -94,12 +103,13 @@ defaults:
   limits: {call_seconds: 0.4, load_seconds: 0.5}
 assignments:
   practice:
-    questions: {double: 1, summed: 1, spread: 1, half_spread: 1, tallest: 1, letter: 1, why: 2}
+    questions: {why: 2}
 """
 ANSWERS = {
     "def double": "def double(x):\n    return x + x",
     "def summed": "def summed(x):\n    return double(x).sum()",
     "tallest =": "tallest = max(heights)",
+    "overall =": "overall = sum(heights)",
     "letter =": 'letter = "b"',
     "Answer (why)": "**Answer (why):** It is twice a whole number.",
 }

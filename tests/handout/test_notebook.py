@@ -288,7 +288,17 @@ def test_the_untouched_handout_lists_what_is_unanswered(kernel):
     output = kernel.run_all()
     assert "your work is not complete" in output and "why (blank)" in output
     listed = output.text.partition("Not written yet: ")[2].partition(".")[0].split(", ")
-    assert set(listed) == {"double", "summed", "spread", "half_spread", "tallest", "letter"}
+    assert set(listed) == set(
+        ["double", "summed", "spread", "half_spread", "tallest", "overall", "letter"]
+    )
+
+
+def test_a_rule_is_told_also_for_an_answer_without_a_public_check(student):
+    assert "except `overall`, whose checks are all hidden" in student.cell("How to work").source
+    student.answer("overall =", "overall = sum(height for height in heights)")
+    student.save()
+    output = student.run(EXPORT)
+    assert "must be answered without loops" in output and "This concerns: overall" in output
 
 
 def test_a_check_says_when_the_zip_is_older_than_the_answer(student):

@@ -14,11 +14,14 @@ from typing import Any
 from urllib.parse import quote
 
 from ..observe import look_up
+from ..questions import Question
 from .checking import check_question
 from .contents import accompanying_files, edited_script, member_name
 from .feedback import AMBER, GREEN, RED, html_box
 from .kernel import current_source
 from .records import Manifest, handout_folder, load_manifest, load_question
+from .restrictions import find_restriction
+from .risks import risks_in_source
 from .running import packages_bound
 from .saved import SavedNotebook, saved_notebooks
 from .source import Source, module_label
@@ -177,10 +180,12 @@ def _progress(
     still_open: dict[str, list[str]] = defaultdict(list)
     for question, entry in manifest.questions.items():
         if not entry.public:
-            if all(_is_answered(name, namespace) for name in entry.names):
-                done["Answered, with no public check"].append(question)
-            else:
+            if not all(_is_answered(name, namespace) for name in entry.names):
                 still_open["Not written yet"].append(question)
+            elif problem := _unchecked_problem(question, kernel, manifest):
+                still_open[f"{problem} This concerns"].append(question)
+            else:
+                done["Answered, with no public check"].append(question)
             continue
         recorded = load_question(question)
         feedback = check_question(recorded, namespace, kernel, explain=False)
@@ -205,6 +210,18 @@ def _progress(
     states = [*still_open.items(), *done.items()]
     lines = [f"{state}: {', '.join(questions)}." for state, questions in states if questions]
     return lines, not any(still_open.values())
+
+
+def _unchecked_problem(question_id: str, kernel: Source, manifest: Manifest) -> str:
+    """Return what the source alone shows to be wrong with an answer that has no public check."""
+    entry = manifest.questions[question_id]
+    for name in entry.names:
+        question = Question(question_id, name, entry.variable, [], [], [], entry.forbid)
+        if restriction := find_restriction(question, kernel, manifest):
+            return restriction.text
+        if risks := risks_in_source(question, kernel, manifest):
+            return risks[0]
+    return ""
 
 
 def _is_answered(name: str, namespace: dict[str, Any]) -> bool:

@@ -24,6 +24,7 @@ class QuestionEntry:
 
     names: list[str]
     """The names that it grades."""
+    variable: bool
     seconds: float
     """The time limit of one call."""
     public: bool

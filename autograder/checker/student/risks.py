@@ -36,13 +36,19 @@ def find_risks(
     question: Question, runner: LocalRunner, source: Source, manifest: Manifest
 ) -> list[str]:
     """Return the warnings about a question whose checks `runner` has run."""
-    refused = (text for r in reached_by(question, source, manifest) for text in _refusals(r))
-    found = [next(refused, ""), next(_slow_cells(question, source, manifest), "")]
+    found = risks_in_source(question, source, manifest)
     if not runner.stopped and runner.slowest > runner.seconds / 2:
         found.append(
             f"One call took {runner.slowest:.1f} s, and the limit is {runner.seconds:g} s. "
             "The grader's computer may be slower than yours, and its inputs larger."
         )
+    return found
+
+
+def risks_in_source(question: Question, source: Source, manifest: Manifest) -> list[str]:
+    """Return the warnings that need no check to be run."""
+    refused = (text for r in reached_by(question, source, manifest) for text in _refusals(r))
+    found = [next(refused, ""), next(_slow_cells(question, source, manifest), "")]
     return list(filter(None, found))
 
 
