@@ -71,12 +71,23 @@ def _usual_hashes(
     if not versions:
         return hashes_of_all([])
     # Exact copies count once, or a large ring of copiers would make its own code look usual.
-    values, counts = np.unique(np.concatenate(versions), return_counts=True)
+    values, counts = _repeated(versions)
     is_usual = counts > min(30, max(5, class_size // 20))
+    widespread = [hashes_of(handed_out)]
     for own, students in zip(versions, copies):
-        if students[1:]:
-            counts[values.searchsorted(own)] += len(students) - 1
-    return np.union1d(values[is_usual | (counts > _half(class_size))], hashes_of(handed_out))
+        if len(students) > _half(class_size):
+            widespread.append(own)
+        elif students[1:]:
+            counts[values.searchsorted(own[_is_in(own, values)])] += len(students) - 1
+    return np.unique(np.concatenate([values[is_usual | (counts > _half(class_size))], *widespread]))
+
+
+def _repeated(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the values that several arrays hold, sorted, and how many arrays hold each."""
+    joined = np.concatenate(arrays)
+    joined.sort()  # in place: np.unique would hold several copies of a large class's hashes
+    values, counts = np.unique(joined[1:][joined[1:] == joined[:-1]], return_counts=True)
+    return values, counts + 1
 
 
 def _overlaps(unusual: Sequence[np.ndarray]) -> Iterator[tuple[int, int, float]]:
@@ -85,8 +96,7 @@ def _overlaps(unusual: Sequence[np.ndarray]) -> Iterator[tuple[int, int, float]]
         return
     from scipy.sparse import csr_array  # late: only a comparison needs it
 
-    values, counts = np.unique(np.concatenate(unusual), return_counts=True)
-    values, sizes = values[counts > 1], np.array([len(own) for own in unusual])
+    values, sizes = _repeated(unusual)[0], np.array([len(own) for own in unusual])
     columns = [values.searchsorted(own[_is_in(own, values)]).astype(np.int32) for own in unusual]
     ends = np.cumsum([0, *map(len, columns)])
     has = csr_array(
