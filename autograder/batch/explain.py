@@ -25,10 +25,10 @@ _SCRIPT = '''\
 
 This runs a student's code WITHOUT a sandbox. Read it first.
 It holds hidden inputs: keep it private.
+If the code reads the assignment's files, run this from the handout's folder.
 """
 
 import base64
-import contextlib
 import types
 
 from autograder.checker.judge import judge
@@ -146,7 +146,9 @@ def _source(statement: Statement, may_fail: bool) -> str:
     if not may_fail or isinstance(statement.node, DEFINITIONS) or "__future__" in statement.text:
         return statement.runnable
     body = textwrap.indent(ast.unparse(statement.node), "    ")
-    return f"with contextlib.suppress(Exception):\n{body}"
+    return (
+        f"try:\n{body}\nexcept Exception as _error:\n    print({statement.place!a}, repr(_error))"
+    )
 
 
 def _script(
