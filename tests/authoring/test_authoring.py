@@ -253,7 +253,7 @@ def test_a_variable_with_only_a_hidden_check(course):
     )
     change(course / CHECKS, "mistake(", '@check("best_k")\ndef value(rng): ...\nmistake(')
     output = cli(course, "verify", "--quick", "--mutants")
-    assert "best_k has no public check" in output
+    assert "no public check" not in output
     assert "mutants lose points" in output
     cli(course, "build")
     assert not (course / "assignments/tiny/tests/best_k.py").exists()

@@ -137,6 +137,7 @@ def test_faked_comparisons_earn_nothing(results):
 def test_verify_lists_what_the_old_tests_miss(imported):
     output = cli(imported[0], "verify", "lab1", "--quick", "--mutants", status=1)
     assert [line for line in output.splitlines() if "error:" in line and "98%" not in line] == []
+    assert "warning: q3 has no public check." in output
     assert indent(MUTANTS, "  ") in output
 
 

@@ -51,8 +51,10 @@ def verify_skeleton(verifier: Verifier, findings: Findings) -> None:
 def describe_checks(verifier: Verifier, findings: Findings) -> None:
     """Count the checks, and warn of questions that lack a kind and of checks that are weaker."""
     questions = verifier.key.questions
-    for kind, hidden in (("public", False), ("hidden", True)):
-        lacking = [q.id for q in questions if all(check.hidden != hidden for check in q.checks)]
+    # A public check of a variable would give its value away.
+    functions = [q for q in questions if not (q.name and q.variable)]
+    for kind, hidden, expected in (("public", False, functions), ("hidden", True, questions)):
+        lacking = [q.id for q in expected if all(check.hidden != hidden for check in q.checks)]
         if lacking:
             verb = "have" if lacking[1:] else "has"
             findings.warnings.append(f"{listing(lacking)} {verb} no {kind} check.")
