@@ -174,7 +174,8 @@ def test_a_wrong_helper_is_pointed_to(student):
 
 def test_a_choice_is_not_called_right(student):
     student.answer("letter =", "letter = 'c'")
-    assert "whether it is right is not checked here" in student.check("letter").html
+    output = student.check("letter")
+    assert "whether it is right is not checked here" in output.html and PASSES not in output
 
 
 def test_overwritten_data_is_named(student):

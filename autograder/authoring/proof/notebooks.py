@@ -15,6 +15,7 @@ import nbformat
 from autograder.authoring.handout import handout_files, notebook
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
+from autograder.checker.student.feedback import VALID_CHOICE
 from autograder.course.master import Master
 from autograder.files import write
 
@@ -91,7 +92,8 @@ def _failed_check_cells(document: Any) -> list[str]:
     for cell in document.cells:
         results = [o for o in cell.get("outputs", ()) if o.output_type == "execute_result"]
         for result in results if cell.source.startswith("grader.check") else ():
-            if "All test cases passed" not in (text := result.data.get("text/plain", "")):
+            text = result.data.get("text/plain", "")
+            if "All test cases passed" not in text and VALID_CHOICE not in text:
                 found.append(f"{cell.source} fails:\n{text}")
     return found
 

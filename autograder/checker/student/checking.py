@@ -14,7 +14,7 @@ from ..judge import judge
 from ..questions import Check, Fault, Observation, Question
 from ..result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from ..wording import first_notes
-from .feedback import Feedback
+from .feedback import VALID_CHOICE, Feedback
 from .kernel import current_source
 from .records import load_manifest, load_question
 from .restrictions import find_restriction
@@ -70,7 +70,7 @@ def check_question(
     result = QuestionResult(results, diagnoses=diagnoses, notes=notes)
     verdict = "passes its public checks" if entry.hidden else "passes its checks"
     if question.checks[0].choices:
-        verdict = "is a valid choice (whether it is right is not checked here)"
+        verdict = VALID_CHOICE
     return Feedback(question.id, result, warnings, printed, runner.interrupted, verdict)
 
 

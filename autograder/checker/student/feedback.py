@@ -10,6 +10,7 @@ from ..result import CheckResult, QuestionResult, Status
 from ..wording import diagnosis_text, report
 
 GREEN, AMBER, RED = "#2e9e44", "#e08a00", "#d93025"
+VALID_CHOICE = "is a valid choice (whether it is right is not checked here)"
 _NOTHING_TO_COMPARE = (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN)
 
 
@@ -56,7 +57,9 @@ class Feedback:
         return "\n".join(filter(None, [*warnings, _short_report(self.result), self.printed]))
 
     def summary(self) -> str:
-        verdict = "All test cases passed!" if self.passed_all else self.verdict
+        """Return the feedback as text, with otter's words for a pass, which scripts look for."""
+        is_right = self.passed_all and self.passing_verdict != VALID_CHOICE
+        verdict = "All test cases passed!" if is_right else self.verdict
         return f"{self.name} results: {verdict}\n{self.text}"
 
     __repr__ = summary
