@@ -155,6 +155,7 @@ WRONG = [
     ("bars", lambda: plt.bar(NAMES[::-1], Y), "a bar of height 3.0 at 'asia'"),
     ("bars", lambda: plt.bar(range(4), Y), "should have the categories"),
     ("histogram", lambda: plt.hist(Y, bins=3, density=True), "a bar of height"),
+    ("histogram", lambda: plt.hist(Y, bins=9), "4 bars, but should show 3 (a bar of height 0"),
     ("image", lambda: plt.imshow([Y, X]), "wrong values"),
     ("dates", lambda: plt.plot(DAYS + pd.Timedelta(days=1), Y), "data for 2020-01-01"),
     ("months", lambda: pd.Series(Y, MONTH_ENDS + pd.offsets.MonthEnd()).plot(), "data for 2020-01-31"),

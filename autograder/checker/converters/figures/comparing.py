@@ -132,7 +132,8 @@ def _set_problem(
     got: np.ndarray, expected: np.ndarray, noun: str, comparison: Comparison, names: list[str]
 ) -> str | None:
     if len(got) != len(expected):
-        return f"shows {count(len(got), noun)}, but should show {len(expected)}"
+        remark = " (a bar of height 0, such as an empty bin, is not counted)" * (noun == "bar")
+        return f"shows {count(len(got), noun)}, but should show {len(expected)}{remark}"
     row = unmatched_row(list(got.T), list(expected.T), comparison.agree)
     if row is None:
         return None
