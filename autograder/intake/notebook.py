@@ -79,7 +79,8 @@ def _cell(kind: Any, source: Any, number: int, extras: dict[str, Any]) -> Cell:
     if isinstance(source, list):
         lines = [line for line in source if isinstance(line, str)]
         # Some converters write the lines without their ends.
-        source = ("" if any("\n" in line for line in lines) else "\n").join(lines)
+        joined = "".join(lines)
+        source = joined if "\n" in joined else "\n".join(lines)
     text = source if isinstance(source, str) else ""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     text = text.encode("utf-8", "replace").decode().lstrip("\ufeff")

@@ -84,7 +84,7 @@ class Observer:
     def observe(self, tasks: Sequence[Task]) -> list[Observation]:
         """Return an observation for each task, in order."""
         seen: list[Observation] = []
-        self.libraries = {name for task in tasks for name in self.requests.libraries(task.check)}
+        self.libraries = {n for t in tasks for n in self.requests.of(t.question, t.check).libraries}
         while len(seen) < len(tasks):
             task = tasks[len(seen)]
             if fault := self._reason_not_to_run(task):
@@ -121,7 +121,7 @@ class Observer:
         batch = [first, *itertools.takewhile(can_follow, tasks[1:])]
         self._has_hidden_inputs |= first.check.hidden
         session.may_wait &= not first.check.hidden
-        session.send(b"".join(self.requests.of(task.question, task.check) for task in batch))
+        session.send(b"".join(self.requests.of(t.question, t.check).message for t in batch))
         return [self._receive(session, task) for task in batch if session.alive]
 
     def _apply_edit(self, session: Session, edit: Statement) -> Fault | None:

@@ -6,7 +6,7 @@ import ast
 import marshal
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.checker.questions import Check, Question
 from autograder.checker.snapshot import Snapshot, leaves
@@ -18,31 +18,44 @@ from autograder.settings import Settings
 MAX_CACHED = 2048
 
 
+class CheckRequest(NamedTuple):
+    check: Check
+    """Kept here so that its id cannot be reused."""
+    message: bytes
+    libraries: frozenset[str]
+    """What its experiment and inputs need in the sandbox."""
+
+
 class CheckRequests:
     """Each check's request, packed once for the whole batch."""
 
     def __init__(self) -> None:
-        # The check is kept beside its request, so that its id cannot be reused.
-        self._packed: dict[int, tuple[Check, bytes]] = {}
+        self._packed: dict[int, CheckRequest] = {}
 
-    def of(self, question: Question, check: Check) -> bytes:
+    def of(self, question: Question, check: Check) -> CheckRequest:
         if id(check) not in self._packed:
             if len(self._packed) == MAX_CACHED:
                 self._packed.clear()
-            code = check.experiment and marshal.dumps(compile(check.experiment, "<check>", "exec"))
-            name = "" if check.asserts else question.name
-            message = {"op": "observe", "name": name, "variable": question.variable}
-            message |= {"experiment": code, "inputs": check.inputs, "notes": not check.hidden}
-            message["partial"] = check.partial
-            # Drawing costs more than all the rest, and one picture of an answer is enough.
-            message["pictures"] = not check.hidden or all(c.hidden for c in question.checks)
-            self._packed[id(check)] = check, request(message)
-        return self._packed[id(check)][1]
+            self._packed[id(check)] = _check_request(question, check)
+        return self._packed[id(check)]
 
-    def libraries(self, check: Check) -> frozenset[str]:
-        """Return the libraries that a check's experiment and inputs need in the sandbox."""
-        snapshots = [part for part in leaves(check.inputs[0]) if isinstance(part, Snapshot)]
-        return _imports_of(check.experiment) | {part.library for part in snapshots}
+
+def _check_request(question: Question, check: Check) -> CheckRequest:
+    code = check.experiment and marshal.dumps(compile(check.experiment, "<check>", "exec"))
+    message = {
+        "op": "observe",
+        "name": "" if check.asserts else question.name,
+        "variable": question.variable,
+        "experiment": code,
+        "inputs": check.inputs,
+        "notes": not check.hidden,
+        "partial": check.partial,
+        # Drawing costs more than all the rest, and one picture of an answer is enough.
+        "pictures": not check.hidden or all(other.hidden for other in question.checks),
+    }
+    snapshots = [part for part in leaves(check.inputs[0]) if isinstance(part, Snapshot)]
+    libraries = _imports_of(check.experiment) | {part.library for part in snapshots}
+    return CheckRequest(check, request(message), libraries)
 
 
 @lru_cache(maxsize=MAX_CACHED)

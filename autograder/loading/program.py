@@ -112,7 +112,9 @@ class Program:
         self, name: str, moment: int, deferred: bool, reader: int | None = None
     ) -> list[int]:
         """Return the statements that give `name` its value after `moment` statements."""
-        events = self.touching.get(name, [])
+        events = self.touching.get(name)
+        if not events:
+            return []
         if name in self.functions:
             above = [] if deferred else self._function(name, events, moment)
             # With no definition above, the cells were run out of order.

@@ -97,9 +97,13 @@ class Statement:
     def has_annotations(self) -> bool:
         return any(
             getattr(node, "annotation", None) or getattr(node, "returns", None)
-            for statement in _nested_statements(self.node)
+            for statement in self._nested
             for node in (statement, *_parameters(statement))
         )
+
+    @cached_property
+    def _nested(self) -> list[ast.stmt]:
+        return list(_nested_statements(self.node))
 
     def _compile(self, flags: int) -> CodeType:
         flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -176,7 +180,7 @@ class Statement:
     def imports(self) -> frozenset[str]:
         """The dotted names of the modules that it may import, also inside its functions."""
         found: set[str] = set()
-        for node in _nested_statements(self.node):
+        for node in self._nested:
             if isinstance(node, ast.Import):
                 found.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -189,7 +193,7 @@ class Statement:
     def effects(self) -> frozenset[str]:
         """The globals that this function visibly sets or changes when it is called."""
         found: set[str] = set()
-        for node in _nested_statements(self.node):
+        for node in self._nested:
             if isinstance(node, ast.Global):
                 found.update(node.names)
             else:
@@ -225,13 +229,15 @@ def _nested_statements(top: ast.AST) -> Iterator[ast.stmt]:
         node = pending.pop()
         if isinstance(node, ast.stmt):
             yield node
-        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-            pending += getattr(node, block, ())
+        if hasattr(node, "body") or isinstance(node, ast.Match):
+            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+                pending += getattr(node, block, ())
 
 
-def _parameters(node: ast.stmt) -> list[ast.AST]:
-    arguments = getattr(node, "args", None)
-    return list(ast.iter_child_nodes(arguments)) if arguments else []
+def _parameters(node: ast.stmt) -> list[ast.arg | None]:
+    if not (given := getattr(node, "args", None)):
+        return []
+    return [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
 
 
 def _changes(node: ast.stmt) -> Iterator[tuple[str, str]]:

@@ -17,8 +17,8 @@ _OPENING_LENGTH = 60
 
 def plain_lines(source: str) -> list[str]:
     """Return the lines that are not blank, without otter's markers or extra spaces."""
-    lines = (" ".join(line.split()) for line in _OTTER_COMMENT.sub("", source).split("\n"))
-    return [line for line in lines if line]
+    words = map(str.split, _OTTER_COMMENT.sub("", source).split("\n"))
+    return list(map(" ".join, filter(None, words)))
 
 
 class HandoutIndex:
@@ -68,6 +68,12 @@ class HandoutIndex:
         is_code = cell.kind == "code"
         found = {p for p in found if p not in taken and (self.cells[p].kind == "code") == is_code}
         return min(found, key=lambda p: (-shared[p] / (self._sizes[p] or 1), p), default=None)
+
+    def has_code_cell(self, cell: Cell) -> bool:
+        """Return whether a code cell is one of the handout's, however it has been filled in."""
+        defined = _DEFINITION.match(cell.source)
+        places = self._by_signature.get(defined[0], ()) if defined else ()
+        return bool(places) or self.position_of(cell) is not None
 
     def next_prose(self, position: int) -> int:
         """Return the position of the first prose cell after `position`, or the number of cells."""

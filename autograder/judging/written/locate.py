@@ -116,7 +116,7 @@ class _AnswerLocator:
     def _add_code(self, cell: Cell) -> None:
         if cell.source.startswith(("grader.", *_OPENING_CELLS)):
             self._question = ""
-        elif self._in_otter_question or self._index.position_of(cell) is None:
+        elif self._in_otter_question or not self._index.has_code_cell(cell):
             self._add_own(cell)
             return
         # Code above the handout's own code belongs with that, not with an answer further down.
@@ -173,6 +173,9 @@ def _could_be_an_answer(cell: Cell) -> bool:
 def _split_at_labels(cell: Cell, questions: dict[str, HandoutCell]) -> Iterator[tuple[str, Cell]]:
     """Yield the parts of a cell, each with the question whose label starts it, or with ""."""
     may_have_label = "answer" in cell.source.lower()  # much faster than the pattern
+    if not may_have_label and not cell.extras.get("metadata"):
+        yield "", cell
+        return
     ids = {question.casefold(): question for question in questions}
     labels = [
         (ids[id], label)
