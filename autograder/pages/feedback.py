@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from markupsafe import Markup
+
 from autograder.checker.result import CheckResult, QuestionResult
 from autograder.checker.wording import remarks, shown
 from autograder.gradebook.decisions import PENALTY, TOTAL, Decision
 from autograder.gradebook.student import Student
 from autograder.judging.result import WrittenAnswer
 from autograder.judging.scheme import rounded
-from autograder.pages.html import number, page
+from autograder.pages.html import ENVIRONMENT, number, page
 from autograder.pages.student_view import StudentView
 
 
@@ -48,6 +50,9 @@ class QuestionView:
         return self.score is not None and self.score < self.points
 
 
+_LAST_RIGHT_BOX: dict[str, tuple[QuestionView, Markup]] = {}
+
+
 def feedback_page(view: StudentView) -> str:
     """Return the student's page, which opens with what to fix."""
     scheme, student, grade, in_force = view.scheme, view.student, view.grade, view.decisions
@@ -74,7 +79,18 @@ def feedback_page(view: StudentView) -> str:
         notes=notes,
         file=student.result.file,
         questions=questions,
+        box=_question_box,
     )
+
+
+def _question_box(question: QuestionView, status: str) -> Markup:
+    """Return the HTML of one question. Most of a class has the same box for a right answer."""
+    last, html = _LAST_RIGHT_BOX.get(question.id, (None, Markup()))
+    if last != question:
+        html = vars(ENVIRONMENT.get_template("parts.html").module)["question_box"](question, status)
+        if question.result and question.result.passed:
+            _LAST_RIGHT_BOX[question.id] = question, html
+    return html
 
 
 def submission_notes(student: Student) -> list[str]:
