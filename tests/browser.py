@@ -42,8 +42,7 @@ def watched_page(browser, server="file:"):
     page.on(
         "console",
         lambda m: (
-            (m.location["url"].startswith("http")
-            and "Failed to load" in m.text)
+            (m.location["url"].startswith("http") and "Failed to load" in m.text)
             or troubles.append(m.text)
         ),
     )

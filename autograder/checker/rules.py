@@ -143,8 +143,12 @@ def _use_of(rule: str, reached: Reached) -> str:
     *owner, last = rule.split(".")
     is_method = len(owner) > 1 and (owner[-1][:1].isupper() or owner[-1] == "ndarray")
     # The type of an object cannot be read from the source, so a method goes by its name.
-    called = reached.call and not reached.names and getattr(reached.node, "attr", "")
-    if is_method and called == last:
+    if (
+        is_method
+        and reached.call
+        and not reached.names
+        and getattr(reached.node, "attr", "") == last
+    ):
         return f"`.{last}`"
     starred = {name for name in reached.names if ".*." in name}
     for name in sorted(reached.names):

@@ -168,7 +168,7 @@ def _question(data: dict[str, Any]) -> QuestionResult:
         data.get("notes", []),
         data.get("flags", []),
         data.get("fingerprint", ""),
-        _question(data["public"]) if "public" in data else None,
+        public=_question(data["public"]) if "public" in data else None,
     )
 
 

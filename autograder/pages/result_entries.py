@@ -26,7 +26,8 @@ class ScoredEntry:
 
 def scored_entries(view: StudentView) -> list[ScoredEntry]:
     """Return the entries of the automatic questions, then those of the marked written ones."""
-    scheme, entries = view.scheme, []
+    scheme = view.scheme
+    entries: list[ScoredEntry] = []
     for question in (*scheme.automatic, *scheme.written):
         found = (_written_entries if question in scheme.written else _check_entries)(view, question)
         entries += map(_as_extra_credit, found) if scheme.questions[question].extra else found
