@@ -19,16 +19,16 @@
 # %% [markdown]
 # ## How to work
 #
-# Replace each `raise NotImplementedError` with your own code. Keep the names of the functions and
-# classes, and the order of their arguments. Add helpers and cells wherever you like.
+# Replace each `raise NotImplementedError` with your own code. Keep the names
+# that are given, and the order of the arguments. Add helpers and cells wherever you like.
 #
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k nearest_neighbours` for one question.
 #   `python classifiers.py` shows the plots and tables.
 # - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
-# - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. While it is graded, your code
-#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+# - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. Your code
+#   has 2 s for each call (`fit_logistic`: 5 s). While it is graded, it cannot use the network or start other programs.
 #   A list will do where an array is asked for, if it has the right shape.
 
 # %%
@@ -585,7 +585,8 @@ def logistic_gradient(w, b, X, y, penalty):
 #
 # On our checks, 1,000 such steps are enough; Newton's method, if you know it, needs fewer than ten.
 # The checks have at most 30 examples and 4 features, both labels, and penalties from 0 to 50. The
-# penalty is 0 only where the classes overlap, so a minimum always exists.
+# penalty is 0 only where the classes overlap, so a minimum always exists. If yours falls
+# short, print $J$ as you go. It should fall at every step, and no longer be falling when you stop.
 #
 # If the only feature is always 0 and three of four labels are +1, the best model is $w = 0$ with $b$
 # the log-odds of $\frac34$, which is $\log 3 = 1.099$.
@@ -636,4 +637,5 @@ if __name__ == "__main__":
 # %% [markdown]
 # ## Hand in
 #
-# Hand in this file. Keep all your answers in one file: the notebook or the script, not some in each.
+# Hand in this file.
+# Keep your answers in the notebook or in the script, not some in each.

@@ -1,54 +1,29 @@
 """Lets `pytest` run the checks in tests/ on density.py."""
 
 import functools
-import os
 import sys
-import traceback
-import types
 from pathlib import Path
 
 import pytest
 
 HERE = Path(__file__).resolve().parent
-SCRIPT = HERE / "density.py"
-ORDER = """marginal
-condition
-bayes_rule
-independence_gap
-conditional_gap
-load_records
-joint_density
-held_out_log_likelihood
-coverage""".split()  # noqa: SIM905
+sys.path.insert(0, str(HERE / "tests/support/checker.zip"))
 
+from checker.student.records import load_manifest
+from checker.student.script import ScriptRun
 
-@functools.cache
-def answers():
-    os.chdir(HERE)
-    os.environ.setdefault("MPLBACKEND", "Agg")
-    sys.path[:0] = [str(HERE), str(HERE / "tests" / "support")]
-    module = sys.modules["submission"] = types.ModuleType("submission")
-    module.__file__ = str(SCRIPT)
-    problem = ""
-    try:
-        exec(compile(SCRIPT.read_bytes(), SCRIPT, "exec"), vars(module))
-    except Exception as error:
-        lines = traceback.format_exception(type(error), error, error.__traceback__.tb_next)
-        problem = f"\n\n{SCRIPT.name} stopped before its end:\n{''.join(lines)}"
-    return vars(module), problem
+ORDER = list(load_manifest().questions)
+script = functools.cache(ScriptRun)
 
 
 class Question(pytest.Item):
     def runtest(self):
-        env, self.problem = answers()
-        from checker.student import check
-
-        check(self.name, env)
-
-    def repr_failure(self, excinfo):
-        if excinfo.errisinstance(AssertionError):
-            return str(excinfo.value).strip() + self.problem
-        return super().repr_failure(excinfo)
+        feedback = script().check(self.name)
+        if not feedback.passed_all:
+            pytest.fail("\n".join([feedback.text, *script().errors[:3]]), pytrace=False)
+        self.user_properties += [("Warning", text) for text in feedback.warnings]
+        self.user_properties += [("Note", text) for text in feedback.result.notes]
+        print(feedback.text)
 
     def reportinfo(self):
         return self.path, None, self.name
@@ -66,3 +41,9 @@ def pytest_collect_file(file_path, parent):
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: ORDER.index(item.name) if item.name in ORDER else -1)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.stats.get("passed", ()):
+        for kind, text in report.user_properties:
+            terminalreporter.line(f"{kind} on {report.head_line}: {text}")

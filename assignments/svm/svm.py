@@ -19,16 +19,16 @@
 # %% [markdown]
 # ## How to work
 #
-# Replace each `raise NotImplementedError` with your own code. Keep the names of the functions and
-# classes, and the order of their arguments. Add helpers and cells wherever you like.
+# Replace each `raise NotImplementedError` with your own code. Keep the names
+# that are given, and the order of the arguments. Add helpers and cells wherever you like.
 #
 # - **Set up.** Keep this file beside `tests/` and `data/`, and run `pip install -r requirements.txt`.
 # - **Check.** Run `pytest` in this folder, or `pytest -k hinge_loss` for one question.
 #   `python svm.py` shows the plots and tables.
 # - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
-# - **Rules.** You may import numpy, pandas, matplotlib, scipy and Python's standard library. While it is graded, your code
-#   has 2 s for each call unless a question says otherwise, and cannot use the network or start other programs.
+# - **Rules.** You may import numpy, pandas, matplotlib, scipy and Python's standard library. Your code
+#   has 2 s for each call. While it is graded, it cannot use the network or start other programs.
 #   A list will do where an array is asked for, if it has the right shape.
 
 # %%
@@ -434,4 +434,5 @@ if __name__ == "__main__":
 # %% [markdown]
 # ## Hand in
 #
-# Hand in this file. Keep all your answers in one file: the notebook or the script, not some in each.
+# Hand in this file.
+# Keep your answers in the notebook or in the script, not some in each.

@@ -6,13 +6,13 @@ from otter.test_files import test_case
 OK_FORMAT = False
 
 name = "fit_penalised"
-support = os.path.abspath("tests/support")
+support = os.path.abspath("tests/support/checker.zip")
 if support not in sys.path:
-    sys.path.append(support)
+    sys.path.insert(0, support)
 
 
 @test_case(name=name, points=1.75)
 def public_checks(env):
-    from checker.student import check
+    from checker.student.checking import check
 
     check(name, env)
