@@ -45,7 +45,7 @@ torch: $(VENV)/has-test
 
 # Large libraries in the sandbox, against a plain run.
 libraries: $(VENV)/has-test
-	$(BIN)/python -m pip install --quiet statsmodels seaborn sympy networkx xgboost torch
+	$(BIN)/python -m pip install --quiet statsmodels sympy networkx xgboost torch
 	$(BIN)/pytest -q tests/sandbox/with_libraries.py
 
 # A student's steps in JupyterLab, through Chromium. Nothing else needs JupyterLab.

@@ -15,7 +15,7 @@ from autograder.settings import Late, Limits, QuestionSettings, Settings, Term
 from scripts import tutorial
 from tests import lms
 from tests.otter.assignment import answered, assign
-from tests.support import HINGE, ROOT, cli, grades, inside, save, script
+from tests.support import HINGE, ROOT, cli, inside, save, script
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MEAN = HINGE, HINGE.replace("sum", "mean")
@@ -48,8 +48,8 @@ def home(tmp_path_factory):
 
 
 def test_the_tutorial_ends_with_the_deserved_grades(home):
-    totals = {student: row["total"] for student, row in grades(home / "tutorial").items()}
-    assert totals == {"student-a": "20", "student-b": "0.5"}
+    totals = autograder.load_grades(home / "tutorial")["total"].to_dict()
+    assert totals == {"student-a": 20, "student-b": 0.5}
     assert commands("docs/tutorial.md")[:2] == commands("README.md")[:2]
 
 

@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import seaborn
 from matplotlib.figure import Figure
 
 from autograder.checker.reference import reference_warning
@@ -18,10 +19,6 @@ NAMES = ["asia", "europe", "america", "africa"]
 FRAME = pd.DataFrame({"x": X, "y": Y, "name": NAMES, "group": [0, 1, 0, 1]})
 DAYS = pd.date_range("2020-01-01", periods=4)
 MONTH_ENDS = pd.date_range("2020-01-01", periods=4, freq=pd.offsets.MonthEnd())
-
-
-def seaborn():
-    return pytest.importorskip("seaborn")
 
 
 def steps(*calls):
@@ -93,7 +90,7 @@ REFERENCES = {
     "side by side": lambda: FRAME.plot.bar(y=["x", "y"]),
     "boxes": lambda: plt.boxplot([X, Y]) and plt.xticks([1, 2], ["x", "y"]) and None,
     "pie": steps(lambda: plt.pie(Y, labels=NAMES)),
-    "seaborn bars": lambda: seaborn().barplot(FRAME, x="group", y="y"),
+    "seaborn bars": lambda: seaborn.barplot(FRAME, x="group", y="y"),
 }
 CHECKS = {}
 
@@ -102,24 +99,24 @@ RIGHT = [
     ("scatter", steps(lambda: plt.scatter(X[2:], Y[2:]), lambda: plt.scatter(X[:2], Y[:2]), labels, plt.close)),
     ("scatter", lambda: (plt.scatter(X, Y), labels(), plt.show(), plt.gcf())[-1]),
     ("scatter", lambda: FRAME.plot.scatter("x", "y", c="group", colormap="viridis")),
-    ("scatter", lambda: seaborn().scatterplot(FRAME, x="x", y="y", hue="name")),
-    ("scatter", lambda: seaborn().relplot(FRAME, x="x", y="y")),
+    ("scatter", lambda: seaborn.scatterplot(FRAME, x="x", y="y", hue="name")),
+    ("scatter", lambda: seaborn.relplot(FRAME, x="x", y="y")),
     ("scatter", without_pyplot),
     ("scatter", figure_and_axes),
     ("lines", steps(lambda: plt.hlines(2, 0, 9), lambda: plt.plot(X[::-1], 2 * Y[::-1], "o--"), lambda: plt.plot(X, Y), lambda: plt.axvline(0))),
     ("lines", lambda: FRAME.assign(z=2 * Y, level=2).plot(x="x", y=["y", "z", "level"])),
-    ("log", steps(lambda: seaborn().lineplot(FRAME, x="x", y="y"), lambda: plt.yscale("log"))),
+    ("log", steps(lambda: seaborn.lineplot(FRAME, x="x", y="y"), lambda: plt.yscale("log"))),
     ("log", steps(lambda: plt.semilogy(X, Y), lambda: plt.scatter(X, Y), lambda: plt.xticks(X, list("abcd")))),
     ("bars", lambda: FRAME.sort_values("y").plot.barh(x="name", y="y")),
-    ("bars", lambda: seaborn().barplot(FRAME, x="name", y="y", hue="group")),
+    ("bars", lambda: seaborn.barplot(FRAME, x="name", y="y", hue="group")),
     ("bars", steps(lambda: plt.bar(range(4), Y), lambda: plt.xticks(range(4), [n.title() for n in NAMES]))),
     ("bars at numbers", lambda: pd.Series(Y, X).plot.bar()),
     ("histogram", lambda: plt.hist(Y, bins=3, rwidth=0.8)),
     ("histogram", lambda: plt.hist(Y, bins=3, histtype="step")),
     ("histogram", lambda: plt.stairs(*np.histogram(Y, 3))),
     ("histogram", lambda: FRAME.hist("y", bins=3)),
-    ("histogram", lambda: seaborn().histplot(Y, bins=3)),
-    ("image", lambda: seaborn().heatmap([X, Y], annot=True)),
+    ("histogram", lambda: seaborn.histplot(Y, bins=3)),
+    ("image", lambda: seaborn.heatmap([X, Y], annot=True)),
     ("dates", lambda: pd.Series(Y, DAYS).plot()),
     ("months", REFERENCES["periods"]),
     ("periods", REFERENCES["months"]),
@@ -130,11 +127,11 @@ RIGHT = [
     ("curve", lambda: sine(3, 200)),
     ("groups", lambda: plt.scatter(X, Y, c=FRAME.group)),
     ("groups", lambda: plt.plot(X[::2], Y[::2], "ko", X[1::2], Y[1::2], "kx")),
-    ("groups", lambda: seaborn().scatterplot(x=X, y=Y, hue=list("abab"), hue_order=["b", "a"])),
+    ("groups", lambda: seaborn.scatterplot(x=X, y=Y, hue=list("abab"), hue_order=["b", "a"])),
     ("staircase", lambda: plt.plot([0, 0, 0.5, 1, 1], [0, 0.5, 0.5, 0.5, 1], [0, 1], [0, 1])),
     ("dates", lambda: plt.plot(DAYS.strftime("%Y-%m-%d"), Y)),
     ("legend", lambda: FRAME.plot(y=["y", "x"], label=["Y", "other words"])),
-    ("boxes", lambda: seaborn().boxplot(FRAME[["y", "x"]], orient="h")),
+    ("boxes", lambda: seaborn.boxplot(FRAME[["y", "x"]], orient="h")),
     ("pie", lambda: pd.Series(Y, NAMES)[::-1].plot.pie(autopct="%d")),
     ("seaborn bars", steps(lambda: plt.bar([0, 1], [3.5, 1.5]), labels)),
 ]  # fmt: skip
@@ -168,7 +165,7 @@ WRONG = [
     ("groups", lambda: plt.scatter(X, Y), "the right groups"),
     ("groups", lambda: plt.scatter(X, Y, c=[0, 0, 1, 1]), "the right groups"),
     ("groups", lambda: by_group("ba"), "mixes up the labels"),
-    ("groups", lambda: seaborn().scatterplot(x=X, y=Y, hue=list("baba")), "mixes up the labels"),
+    ("groups", lambda: seaborn.scatterplot(x=X, y=Y, hue=list("baba")), "mixes up the labels"),
     ("tiny", lambda: plt.semilogy([1e-6, 1e-7]), "point 2"),
     ("legend", lambda: FRAME.plot(y=["x", "y"], label=["y", "x"]), "mixes up the labels"),
     ("side by side", lambda: FRAME.plot.bar(y=["x", "y"], stacked=True), "not have its bars stacked"),
