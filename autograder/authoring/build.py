@@ -10,7 +10,8 @@ import zlib
 
 from autograder.authoring.handout import handout_files
 from autograder.checker.diagnosis import alike
-from autograder.checker.questions import Observation, Question, parse_question
+from autograder.checker.judge import judge
+from autograder.checker.questions import Check, Observation, Question, parse_question
 from autograder.checker.student.records import CHECKER, SUPPORT, loads
 from autograder.course.cache import load_key
 from autograder.course.config import Course
@@ -56,18 +57,28 @@ def _same(old: Question, new: Question) -> bool:
     """Return whether two recordings agree within tolerance: last digits vary by machine."""
     if _outline(old) != _outline(new):
         return False
-    both = zip([*old.checks, *old.spares], [*new.checks, *new.spares])
+    both = list(zip([*old.checks, *old.spares], [*new.checks, *new.spares]))
+    # Last digits can send a solver down another path, and the mistakes made from it too.
+    on_another_path = any(_are_other_right_answers(before, check) for before, check in both)
     for number, (before, check) in enumerate(both):
         pairs = [(before.inputs, check.inputs), (before.facts or [], check.facts or [])]
-        if not check.judge or check.facts is None:
+        if (not check.judge or check.facts is None) and not _are_other_right_answers(before, check):
             pairs.append((before.expected, check.expected))
         for was, now in zip(old.mistakes, new.mistakes):
             first, second = ([*m.observed, *m.on_spares][number] for m in (was, now))
-            if first and second:
+            if first and second and not (check.judge and on_another_path):
                 pairs.append((first.values, second.values))
         if not all(alike(check, Observation(a), Observation(b)) for a, b in pairs):
             return False
     return True
+
+
+def _are_other_right_answers(old: Check, new: Check) -> bool:
+    """Return whether the reference's values differ, though each recording's judge accepts both."""
+    before, now = Observation(old.expected), Observation(new.expected)
+    if not new.judge or alike(new, before, now):
+        return False
+    return judge(new, before).passed and judge(old, now).passed
 
 
 def _outline(question: Question) -> object:

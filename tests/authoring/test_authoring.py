@@ -95,6 +95,24 @@ def test_build_check_notices_changes_but_not_last_digits(course):
     assert "tests/support/double.txt" in cli(course, "build", "--check", status=1)
 
 
+def test_build_check_accepts_another_answer_that_the_judge_accepts(course):
+    judge = (
+        "def near(got, expected, x):\n"
+        "    return None if abs(got - expected).max() < 0.01 else 'Too far.'\n"
+    )
+    change(course / CHECKS, 'for id in ("double", "summed"):', f'{judge}for id in ["double"]:')
+    change(course / CHECKS, "public=True", "public=True, judge=near")
+    change(course / "grading_config.yaml", "      summed: 4\n", "")
+    cli(course, "build")
+    change(course / MASTER, "return 2 * x", "return 2 * x + 0.005")
+    cli(course, "build", "--check")
+    change(course / MASTER, "0.005", "0.05")
+    assert "tests/support/double.txt" in cli(course, "build", "--check", status=1)
+    change(course / MASTER, " + 0.05", "")
+    change(course / CHECKS, '"3 *"', '"4 *"')
+    assert "tests/support/double.txt" in cli(course, "build", "--check", status=1)
+
+
 def test_students_get_the_graders_own_words_without_this_package(course):
     cli(course, "build")
     wrong = tiny("return 2 * x", "return 3 * x", "np.sum(double(x))", "np.sum(2 * x)")

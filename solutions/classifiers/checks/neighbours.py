@@ -54,10 +54,11 @@ def lattice(rng, k):
 
 def own_points(rng):
     """The examples as queries, where an expanded squared distance rounds to below zero."""
-    while True:
+    for _ in range(100):  # on some processors it never does
         X = cloud(rng, 12, 1, 5, 1)["X"]
         if np.diag((X**2).sum(1)[:, None] + (X**2).sum(1) - 2 * X @ X.copy().T).min() < 0:
-            return dict(X=X, queries=X.copy(), k=1)
+            break
+    return dict(X=X, queries=X.copy(), k=1)
 
 
 def nearest_example():
