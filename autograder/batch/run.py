@@ -26,6 +26,8 @@ from autograder.judging.grader import Grader, KeyGrader, Uploads, grade
 from autograder.judging.result import SubmissionResult, grader_error
 
 MAX_BYTES_IN_FLIGHT = 100_000_000
+TASKS_PER_WORKER = 40
+"""Enough to keep the workers busy while the first result waits for otter to be imported."""
 
 T = TypeVar("T")
 
@@ -155,7 +157,7 @@ def _as_finished(
 
     def is_full() -> bool:
         is_heavy = sum(size for _, size in running.values()) > MAX_BYTES_IN_FLIGHT
-        return len(running) >= (workers if is_heavy else 3 * workers)
+        return len(running) >= (workers if is_heavy else TASKS_PER_WORKER * workers)
 
     for item, result in started:
         if isinstance(result, PendingResult):

@@ -48,6 +48,8 @@ def mark(check: CheckResult) -> str:
 
 def remarks(check: CheckResult) -> str:
     """Return the judge's comment and metrics, one to a line."""
+    if not check.metrics:
+        return check.comment
     metrics = ", ".join(f"{name} = {value:.6g}" for name, value in check.metrics.items())
     return "\n".join(filter(None, [check.comment, metrics]))
 
@@ -92,6 +94,8 @@ def report(
     diagnosed = {diagnosis.text for diagnosis in result.diagnoses}
     for check, detail, own_hint in shown(result.checks, result.mistake):
         lines.append(f"[{mark(check)}] {title(check)}")
+        if not (own_hint or detail or check.comment or check.metrics):
+            continue
         repeats = check.failure and check.failure.problem in diagnosed
         remark = "" if remarks(check) in diagnosed else remarks(check)
         below = [own_hint and f"Hint: {own_hint}", remark, "" if repeats else detail]

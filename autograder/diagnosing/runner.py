@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.checker.diagnosis.trials import Observe
-from autograder.checker.judge import judge
 from autograder.checker.questions import Check, Observation, Question
 from autograder.checker.result import QuestionResult
 from autograder.judging.grader import KeyGrader
@@ -74,7 +73,7 @@ def reproduce(answer: WrongAnswer) -> tuple[Loading, Observe, list[Observation]]
 
 
 def _ends_as_scored(answer: WrongAnswer, seen: Sequence[Observation]) -> bool:
-    results = list(map(judge, answer.question.checks, seen))
+    results = list(map(answer.grader.replies.judge, answer.question.checks, seen))
     if not answer.given:
         return [r.status for r in results] == [r.status for r in answer.result.checks]
     # Only the scores of a run with right helpers are kept. A missing name may be the plan's doing.

@@ -19,6 +19,7 @@ from autograder.judging.documents import (
     provenance,
 )
 from autograder.judging.observer import LoadLog, Observer
+from autograder.judging.replies import Replies
 from autograder.judging.requests import CheckRequests
 from autograder.judging.result import SubmissionResult, grader_error
 from autograder.judging.scheme import Scheme, scheme_of
@@ -94,7 +95,7 @@ class KeyGrader:
         self.handout = Handout(key.cells, key.files, frozenset(key.functions))
         modules = [decode(data) for name, data in key.files.items() if name.endswith(".py")]
         self.handed_out = "\n".join([key.skeleton, *modules, *key.references.values()])
-        self.requests = CheckRequests()
+        self.requests, self.replies = CheckRequests(), Replies()
         loading = allowed, settings.load, settings.cell_seed, settings.cell_seed_variable, limits
         handout = key.skeleton, self.handout.checkpoints, list(key.files)
         shared = digest(build_id(), loading, handout, *self.sandbox.files.values())
@@ -133,7 +134,8 @@ class KeyGrader:
 
     def observer(self, plan: Plan, log: LoadLog | None = None) -> Observer:
         """Return an observer that runs checks on this plan in the grader's sandbox."""
-        return Observer(self.sandbox, self.requests, self.key.settings, plan, log or LoadLog())
+        settings = self.key.settings
+        return Observer(self.sandbox, self.requests, self.replies, settings, plan, log or LoadLog())
 
     def _find(self, uploads: Uploads) -> SubmittedFiles:
         names = [name.rpartition(".")[2] for name in self.key.graded_names]

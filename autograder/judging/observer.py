@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.checker.display import printable
-from autograder.checker.questions import Check, Fault, Observation, Question, parse_observation
+from autograder.checker.questions import Check, Fault, Observation, Question
 from autograder.checker.result import Status
-from autograder.checker.values import Malformed
 from autograder.errors import GraderFault
+from autograder.judging.replies import Replies
 from autograder.judging.requests import CheckRequests, edit_request, load_request
 from autograder.loading.plan import Plan
 from autograder.loading.statements import Statement
@@ -63,12 +63,13 @@ class Observer:
         self,
         sandbox: Sandbox,
         requests: CheckRequests,
+        replies: Replies,
         settings: Settings,
         plan: Plan,
         log: LoadLog,
     ) -> None:
         self.sandbox, self.requests, self.settings = sandbox, requests, settings
-        self.plan, self.log = plan, log
+        self.replies, self.plan, self.log = replies, plan, log
         self.libraries: set[str] = set()
         """What the checks themselves import."""
         self.refusals: dict[str, list[str]] = defaultdict(list)
@@ -136,11 +137,8 @@ class Observer:
         question = task.question
         seconds, refused = task.seconds or self._call_seconds(question), len(session.refusals)
         try:
-            try:
-                reply = session.receive(seconds, len(task.check.inputs), self._time_left(question))
-                observation = parse_observation(reply)
-            except Malformed:
-                raise session.garbled() from None
+            trials, budget = len(task.check.inputs), self._time_left(question)
+            observation = session.receive(seconds, trials, budget, self.replies.read)
         except Stopped as stopped:
             self._timeouts[question.id] += stopped.fault.kind == Status.TIMEOUT
             return Observation([], stopped.fault, trial=stopped.trial)

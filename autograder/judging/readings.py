@@ -11,7 +11,6 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.checker.judge import judge
 from autograder.checker.questions import Observation, Question
 from autograder.checker.result import CheckResult, Status
 from autograder.checker.rules import BrokenRule
@@ -239,5 +238,5 @@ def _run_checks(runs: list[tuple[Question, QuestionRun]], hidden: bool) -> None:
         for (task, run), observation in zip(tasks, seen):
             if not task.discarded:
                 run.seen.append(observation)
-                results = [judge(task.check, observation)]
+                results = [run.observer.replies.judge(task.check, observation)]
                 run.results += run.broken_rule.fail(results) if run.broken_rule else results

@@ -42,6 +42,8 @@ class QuestionPoints:
         """Return the part of `earned` that comes from hidden checks."""
         if not result or not self.earned(result):
             return Fraction()
+        if result.scores.count(1) == len(self.checks):
+            return self.points - self.public
         return self._weighted([check.score * check.hidden for check in result.checks])
 
     def points_for(self, scores: Sequence[float]) -> Fraction:

@@ -39,6 +39,11 @@ def request(message: dict[str, Any]) -> bytes:
     return len(data).to_bytes(4, "big") + data
 
 
+def read_reply(payload: bytes) -> Any:
+    """Return the plain data in a child's reply, or raise Malformed."""
+    return unpack(payload, MAX_JSON)
+
+
 class Stopped(Exception):
     """The child was stopped, or died, before it replied."""
 
@@ -104,8 +109,14 @@ class Session:
         finally:
             self.channel.close()
 
-    def receive(self, seconds: float, parts: int = 1, budget: float = math.inf) -> Any:
-        """Return the next reply, or raise Stopped.
+    def receive(
+        self,
+        seconds: float,
+        parts: int = 1,
+        budget: float = math.inf,
+        read: Callable[[bytes], Any] = read_reply,
+    ) -> Any:
+        """Return what `read` makes of the next reply, or raise Stopped.
 
         Each of the request's `parts` (trials or steps) has `seconds`, and all have `budget`.
         """
@@ -118,7 +129,7 @@ class Session:
             while True:
                 kind, payload = self._next_message()
                 if kind in (messages.REPLY, messages.LAST_REPLY):
-                    reply = unpack(payload, MAX_JSON)
+                    reply = read(payload)
                     if kind == messages.LAST_REPLY:
                         self.close()
                     return reply
