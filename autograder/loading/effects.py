@@ -42,6 +42,7 @@ def runs_alike(tried: Plan, plain: Collection[Statement], names: Collection[str]
     read = {*names, *(name for statement in chosen for name in statement.reads)}
     if read & _DYNAMIC or any(_INTROSPECTION & statement.attributes for statement in chosen):
         return False
+    read -= tried.graded.intersection(tried.given)  # the reference's replace them either way
     for statement in plain:
         if statement in chosen:
             overridden = "*" in statement.binds or any(
