@@ -95,7 +95,9 @@ def test_a_plain_run_is_spared_only_if_the_other_statements_do_nothing(other, al
     assert runs_alike(code.shortcut(["f"]), code.plain().statements, ["f"]) == alike
 
 
-@pytest.mark.parametrize(("helper", "alike"), [("def f(x): pass", True), ("f = wrap(print)", False)])
+@pytest.mark.parametrize(
+    ("helper", "alike"), [("def f(x): pass", True), ("f = wrap(print)", False)]
+)
 def test_a_plain_run_is_spared_if_it_only_adds_a_helper_that_the_reference_replaces(helper, alike):
     code, given = code_of(helper, "def g(x):\n    return f(x)", names=("f", "g")), {"f": ANSWER}
     assert runs_alike(code.shortcut(["g"], given), code.plain(given).statements, ["g"]) == alike
