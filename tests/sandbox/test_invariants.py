@@ -21,6 +21,7 @@ from autograder.intake.submission import Person
 from autograder.judging import grader as graders
 from autograder.judging import observer, readings
 from autograder.judging.grader import KeyGrader, grade
+from autograder.judging.replies import Replies
 from autograder.pages.feedback import feedback_page
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
@@ -128,6 +129,7 @@ os._exit(0)"""
 def test_2_a_forged_reply_must_be_the_right_answer(grader, guarded, monkeypatch):
     if not guarded:
         monkeypatch.setattr(Comparison, "problem", lambda *_: None)
+        monkeypatch.setattr(grader, "replies", Replies())  # it would remember the guarded verdict
     result = run(grader, FORGERY.replace("VALUE", "True"))
     assert result.questions["double"].checks[1].passed != guarded
 
