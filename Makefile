@@ -6,15 +6,22 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograder || true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint browser wheel-check proof examples torch jupyterlab libraries bench clean-root pins
+.PHONY: demo test verify lint browser system-browser wheel-check proof examples torch
+.PHONY: jupyterlab libraries bench clean-root pins
 
 demo: $(VENV)/has-grader
 	$(BIN)/autograder demo
 
-test: lint browser
+# Some tests wait for a time limit or a browser, so one process more than cores keeps all busy.
+TEST_JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() or 1, 7) + 1)")
+
+test:
+	$(MAKE) --no-print-directory --jobs 3 lint browser verify
+	$(BIN)/pytest -q -n $(TEST_JOBS) --dist loadfile --no-loadscope-reorder --durations 10
+
+verify: $(VENV)/has-test
 	$(BIN)/autograder build --check
 	$(BIN)/autograder verify
-	$(BIN)/pytest -q -n auto --dist loadfile --durations 10
 
 lint: $(VENV)/has-test
 	$(BIN)/ruff check .
@@ -23,10 +30,12 @@ lint: $(VENV)/has-test
 	$(BIN)/lint-imports
 
 # For the tests of the pages. Without a browser they are skipped, except in CI.
-browser: $(VENV)/has-test
-	-@command -v chromium || command -v google-chrome \
-	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qqy chromium >/dev/null; } \
-	  || $(BIN)/playwright install chromium
+browser: $(VENV)/has-test system-browser
+	-@command -v chromium || command -v google-chrome || $(BIN)/playwright install chromium
+
+system-browser:
+	-@command -v chromium >/dev/null || command -v google-chrome >/dev/null || [ "$$(id -u)" != 0 ] \
+	  || { apt-get update -qq && apt-get install -qqy chromium >/dev/null; }
 
 wheel-check: $(VENV)/has-grader
 	PYTHON=$(PYTHON) scripts/wheel_check.sh

@@ -19,6 +19,22 @@ settings.register_profile(
 )
 settings.load_profile("project")
 
+SLOW_FILES = (
+    "tests/batch/test_survival.py",
+    "tests/otter/test_otter.py",
+    "tests/handout/test_notebook.py",
+    "tests/rough/test_scores.py",
+    "tests/rough/test_ordinary_user.py",
+    "tests/test_docs.py",
+    "tests/examples/test_examples.py",
+    "tests/web/test_in_browser.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Start the slow files first, so that no core waits for another at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FILES))
+
 
 @pytest.fixture(scope="session")
 def svm():
