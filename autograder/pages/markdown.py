@@ -34,7 +34,7 @@ _CLEANER = nh3.Cleaner(
 _MACROS = re.compile(r"\\(?:def|let|(?:re)?new|Declare)")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)  # an answer is shown in its feedback, and later on the marking page
 def to_html(text: str, allow_html: bool = False) -> Markup:
     """Return HTML that can fetch and run nothing. Without `allow_html`, tags are shown as typed."""
     return Markup(_CLEANER.clean(_parser(allow_html).render(text)))

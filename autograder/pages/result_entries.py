@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from autograder.checker.result import Diagnosis, QuestionResult
 from autograder.checker.wording import report
-from autograder.judging.scheme import rounded
+from autograder.judging.scheme import QuestionPoints, rounded
 from autograder.pages.student_view import StudentView
 
 
@@ -24,6 +24,9 @@ class ScoredEntry:
     diagnoses: Sequence[Diagnosis] = ()
 
 
+_LAST_RIGHT_ENTRIES: dict[str, tuple[object, list[ScoredEntry]]] = {}
+
+
 def scored_entries(view: StudentView) -> list[ScoredEntry]:
     """Return the entries of the automatic questions, then those of the marked written ones."""
     scheme = view.scheme
@@ -34,11 +37,35 @@ def scored_entries(view: StudentView) -> list[ScoredEntry]:
     return entries
 
 
-def _check_entries(view: StudentView, question: str) -> Iterator[ScoredEntry]:
-    """Yield entries for the public checks, the hidden checks, and any change to their sum."""
-    points, later = view.scheme.questions[question], view.scheme.settings.hidden_visibility
+def _check_entries(view: StudentView, question: str) -> list[ScoredEntry]:
+    """Return an automatic question's entries. Most of a class has the same for a right answer."""
     full = view.result.questions.get(question)
-    public = (view.result.public or view.result).questions.get(question)
+    arguments = (
+        view.scheme.questions[question],
+        view.scheme.settings.hidden_visibility,
+        full,
+        (view.result.public or view.result).questions.get(question),
+        view.grade.scores[question] or 0.0,
+        view.comment(question),
+    )
+    last, entries = _LAST_RIGHT_ENTRIES.get(question, (None, []))
+    if last != arguments:
+        entries = list(_split_score(question, *arguments))
+        if full and full.passed:
+            _LAST_RIGHT_ENTRIES[question] = arguments, entries
+    return entries
+
+
+def _split_score(
+    question: str,
+    points: QuestionPoints,
+    later: str,
+    full: QuestionResult | None,
+    public: QuestionResult | None,
+    score: float,
+    comment: str,
+) -> Iterator[ScoredEntry]:
+    """Yield entries for the public checks, the hidden checks, and any change to their sum."""
     public = public and public.before_publication()
     public_score, hidden_score = rounded(points.earned(public)), rounded(points.earned_hidden(full))
     if not all(points.hidden):
@@ -47,8 +74,7 @@ def _check_entries(view: StudentView, question: str) -> Iterator[ScoredEntry]:
     if any(points.hidden):
         name, hidden = f"{question}: hidden checks", full and _hidden_part(full, public)
         yield _entry(name, hidden_score, rounded(points.points - points.public), hidden, later)
-    difference = round((view.grade.scores[question] or 0.0) - public_score - hidden_score, 5)
-    comment = view.comment(question)
+    difference = round(score - public_score - hidden_score, 5)
     if comment or abs(difference) > 2e-5:
         reason = comment or "The public checks' points, corrected in the light of the hidden ones."
         yield ScoredEntry(f"{question}: adjustment", difference, 0, reason, later, difference >= 0)
