@@ -1,25 +1,26 @@
 """The state of every answer to one written question.
 
-It is read for each key that a marker presses, so it builds only a tuple for each student.
+It is read twice for each key that a marker presses. So SQLite returns the rows as one text, and
+the answers are built again only when that text has changed.
 """
 
 from __future__ import annotations
 
 import json
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from autograder.gradebook.store.store import Store
 
-_ANSWERS = (
-    "SELECT students.id, json_extract(value, '$[0]'), json_extract(value, '$[1]') "
-    "FROM students, json_each(answers) WHERE position NOT NULL AND key = ? ORDER BY position"
+_STUDENTS = (
+    "SELECT json_group_array(json_array(position, id, json(answers))) FROM students "
+    "WHERE position NOT NULL"
 )
-# With max(), SQLite takes the other columns from the row that has the maximum.
 _DECISIONS = (
-    "SELECT student, max(version), revision, score, comment, items FROM decisions "
-    "WHERE kind = ? AND subject = ? GROUP BY student"
+    "SELECT json_group_array(json_array(version, kind, student, revision, score, comment, items)) "
+    "FROM decisions WHERE subject = ?"
 )
+_NO_MARK = 0, "", None, "", "[]"
 
 
 class AnswerToMark(NamedTuple):
@@ -43,25 +44,37 @@ class AnswerToMark(NamedTuple):
 
 def read_answers(store: Store, question: str) -> list[AnswerToMark]:
     """Return the answers of everyone who submitted, in the order of the class."""
-    execute, rubric = store.database.execute, {item.id for item in store.rubric.items(question)}
-    marks = {row[0]: row[1:] for row in execute(_DECISIONS, ("mark", question))}
+    (students,) = store.database.execute(_STUDENTS).fetchone()
+    (decisions,) = store.database.execute(_DECISIONS, (question,)).fetchone()
+    rubric = frozenset(item.id for item in store.rubric.items(question))
+    return list(_answers_in(students, decisions, rubric, question))
+
+
+@lru_cache(maxsize=8)
+def _answers_in(
+    students: str, decisions: str, rubric: frozenset[int], question: str
+) -> list[AnswerToMark]:
+    latest = {(row[1], row[2]): row for row in sorted(json.loads(decisions))}
     overridden = {
         (student, revision)
-        for student, _, revision, score, *_ in execute(_DECISIONS, ("override", question))
-        if score is not None
+        for _, kind, student, revision, score, *_ in latest.values()
+        if kind == "override" and score is not None
     }
 
     @cache
     def items_in(text: str) -> frozenset[int]:
         return frozenset(json.loads(text)) & rubric
 
-    answers = []
-    for position, (student, revision, content) in enumerate(execute(_ANSWERS, (question,))):
-        version, given_to, score, comment, item_ids = marks.get(student, (0, "", None, "", "[]"))
+    answers: list[AnswerToMark] = []
+    for _, student, by_question in sorted(json.loads(students)):
+        if question not in by_question:
+            continue
+        revision, content = by_question[question]
+        version, *_, given_to, score, comment, item_ids = latest.get(("mark", student), _NO_MARK)
         items, is_overridden = items_in(item_ids), (student, revision) in overridden
         gives_score = score is not None or bool(items)
         is_outdated = gives_score and given_to != revision
         is_marked = not is_outdated and (gives_score or is_overridden)
         mark = version, score, comment, items, is_outdated, is_overridden, is_marked
-        answers.append(AnswerToMark(student, position, revision, content, *mark))
+        answers.append(AnswerToMark(student, len(answers), revision, content, *mark))
     return answers

@@ -10,6 +10,8 @@ CREATE TABLE IF NOT EXISTS students (
     answers TEXT NOT NULL,
     pages TEXT NOT NULL DEFAULT ''
 );
+-- So that marking need not read the large columns.
+CREATE INDEX IF NOT EXISTS answers_in_order ON students (position, id, answers);
 
 CREATE TABLE IF NOT EXISTS results (student TEXT PRIMARY KEY, result TEXT NOT NULL);
 
