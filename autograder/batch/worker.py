@@ -38,7 +38,7 @@ def main() -> None:
 
     gc.freeze()
     try:
-        with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        try:
             threading.Thread(target=listen, daemon=True).start()
             while message := messages.get():
                 task, arguments = message
@@ -46,7 +46,10 @@ def main() -> None:
                     signal.setitimer(signal.ITIMER_PROF, TASK_CPU_SECONDS)
                 pickle.dump(task(grader, *arguments), replies)
                 replies.flush()
+        finally:  # both pipes close together, so the interrupt may follow a BrokenPipeError
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+    except (KeyboardInterrupt, BrokenPipeError):
+        pass
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
         grader.sandbox.close()
     os._exit(0)
