@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import ALL_COMPLETED, FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TypeVar
 
 from autograder.batch.equal_answers import with_diagnoses_of, wrong_answers_digest
@@ -28,6 +29,8 @@ from autograder.judging.result import SubmissionResult, grader_error
 MAX_BYTES_IN_FLIGHT = 100_000_000
 TASKS_PER_WORKER = 40
 """Enough to keep the workers busy while the first result waits for otter to be imported."""
+COLLECT_SECONDS = 0.25
+"""Results are collected for this long, because saving several together costs much less."""
 
 T = TypeVar("T")
 
@@ -52,13 +55,16 @@ class BatchRun:
 
     def score(self, submissions: Sequence[SharedSubmission]) -> Iterator[None]:
         """Save a result for each submission, and write its students' files."""
-        for students, result in _as_finished(
-            map(self._start_scoring, submissions), self._pool.size
-        ):
-            if result:
-                for student in students:
-                    self._save(replace(student, result=result))
-            yield
+        for finished in _as_finished(map(self._start_scoring, submissions), self._pool.size):
+            self._save(
+                [
+                    self._with_history(replace(student, result=result))
+                    for students, result in finished
+                    for student in students
+                    if result
+                ]
+            )
+            yield from (None for _ in finished)
 
     def _start_scoring(
         self, shared: SharedSubmission
@@ -90,18 +96,22 @@ class BatchRun:
         fields = "person", "folder", "submitted", "late", "flags", "group", "files", "graded_with"
         return all(getattr(old, field) == getattr(student, field) for field in fields)
 
-    def _save(self, student: Student) -> None:
+    def _with_history(self, student: Student) -> Student:
+        """Return a newly scored student with their revision, and whether a diagnosis is due."""
         store, scheme, student_id = self._store, self._grader.scheme, student.person.id
         overrides = store.decisions.of_student(student_id).overrides
         overridden = {q: names for q, names in self._graded_names.items() if q in overrides}
         student = with_revision(scheme, student, old := store.students.get(student_id), overridden)
         was_diagnosed = old is not None and old.diagnosed and old.result == student.result
         has_wrong_answers = bool(self._graded_names) and needs_diagnosis(student.result)
-        self._write(replace(student, diagnosed=was_diagnosed or not has_wrong_answers))
+        return replace(student, diagnosed=was_diagnosed or not has_wrong_answers)
 
-    def _write(self, student: Student) -> None:
-        self._store.students.save(student, list(self._grader.scheme.written))
-        self._files.write(student)
+    def _save(self, students: Sequence[Student]) -> None:
+        if students:
+            with self._store.database.transaction():
+                for student in students:
+                    self._store.students.save(student, list(self._grader.scheme.written))
+            self._files.write(students)
 
     def undiagnosed(self, students: Iterable[Student]) -> list[list[str]]:
         """Return the ids of those who wait for a diagnosis, grouped by equal wrong answers."""
@@ -116,12 +126,12 @@ class BatchRun:
     ) -> Iterator[None]:
         """Diagnose one student of each group, and give the diagnoses to all of it."""
         started = ((ids, self._start_diagnosis(ids[0], submissions[ids[0]])) for ids in groups)
-        for ids, found in _as_finished(started, self._pool.size):
+        for ids, found in chain.from_iterable(_as_finished(started, self._pool.size)):
             for student in (self._store.students[student_id] for student_id in ids if found):
                 result = student.result
                 if found and found.status == "graded":  # otherwise the worker died on it
                     result = with_diagnoses_of(result, found)
-                self._write(replace(student, result=result, diagnosed=True))
+                self._save([replace(student, result=result, diagnosed=True)])
             yield
 
     def _start_diagnosis(self, student_id: str, submission: Submission) -> PendingResult | None:
@@ -147,24 +157,23 @@ def _size(uploads: Uploads) -> int:
 
 def _as_finished(
     started: Iterable[tuple[T, PendingResult | SubmissionResult | None]], workers: int
-) -> Iterator[tuple[T, SubmissionResult | None]]:
-    """Yield each item with its result, drawing on `started` only to keep the workers busy."""
+) -> Iterator[list[tuple[T, SubmissionResult | None]]]:
+    """Yield lists of items with their results. `started` is drawn on only to keep workers busy."""
     running: dict[Future[SubmissionResult], tuple[T, int]] = {}
 
-    def finished() -> Iterator[tuple[T, SubmissionResult]]:
-        for future in wait(running, 1, FIRST_COMPLETED).done:  # the limit lets Ctrl-C through
-            yield running.pop(future)[0], future.result()
+    def is_heavy() -> bool:
+        return sum(size for _, size in running.values()) > MAX_BYTES_IN_FLIGHT
 
-    def is_full() -> bool:
-        is_heavy = sum(size for _, size in running.values()) > MAX_BYTES_IN_FLIGHT
-        return len(running) >= (workers if is_heavy else TASKS_PER_WORKER * workers)
+    def finished() -> list[tuple[T, SubmissionResult | None]]:
+        done = wait(running, COLLECT_SECONDS, FIRST_COMPLETED if is_heavy() else ALL_COMPLETED).done
+        return [(running.pop(future)[0], future.result()) for future in done]
 
     for item, result in started:
         if isinstance(result, PendingResult):
             running[result.future] = item, result.upload_bytes
         else:
-            yield item, result
-        while is_full():
-            yield from finished()
+            yield [(item, result)]
+        while len(running) >= (workers if is_heavy() else TASKS_PER_WORKER * workers):
+            yield finished()
     while running:
-        yield from finished()
+        yield finished()

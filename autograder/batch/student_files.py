@@ -33,14 +33,17 @@ class StudentFiles:
         self._folder, self._store, self._scheme = folder, store, store.scheme()
         self._scheme_digest = digest(__version__, self._scheme)
 
-    def write(self, student: Student) -> None:
-        """Write the files of a student, who must have their full result."""
-        decisions = self._store.decisions.of_student(student.person.id)
-        view = student_view(self._scheme, student, decisions)
-        home = self._folder.student(student.folder)
-        write(home / RESULTS, to_json(results_of(view)))
-        write(home / FEEDBACK, feedback_page(view))
-        self._store.students.set_page_digest(student.person.id, self._digest(decisions))
+    def write(self, students: Iterable[Student]) -> None:
+        """Write the files of these students, who must have their full results."""
+        digests = {}
+        for student in students:
+            decisions = self._store.decisions.of_student(student.person.id)
+            view = student_view(self._scheme, student, decisions)
+            home = self._folder.student(student.folder)
+            write(home / RESULTS, to_json(results_of(view)))
+            write(home / FEEDBACK, feedback_page(view))
+            digests[student.person.id] = self._digest(decisions)
+        self._store.students.set_page_digests(digests)
 
     def refresh(self, students: Iterable[Student]) -> None:
         """Write the files that are missing, or older than a result, a decision or the points."""
@@ -51,7 +54,7 @@ class StudentFiles:
                 (home / name).exists() for name in (RESULTS, FEEDBACK)
             )
             if student.folder and not is_current:
-                self.write(self._store.students[student_id])
+                self.write([self._store.students[student_id]])
 
     def _digest(self, decisions: StaffDecisions) -> str:
         return digest(self._scheme_digest, decisions)

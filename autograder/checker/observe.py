@@ -52,6 +52,8 @@ class Code:
 
 def look_up(namespace: dict[str, Any], name: str) -> Any:
     """Return the value of a name, which may be dotted (`hw.softmax.loss`), or raise MissingName."""
+    if "." not in name and name in namespace:
+        return namespace[name]
     first, *attributes = name.split(".")
     try:
         return functools.reduce(getattr, attributes, namespace[first])
@@ -183,7 +185,7 @@ def _seeded_and_quiet(seed: int) -> Iterator[None]:
     unseeded, entropy["randbits"] = entropy.get("randbits"), random.getrandbits
     try:
         # Hidden, not ignored: an answer may rely on having turned them into exceptions.
-        with warnings.catch_warnings(), np.errstate(**np.geterr()):
+        with warnings.catch_warnings(), np.errstate():
             warnings.showwarning = lambda *arguments, **options: None
             yield
     finally:

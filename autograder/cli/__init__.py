@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
@@ -47,6 +48,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name in any script, on any terminal
     gc.set_threshold(50_000)  # at the usual 700, collecting takes a tenth of the time
+    atexit.register(gc.freeze)  # or Python would search every library's objects as it exits
     # Processes give the parallelism; idle BLAS threads would only spin and slow start-up.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")

@@ -82,8 +82,9 @@ def _cell(kind: Any, source: Any, number: int, extras: dict[str, Any]) -> Cell:
         joined = "".join(lines)
         source = joined if "\n" in joined else "\n".join(lines)
     text = source if isinstance(source, str) else ""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    text = text.encode("utf-8", "replace").decode().lstrip("\ufeff")
+    if "\r" in text or "\0" in text or not text.isascii():
+        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+        text = text.encode("utf-8", "replace").decode().lstrip("\ufeff")
     return Cell(kind if kind in ("markdown", "raw") else "code", text, f"cell {number}", extras)
 
 

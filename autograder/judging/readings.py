@@ -8,6 +8,7 @@ and stopping as Python does. A later reading runs only for the questions that st
 from __future__ import annotations
 
 import dataclasses
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -76,7 +77,8 @@ class Readings:
             for plain in (False, True)
         }
         self._made: list[Reading] = []
-        self._unmade = self._in_order()
+        # Through a proxy, or the cycle would keep each student's code until a collection.
+        self._unmade = Readings._in_order(weakref.proxy(self))
 
     def best_runs(self, hidden: bool) -> dict[str, QuestionRun]:
         """Return each question's best run of its public checks, or with `hidden`, of them all."""
@@ -88,8 +90,8 @@ class Readings:
             chosen = [q for q in failing if self._adds_anything(reading, q, tried[q.id])]
             self._run(reading, chosen, hidden)
             for question in chosen:
-                tried[question.id].append(reading.runs[question.id])
-                best[question.id] = max(tried[question.id], key=self._ranking(question))
+                (runs := tried[question.id]).append(reading.runs[question.id])
+                best[question.id] = max(runs, key=self._ranking(question)) if runs[1:] else runs[0]
             failing = [q for q in failing if q.id not in best or not best[q.id].passed]
         return best
 

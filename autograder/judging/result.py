@@ -71,8 +71,11 @@ def dump_result(result: SubmissionResult) -> bytes:
 
 def dump_record(adapter: TypeAdapter[Any], record: object) -> bytes:
     """Return a record as JSON. A lone surrogate, which a notebook may hold, becomes '?'."""
-    data = adapter.dump_python(record, mode="json", exclude_defaults=True)
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    try:
+        return adapter.dump_json(record, exclude_defaults=True)
+    except ValueError:  # pydantic's own writer is faster, but refuses a lone surrogate
+        data = adapter.dump_python(record, mode="json", exclude_defaults=True)
+        return json.dumps(data, ensure_ascii=False).encode(errors="replace")
 
 
 def load_result(data: bytes | str) -> SubmissionResult:

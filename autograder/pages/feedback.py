@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 
 from markupsafe import Markup
 
@@ -38,7 +40,8 @@ class QuestionView:
     extra: bool
     all_or_nothing: bool
     result: QuestionResult | None
-    checks: list[CheckView]
+    check_points: list[Fraction]
+    staff: bool
     prompt: str | None
     """None unless staff mark it."""
     answer: WrittenAnswer
@@ -48,6 +51,11 @@ class QuestionView:
     @property
     def lost_points(self) -> bool:
         return self.score is not None and self.score < self.points
+
+    @cached_property
+    def checks(self) -> list[CheckView]:
+        points = [*map(rounded, self.check_points)]
+        return _check_views(self.result, points, self.staff) if self.result else []
 
 
 _LAST_RIGHT_BOX: dict[str, tuple[QuestionView, Markup]] = {}
@@ -115,9 +123,8 @@ def question_views(view: StudentView, staff: bool = False) -> list[QuestionView]
                 extra=points.extra,
                 all_or_nothing=points.all_or_nothing,
                 result=result,
-                checks=_check_views(result, [*map(rounded, points.checks)], staff)
-                if result
-                else [],
+                check_points=points.checks,
+                staff=staff,
                 prompt=scheme.written.get(question),
                 answer=student.result.written.get(question) or WrittenAnswer(),
                 mark=in_force.marks.get(question),

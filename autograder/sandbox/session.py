@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import math
 import os
 import pickle
@@ -11,6 +12,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from autograder.checker.display import printable
 from autograder.checker.observe import REPLY_BYTES
@@ -35,8 +38,17 @@ _MARGIN_MEGABYTES = 150
 
 def request(message: dict[str, Any]) -> bytes:
     """Return a request as bytes. `op` names a method of the runner; the rest are its arguments."""
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(4, "big") + data
+    _RequestPickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(message)
+    return file.tell().to_bytes(4, "big") + file.getvalue()
+
+
+class _RequestPickler(pickle.Pickler):
+    """Writes an ordinary array so that one call rebuilds it, which halves the child's reading."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.carray:
+            return np.ndarray, (value.shape, value.dtype.str, bytearray(value.tobytes()))
+        return NotImplemented
 
 
 def read_reply(payload: bytes) -> Any:

@@ -7,7 +7,7 @@ without its code, written answers and failing trials. Equal questions share one 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -138,8 +138,10 @@ class StudentTable:
         """Return what each student's files were last written from. Saving a student clears it."""
         return dict(self._database.execute("SELECT id, pages FROM students"))
 
-    def set_page_digest(self, student_id: str, value: str) -> None:
-        self._database.execute("UPDATE students SET pages = ? WHERE id = ?", (value, student_id))
+    def set_page_digests(self, digests: Mapping[str, str]) -> None:
+        with self._database.transaction():
+            for row in digests.items():
+                self._database.execute("UPDATE students SET pages = ?2 WHERE id = ?1", row)
 
 
 def _dump_outline(question: QuestionResult) -> str:

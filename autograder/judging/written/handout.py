@@ -13,6 +13,7 @@ from autograder.intake.notebook import Cell
 _OTTER_COMMENT = re.compile(r"<!--[A-Z ]*-->")
 _DEFINITION = re.compile(r"(?:def|class) \w+")
 _OPENING_LENGTH = 60
+_MAX_CACHED_LENGTH = 4000
 
 
 def plain_lines(source: str) -> list[str]:
@@ -32,6 +33,7 @@ class HandoutIndex:
         self._by_source: dict[str, list[int]] = defaultdict(list)
         self._by_line: dict[str, list[int]] = defaultdict(list)
         self._by_signature: dict[str, list[int]] = defaultdict(list)
+        self._alike_cached = lru_cache(maxsize=256)(self._alike)
         for position, cell in enumerate(cells):
             if not cell.written:
                 self._by_source[cell.source].append(position)
@@ -48,7 +50,13 @@ class HandoutIndex:
         for position in self._by_source.get(cell.source, ()):  # most cells are untouched
             if position not in taken:
                 return position
-        lines = plain_lines(cell.source)
+        # The opening and closing cells that a build adds are the same for the whole class.
+        alike = self._alike_cached if len(cell.source) < _MAX_CACHED_LENGTH else self._alike
+        return next((p for p in alike(cell.kind, cell.source) if p not in taken), None)
+
+    def _alike(self, kind: str, source: str) -> list[int]:
+        """Return the positions of the handout cells that a cell resembles, the closest first."""
+        lines = plain_lines(source)
         shared: Counter[int] = Counter()
         for line in set(lines):
             for position in self._by_line.get(line, ()):
@@ -60,14 +68,13 @@ class HandoutIndex:
             for position, count in shared.items()
             if 2 * count >= self._sizes[position] and (count >= 20 or 2 * count >= size)
         }
-        for signature in _signatures(lines, cell.kind):
+        for signature in _signatures(lines, kind):
             found.update(self._by_signature.get(signature, ()))
-        if not found and cell.kind != "code":  # staff may have reworded it since its release
-            words = set(cell.source.split())
+        if not found and kind != "code":  # staff may have reworded it since its release
+            words = set(source.split())
             found = {p for p, other in enumerate(self._words) if _mostly_alike(words, other)}
-        is_code = cell.kind == "code"
-        found = {p for p in found if p not in taken and (self.cells[p].kind == "code") == is_code}
-        return min(found, key=lambda p: (-shared[p] / (self._sizes[p] or 1), p), default=None)
+        found = {p for p in found if (self.cells[p].kind == "code") == (kind == "code")}
+        return sorted(found, key=lambda p: (-shared[p] / (self._sizes[p] or 1), p))
 
     def has_code_cell(self, cell: Cell) -> bool:
         """Return whether a code cell is one of the handout's, however it has been filled in."""

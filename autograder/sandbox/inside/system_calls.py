@@ -88,6 +88,9 @@ def _program(compiled: bytes) -> _FilterProgram:
 
 def _compile(seccomp: Any, may_fork: bool) -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    # As a binary tree, the kernel installs it sooner. libseccomp has that since version 2.5.
+    with contextlib.suppress(OSError):
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(call: str, *arguments: Any, action: int = seccomp.ALLOW) -> None:
         with contextlib.suppress(OSError, ValueError):  # not every processor has every call
