@@ -47,6 +47,7 @@ def sign_in(browser, served, out):
             """Return a new browser's page, on the first student's answer."""
             page = pages.enter_context(watched_page(browser, address.partition("?")[0]))
             page.goto(address.replace("/?", f"/mark/why/{answer_key('student-a')}?"))
+            expect(page.locator("#name")).to_be_focused()  # autofocus comes a frame after the load
             page.keyboard.type(f"{marker}\n")
             page.wait_for_selector("#undo")
             return page
