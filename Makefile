@@ -60,7 +60,7 @@ libraries: $(VENV)/has-test
 # A student's steps in JupyterLab, through Chromium. Nothing else needs JupyterLab.
 jupyterlab: browser
 	$(BIN)/python -m pip install --quiet jupyterlab
-	$(BIN)/pytest -q tests/handout/in_jupyterlab.py
+	$(BIN)/pytest -q tests/student/in_jupyterlab.py
 
 bench: $(VENV)/has-bench browser
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -8,12 +8,16 @@ from pathlib import Path
 from autograder import __version__
 from autograder.files import digest
 
+# Handouts carry these folders, so that students' checks and the grader agree. They import one
+# another with relative imports, and otherwise only what a student has installed.
+SHIPPED = ("values", "records", "code", "run", "judging", "diagnosis", "student")
+
 
 @lru_cache(maxsize=1)
 def build_id() -> str:
     """The version, and a digest of the code that decides scores."""
     package = Path(__file__).parent
-    parts = ("checker", "course", "intake", "loading", "sandbox", "judging")
+    parts = (*SHIPPED, "course", "intake", "sandbox", "grading")
     paths = sorted(
         (path for part in parts for path in (package / part).rglob("*.py")), key=Path.as_posix
     )

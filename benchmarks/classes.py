@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from autograder.authoring.handout import notebook
+from autograder.code.mutations import mutations
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.course.master import read_master
 from autograder.files import write
-from autograder.loading.mutations import mutations
 from tests.support import ROOT, cell
 
 Students = Iterator[tuple[str, dict]]

@@ -12,10 +12,10 @@ import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from autograder.checker.judge import problem_with
-from autograder.checker.observe import Code, function_in
 from autograder.course.key import Key
-from autograder.judging.scheme import scheme_of
+from autograder.grading.scheme import scheme_of
+from autograder.judging.judge import problem_with
+from autograder.run.observe import Code, function_in
 from benchmarks.classes import save
 
 BIN = Path(sys.executable).parent

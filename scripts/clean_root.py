@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.judging.grader import KeyGrader, grade
+from autograder.grading.grader import KeyGrader, grade
 from tests.gradescope.container import submissions, submit, unpack, valid_results
 from tests.support import COMMAND, ROOT, as_bytes, svm_key
 

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from autograder.judging.grader import KeyGrader
+from autograder.grading.grader import KeyGrader
 from tests import support
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -22,7 +22,7 @@ settings.load_profile("project")
 SLOW_FILES = (
     "tests/batch/test_survival.py",
     "tests/otter/test_otter.py",
-    "tests/handout/test_notebook.py",
+    "tests/student/test_notebook.py",
     "tests/rough/test_scores.py",
     "tests/rough/test_ordinary_user.py",
     "tests/test_docs.py",

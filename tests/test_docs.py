@@ -10,7 +10,7 @@ import pytest
 
 import autograder
 from autograder.course.config import open_course
-from autograder.judging.grader import grade
+from autograder.grading.grader import grade
 from autograder.settings import Late, Limits, QuestionSettings, Settings, Term
 from scripts import tutorial
 from tests import lms
@@ -82,7 +82,7 @@ def test_the_authoring_examples(course):
 
 
 def test_the_feedback_in_the_readme_is_real(svm):
-    from autograder.checker.wording import report
+    from autograder.diagnosis.wording import report
 
     answer = (
         grade(svm, {"svm.py": script(*MEAN).encode()}).questions["hinge_loss"].before_publication()

@@ -9,14 +9,14 @@ import zipfile
 import zlib
 
 from autograder.authoring.handout import handout_files
-from autograder.checker.diagnosis import alike
-from autograder.checker.judge import judge
-from autograder.checker.questions import Check, Observation, Question, parse_question
-from autograder.checker.student.records import CHECKER, SUPPORT, loads
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.master import read_master
+from autograder.diagnosis import alike
 from autograder.files import tree, write
+from autograder.judging.judge import judge
+from autograder.records.questions import Check, Observation, Question, parse_question
+from autograder.student.records import CHECKER, SUPPORT, loads
 
 
 def build(course: Course, name: str, check: bool = False) -> list[str]:

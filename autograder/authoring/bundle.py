@@ -9,15 +9,15 @@ from autograder.authoring.gradescope_zip import SCRIPTS, gradescope_files
 from autograder.authoring.handout import handout_files
 from autograder.authoring.support import checker_files, manifest_file
 from autograder.authoring.templating import fill
-from autograder.checker.questions import as_plain
-from autograder.checker.student.records import SUPPORT, dumps
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.key import Key
 from autograder.course.master import read_master
 from autograder.course.requirements import refuse_unlisted_libraries
 from autograder.files import write, zipped
-from autograder.judging.scheme import scheme_of
+from autograder.grading.scheme import scheme_of
+from autograder.records.questions import as_plain
+from autograder.student.records import SUPPORT, dumps
 
 
 def bundle(course: Course, name: str, out: Path) -> tuple[Key, list[Path]]:

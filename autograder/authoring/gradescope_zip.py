@@ -16,7 +16,7 @@ from autograder.errors import AutograderError
 from autograder.files import tree
 from autograder.gradebook.sheets import read_extensions
 from autograder.gradescope.extensions import EXTENSIONS_FILE, dump_extensions
-from autograder.judging.result import grader_error
+from autograder.grading.result import grader_error
 
 MAX_MINUTES = 40
 """The longest time limit that Gradescope offers."""

@@ -14,9 +14,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 
 from autograder.authoring.support import checker_files, manifest_file
 from autograder.authoring.templating import fill
-from autograder.checker.questions import Question, as_plain
-from autograder.checker.rules import describe_rule
-from autograder.checker.student.records import SUPPORT, dumps
+from autograder.code.rules import describe_rule
+from autograder.code.statements import DEFINITIONS, statements_in
 from autograder.course.key import Key
 from autograder.course.master import Master, MasterCell
 from autograder.course.requirements import (
@@ -26,8 +25,9 @@ from autograder.course.requirements import (
     pip_name,
 )
 from autograder.files import digest
-from autograder.judging.scheme import rounded, scheme_of
-from autograder.loading.statements import DEFINITIONS, statements_in
+from autograder.grading.scheme import rounded, scheme_of
+from autograder.records.questions import Question, as_plain
+from autograder.student.records import SUPPORT, dumps
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _BLANKS = {"raise NotImplementedError": "raise NotImplementedError", "...": r"= ?\.\.\."}

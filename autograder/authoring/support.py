@@ -7,26 +7,22 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.checker.student.records import (
-    CHECKER,
-    MANIFEST,
-    Manifest,
-    QuestionEntry,
-    checksum,
-)
+from autograder.code.handout import Handout
 from autograder.course.key import Key
 from autograder.files import tree, zipped
-from autograder.loading.handout import Handout
+from autograder.student.records import CHECKER, MANIFEST, Manifest, QuestionEntry, checksum
+from autograder.version import SHIPPED
 
-_FOR_AUTHORS = ("reference.py",)
 _FOR_STOCK_OTTER = ("student/scored.py",)
 
 
 def checker_files(scored: bool = False) -> dict[str, bytes]:
     """Return the checker as one zip, which Python imports from. `scored` is for stock otter."""
-    left_out = _FOR_AUTHORS if scored else _FOR_AUTHORS + _FOR_STOCK_OTTER
-    files = tree(Path(__file__).parents[1] / "checker").items()
-    code = {f"checker/{n}": data.replace(b"\r\n", b"\n") for n, data in files if n not in left_out}
+    code = {"checker/__init__.py": b""}
+    for folder in SHIPPED:
+        for name, data in tree(Path(__file__).parents[1] / folder).items():
+            if scored or f"{folder}/{name}" not in _FOR_STOCK_OTTER:
+                code[f"checker/{folder}/{name}"] = data.replace(b"\r\n", b"\n")
     return {CHECKER: zipped(code)}
 
 

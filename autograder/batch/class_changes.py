@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from autograder.gradebook.identity import pair
 from autograder.gradebook.student import Student
-from autograder.judging.documents import listing
+from autograder.grading.documents import listing
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 from autograder.batch.pool import LocalPool, WorkerTask
 from autograder.batch.spec import GraderSpec
 from autograder.errors import AutograderError
-from autograder.judging.result import SubmissionResult, grader_error
+from autograder.grading.result import SubmissionResult, grader_error
 from autograder.version import build_id
 
 try:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from autograder.checker.result import QuestionResult
 from autograder.files import digest
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult, dump_result, load_result
+from autograder.grading.result import SubmissionResult, dump_result, load_result
+from autograder.records.result import QuestionResult
 
 _PLAIN_SCRIPT_NAME = re.compile(r"[\w.@ -]{1,60}\.py", re.ASCII)
 

@@ -7,18 +7,18 @@ import base64
 import textwrap
 from dataclasses import dataclass
 
-from autograder.checker.result import QuestionResult
-from autograder.checker.values import pack
+from autograder.code.notebook import Cell, Document
+from autograder.code.statements import DEFINITIONS, Statement
+from autograder.code.student_code import StudentCode
 from autograder.course.key import Key
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook.stored_code import module_paths
 from autograder.gradebook.student import Student
-from autograder.intake.notebook import Cell, Document
-from autograder.judging.grader import KeyGrader
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import Scheme
-from autograder.loading.statements import DEFINITIONS, Statement
-from autograder.loading.student_code import StudentCode
+from autograder.grading.grader import KeyGrader
+from autograder.grading.result import SubmissionResult
+from autograder.grading.scheme import Scheme
+from autograder.records.result import QuestionResult
+from autograder.values.packing import pack
 
 _SCRIPT = '''\
 """Reproduces one trial of {question}: {title!a}.
@@ -31,10 +31,10 @@ If the code reads the assignment's files, run this from the handout's folder.
 import base64
 import types
 
-from autograder.checker.judge import judge
-from autograder.checker.observe import function_in
-from autograder.checker.questions import Check, Observation
-from autograder.checker.values import plain, unpack
+from autograder.judging.judge import judge
+from autograder.run.observe import function_in
+from autograder.records.questions import Check, Observation
+from autograder.values.packing import plain, unpack
 
 # ---- The student's code, as the grader loaded it ----
 

@@ -29,9 +29,9 @@ from autograder.gradebook.sheet_sync import read_sheets
 from autograder.gradebook.sheets import check_extensions, read_extensions
 from autograder.gradebook.store import GradingRun, Store
 from autograder.gradebook.student import Student, with_text_names
+from autograder.grading.grader import Grader, KeyGrader
 from autograder.intake.downloads import find_submissions
 from autograder.intake.submission import Download, Person
-from autograder.judging.grader import Grader, KeyGrader
 
 if TYPE_CHECKING:
     from autograder.course.config import Course

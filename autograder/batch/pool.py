@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from autograder.batch.spec import GraderSpec
-from autograder.judging.result import SubmissionResult, grader_error
+from autograder.grading.result import SubmissionResult, grader_error
 from autograder.sandbox.launch import ONE_THREAD
 from autograder.sandbox.scratch import sweep
 

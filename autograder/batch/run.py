@@ -13,18 +13,18 @@ from autograder.batch.equal_answers import with_diagnoses_of, wrong_answers_dige
 from autograder.batch.pool import Pool
 from autograder.batch.shared_submissions import SharedSubmission
 from autograder.batch.student_files import StudentFiles
-from autograder.diagnosing import diagnose, needs_diagnosis
+from autograder.debugging import diagnose, needs_diagnosis
 from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.revisions import with_revision
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
+from autograder.grading.documents import Ungradable
+from autograder.grading.grader import Grader, KeyGrader, Uploads, grade
+from autograder.grading.result import SubmissionResult, grader_error
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Submission
 from autograder.intake.uploads import read_uploads
-from autograder.judging.documents import Ungradable
-from autograder.judging.grader import Grader, KeyGrader, Uploads, grade
-from autograder.judging.result import SubmissionResult, grader_error
 
 MAX_BYTES_IN_FLIGHT = 100_000_000
 TASKS_PER_WORKER = 40

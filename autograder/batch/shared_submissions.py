@@ -11,8 +11,8 @@ from autograder.gradebook.late import lateness
 from autograder.gradebook.roster import RosterMatch
 from autograder.gradebook.sheets import Extension, extensions_by_student
 from autograder.gradebook.student import Student
+from autograder.grading.scheme import Scheme
 from autograder.intake.submission import Submission
-from autograder.judging.scheme import Scheme
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.course.key import KEY_FILE, Key
 from autograder.errors import AutograderError
-from autograder.judging.grader import Grader, KeyGrader
-from autograder.judging.otter.assignment import OtterAssignment, read_config, read_otter
-from autograder.judging.otter.grader import OtterGrader
+from autograder.grading.grader import Grader, KeyGrader
+from autograder.grading.otter.assignment import OtterAssignment, read_config, read_otter
+from autograder.grading.otter.grader import OtterGrader
 from autograder.settings import Limits, Settings
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (AutograderError, GraderFault) as error:
-            from autograder.checker.display import printable
+            from autograder.values.display import printable
 
             raise click.ClickException(printable(str(error), 10_000)) from None
         except OSError as error:

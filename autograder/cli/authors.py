@@ -157,7 +157,7 @@ def bundle(name: str, out: Path, solutions: bool) -> None:
     from autograder.authoring.bundle import bundle as write_zips
     from autograder.course.config import open_course
     from autograder.gradescope.setup_steps import setup_steps
-    from autograder.judging.scheme import scheme_of
+    from autograder.grading.scheme import scheme_of
 
     course = open_course()
     key, (handout, autograder) = write_zips(course, name, out)

@@ -17,10 +17,10 @@ def import_assignment(path: Path, name: str | None) -> None:
 
     This runs the notebook, on a copy of its files, to try out the imported tests.
     """
-    from autograder.checker.display import printable
     from autograder.course.config import open_course
     from autograder.importing.account import account_of
     from autograder.importing.run import import_path
+    from autograder.values.display import printable
 
     imported = import_path(open_course(), path, name)
     for assignment in imported:

@@ -11,12 +11,12 @@ from textwrap import indent
 import click
 
 from autograder.batch.grading import Summary
-from autograder.checker.display import printable
-from autograder.checker.wording import report
+from autograder.diagnosis.wording import report
 from autograder.gradebook.grades import Gradebook
-from autograder.judging.documents import listing
-from autograder.judging.result import SubmissionResult
+from autograder.grading.documents import listing
+from autograder.grading.result import SubmissionResult
 from autograder.pages.html import counted, number
+from autograder.values.display import printable
 
 ROWS = 40
 LINES = 15

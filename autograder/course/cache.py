@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.checker.reference import metrics_of
 from autograder.course.config import Course
 from autograder.course.files_read import content_digest, watch_reads
 from autograder.course.key import Key
+from autograder.course.reference import metrics_of
 from autograder.course.requirements import listed_requirements
 from autograder.errors import AutograderError, GraderFault, suggest
 from autograder.files import digest, tree, write

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from autograder.checker.converters.figures import taking_pictures
-from autograder.checker.values import pack
 from autograder.course.markers import solution_lines
 from autograder.course.master import Master
 from autograder.course.plain_run import plain_run
 from autograder.files import digest
 from autograder.settings import Settings
+from autograder.values.figures import taking_pictures
+from autograder.values.packing import pack
 
 
 def finishing_cells(

@@ -13,12 +13,12 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from autograder.checker.observe import MAIN
+from autograder.code.program import Program
+from autograder.code.statements import DEFINITIONS, Statement, statements_in
 from autograder.course.literals import literal
 from autograder.course.vocabulary import Declaration
 from autograder.files import read_text
-from autograder.loading.program import Program
-from autograder.loading.statements import DEFINITIONS, Statement, statements_in
+from autograder.run.observe import MAIN
 
 _DECLARING = {"check", "assertions", "mistake", "question"}
 _PROVIDED = frozenset({"compare", "credit"})

@@ -7,11 +7,11 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.checker.questions import Question, as_plain, parse_question
-from autograder.checker.values import pack, unpack
+from autograder.code.handout import HandoutCell
 from autograder.errors import GraderFault
-from autograder.loading.handout import HandoutCell
+from autograder.records.questions import Question, as_plain, parse_question
 from autograder.settings import Settings
+from autograder.values.packing import pack, unpack
 
 VERSION = 2
 KEY_FILE = "answer.key"

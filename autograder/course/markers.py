@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from autograder.loading.statements import DEFINITIONS, Statement, statements_in
+from autograder.code.statements import DEFINITIONS, Statement, statements_in
 
 _BEGIN = re.compile(r"\s*#+ *BEGIN SOLUTION\b( NO PROMPT)?")
 _END = re.compile(r"\s*#+ *END SOLUTION\b|.*# END SOLUTION\s*$")

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from autograder.code.ids import question_id
+from autograder.code.modules import Module, module_name, read_module
+from autograder.code.program import Program
+from autograder.code.statements import Statement, statements_in
 from autograder.course.key import PLACEHOLDER
 from autograder.course.markers import MarkerError, is_ignored, solution_lines, without_solutions
 from autograder.errors import AutograderError
 from autograder.files import read_text, tree
-from autograder.loading.ids import question_id
-from autograder.loading.modules import Module, module_name, read_module
-from autograder.loading.program import Program
-from autograder.loading.statements import Statement, statements_in
 
 STAFF_ONLY = ("checks", "right")
 _ANSWER = {

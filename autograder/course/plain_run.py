@@ -17,12 +17,12 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.checker.faults import STUDENT_MODULE
+from autograder.code.statements import Statement, statements_in
 from autograder.course.isolation import TooSlow, imports_from, in_folder, time_limit
 from autograder.course.master import Master
 from autograder.files import write
-from autograder.loading.kernel import Kernel
-from autograder.loading.statements import Statement, statements_in
+from autograder.run.faults import STUDENT_MODULE
+from autograder.run.kernel import Kernel
 from autograder.settings import Settings
 
 

@@ -6,8 +6,7 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.checker.questions import Question, as_plain
-from autograder.checker.values import pack
+from autograder.code.handout import HandoutCell
 from autograder.course.assignment import RESERVED, Assignment
 from autograder.course.isolation import TooSlow
 from autograder.course.key import Key
@@ -18,8 +17,9 @@ from autograder.course.record_questions import record_mistakes, record_question
 from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
 from autograder.files import digest, tree
-from autograder.loading.handout import HandoutCell
+from autograder.records.questions import Question, as_plain
 from autograder.settings import Settings
+from autograder.values.packing import pack
 
 MAX_LITERAL = 200_000
 

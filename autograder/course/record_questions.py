@@ -11,17 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checker.diagnosis import alike
-from autograder.checker.judge import JudgeFailed, judge, problem_with
-from autograder.checker.observe import look_up, observe
-from autograder.checker.questions import Check, Mistake, Observation, Question, parse_observation
-from autograder.checker.reference import as_expected, unusable_part
-from autograder.checker.result import CheckResult, Status
-from autograder.checker.values import plain, restore, unpack
 from autograder.course.assignment import Assignment
 from autograder.course.extract import source_of
 from autograder.course.isolation import TooSlow, in_folder, time_limit
 from autograder.course.plain_run import PlainRun, plain_run
+from autograder.course.reference import as_expected, unusable_part
 from autograder.course.spares import spare_checks
 from autograder.course.variants import edits_of
 from autograder.course.vocabulary import (
@@ -30,9 +24,15 @@ from autograder.course.vocabulary import (
     DeclaredMistake,
     DeclaredQuestion,
 )
+from autograder.diagnosis import alike
 from autograder.errors import AutograderError
 from autograder.files import digest
+from autograder.judging.judge import JudgeFailed, judge, problem_with
+from autograder.records.questions import Check, Mistake, Observation, Question, parse_observation
+from autograder.records.result import CheckResult, Status
+from autograder.run.observe import look_up, observe
 from autograder.settings import Settings
+from autograder.values.packing import plain, restore, unpack
 
 PUBLIC_SEED = "public"
 Trials = list[dict[str, Any]]

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
-from autograder.checker.libraries import required_imports, with_dependencies
+from autograder.code.libraries import required_imports, with_dependencies
+from autograder.code.statements import statements_in
 from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.files import read_text
-from autograder.loading.statements import statements_in
 
 _PIP_NAMES = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", "cv2": "opencv-python"}
 _PROVIDED = {"autograder", "otter", "IPython", "google", "mpl_toolkits", "__future__"}

@@ -11,8 +11,8 @@ import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from autograder.checker.questions import Check
-from autograder.checker.values import pack
+from autograder.records.questions import Check
+from autograder.values.packing import pack
 
 Trial = dict[str, Any]
 Draw = Callable[[str], list[Trial]]

@@ -8,12 +8,12 @@ import json
 import re
 from collections.abc import Mapping
 
-from autograder.checker.observe import MAIN
+from autograder.code.statements import Statement
 from autograder.course.assignment import Assignment
 from autograder.course.extract import source_of
 from autograder.course.plain_run import edited_modules, edited_source
 from autograder.course.vocabulary import DeclaredMistake
-from autograder.loading.statements import Statement
+from autograder.run.observe import MAIN
 
 Edits = Mapping[Statement, str]
 """The new text of some of the master's statements."""

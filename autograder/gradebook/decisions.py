@@ -7,7 +7,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Literal
 
-from autograder.judging.scheme import Scheme, exact, rounded
+from autograder.grading.scheme import Scheme, exact, rounded
 
 Kind = Literal["mark", "override"]
 TOTAL, PENALTY = "total", "penalty"

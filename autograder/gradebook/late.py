@@ -10,8 +10,8 @@ from fractions import Fraction
 
 from autograder.course.dates import due_of
 from autograder.gradebook.sheets import Extension, extension_for
+from autograder.grading.scheme import Scheme, exact
 from autograder.intake.submission import Submission
-from autograder.judging.scheme import Scheme, exact
 from autograder.settings import Late
 
 _MARKED_LATE = "Marked late in the download."

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from autograder.checker.result import CheckResult, QuestionResult, Status
-from autograder.judging.result import SubmissionResult
+from autograder.grading.result import SubmissionResult
+from autograder.records.result import CheckResult, QuestionResult, Status
 from autograder.settings import Settings
 
 

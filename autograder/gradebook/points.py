@@ -20,7 +20,7 @@ from autograder.gradebook.grades import Grade
 from autograder.gradebook.late import penalty_share
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import number_text
-from autograder.judging.scheme import Scheme, exact, rounded
+from autograder.grading.scheme import Scheme, exact, rounded
 
 _UNSCORED = ("missing", "grader_error")
 

@@ -9,8 +9,8 @@ from autograder.files import digest
 from autograder.gradebook.decisions import PENALTY, TOTAL
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student, revision_id
-from autograder.judging.result import SubmissionResult, WrittenAnswer
-from autograder.judging.scheme import Scheme
+from autograder.grading.result import SubmissionResult, WrittenAnswer
+from autograder.grading.scheme import Scheme
 
 
 def with_revision(

@@ -26,8 +26,8 @@ from autograder.gradebook.sheets.scores import RowKey, ScoreSheet, SheetScore
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import EARLIER_REVISION, Student
 from autograder.gradebook.tables import number_text
+from autograder.grading.documents import listing
 from autograder.intake.submission import Person
-from autograder.judging.documents import listing
 
 _BLANK = SheetScore()
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from autograder.judging.result import SubmissionResult
-from autograder.loading.program import Program
-from autograder.loading.statements import Statement, statements_in
+from autograder.code.program import Program
+from autograder.code.statements import Statement, statements_in
+from autograder.grading.result import SubmissionResult
 
 
 def module_paths(result: SubmissionResult) -> set[str]:

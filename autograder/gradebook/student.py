@@ -8,8 +8,8 @@ from datetime import datetime
 
 from autograder.files import digest
 from autograder.gradebook.late import Lateness
+from autograder.grading.result import SubmissionResult
 from autograder.intake.submission import Person
-from autograder.judging.result import SubmissionResult
 
 UNKNOWN_REVISION = "unknown"
 """The revision of a submission whose record was lost from a version 1 folder."""

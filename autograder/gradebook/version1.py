@@ -16,7 +16,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from autograder.checker.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.grades import Scores
@@ -24,9 +23,10 @@ from autograder.gradebook.late import Lateness
 from autograder.gradebook.store import GradingRun, Store
 from autograder.gradebook.store.database import newer_format
 from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id, with_text_names
+from autograder.grading.result import AnswerCell, SubmissionResult, WrittenAnswer
+from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person
-from autograder.judging.result import AnswerCell, SubmissionResult, WrittenAnswer
-from autograder.judging.scheme import QuestionPoints, Scheme
+from autograder.records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from autograder.settings import Settings
 
 SUMMARY, RECORD = "grading.json", "record.json"

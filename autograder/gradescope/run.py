@@ -12,9 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from autograder.checker.display import printable
 from autograder.course.key import KEY_FILE, Key
-from autograder.diagnosing import diagnose, needs_diagnosis
+from autograder.debugging import diagnose, needs_diagnosis
 from autograder.files import write
 from autograder.gradebook.late import Lateness, lateness, penalty_share
 from autograder.gradebook.student import Student
@@ -26,16 +25,17 @@ from autograder.gradescope.attempts import (
 )
 from autograder.gradescope.extensions import EXTENSIONS_FILE, load_extensions
 from autograder.gradescope.metadata import STATUSES_BEFORE, Metadata, read_metadata
+from autograder.grading.documents import Ungradable
+from autograder.grading.grader import KeyGrader, grade
+from autograder.grading.result import SubmissionResult
+from autograder.grading.scheme import Scheme
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Person, Upload
 from autograder.intake.uploads import read_uploads
-from autograder.judging.documents import Ungradable
-from autograder.judging.grader import KeyGrader, grade
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import Scheme
 from autograder.pages.results import results_of, to_json, total_visibility
 from autograder.pages.student_view import student_view
 from autograder.sandbox.policy import GAPS
+from autograder.values.display import printable
 
 DEADLINE_SHARE = 0.85
 """Of Gradescope's time limit. Past its own limit, Gradescope throws away the results."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from autograder.gradebook.late import written_points_warning
-from autograder.judging.scheme import Scheme, rounded
+from autograder.grading.scheme import Scheme, rounded
 
 _DEFAULT_MINUTES = 10
 _CONTAINER_MB = (768, 1536, 3072, 6144)

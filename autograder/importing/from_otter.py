@@ -9,12 +9,7 @@ from typing import Any
 
 from autograder.files import read_text
 from autograder.importing.lifting.syntax import parse_cell
-from autograder.importing.otter_blocks import (
-    TEST_CONFIG,
-    QuestionBlock,
-    parse_config,
-    read_blocks,
-)
+from autograder.importing.otter_blocks import TEST_CONFIG, QuestionBlock, parse_config, read_blocks
 from autograder.importing.source import (
     NotebookCell,
     Source,

@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 import dataclasses
 
+from autograder.code.statements import statements_in
 from autograder.importing.lifting.idioms import as_assertions
 from autograder.importing.lifting.scope import statements_of
 from autograder.importing.lifting.set_up import set_up_for, without_assertions
 from autograder.importing.lifting.syntax import names_bound, names_read, parse_cell, text_of
 from autograder.importing.source import Source, SourceCell
-from autograder.loading.statements import statements_in
 
 
 def master_cells(source: Source) -> list[SourceCell]:

@@ -10,17 +10,17 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from autograder.checker.assertions import opaque_part, run_assertions
-from autograder.checker.observe import MAIN, observe
-from autograder.checker.questions import parse_observation
-from autograder.checker.snapshot import restore
-from autograder.checker.values import unpack
 from autograder.course.isolation import TooSlow, in_folder, time_limit
 from autograder.course.master import read_master
 from autograder.course.plain_run import PlainRun, plain_run
 from autograder.errors import AutograderError
 from autograder.importing.master_run import MasterRun
+from autograder.records.questions import parse_observation
+from autograder.run.assertions import opaque_part, run_assertions
+from autograder.run.observe import MAIN, observe
 from autograder.settings import Settings
+from autograder.values.packing import unpack
+from autograder.values.snapshot import restore
 
 
 def try_tests(folder: Path, settings: Settings, tests: dict[str, list[list[str]]]) -> MasterRun:

@@ -10,12 +10,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.checker.assertions import SEPARATOR
 from autograder.files import write
 from autograder.importing.checks_file import function_names, functions_text
 from autograder.importing.lifting.lift import ImportedTest
 from autograder.importing.lifting.recorded import recording, with_recorded
 from autograder.importing.source import Source
+from autograder.run.assertions import SEPARATOR
 
 RUN_SECONDS = 900
 MAX_ROUNDS = 7

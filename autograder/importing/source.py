@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from autograder.code.ids import question_id
 from autograder.course.assignment import RESERVED
 from autograder.errors import AutograderError
 from autograder.files import read_text
-from autograder.loading.ids import question_id
 
 
 @dataclass

@@ -11,11 +11,7 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.intake.archives import DAMAGE, read_member
-from autograder.intake.guards import (
-    UnpackBudget,
-    is_clutter,
-    outside_link,
-)
+from autograder.intake.guards import UnpackBudget, is_clutter, outside_link
 from autograder.intake.submission import Submission, Upload
 from autograder.settings import Limits
 

@@ -1,1 +1,1 @@
-"""From one submission's files to its result."""
+"""Decide checks from their observations, charging one fault once."""

@@ -6,12 +6,12 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from autograder.checker.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.points import decisions_in_force
 from autograder.gradebook.student import Student
 from autograder.pages.class_results import ClassResults
 from autograder.pages.html import signed
+from autograder.records.result import CheckResult, Diagnosis, QuestionResult, Status
 
 MOST_CAUSES = 8
 """For one question. The rarer ones are counted together."""
@@ -140,7 +140,7 @@ def _describe(
     diagnosis, failed = _leading_diagnosis(result), next(c for c in result.checks if not c.passed)
     to_paste = ""
     if kind != "mistake" and commonest and sharing > 1 and failed.status is Status.WRONG:
-        from autograder.diagnosing.paste import mistake_to_paste  # late: it loads the search too
+        from autograder.debugging.paste import mistake_to_paste  # late: it loads the search too
 
         graded_name = results.names.get(question, "")
         to_paste = mistake_to_paste(question, submission, graded_name, [*results.names.values()])

@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autograder.checker.result import QuestionResult, Status
 from autograder.gradebook.decisions import StaffDecisions
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import Scheme
+from autograder.grading.result import SubmissionResult
+from autograder.grading.scheme import Scheme
 from autograder.pages.similarity import SimilarityReport
+from autograder.records.result import QuestionResult, Status
 
 _SYNTAX_ERROR = re.compile(r"\b(?:Syntax|Indentation|Tab)Error\b")
 _MAY_BE_SYNTAX = (Status.ERROR, Status.MISSING, Status.UNFINISHED)

@@ -8,14 +8,14 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from autograder.checker.result import CheckResult, QuestionResult
-from autograder.checker.wording import remarks, shown
+from autograder.diagnosis.wording import remarks, shown
 from autograder.gradebook.decisions import PENALTY, TOTAL, Decision
 from autograder.gradebook.student import Student
-from autograder.judging.result import WrittenAnswer
-from autograder.judging.scheme import rounded
+from autograder.grading.result import WrittenAnswer
+from autograder.grading.scheme import rounded
 from autograder.pages.html import ENVIRONMENT, number, page
 from autograder.pages.student_view import StudentView
+from autograder.records.result import CheckResult, QuestionResult
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.checker.display import printable
-from autograder.checker.wording import DIAGNOSIS_LABELS, title
+from autograder.diagnosis.wording import DIAGNOSIS_LABELS, title
 from autograder.files import digest
+from autograder.values.display import printable
 
 TEMPLATES = Path(__file__).parent / "templates"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from autograder.gradebook.leaderboard import leaderboard_values
 from autograder.gradebook.student import Student
-from autograder.judging.scheme import Scheme
+from autograder.grading.scheme import Scheme
 
 
 @dataclass(frozen=True)

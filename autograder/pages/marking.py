@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
-from autograder.judging.result import WrittenAnswer
-from autograder.judging.scheme import rounded
+from autograder.grading.result import WrittenAnswer
+from autograder.grading.scheme import rounded
 from autograder.pages.html import page
 
 PER_PAGE = 300

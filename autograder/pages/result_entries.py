@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.checker.result import Diagnosis, QuestionResult
-from autograder.checker.wording import report
-from autograder.judging.scheme import QuestionPoints, rounded
+from autograder.diagnosis.wording import report
+from autograder.grading.scheme import QuestionPoints, rounded
 from autograder.pages.student_view import StudentView
+from autograder.records.result import Diagnosis, QuestionResult
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 
 from autograder.gradebook.late import penalty_share
 from autograder.gradebook.leaderboard import leaderboard_values
-from autograder.judging.scheme import Scheme, rounded
+from autograder.grading.scheme import Scheme, rounded
 from autograder.pages.result_entries import scored_entries
 from autograder.pages.student_view import StudentView
 

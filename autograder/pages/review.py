@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.checker.result import Status
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.student import Student
-from autograder.judging.documents import listing
+from autograder.grading.documents import listing
 from autograder.pages.class_results import ClassResults
+from autograder.records.result import Status
 
 CATEGORIES = {
     "fault": "Grader fault",

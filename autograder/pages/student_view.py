@@ -8,8 +8,8 @@ from autograder.gradebook.decisions import StaffDecisions
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.points import decisions_in_force, grade_of
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import Scheme
+from autograder.grading.result import SubmissionResult
+from autograder.grading.scheme import Scheme
 
 
 @dataclass(frozen=True)

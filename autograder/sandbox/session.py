@@ -15,17 +15,17 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checker.display import printable
-from autograder.checker.observe import REPLY_BYTES
-from autograder.checker.questions import Fault
-from autograder.checker.values import Malformed, unpack
 from autograder.errors import GraderFault
+from autograder.records.questions import Fault
+from autograder.run.observe import REPLY_BYTES
 from autograder.sandbox import messages, stops
 from autograder.sandbox.channels import Channel
 from autograder.sandbox.meter import POLL, Meter
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.scratch import Scratch
 from autograder.sandbox.stops import OUT_OF_TIME as OUT_OF_TIME
+from autograder.values.display import printable
+from autograder.values.packing import Malformed, unpack
 
 IMPORT_SECONDS = 20.0
 """In each child, this much time spent importing libraries is not charged to a call."""

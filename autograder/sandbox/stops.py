@@ -7,8 +7,8 @@ import re
 import signal
 from collections.abc import Mapping
 
-from autograder.checker.display import printable
-from autograder.checker.questions import Fault
+from autograder.records.questions import Fault
+from autograder.values.display import printable
 
 OUT_OF_TIME = Fault("not_run", "The grader's time ran out before this check could finish.")
 GARBLED = Fault("crash", "Your code interfered with the checker, so its answer could not be read.")

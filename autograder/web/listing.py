@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from autograder.judging.result import SubmissionResult
+from autograder.grading.result import SubmissionResult
 
 MOST_COLOURED_CHARACTERS = 100_000
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from flask import Blueprint, flash, redirect, session
 from werkzeug import Response
 
-from autograder.checker.display import printable
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import SHEETS
+from autograder.values.display import printable
 from autograder.web.context import form_text, go_back, marker, store, student_url
 from autograder.web.marking import answer_url
 

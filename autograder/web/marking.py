@@ -14,16 +14,10 @@ from autograder.gradebook.decisions import Decision, DecisionTarget, maxima
 from autograder.gradebook.store import EditConflict
 from autograder.gradebook.store.answers_to_mark import AnswerToMark, read_answers
 from autograder.gradebook.student import Student
-from autograder.judging.result import WrittenAnswer
+from autograder.grading.result import WrittenAnswer
 from autograder.pages.html import counted
 from autograder.pages.student_view import student_view
-from autograder.web.answers import (
-    Presence,
-    answer_key,
-    group_answers,
-    next_unmarked,
-    version_of,
-)
+from autograder.web.answers import Presence, answer_key, group_answers, next_unmarked, version_of
 from autograder.web.context import (
     find_student,
     form_number,

@@ -7,7 +7,7 @@ import pytest
 from autograder.course.assignment import read_assignment
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
-from autograder.judging.scheme import scheme_of
+from autograder.grading.scheme import scheme_of
 from tests.support import ROOT
 
 COURSE = open_course(ROOT)

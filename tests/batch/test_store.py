@@ -12,7 +12,6 @@ import pytest
 
 from autograder.batch.equal_answers import with_diagnoses_of
 from autograder.batch.outputs import refresh_outputs
-from autograder.checker.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
@@ -22,10 +21,11 @@ from autograder.gradebook.sheets import Extension, check_extensions
 from autograder.gradebook.store import EditConflict, GradingRun
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import xlsx_bytes
+from autograder.grading.result import AnswerCell, SubmissionResult, WrittenAnswer, grader_error
+from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person, Submission
-from autograder.judging.result import AnswerCell, SubmissionResult, WrittenAnswer, grader_error
-from autograder.judging.scheme import QuestionPoints, Scheme
 from autograder.pages.student_view import student_view
+from autograder.records.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.settings import Late, Settings
 from tests.support import change, cli, rows, save
 

@@ -132,8 +132,8 @@ def test_only_what_changed_is_run_again(course, monkeypatch):
 def test_a_changed_check_reruns_only_its_own_question(course, monkeypatch):
     from autograder.course.cache import load_key
     from autograder.course.config import open_course
-    from autograder.judging.grader import KeyGrader, grade
-    from autograder.judging.requests import CheckRequests
+    from autograder.grading.grader import KeyGrader, grade
+    from autograder.grading.requests import CheckRequests
 
     def graded(known):
         grader = KeyGrader(load_key(open_course(course), "tiny"))

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
-from autograder.judging.grader import KeyGrader, grade
+from autograder.grading.grader import KeyGrader, grade
 from tests.support import as_bytes, cell, change, cli, edit, lost, save
 
 VALUES = "from autograder import check\nfor id in {!r}:\n    @check(id)\n    def value(rng): ...\n"

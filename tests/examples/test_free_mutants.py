@@ -1,7 +1,7 @@
 """`verify --mutants` does not ask for checks on what a figure or a model may do differently."""
 
 from autograder.authoring.proof.survivors import GradedMutant
-from autograder.loading.mutations import mutations
+from autograder.code.mutations import mutations
 
 
 def counted(line):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.judging.test_written import PNG, PNG64
+from tests.grading.test_written import PNG, PNG64
 from tests.support import cell, cli, grades, save, tiny, tiny_course
 
 CONTROL = "student\x1b[2J-b"

@@ -4,14 +4,14 @@ from fractions import Fraction
 
 import pytest
 
-from autograder.checker.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.gradebook.student import Student
 from autograder.gradescope.setup_steps import setup_steps
+from autograder.grading.result import SubmissionResult
+from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import QuestionPoints, Scheme
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
+from autograder.records.result import CheckResult, Diagnosis, QuestionResult, Status
 from autograder.settings import Limits, QuestionSettings, Settings
 from tests.support import visible
 

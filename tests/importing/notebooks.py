@@ -4,7 +4,7 @@ import json
 
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
-from autograder.judging.grader import KeyGrader, grade
+from autograder.grading.grader import KeyGrader, grade
 from tests.support import as_bytes, cell, save
 
 CONFIG = "# The course's own comment.\nseed: a secret for tests\n"

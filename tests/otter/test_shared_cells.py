@@ -6,7 +6,7 @@ import pytest
 
 from autograder.batch.spec import GraderSpec, load_assignment
 from autograder.errors import AutograderError
-from autograder.judging.grader import grade
+from autograder.grading.grader import grade
 from tests.sandbox.libraries import notebook_of, write_otter_zip
 from tests.support import ROOT, lost, save
 

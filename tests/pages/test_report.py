@@ -4,18 +4,18 @@ from fractions import Fraction
 
 import pytest
 
-from autograder.checker.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.store import GradingRun
 from autograder.gradebook.student import Student
+from autograder.grading.result import SubmissionResult
+from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person
-from autograder.judging.result import SubmissionResult
-from autograder.judging.scheme import QuestionPoints, Scheme
 from autograder.pages.class_results import class_results
 from autograder.pages.feedback import feedback_page
 from autograder.pages.report import report_page, report_values
 from autograder.pages.student_view import student_view
+from autograder.records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from autograder.settings import Settings
 
 CHECKED = QuestionPoints(Fraction(4), [Fraction(2), Fraction(2)], [False, True])

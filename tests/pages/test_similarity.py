@@ -1,9 +1,9 @@
 import pytest
 
-from autograder.checker.result import CheckResult, QuestionResult, Status
-from autograder.judging.result import SubmissionResult
+from autograder.grading.result import SubmissionResult
 from autograder.pages.similarity.functions import comparable_code
 from autograder.pages.similarity.groups import similar_groups
+from autograder.records.result import CheckResult, QuestionResult, Status
 from tests.support import RBF, ROOT, cli, grades, save, script, svm_key
 
 SQUARED = "squared = np.sum((A[:, None, :] - B[None, :, :]) ** 2, axis=2)\n    "

@@ -15,20 +15,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.checker.diagnosis import recognise
-from autograder.checker.display import show
-from autograder.checker.judge import judge
-from autograder.checker.questions import Observation, as_plain, parse_observation
-from autograder.checker.values import Malformed, pack, unpack
+from autograder.diagnosis import recognise
+from autograder.grading.candidates import student_code
+from autograder.grading.documents import Ungradable, find_documents
+from autograder.grading.flags import fingerprint
+from autograder.grading.requests import load_request
+from autograder.grading.result import SubmissionResult, dump_result
+from autograder.grading.written import find_written_work
 from autograder.intake.archives import unpack as unpack_files
 from autograder.intake.guards import Refused
-from autograder.judging.candidates import student_code
-from autograder.judging.documents import Ungradable, find_documents
-from autograder.judging.flags import fingerprint
-from autograder.judging.requests import load_request
-from autograder.judging.result import SubmissionResult, dump_result
-from autograder.judging.written import find_written_work
+from autograder.judging.judge import judge
+from autograder.records.questions import Observation, as_plain, parse_observation
 from autograder.settings import Limits
+from autograder.values.display import show
+from autograder.values.packing import Malformed, pack, unpack
 from tests.rough.cases import archive, tar
 from tests.support import cell, examples, svm_key
 

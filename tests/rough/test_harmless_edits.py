@@ -5,7 +5,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.judging.grader import grade
+from autograder.grading.grader import grade
 from tests.rough.cases import archive, tar
 from tests.support import HINGE, RBF, cell, examples, notebook
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from autograder.gradebook.folder import GradingFolder
-from autograder.judging.scheme import scheme_of
+from autograder.grading.scheme import scheme_of
 from tests.rough.cases import ALL, cases, lay_out
 from tests.support import ROOT, as_bytes, cli, grades, results, rows, save, svm_key, tiny
 

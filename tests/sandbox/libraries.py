@@ -6,7 +6,7 @@ import zipfile
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.batch.spec import GraderSpec, load_assignment
-from autograder.judging.grader import grade
+from autograder.grading.grader import grade
 from tests.support import save
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.judging.otter.steps import Step, imported_modules
+from autograder.grading.otter.steps import Step, imported_modules
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.preload import import_stages
 from autograder.sandbox.sandbox import Sandbox

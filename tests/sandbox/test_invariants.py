@@ -12,22 +12,22 @@ import time
 
 import pytest
 
-from autograder.checker.compare import Comparison
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.errors import GraderFault
 from autograder.gradebook.student import Student
+from autograder.grading import grader as graders
+from autograder.grading import observer, readings
+from autograder.grading.grader import KeyGrader, grade
+from autograder.grading.replies import Replies
 from autograder.intake.submission import Person
-from autograder.judging import grader as graders
-from autograder.judging import observer, readings
-from autograder.judging.grader import KeyGrader, grade
-from autograder.judging.replies import Replies
 from autograder.pages.feedback import feedback_page
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
 from autograder.sandbox import session
 from autograder.sandbox.frozen import suspend
 from autograder.sandbox.policy import GUARDS
+from autograder.values.compare import Comparison
 from tests.support import ROOT, lost, tiny, tiny_course, visible
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guards are Linux's")

@@ -18,11 +18,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checker.compare import compare
-from autograder.checker.observe import observe
-from autograder.checker.values import Opaque, plain
 from autograder.course.assignment import Assignment
 from autograder.course.key import Key
+from autograder.run.observe import observe
+from autograder.values.compare import compare
+from autograder.values.packing import Opaque, plain
 
 
 @dataclass

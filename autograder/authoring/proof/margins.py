@@ -7,9 +7,9 @@ from textwrap import indent
 
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier
-from autograder.checker.judge import judge
 from autograder.course.key import Key
 from autograder.course.record import record
+from autograder.judging.judge import judge
 
 MARGIN = 5
 """A tolerance should be this many times clear of right solutions and of mistakes."""

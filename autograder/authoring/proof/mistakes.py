@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
-from autograder.checker.diagnosis import recognise
-from autograder.checker.questions import Mistake, Observation, Question
 from autograder.course.variants import as_submission, edits_of
 from autograder.course.vocabulary import DeclaredMistake
+from autograder.diagnosis import recognise
+from autograder.records.questions import Mistake, Observation, Question
 
 
 def verify_mistakes(verifier: Verifier, findings: Findings) -> None:

@@ -12,13 +12,13 @@ import yaml
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.survivors import GradedMutant, report_by_question, warnings_by_line
 from autograder.authoring.proof.verifier import Verifier
-from autograder.checker.reference import gives_figure_or_model, is_open_ended
+from autograder.code.mutations import mutations
+from autograder.code.statements import Statement
 from autograder.course.assignment import Assignment
+from autograder.course.reference import gives_figure_or_model, is_open_ended
 from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
 from autograder.files import read_text
-from autograder.loading.mutations import mutations
-from autograder.loading.statements import Statement
 
 EQUIVALENT = "equivalent.yaml"
 REQUIRED_SHARE = 0.98

@@ -15,9 +15,9 @@ import nbformat
 from autograder.authoring.handout import handout_files, notebook
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
-from autograder.checker.student.feedback import VALID_CHOICE
 from autograder.course.master import Master
 from autograder.files import write
+from autograder.student.feedback import VALID_CHOICE
 
 CELL_SECONDS = 300
 

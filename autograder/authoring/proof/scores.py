@@ -7,9 +7,9 @@ from textwrap import indent
 from autograder.authoring.handout import script
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
-from autograder.checker.reference import reference_warning
-from autograder.judging.documents import listing
-from autograder.judging.scheme import rounded
+from autograder.course.reference import reference_warning
+from autograder.grading.documents import listing
+from autograder.grading.scheme import rounded
 
 
 def verify_right_solutions(verifier: Verifier, findings: Findings) -> None:

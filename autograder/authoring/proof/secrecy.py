@@ -9,13 +9,13 @@ from autograder.authoring.handout import handout_files
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier
 from autograder.authoring.support import checker_files
-from autograder.checker.student.records import MANIFEST, SUPPORT, loads
-from autograder.checker.values import pack
+from autograder.code.notebook import read_document
 from autograder.course.key import Key
 from autograder.course.markers import solution_lines
 from autograder.course.master import Master
 from autograder.files import tree
-from autograder.intake.notebook import read_document
+from autograder.student.records import MANIFEST, SUPPORT, loads
+from autograder.values.packing import pack
 
 MIN_SECRET_LENGTH = 30
 """Shorter lines of a solution, such as `return self`, could stand anywhere."""

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.loading.mutations import Mutation
+from autograder.code.mutations import Mutation
 
 MAX_SHOWN_PER_LINE = 5
 

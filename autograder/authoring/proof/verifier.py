@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
-from autograder.checker.result import CheckResult, QuestionResult, Status
 from autograder.course.assignment import Assignment
 from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.files import tree
-from autograder.judging.documents import Ungradable
-from autograder.judging.grader import KeyGrader, grade
-from autograder.judging.result import SubmissionResult
+from autograder.grading.documents import Ungradable
+from autograder.grading.grader import KeyGrader, grade
+from autograder.grading.result import SubmissionResult
+from autograder.records.result import CheckResult, QuestionResult, Status
 
 
 class Verifier:

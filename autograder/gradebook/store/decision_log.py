@@ -26,7 +26,7 @@ from autograder.gradebook.points import automatic_score
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.store.students import StudentTable
 from autograder.gradebook.tables import number_text
-from autograder.judging.scheme import Scheme
+from autograder.grading.scheme import Scheme
 
 _SELECT = (
     "SELECT kind, student, subject, score, comment, items, revision, out_of, replaced, "

@@ -18,9 +18,9 @@ from autograder.gradebook.store.rubric import RubricTable
 from autograder.gradebook.store.students import StudentTable
 from autograder.gradebook.store.undo import undo_last_change
 from autograder.gradebook.student import Student
+from autograder.grading.result import dump_record
+from autograder.grading.scheme import Scheme, rounded
 from autograder.intake.submission import Person
-from autograder.judging.result import dump_record
-from autograder.judging.scheme import Scheme, rounded
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from functools import lru_cache
 
 from pydantic import TypeAdapter
 
-from autograder.checker.result import CheckResult, QuestionResult
 from autograder.errors import AutograderError, suggest
 from autograder.files import digest
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.student import Student
-from autograder.judging.result import SubmissionResult, dump_record, dump_result, load_result
+from autograder.grading.result import SubmissionResult, dump_record, dump_result, load_result
+from autograder.records.result import CheckResult, QuestionResult
 
 _STUDENT, _QUESTION = TypeAdapter(Student), TypeAdapter(QuestionResult)
 _load_question = lru_cache(maxsize=4096)(_QUESTION.validate_json)

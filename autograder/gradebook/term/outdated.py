@@ -9,8 +9,8 @@ from autograder.course.dates import due_of, zone_of
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.late import lateness
 from autograder.gradebook.sheets import Extension, read_extensions
+from autograder.grading.scheme import Scheme
 from autograder.intake.submission import Submission
-from autograder.judging.scheme import Scheme
 
 
 def outdated_notices(course: Course, books: Sequence[Gradebook]) -> Iterator[str]:

@@ -14,8 +14,8 @@ from autograder.gradebook.exports.scores import AMBIGUOUS, why_not_final
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.late import penalty_share
 from autograder.gradebook.term.students import TermStudent, join_students
+from autograder.grading.scheme import exact
 from autograder.intake.submission import Person
-from autograder.judging.scheme import exact
 from autograder.settings import Term
 
 

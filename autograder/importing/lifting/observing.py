@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from autograder.checker.assertions import SEPARATOR
 from autograder.importing.lifting.libraries import has_comparison
 from autograder.importing.lifting.sides import CannotLift, Side, Sides, as_data, label_of
 from autograder.importing.lifting.slicing import backward_slice
@@ -26,6 +25,7 @@ from autograder.importing.lifting.syntax import (
     walk,
 )
 from autograder.importing.lifting.tables import only_columns
+from autograder.run.assertions import SEPARATOR
 
 
 class ValueCollector:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judging.result import SubmissionResult
-from autograder.loading.statements import DEFINITIONS, Statement, statements_in
+from autograder.code.statements import DEFINITIONS, Statement, statements_in
+from autograder.grading.result import SubmissionResult
 
 NOISE = 25
 """Matches of fewer characters than this, once names and spacing are removed, are ignored."""

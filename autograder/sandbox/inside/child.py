@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from autograder.checker.libraries import with_dependencies
+from autograder.code.libraries import with_dependencies
 from autograder.sandbox import messages
 from autograder.sandbox.inside import libraries
 from autograder.sandbox.inside.access import AccessWatcher

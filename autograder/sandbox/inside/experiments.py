@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 import numpy.random
 
-from autograder.checker.faults import STUDENT_MODULE, explain
-from autograder.checker.observe import REMARKS, observe
-from autograder.checker.values import pack
-from autograder.loading.kernel import Kernel
+from autograder.run.faults import STUDENT_MODULE, explain
+from autograder.run.kernel import Kernel
+from autograder.run.observe import REMARKS, observe
 from autograder.sandbox.inside import old_numpy
 from autograder.sandbox.inside.link import Link
 from autograder.sandbox.scratch import furnish
+from autograder.values.packing import pack
 
 MAX_FAILURES = 50
 

@@ -7,10 +7,10 @@ import random
 import socket
 from collections.abc import Callable
 
-from autograder.checker.values import pack
 from autograder.sandbox import messages
 from autograder.sandbox.inside.access import AccessWatcher
 from autograder.sandbox.inside.link import Link
+from autograder.values.packing import pack
 
 
 class FrozenProcessRequests:

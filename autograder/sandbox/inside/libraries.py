@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
-from autograder.checker.faults import NotAllowed
+from autograder.run.faults import NotAllowed
 
 PACKAGE = str(Path(__file__).resolve().parents[2])
 _SYSTEM = (

@@ -14,10 +14,10 @@ import traceback
 from types import FrameType
 from typing import Any
 
-from autograder.checker.faults import STUDENT_MODULE, own_lines
-from autograder.checker.values import pack
+from autograder.run.faults import STUDENT_MODULE, own_lines
 from autograder.sandbox import messages
 from autograder.sandbox.inside.endless import find_endless_loop
+from autograder.values.packing import pack
 
 HEARTBEAT_SECONDS = 0.1
 # Functions that look at the machine, or at the source in a traceback, and do as well without.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checker.faults import STUDENT_MODULE
-from autograder.checker.observe import REMARKS
+from autograder.run.faults import STUDENT_MODULE
+from autograder.run.observe import REMARKS
 
 _REPLACEMENTS = {
     **{

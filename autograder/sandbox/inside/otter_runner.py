@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 import numpy.random
 
-from autograder.checker.faults import explain
-from autograder.checker.observe import Excerpt
-from autograder.checker.values import pack
+from autograder.run.faults import explain
+from autograder.run.observe import Excerpt
 from autograder.sandbox import messages
 from autograder.sandbox.inside.link import Link
 from autograder.sandbox.inside.otter_shell import KernelShell, ignore
 from autograder.sandbox.scratch import furnish
+from autograder.values.packing import pack
 
 
 class OtterRunner:

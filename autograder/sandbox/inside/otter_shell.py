@@ -11,7 +11,7 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
-from autograder.loading.shell import Shell
+from autograder.run.shell import Shell
 
 
 def ignore(*arguments: Any, **options: Any) -> Any:

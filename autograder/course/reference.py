@@ -1,0 +1,81 @@
+"""What recording and `verify` should tell an author about the reference's inputs and results."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from autograder.judging.judge import judge
+from autograder.records.questions import Check, Observation, Question
+from autograder.values.compare import is_only_nan
+from autograder.values.estimators import Estimator
+from autograder.values.figures import Figure
+from autograder.values.snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
+from autograder.values.tables import Table, with_labels_settled
+
+
+def unusable_part(value: Any, as_input: bool = False) -> str | None:
+    """Describe a part of unpacked data that cannot be compared, or be an input. None if all can."""
+    for part in leaves(value):
+        if isinstance(part, Opaque):
+            return part.description
+        if isinstance(part, Snapshot):
+            if as_input and not part.can_be_input:
+                return part.describe()
+            if found := unusable_part(vars(part), as_input):
+                return found
+    return None
+
+
+def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> Any:
+    """Return one trial's result for the answer `name`, with what the master shows of its labels."""
+    if not isinstance(value, Table):
+        return value
+    own, arguments = namespace.get(name), restore(list(inputs.values()))
+    known = [item for key, item in namespace.items() if item is not own and key[:2] != "__"]
+    sources = [
+        item
+        for item in (*known, *arguments, *leaves(arguments))
+        if isinstance(item, (list, dict))
+        or (isinstance(item, np.ndarray) and item.ndim)
+        or is_instance(item, "pandas", "Series", "DataFrame")
+    ]
+    return with_labels_settled(value, sources)
+
+
+def metrics_of(question: Question) -> set[str]:
+    """Return the names of the metrics that a question's judges give the reference."""
+    judged = (check for check in question.checks if check.judge and not check.asserts)
+    return {name for check in judged for name in judge(check, Observation(check.expected)).metrics}
+
+
+def gives_figure_or_model(question: Question) -> bool:
+    """Return whether the reference's results hold a figure or an estimator."""
+    parts = leaves([check.expected for check in question.checks])
+    return any(isinstance(part, (Figure, Estimator)) for part in parts)
+
+
+def is_open_ended(question: Question) -> bool:
+    """Return whether each hidden check scores by a metric, so that many models are right."""
+    hidden = [check for check in question.checks if check.hidden]
+    return bool(hidden) and all(judge(c, Observation(c.expected)).metrics for c in hidden)
+
+
+def reference_warning(check: Check) -> str | None:
+    """Return a warning if what the reference gave for `check` looks like an accident."""
+    for inputs, expected in zip(check.inputs, check.expected):
+        for part in leaves(expected):
+            if isinstance(part, Snapshot) and (warning := part.warning()):
+                return f"In '{check.title}', the reference gives {warning}."
+            # A variable has no inputs, and its table may well have gaps from a data file.
+            from_file = not inputs and isinstance(part, Snapshot)
+            intended = from_file or "NaN" in check.title or has_nan(inputs)
+            if (is_only_nan(part) and "NaN" not in check.title) or (has_nan(part) and not intended):
+                return (
+                    f"In '{check.title}', the reference gives NaN or a missing value, so students "
+                    "must give one in the same place. If that is an accident, such as 0/0 or the "
+                    "mean of no rows, change the solution or the inputs. If it is meant, say NaN "
+                    "in the check's title."
+                )
+    return None

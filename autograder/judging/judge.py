@@ -1,0 +1,213 @@
+"""Decide a check from its observation."""
+
+from __future__ import annotations
+
+import base64
+import statistics
+import traceback
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..records.questions import Check, Observation
+from ..records.result import CheckResult, Failure, Status
+from ..run.assertions import run_assertions
+from ..run.observe import function_in
+from ..values.choices import selection
+from ..values.compare import NAN_CAUSES, Comparison
+from ..values.credit import Credit
+from ..values.display import printable, show
+from ..values.snapshot import Mismatch, Snapshot, has_nan, leaves, restore
+from .safe_feedback import where_wrong
+
+_MOST_PICTURES = 3
+_judge_in = lru_cache(maxsize=512)(function_in)
+
+
+class JudgeFailed(Exception):
+    """An author's judge raised an error. That says nothing about the student's answer."""
+
+
+@dataclass(frozen=True)
+class _TrialVerdict:
+    """The verdict on one trial."""
+
+    score: float = 0.0
+    problem: str = ""
+    comment: str = ""
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+_RIGHT = _TrialVerdict(1.0)
+
+
+def judge(check: Check, seen: Observation) -> CheckResult:
+    """Return the verdict on a check, with its first failing trial.
+
+    The score is that of the worst trial, or the mean of them all if the check is `partial`.
+    A judge that raises gives Status.UNJUDGED.
+    """
+    comparison, trials, unjudged = _comparison(check), [], None
+    for number, got in enumerate(seen.values[: len(check.inputs)]):
+        try:
+            trials.append(_judge_trial(check, comparison, number, got))
+        except JudgeFailed as error:
+            problem = printable(str(error))
+            unjudged = unjudged or _failure(check, number, problem, returned=show(got))
+            trials.append(_TrialVerdict())
+        if not (trials[-1].score or check.partial):
+            break
+    status, failure = (Status.UNJUDGED, unjudged) if unjudged else _status(check, seen, trials)
+    scores = [trial.score for trial in trials] + [0.0] * (len(check.inputs) - len(trials))
+    if seen.fault and len(trials) == len(check.inputs):
+        scores[-1] = 0.0
+    worst = min(trials, key=lambda trial: trial.score, default=_RIGHT)
+    complete = len(trials) == len(check.inputs) and not seen.fault
+    pictures = _pictures(seen.values, failure.trial if failure else 0)
+    return CheckResult(
+        check.title,
+        check.hidden,
+        status,
+        statistics.fmean(scores) if check.partial else min(scores),
+        failure,
+        check.hint if failure and not unjudged else "",
+        comment=_comment(check, scores, worst) if complete or check.partial else "",
+        metrics=_mean_metrics(trials) if complete else {},
+        pictures=pictures,
+        pictures_are_secret=bool(pictures) and check.hidden and _has_inputs(check),
+    )
+
+
+def problem_with(check: Check, trial: int, got: Any) -> str | None:
+    """Return None if one trial is fully right, or else why not. Raises JudgeFailed."""
+    return _judge_trial(check, _comparison(check), trial, got).problem or None
+
+
+def _has_inputs(check: Check) -> bool:
+    """Return whether a check gives the student's code anything, in its inputs or its experiment."""
+    return any(check.inputs) or bool(check.experiment)
+
+
+def _comparison(check: Check) -> Comparison:
+    rules = check.rtol, check.atol, check.any_shape, check.ordered, check.dtypes
+    return Comparison(*rules, inputs=check.inputs)
+
+
+def _status(
+    check: Check, seen: Observation, trials: list[_TrialVerdict]
+) -> tuple[Status, Failure | None]:
+    for number, trial in enumerate(trials):
+        if trial.problem:
+            only_one_answer = not (check.judge or check.choices or check.asserts)
+            expected = show(check.expected[number]) if only_one_answer else ""
+            returned = show(seen.values[number])
+            failure = _failure(check, number, trial.problem, returned=returned, expected=expected)
+            return Status.WRONG, failure
+    if len(seen.values) == len(check.inputs) and not seen.fault:
+        return Status.PASSED, None
+    number = min(len(seen.values) or seen.trial, len(check.inputs) - 1)
+    if not seen.fault:
+        return Status.CRASH, _failure(check, number, "Your code did not answer every trial.")
+    status = Status(seen.fault.kind)
+    if status in (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN):
+        return status, Failure(seen.fault.text, number)
+    return status, _failure(check, number, seen.fault.text, where=seen.fault.frames)
+
+
+def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
+    inputs = {name: show(value) for name, value in check.inputs[trial].items()}
+    return Failure(problem, trial, check.call, inputs, **parts)
+
+
+def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _TrialVerdict:
+    if check.asserts:
+        return _judge_assertions(check, got)
+    expected = check.expected[trial]
+    if check.choices:
+        return _judge_choice(check, trial, got)
+    if not check.judge:
+        verdict = _verdict(comparison.problem(got, expected))
+        if verdict.problem and check.hidden and not _has_inputs(check):
+            return replace(verdict, comment=where_wrong(expected, verdict.problem))
+        return verdict
+    try:
+        got = comparison.conform(got, expected)
+    except Mismatch as mismatch:
+        return _verdict(str(mismatch))
+    if has_nan(got) and not has_nan(expected):
+        return _verdict(f"The result contains NaN, which comes from {NAN_CAUSES}.")
+    return _ask_judge(check, trial, got, expected)
+
+
+def _judge_assertions(check: Check, got: Any) -> _TrialVerdict:
+    try:
+        values = restore(got)
+    except Exception as error:  # a library refuses what the sandbox described
+        return _verdict(f"The test's values could not be read ({type(error).__name__}).")
+    return _TrialVerdict(*run_assertions(check.judge, values))
+
+
+def _judge_choice(check: Check, trial: int, got: Any) -> _TrialVerdict:
+    chosen = selection(got, check.choices)
+    if chosen is None:
+        listed = ", ".join(map(str, check.choices))
+        return _verdict(
+            f"{show(got)} is not among the choices: {listed}. "
+            f"Write one as in {check.choices[0]!r}, or several as in {check.choices[:2]!r}."
+        )
+    if check.expected[trial] is None:
+        return _RIGHT
+    right = selection(check.expected[trial], check.choices)
+    if check.judge:
+        return _ask_judge(check, trial, chosen, right)
+    return _verdict(None if chosen == right else f"The right answer is {show(right)}.")
+
+
+def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _TrialVerdict:
+    known = expected if check.facts is None else check.facts[trial]
+    try:
+        with np.errstate(all="ignore"):
+            # These are copies, so a careless judge cannot change the key for the next student.
+            got, known, inputs = restore((got, known, check.inputs[trial]), for_judge=True)
+            answer = _judge_in(check.judge)(got, known, **inputs)
+    except (Exception, SystemExit) as error:
+        own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == "<string>"]
+        place = (
+            f" at `{check.judge.splitlines()[(own[-1].lineno or 1) - 1].strip()}`" if own else ""
+        )
+        raise JudgeFailed(f"The judge of '{check.title}' raised {error!r}{place}.") from error
+    if isinstance(answer, Credit):
+        comment = printable(answer.comment)
+        problem = comment or f"This earns {answer.score:.0%} of the check's points."
+        return _TrialVerdict(
+            answer.score, problem if answer.score < 1 else "", comment, answer.metrics
+        )
+    if answer is not None and not (isinstance(answer, str) and answer):
+        raise JudgeFailed(
+            f"The judge of '{check.title}' must return None, a sentence or credit(...)."
+        )
+    return _verdict(answer)
+
+
+def _verdict(problem: str | None) -> _TrialVerdict:
+    return _TrialVerdict(0.0, printable(problem)) if problem else _RIGHT
+
+
+def _comment(check: Check, scores: list[float], worst: _TrialVerdict) -> str:
+    if worst.comment or not check.partial or not 0 < scores.count(1.0) < len(scores):
+        return worst.comment
+    return f"{scores.count(1.0)} of the {len(scores)} trials passed."
+
+
+def _mean_metrics(trials: list[_TrialVerdict]) -> dict[str, float]:
+    """Return the mean of each metric that every trial has, so that failing one cannot raise it."""
+    names = [name for name in trials[0].metrics if all(name in trial.metrics for trial in trials)]
+    return {name: statistics.mean(t.metrics[name] for t in trials) for name in names}
+
+
+def _pictures(values: list[Any], trial: int) -> list[str]:
+    parts = [part for part in leaves(values[trial : trial + 1]) if isinstance(part, Snapshot)]
+    files = [png for part in parts for png in part.pictures()][:_MOST_PICTURES]
+    return [base64.b64encode(png).decode() for png in files]

@@ -1,0 +1,1 @@
+"""The plain records that everything passes around: recorded questions, results and doubts."""

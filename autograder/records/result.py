@@ -1,0 +1,151 @@
+"""The result of a check and of a question. Points are applied later, from the config."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from textwrap import indent
+from typing import Literal
+
+from .doubts import Doubt
+
+
+class Status(str, Enum):
+    """How a check ended."""
+
+    PASSED = "passed"
+    FORGIVEN = "forgiven"
+    """It passes once a wrong earlier answer is replaced by the reference's."""
+    WRONG = "wrong"
+    """It returned a value that is not fully right. The score may still be above 0."""
+    MISSING = "missing"
+    UNFINISHED = "unfinished"
+    ERROR = "error"
+    FORBIDDEN = "forbidden"
+    VERSION = "version"
+    """It fails on something that an older NumPy allows."""
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    UNJUDGED = "unjudged"
+    """The author's judge raised an error on the value, so staff must look."""
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first trial that failed, as text. For a hidden check, only staff may see it."""
+
+    problem: str
+    trial: int = 0
+    call: str = ""
+    inputs: dict[str, str] = field(default_factory=dict)
+    returned: str = ""
+    expected: str = ""
+    where: str = ""
+    """The student's own traceback lines."""
+
+    def text(self) -> str:
+        """Return the fields as labelled lines; without a call, just the problem and its place."""
+        if not self.call:
+            return f"{self.problem}\n{self.where}".strip()
+        inputs = [_labelled(f"{name} = ", value) for name, value in self.inputs.items()]
+        rows = {
+            "Call:": "\n".join([self.call, *inputs]),
+            "Returned:": self.returned,
+            "Expected:": self.expected,
+            "Problem:": self.problem,
+            "Where:": self.where,
+        }
+        return "\n".join(_labelled(f"{label:<10}", text) for label, text in rows.items() if text)
+
+
+def _labelled(label: str, text: str) -> str:
+    return label + indent(text, " " * len(label))[len(label) :]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """The verdict on one check."""
+
+    title: str
+    hidden: bool
+    status: Status
+    score: float = 0.0
+    """The share of the check's points that it earns, from 0 to 1."""
+    failure: Failure | None = None
+    hint: str = ""
+    """The author's hint for this check."""
+    comment: str = ""
+    """What the judge said with its credit, or where a variable is wrong. It is never hidden."""
+    metrics: dict[str, float] = field(default_factory=dict)
+    pictures: list[str] = field(default_factory=list)
+    """The student's figures, each a PNG in base64."""
+    pictures_are_secret: bool = False
+    """Whether they may show a hidden input. A figure in a variable has no inputs."""
+    unsure: str = ""
+    """Why a fair marker might go either way. The score is that of the comparison as it stands."""
+    group: str = ""
+    """Equal for equal observations of a check that failed or is unsure."""
+
+    @property
+    def passed(self) -> bool:
+        return self.status in (Status.PASSED, Status.FORGIVEN)
+
+    @property
+    def detail(self) -> str:
+        """The failing trial as text, or nothing."""
+        return self.failure.text() if self.failure else ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One true statement about why an answer is wrong."""
+
+    kind: Literal["mistake", "line", "crash", "example", "condition", "relation"]
+    text: str
+    code: str = ""
+    """The student's own line, for `line` and `crash`."""
+    name: str = ""
+    """Equal for students with the same diagnosis. For a mistake, the author's name for it."""
+    edit: str = ""
+    """For staff only: the changed line that makes the question pass."""
+
+
+@dataclass(frozen=True)
+class QuestionResult:
+    """The verdicts on one question's checks, public ones first, and what to say about them."""
+
+    checks: list[CheckResult]
+    digest: str = ""
+    """What it was graded with. It is graded again when this changes."""
+    diagnoses: list[Diagnosis] = field(default_factory=list)
+    """The most useful one first."""
+    notes: list[str] = field(default_factory=list)
+    """For the student."""
+    flags: list[str] = field(default_factory=list)
+    """Reasons for staff to look."""
+    doubts: list[Doubt] = field(default_factory=list)
+    fingerprint: str = ""
+    """Equal for students whose wrong outputs are the same."""
+    plain: bool = False
+    """It failed, and these verdicts come from a plain run of the code, not from the shortcut."""
+    public: QuestionResult | None = None
+    """This result before any hidden check ran, unless everything passed."""
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        return tuple(check.score for check in self.checks)
+
+    @property
+    def mistake(self) -> Diagnosis | None:
+        """The authored mistake that was recognised, if any."""
+        return next((d for d in self.diagnoses if d.kind == "mistake"), None)
+
+    def before_publication(self) -> QuestionResult:
+        """Return all that a student may see until results are published."""
+        public_checks = [check for check in self.checks if not check.hidden]
+        return self.public or QuestionResult(public_checks, self.digest, notes=self.notes)

@@ -1,0 +1,1 @@
+"""Run statements and experiments, and put what went wrong into words."""

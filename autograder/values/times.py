@@ -1,0 +1,167 @@
+"""Dates, durations, periods and intervals. Each is compared by its text."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .display import printable
+from .snapshot import Snapshot, is_array, is_instance, restore
+
+_TIME_DTYPE = re.compile(r"<[Mm]8\[(Y|M|W|D|h|m|s|ms|us|ns)\]")
+_ISO_CLASSES: dict[str, Any] = {
+    "datetime": datetime.datetime,
+    "date": datetime.date,
+    "time": datetime.time,
+}
+
+
+@dataclass(frozen=True)
+class Time(Snapshot):
+    """One date, time of day, duration or period."""
+
+    tag = "time"
+
+    kind: str
+    text: str
+    frequency: str = ""
+    """For a period."""
+
+    @classmethod
+    def capture(cls, value: Any) -> Time | float | None:
+        if type(value).__name__ in ("NaTType", "NAType"):
+            return float("nan")
+        if is_instance(value, "pandas", "Timestamp"):
+            return cls("Timestamp", value.isoformat())
+        if is_instance(value, "pandas", "Period"):
+            return cls("Period", str(value), value.freqstr)
+        if isinstance(value, datetime.timedelta):
+            return cls("timedelta", duration_text(value.total_seconds()))
+        kinds = [kind for kind, base in _ISO_CLASSES.items() if isinstance(value, base)]
+        return cls(kinds[0], value.isoformat()) if kinds else None
+
+    def is_valid(self) -> bool:
+        known = ("Timestamp", "Period", "timedelta", *_ISO_CLASSES)
+        short = all(type(text) is str and len(text) < 60 for text in vars(self).values())
+        # pandas would read other text, such as "now", as a time too.
+        return short and self.kind in known and self.text.lstrip("-")[:1].isdigit()
+
+    def restore(self) -> Any:
+        if self.kind in _ISO_CLASSES:
+            return _ISO_CLASSES[self.kind].fromisoformat(self.text)
+        if self.kind == "timedelta":
+            return datetime.timedelta(seconds=float(self.text.partition(" ")[0]))
+        import pandas as pd
+
+        if self.kind == "Period":
+            return pd.Period(self.text, self.frequency)
+        return pd.Timestamp(self.text)
+
+    def simplify(self, like: Any = None) -> str | int:
+        is_year = self.kind == "Period" and self.text.isdecimal()
+        return int(self.text) if is_year and not isinstance(like, str) else self.text
+
+    def moment(self) -> str | int:
+        """Return what is compared: a date is its midnight, and a period of a year its number."""
+        return f"{self.text}T00:00:00" if self.kind == "date" else self.simplify()
+
+    def conform(self, got: Any, comparison: Any, where: str) -> Any:
+        if isinstance(got, TimeArray) and not got.ticks.ndim:
+            got = Time("Timestamp", got.simplify().item())
+        same = isinstance(got, Time) and got.moment() == self.moment()
+        return self.simplify() if same else super().conform(got, comparison, where)
+
+    def describe(self) -> str:
+        return f"a {self.kind}"
+
+    def show(self) -> str:
+        return printable(self.text)
+
+
+@dataclass(frozen=True)
+class TimeArray(Snapshot):
+    """NumPy dates or durations."""
+
+    tag = "times"
+
+    dtype: str
+    ticks: np.ndarray
+
+    @classmethod
+    def capture(cls, value: Any) -> TimeArray | None:
+        numpy_value = isinstance(value, (np.ndarray, np.generic))
+        if not numpy_value or not _TIME_DTYPE.fullmatch(value.dtype.str):
+            return None
+        return cls(value.dtype.str, np.asarray(value).astype(np.int64))
+
+    def is_valid(self) -> bool:
+        return bool(_TIME_DTYPE.fullmatch(self.dtype)) and is_array(self.ticks, "i")
+
+    def restore(self) -> Any:
+        return self.ticks.astype(self.dtype)[()]
+
+    def simplify(self, like: Any = None) -> Any:
+        times = self.ticks.astype(self.dtype).ravel()
+        if times.dtype.kind == "m":
+            seconds = times.astype("m8[us]") / np.timedelta64(1, "s")
+            texts = [duration_text(length) for length in seconds.tolist()]
+        else:
+            texts = np.datetime_as_string(times.astype("M8[us]")).tolist()
+            texts = [text.replace(".000000", "") for text in texts]
+        return np.array(texts, str).reshape(self.ticks.shape)
+
+    def for_judge(self) -> Any:
+        return self.restore()
+
+    def conform(self, got: Any, comparison: Any, where: str) -> Any:
+        texts = super().conform(got, comparison, where)
+        return got if isinstance(got, TimeArray) else texts
+
+    def differ(self, got: Any, comparison: Any, where: str) -> str | None:
+        texts = got.simplify() if isinstance(got, TimeArray) else got
+        return super().differ(texts, comparison, where)
+
+    def has_nan(self) -> bool:
+        return bool(np.isnat(self.ticks.astype(self.dtype)).any())
+
+
+@dataclass(frozen=True)
+class Interval(Snapshot):
+    """A pandas Interval, such as `pd.cut` gives."""
+
+    tag = "interval"
+
+    left: float | Time
+    right: float | Time
+    closed: str
+
+    @classmethod
+    def capture(cls, value: Any) -> Interval | None:
+        if not is_instance(value, "pandas", "Interval"):
+            return None
+        return cls(value.left, value.right, value.closed)
+
+    def is_valid(self) -> bool:
+        ends = all(isinstance(end, (int, float, Time)) for end in (self.left, self.right))
+        return ends and type(self.closed) is str
+
+    def restore(self) -> Any:
+        import pandas as pd
+
+        return pd.Interval(restore(self.left), restore(self.right), self.closed)
+
+    def simplify(self, like: Any = None) -> str:
+        left, right = (
+            end.text if isinstance(end, Time) else f"{end:.10g}" for end in (self.left, self.right)
+        )
+        opener = "[" if self.closed in ("left", "both") else "("
+        closer = "]" if self.closed in ("right", "both") else ")"
+        return f"{opener}{left}, {right}{closer}"
+
+
+def duration_text(seconds: float) -> str:
+    return "NaT" if seconds != seconds else f"{round(seconds, 6)} seconds"

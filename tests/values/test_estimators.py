@@ -1,0 +1,97 @@
+"""scikit-learn estimators are compared by class, parameters and what they learned."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+pytest.importorskip("sklearn")
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from autograder import compare
+from autograder.course.reference import unusable_part
+from autograder.values.packing import plain
+from tests.values.support import recorded, verdict
+
+X = np.random.default_rng(0).normal(size=(30, 2))
+Y = X @ [1, 2] + np.sin(np.arange(30))
+LABELS = np.where(Y > 0, "yes", "no")
+FRAME = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "kind": LABELS})
+RIDGE = Ridge(2.0).fit(X, Y)
+SCALED = make_pipeline(StandardScaler(), Ridge()).fit(X, Y)
+
+
+def search(grid):
+    columns = make_column_transformer((StandardScaler(), ["a", "b"]), (OneHotEncoder(), ["kind"]))
+    return GridSearchCV(make_pipeline(columns, Ridge()), {"ridge__alpha": grid}, cv=2).fit(FRAME, Y)
+
+
+def forest(labels, X=X):
+    return RandomForestClassifier(3, random_state=0).fit(X, labels)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"),
+    [
+        (Ridge(2, solver="svd", copy_X=False).fit(FRAME[["a", "b"]][::-1].copy(), Y[::-1].copy()), RIDGE),
+        (Ridge().fit(FRAME[["b", "a"]], Y[:, None]), Ridge().fit(FRAME[["a", "b"]], Y)),
+        (LogisticRegression(solver="newton-cg").fit(X, LABELS), LogisticRegression().fit(X, LABELS)),
+        (KNeighborsClassifier(metric="euclidean").fit(X[::-1], LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS)),
+        (make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), Ridge()).fit(FRAME, Y), SCALED),
+        (Pipeline([("one", StandardScaler()), ("two", Ridge(alpha=1))]).fit(X, Y), SCALED),
+        (LinearRegression(n_jobs=1).fit(X[::-1], Y[::-1]), LinearRegression().fit(X, Y)),
+        (SVC(kernel="linear", tol=1e-9).fit(X[::-1], LABELS[::-1]), SVC(kernel="linear", tol=1e-9).fit(X, LABELS)),
+        (search(np.array([1, 10])), search([1.0, 10.0])),
+        (forest(LABELS.astype(object)), forest(LABELS)),
+    ],
+)  # fmt: skip
+def test_right_estimators(got, expected):
+    assert compare(got, expected) is None
+    assert unusable_part(plain(expected)) is None
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "words"),
+    [
+        (Lasso(2.0).fit(X, Y), RIDGE, "should be a Ridge, but it is a Lasso"),
+        (Ridge(2.0), RIDGE, "has not been fitted"),
+        (Ridge().fit(X, Y), RIDGE, "`alpha` of the Ridge is 1.0, not 2.0"),
+        (Ridge(1e-6), Ridge(1e-8), "`alpha`"),
+        (Ridge(max_iter=5), Ridge(max_iter=50), "`max_iter`"),
+        (Ridge(2.0).fit(X[:20], Y[:20]), RIDGE, "`coef_` of the Ridge"),
+        (make_pipeline(StandardScaler(), Ridge()), SCALED, "has not been fitted"),
+        (make_pipeline(StandardScaler(), Ridge()).fit(X + 1, Y), SCALED, "`mean_` of the StandardScaler"),
+        (KNeighborsClassifier().fit(X + 1, LABELS), KNeighborsClassifier().fit(X, LABELS), "training_data_"),
+        (KNeighborsClassifier().fit(X, LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS), "training_data_"),
+        (SVC().fit(2 * X, LABELS), SVC().fit(X, LABELS), "support_mean_"),
+        (forest(LABELS, 2 * X), forest(LABELS), "mean_threshold_"),
+        (LogisticRegression().fit(X[1:], LABELS[1:]), LogisticRegression().fit(X, LABELS), "coef_"),
+        (DecisionTreeClassifier(max_depth=1).fit(X + 1, LABELS), DecisionTreeClassifier(max_depth=1).fit(X, LABELS), "threshold"),
+        (forest(LABELS[::-1]), forest(LABELS), "feature_importances_"),
+        (RIDGE.coef_, RIDGE, "but it is an array"),
+    ],
+)  # fmt: skip
+def test_wrong_estimators(got, expected, words):
+    assert words in compare(got, expected)
+
+
+def test_a_judge_reads_parameters_and_fitted_attributes():
+    body = "return None if got.alpha > 1 and got.coef_.shape == (2,) else got.class_name"
+    check = recorded(lambda: RIDGE, judge_body=body)
+    assert verdict(check, lambda: Lasso(3).fit(X, Y)).passed
+    assert verdict(check, lambda: Lasso(1).fit(X, Y)).failure.problem == "Lasso"
+
+
+def test_a_pipeline_is_shown_by_its_steps():
+    assert plain(SCALED).show() == "a Pipeline of StandardScaler(), fitted; Ridge(), fitted"
+
+
+def test_an_estimator_cannot_be_an_input():
+    assert unusable_part(plain({"model": RIDGE}), as_input=True) == "a Ridge"

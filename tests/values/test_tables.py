@@ -1,0 +1,196 @@
+"""DataFrames and Series: what is right, what is wrong, and what survives leaving the sandbox."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autograder import compare
+from autograder.course.reference import as_expected, reference_warning, unusable_part
+from autograder.values.compare import Comparison
+from autograder.values.packing import Packer, plain, restore, unpack
+from tests.values.support import recorded, verdict
+
+CARS = pd.DataFrame(
+    {
+        "maker": ["asia", "europe", "asia", None, "america"],
+        "cylinders": [4, 6, 4, 8, 6],
+        "mpg": [31.0, 22.5, np.nan, 14.0, 19.0],
+        "sold": pd.to_datetime(["2020-01-01", None, "2020-03-01", "2020-02-01", "2020-01-15"]),
+    }
+)
+BIG = CARS[CARS.cylinders > 4]
+MEANS = CARS.groupby("cylinders").mpg.mean()
+COUNTS = pd.Series([2, 0, 0, 1, 1, 1]).value_counts().sort_index()
+BY_HAND = pd.Series([0.5, 0.25], [10, 20])
+PIVOT = CARS.groupby(["maker", "cylinders"]).mpg.agg(["mean", "size"])
+TIED = pd.Series([3, 2, 2], pd.Index([7, 5, 6], name="k"))
+IN_UTC = CARS.sold.dt.tz_localize("UTC")
+
+RIGHT = {
+    "years as periods": (pd.Series([1], pd.PeriodIndex(["2019"], freq="Y")), pd.Series([1], pd.Index([2019], name="year")), {}),
+    "ties in another order": (TIED.iloc[[0, 2, 1]], TIED, {}),
+    "a rounding error in a label": (pd.Series([1], [0.1 + 0.2]), pd.Series([1], [0.3]), {}),
+    "a rounding error in an integer": (pd.Series([0.07 * 100]), pd.Series([7]), {}),
+    "zoned times as objects": (IN_UTC.dt.tz_convert("-03:30").astype(object), IN_UTC.dt.tz_convert("-03:30"), {}),
+    "a date for its midnight": (datetime.date(2020, 1, 1), CARS.sold[0], {}),
+    "the types of the columns": (CARS.copy().dtypes, CARS.dtypes, {}),
+    "other column order": (CARS[CARS.columns[::-1]], CARS, {}),
+    "index reset after filtering": (BIG.reset_index(drop=True), BIG, {}),
+    "index not reset after filtering": (BIG, BIG.reset_index(drop=True), {}),
+    "a column, reset": (BIG.mpg.reset_index(drop=True), BIG.mpg, {}),
+    "reset, then sorted": (BIG.reset_index(drop=True).sort_values("mpg"), BIG.sort_values("mpg"), {}),
+    "NA for NaN": (CARS.convert_dtypes(), CARS, {}),
+    "categories for text": (CARS.astype({"maker": "category", "cylinders": float}), CARS, {}),
+    "objects": (CARS.astype(object), CARS, {}),
+    "dates for timestamps": (CARS.assign(sold=CARS.sold.dt.date), CARS, {}),
+    "other unit of time": (CARS.astype({"sold": "M8[s]"}), CARS, {}),
+    "float labels": (MEANS.set_axis([4.0, 6.0, 8.0]).rename("other"), MEANS, {}),
+    "a vector": (MEANS.to_numpy(), MEANS, {}),
+    "a dict": (MEANS.to_dict(), MEANS, {}),
+    "several levels": (PIVOT.astype("float32"), PIVOT, {}),
+    "any order, by label": (PIVOT[::-1], PIVOT, dict(ordered=False)),
+    "any order, by row": (CARS[::-1].reset_index(drop=True), CARS, dict(ordered=False)),
+    "any order, left-over labels": (BIG[::-1], BIG, dict(ordered=False)),
+    "any order, near ties": (pd.DataFrame({"a": [1.00001, 1.0], "b": [1, 2]})[::-1], pd.DataFrame({"a": [1.0, 1.00001], "b": [1, 2]}), dict(ordered=False)),
+    "any way to store text": (CARS.astype({"maker": object}), CARS, dict(dtypes=True)),
+    "no rows": (CARS[CARS.mpg > 99], CARS[:0], dict(ordered=False)),
+}  # fmt: skip
+
+WRONG = {
+    "labels as text": (MEANS.rename(str), MEANS, {}, "labels should be numbers, not text"),
+    "codes for names": (np.array([0, 1]), np.array(["a", "b"]), {}, "holds numbers, not text"),
+    "ties, if the order is asked for": (TIED.iloc[[0, 2, 1]], TIED, dict(ordered=True), "order"),
+    "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), {}, "order"),
+    "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
+    "zone not converted": (IN_UTC, IN_UTC.dt.tz_convert("Asia/Tokyo"), {}, "not '2020-01-01T09:00:00+09:00'"),
+    "group labels dropped": (MEANS.reset_index(drop=True), MEANS, {}, "lacks the labels [4, 6, 8]"),
+    "labels swapped": (MEANS.set_axis([8, 6, 4]), MEANS, {}, "order [4, 6, 8]"),
+    "labels swapped, any order": (MEANS.set_axis([8, 6, 4]), MEANS, dict(ordered=False), "In row 4 you have 14.0, not 31.0"),
+    "counts shifted": (COUNTS.set_axis([1, 2, 3]), COUNTS, {}, "lacks the label 0"),
+    "labels by hand": (BY_HAND.reset_index(drop=True), BY_HAND, {}, "row labels"),
+    "other left-over labels": (BIG.set_axis([2, 4, 5]), BIG, {}, "row labels"),
+    "filled": (CARS.fillna({"mpg": 0}), CARS, {}, "column 'mpg' differ. In row 2 you have 0.0, not a missing value"),
+    "a gap": (CARS.assign(maker=CARS.maker.shift()), CARS, {}, "In row 0 you have a missing value, not 'asia'"),
+    "NaT filled": (CARS.assign(sold=CARS.sold.ffill()), CARS, {}, "column 'sold'"),
+    "the text nan": (CARS.fillna({"maker": "nan"}), CARS, {}, "column 'maker'"),
+    "dates not parsed": (CARS.astype({"sold": str}), CARS, {}, "should hold dates"),
+    "numbers as text": (CARS.astype({"cylinders": str}), CARS, {}, "should hold numbers"),
+    "not sorted": (CARS, CARS.sort_values("mpg").reset_index(drop=True), {}, "another order"),
+    "a row short": (CARS[1:], CARS, {}, "has 4 rows, but should have 5"),
+    "a row twice": (CARS.iloc[[0, 0, 2, 3, 4]], CARS, dict(ordered=False), "'maker': 'europe'"),
+    "columns shuffled apart": (CARS.assign(cylinders=[6, 4, 4, 8, 6]), CARS, dict(ordered=False), "should have a row"),
+    "a column in the index": (CARS.set_index("maker"), CARS, {}, "'maker' is in its index"),
+    "other type": (CARS.astype({"cylinders": float}), CARS, dict(dtypes=True), "type int64, but it is float64"),
+    "a frame for a Series": (MEANS.to_frame(), MEANS, {}, "should be a Series"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", RIGHT)
+def test_right_tables(case):
+    got, expected, options = RIGHT[case]
+    assert compare(got, expected, **options) is None
+
+
+@pytest.mark.parametrize("case", WRONG)
+def test_wrong_tables(case):
+    got, expected, options, words = WRONG[case]
+    assert words in compare(got, expected, **options)
+
+
+def test_labels_that_came_from_an_input_may_be_reset():
+    check = recorded(lambda s: s[s > 0], [{"s": pd.Series([-1.0, 2.0, 3.0])}])
+    assert verdict(check, lambda s: s[s > 0].reset_index(drop=True)).passed
+
+
+def test_labels_that_are_the_values_of_an_input_must_be_kept():
+    check = recorded(lambda ks: pd.DataFrame({"error": [0.5, 0.25]}, ks), [{"ks": [1, 10]}])
+    assert "row labels" in verdict(check, lambda ks: pd.DataFrame({"error": [0.5, 0.25]})).detail
+
+
+def test_a_run_of_labels_must_be_kept_if_no_table_has_that_many_rows():
+    def reset_passes(table):
+        expected = as_expected(
+            plain(table), {}, {"cars": CARS, "big": BIG, "answer": table}, "answer"
+        )
+        return not Comparison().problem(plain(table.reset_index(drop=True)), expected)
+
+    assert reset_passes(CARS[2:]) and reset_passes(CARS.melt().tail())
+    assert reset_passes(BIG.mpg / BIG.cylinders)
+    assert not reset_passes(CARS[2:].set_axis([2019, 2020, 2021]))
+
+
+def test_the_last_rows_may_have_lower_numbers_after_an_earlier_reset():
+    check = recorded(lambda cars: cars[1:].tail(3), [{"cars": CARS}])
+    assert verdict(check, lambda cars: cars[1:].reset_index(drop=True).tail(3)).passed
+
+
+EVERY_TYPE = CARS.assign(
+    nullable=pd.array([1, None, 3, 4, 5], "Int64"),
+    flag=pd.array([True, None, False, True, True], "boolean"),
+    band=pd.cut(CARS.mpg, [10, 20, 40]),
+    zoned=CARS.sold.dt.tz_localize("Europe/Paris"),
+    month=CARS.sold.dt.to_period("M"),
+    wait=CARS.sold - CARS.sold[0],
+    day=[datetime.date(2020, 1, n) for n in range(1, 6)],
+    mixed=[1, "a", 2.5, (1, 2), True],
+    lists=[[1], [], [2, 3], [4], [5]],
+    small=np.arange(5, dtype=np.uint8),
+).astype({"cylinders": "category"})
+
+
+@pytest.mark.parametrize(
+    "table", [EVERY_TYPE.drop(columns="mixed"), EVERY_TYPE.mixed, PIVOT, PIVOT.unstack(), BIG, CARS[:0], CARS.set_index("sold")]
+)  # fmt: skip
+def test_a_table_comes_back_as_it_was(table):
+    equal = pd.testing.assert_frame_equal if table.ndim == 2 else pd.testing.assert_series_equal
+    equal(restore(plain(table)), table)
+    assert compare(table.copy(), table, dtypes=True) is None
+
+
+def test_a_judge_gets_real_tables_also_inside_lists_and_as_inputs():
+    body = "return None if got[0].equals(inputs['cars'].dropna()) and expected[1].name == 'mpg' else 'No.'"
+    check = recorded(lambda cars: [cars.dropna(), cars.mpg], [{"cars": CARS}], body)
+    assert verdict(check, lambda cars: (cars.dropna(axis=0)[cars.columns[::-1]], cars.mpg)).passed
+    assert verdict(check, lambda cars: [cars[:2], cars.mpg]).failure.problem == "No."
+
+
+def test_a_student_who_changes_an_input_does_not_change_the_key():
+    check = recorded(lambda cars: cars[0].mpg.sum(), [{"cars": [CARS]}])
+    verdict(check, lambda cars: cars[0].drop(columns="mpg", inplace=True))
+    assert verdict(check, lambda cars: cars[0].mpg.sum()).passed
+
+
+def test_feedback_shows_the_first_rows():
+    failure = verdict(recorded(lambda: MEANS), lambda: MEANS + 1).failure
+    assert failure.returned == "a Series of 3 rows\n4   32.0\n6  21.75\n8   15.0"
+
+
+def test_a_table_over_the_budget_is_described_and_the_rest_is_kept():
+    packer = Packer(10_000)
+    tree = packer.add([np.ones(2), pd.DataFrame(np.ones((2000, 2)))])
+    first, second = unpack(packer.finish(tree))
+    assert first.tolist() == [1, 1] and "2000 rows that is too large" in second.description
+
+
+def test_tables_that_version_1_recorded_are_still_read():
+    header = b'["table",["list","maker","sold","n"],["list",3,7],["list",["list","a","b"],["list","2020-01-01T00:00:00","2020-01-02T00:00:00"],["array","<i8",2]]]\n'
+    expected = unpack(header + np.array([1, 2], "<i8").tobytes())
+    frame = pd.DataFrame({"n": [1, 2], "maker": ["a", "b"], "sold": pd.to_datetime(["2020-01-01", "2020-01-02"])})  # fmt: skip
+    assert Comparison().problem(plain(frame), expected) is None
+    assert "column 'n'" in Comparison().problem(plain(frame.assign(n=1)), expected)
+    assert restore(expected).index.tolist() == [3, 7]
+
+
+def test_nan_is_warned_of_only_where_it_looks_like_an_accident():
+    assert reference_warning(recorded(lambda cars: cars[1:], [{"cars": CARS}])) is None
+    assert reference_warning(recorded(lambda: CARS)) is None
+    assert "0/0" in reference_warning(recorded(lambda x: x / x, [{"x": np.arange(2.0)}]))
+    assert "0/0" in reference_warning(recorded(lambda: np.nan))
+    assert "'mpg' in which every" in reference_warning(recorded(lambda: CARS.assign(mpg=np.nan)))
+
+
+def test_an_object_inside_a_table_is_not_plain_data():
+    assert unusable_part(plain([EVERY_TYPE])) is None
+    assert unusable_part(plain([CARS.assign(f=object())])) == "an object of type object"
