@@ -16,11 +16,8 @@ from benchmarks.bench import Bench
 
 MEASURES = {
     "svm": measures.svm,
-    "overhead": measures.overhead,
-    "assignments": measures.assignments,
-    "example": measures.example,
+    "lab": measures.lab,
     "otter-zip": measures.otter_zip,
-    "scratch": measures.scratch,
     "loops": measures.loops,
     "diagnosis": measures.diagnosis,
     "serve": measures.serve,

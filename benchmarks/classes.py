@@ -1,76 +1,87 @@
-"""Model-made classes in which every student's every function is different."""
+"""Model-made classes of notebooks, as students would hand them in."""
 
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import random
 import re
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from textwrap import indent
 
-from autograder.authoring.handout import notebook
+from autograder.authoring.handout import handout_files, notebook
+from autograder.authoring.proof.notebooks import execute
 from autograder.code.mutations import mutations
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.course.master import read_master
 from autograder.files import write
+from benchmarks.answers import Answers
 from tests.support import ROOT, cell
 
 Students = Iterator[tuple[str, dict]]
 """Each student's id and notebook, made as they are needed."""
 
-SVM_MISTAKES = [
-    ("np.sum(np.maximum", "np.mean(np.maximum"),
-    ("-gamma * squared", "-gamma * np.sqrt(squared)"),
-    ("(1 + A @ B.T)", "(2 + A @ B.T)"),
-    ("label, 1, -1", "label, 1, 0"),
-]
-SCRATCH_CELLS = [
-    "trial = np.random.default_rng({n}).normal(size=(200, 4))\ntrial.mean(axis=0)",
-    "for width in (0.1, 1, {n}):\n    print(rbf_kernel(trial, trial, width).mean())",
-    "signs = np.sign(trial[:, 0])\nprint(hinge_loss(signs, trial[:, 1]))\nprint(not_defined_{n})",
-]
-_SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION$", re.M)
+_BLOCK = re.compile(
+    r"^( *)# BEGIN SOLUTION\n((?s:.*?))\n *# END SOLUTION$|^(.*)  # SOLUTION$", re.M
+)
 _FUNCTION_BODY = re.compile(r"^( +)# BEGIN SOLUTION$", re.M)
 
 
 @functools.cache
 def solved_notebook(name: str, course: Path = ROOT) -> dict:
-    """Return the filled-in handout without its plots, which only the other graders would run."""
+    """Return the whole filled-in handout, with the outputs and pictures of a Run All."""
     opened = open_course(course)
-    document = notebook(read_master(opened.folder(name)), load_key(opened, name), solved=True)
-    return {**document, "cells": [c for c in document.cells if not c.source.startswith("try:")]}
+    master, key = read_master(opened.folder(name)), load_key(opened, name)
+    document = notebook(master, key, solved=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for path, data in handout_files(master, key, solved=True).items():
+            write(Path(folder, path), data)
+        execute(document, Path(folder))
+    return document
 
 
 def student(
-    document: dict, number: int, edit: Callable[[str], str] = str, extra: Iterable[str] = ()
+    document: dict,
+    number: int,
+    edit: Callable[[str], str] = str,
+    blocks: dict[int, str] | None = None,
+    extra: Iterable[str] = (),
 ) -> tuple[str, dict]:
-    """Return a student whose cells are changed by `edit`, and made unlike anyone else's."""
+    """Return a student with cells changed by `edit`, and with `blocks` in place of the solutions.
+
+    Every solution also gets a line that is unlike anyone else's, so that no two cells are equal.
+    """
+    numbers = itertools.count()
+
+    def own(match: re.Match) -> str:
+        margin, block = match[1] or "", (blocks or {}).get(next(numbers))
+        code = indent(block, margin) if block else match[2] or match[3]
+        return f"{margin}student = {number}\n{code}"
+
     cells = []
     for original in document["cells"]:
-        source = _SOLUTION.sub(rf"\1student = {number}", edit(original["source"]))
+        source = _BLOCK.sub(own, edit(original["source"]))
         if source.startswith("**Answer"):
             source += f" This is answer {number}, where $n = {number}$."
         cells.append({**original, "source": source.splitlines(keepends=True)})
     added = [{**cell(source), "id": f"own-{n}"} for n, source in enumerate(extra)]
-    return f"student-{number:05}", {**document, "cells": [*cells[:-1], *added, cells[-1]]}
+    # Above the last written question, or they would be part of its answer.
+    return f"student-{number:05}", {**document, "cells": [*cells[:-4], *added, *cells[-4:]]}
 
 
-def right_class(name: str, size: int, course: Path = ROOT) -> Students:
-    """Yield students with every answer right."""
-    return (student(solved_notebook(name, course), number) for number in range(size))
-
-
-def svm_class(size: int, wrong_every: int = 4, scratch: bool = False) -> Students:
-    """Yield students of whom one in `wrong_every` has a mistake, and perhaps scratch cells."""
+def varied_class(name: str, answers: Answers, size: int, course: Path = ROOT) -> Students:
+    """Yield students who each mix the styles. A quarter slip once, and a third leave scratch."""
     for number in range(size):
-        if number % wrong_every != 1:
-            yield student(solved_notebook("svm"), number)
-            continue
-        old, new = SVM_MISTAKES[number // wrong_every % len(SVM_MISTAKES)]
-        extra = [source.format(n=number) for source in SCRATCH_CELLS if scratch]
-        yield student(solved_notebook("svm"), number, _replacing(old, new), extra)
+        choose = random.Random(number).choice
+        blocks = {n: choose(["", *others]) for n, others in enumerate(answers.right)}
+        if number % 4 == 1:
+            blocks.update([answers.slips[number // 4 % len(answers.slips)]])
+        extra = [source.format(n=number) for source in answers.scratch if number % 3 == 2]
+        yield student(solved_notebook(name, course), number, blocks=blocks, extra=extra)
 
 
 def mutated_class(size: int) -> Students:

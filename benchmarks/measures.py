@@ -9,65 +9,48 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from autograder.course.config import open_course
 from autograder.files import write
-from benchmarks import classes, otter_lab, rivals
+from benchmarks import answers, classes, otter_lab, rivals
 from benchmarks.bench import Bench, GradedClass, Row, ratio, timed
 from benchmarks.classes import save
 from benchmarks.marking import marking
 from tests.gradescope.container import submit, unpack, valid_results
-from tests.support import COMMAND, ROOT, grades, results, svm_key
+from tests.support import COMMAND, grades, results, svm_key
 
 PROVABLE_LOOP = ["while True:", "    pass"]
 UNPROVABLE_LOOP = ["root = 1.0", "while root > 1e-9:", "    root = (root + 2 / root) / 2"]
+
+
+def _svm_class(size: int) -> classes.Students:
+    return classes.varied_class("svm", answers.SVM, size)
 
 
 @functools.cache
 def _graded_svm(bench: Bench) -> GradedClass:
     """Return the svm class that several measurements compare with."""
     bench.bundle("svm")  # records the key, so that no timing includes it
-    return bench.grade("svm", save(bench.home / "svm", classes.svm_class(bench.size(1000))))
+    return bench.grade("svm", save(bench.home / "svm", _svm_class(bench.size(1000))))
 
 
 def svm(bench: Bench) -> Iterator[Row]:
     graded = _graded_svm(bench)
     figure = bench.against_otter(graded, bench.bundle("svm"), rounds=3)
-    yield "`svm` where a quarter have a mistake, against otter's API", figure
+    yield "`svm`, against otter's API", figure
     seconds = graded.timing.seconds
     yield f"{graded.size:,} `svm` notebooks on {bench.workers} cores", f"{seconds:.1f} s"
     again = bench.grade("svm", graded.folder).timing.seconds
     yield "The same again, with nothing changed", f"{again:.1f} s"
 
 
-def overhead(bench: Bench) -> Iterator[Row]:
-    bundle = bench.bundle("svm")
-    folder = save(bench.home / "right", classes.right_class("svm", bench.size(1000)))
-    graded = bench.grade("svm", folder)
-    yield "`svm` with every answer right, against otter's API", bench.against_otter(graded, bundle)
-    bare = rivals.bare_checks(svm_key(), dict(classes.right_class("svm", bench.size(100))))
-    beyond = f"{1000 * (graded.seconds_each - bare):.0f} ms (the checks take {1000 * bare:.0f} ms)"
-    yield "Our cost for each of those, beyond the bare checks", beyond
-
-
-def assignments(bench: Bench) -> Iterator[Row]:
-    for name in open_course(ROOT).names():
-        if name != "svm":
-            bundle = bench.bundle(name)
-            folder = save(bench.home / name, classes.right_class(name, bench.size(200)))
-            yield (
-                f"`{name}`, against otter's API",
-                bench.against_otter(bench.grade(name, folder), bundle),
-            )
-
-
-def example(bench: Bench) -> Iterator[Row]:
+def lab(bench: Bench) -> Iterator[Row]:
     course = bench.home / "course"
     write(course / "grading_config.yaml", "seed: a secret for the benchmark\nassignments:\n")
     timed(*COMMAND, "new", "lab", "--like", "lab", cwd=course)
     bundle = bench.bundle("lab", course)
-    folder = save(bench.home / "lab", classes.right_class("lab", bench.size(200), course))
-    figure = bench.against_otter(bench.grade("lab", folder, course), bundle)
-    yield "The pandas and scikit-learn example, against otter's API", figure
+    students = classes.varied_class("lab", answers.LAB, bench.size(300), course)
+    graded = bench.grade("lab", save(bench.home / "lab", students), course)
+    figure = bench.against_otter(graded, bundle, rounds=3)
+    yield "The `lab` example, against otter's API", figure
 
 
 def otter_zip(bench: Bench) -> Iterator[Row]:
@@ -75,13 +58,6 @@ def otter_zip(bench: Bench) -> Iterator[Row]:
     graded = bench.grade(bundle, save(bench.home / "otter", otter_lab.students(bench.size(60))))
     what = f"An otter zip whose {graded.size} notebooks read a 10 MB table, against otter's API"
     yield what, bench.against_otter(graded, bundle, rounds=2)
-
-
-def scratch(bench: Bench) -> Iterator[Row]:
-    bundle, students = bench.bundle("svm"), classes.svm_class(bench.size(300), 3, scratch=True)
-    graded = bench.grade("svm", save(bench.home / "scratch", students))
-    what = "`svm` where a third have a wrong answer and scratch cells, against otter's API"
-    yield what, bench.against_otter(graded, bundle)
 
 
 def loops(bench: Bench) -> Iterator[Row]:
@@ -112,7 +88,7 @@ def serve(bench: Bench) -> Iterator[Row]:
 
 
 def nbgrader(bench: Bench) -> Iterator[Row]:
-    graded, sample = _graded_svm(bench), dict(classes.svm_class(2 * bench.workers))
+    graded, sample = _graded_svm(bench), dict(_svm_class(2 * bench.workers))
     bundle = bench.bundle("svm")
     seconds, scores = rivals.nbgrader(bundle, svm_key(), sample, bench.home, bench.workers)
     graded.assert_agrees_with(scores)
@@ -123,7 +99,7 @@ def cold_start(bench: Bench) -> Iterator[Row]:
     root = unpack(bench.bundle("svm"), bench.home / "autograder")
     compile_all = [sys.executable, "-m", "compileall", "-q", root / "source/grader"]
     subprocess.run(compile_all, check=True)  # as setup.sh does
-    submit(root, {"svm.ipynb": json.dumps(next(classes.svm_class(1))[1])})
+    submit(root, {"svm.ipynb": json.dumps(next(_svm_class(1))[1])})
     ours = statistics.median(timed(root / "run_autograder").seconds for _ in range(3))
     assert valid_results(root)["score"] == 90
     command = rivals.BIN / "otter", "run", "-a", bench.bundle("svm"), root / "submission/svm.ipynb"
@@ -133,7 +109,7 @@ def cold_start(bench: Bench) -> Iterator[Row]:
 
 def large(bench: Bench) -> Iterator[Row]:
     small = _graded_svm(bench)
-    big = bench.grade("svm", save(bench.home / "large", classes.svm_class(10 * small.size)))
+    big = bench.grade("svm", save(bench.home / "large", _svm_class(10 * small.size)))
     times = big.timing.seconds / small.timing.seconds
     yield f"{big.size:,} submissions against {small.size:,}", f"{times:.1f} times the time"
     yield "Their peak memory in the main process", f"{big.timing.megabytes:.0f} MB"

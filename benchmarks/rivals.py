@@ -1,8 +1,7 @@
-"""The same notebooks and checks through otter's API, through nbgrader, and with no grader."""
+"""The same notebooks and checks through otter's API and through nbgrader."""
 
 import multiprocessing
 import os
-import re
 import sqlite3
 import statistics
 import subprocess
@@ -14,8 +13,6 @@ from pathlib import Path
 
 from autograder.course.key import Key
 from autograder.grading.scheme import scheme_of
-from autograder.judging.judge import problem_with
-from autograder.run.observe import Code, function_in
 from benchmarks.classes import save
 
 BIN = Path(sys.executable).parent
@@ -114,28 +111,3 @@ def nbgrader(
         for home in homes
         for s, total in sqlite3.connect(home / "gradebook.db").execute(query)
     }
-
-
-def bare_checks(key: Key, documents: dict[str, dict]) -> float:
-    """Return the seconds to call one student's functions on every trial, and compare."""
-    checks = [
-        (q, c, c.experiment and function_in(c.experiment)) for q in key.questions for c in q.checks
-    ]
-    seconds = 0.0
-    for document in documents.values():
-        scope: dict = {}
-        for cell in document["cells"]:
-            source = "".join(cell["source"])
-            if cell["cell_type"] == "code" and not re.search(r"grader\.|^# Set-up:", source):
-                exec(source, scope)
-        began = time.perf_counter()
-        for question, check, experiment in checks:
-            for number, trial in enumerate(check.inputs):
-                got = (
-                    experiment(Code(scope), **trial)
-                    if experiment
-                    else scope[question.name](*trial.values())
-                )
-                problem_with(check, number, got)
-        seconds += time.perf_counter() - began
-    return seconds / len(documents)
