@@ -18,7 +18,9 @@ from ..run.observe import function_in
 from ..values.choices import selection
 from ..values.compare import NAN_CAUSES, Comparison
 from ..values.credit import Credit
+from ..values.difference import Difference, worst
 from ..values.display import printable, show
+from ..values.fingerprint import fingerprint
 from ..values.snapshot import Mismatch, Snapshot, has_nan, leaves, restore
 from .safe_feedback import where_wrong
 
@@ -39,6 +41,10 @@ class _TrialVerdict:
     comment: str = ""
     metrics: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def unsure(self) -> bool:
+        return isinstance(self.problem, Difference) and self.problem.unsure
+
 
 _RIGHT = _TrialVerdict(1.0)
 
@@ -57,27 +63,48 @@ def judge(check: Check, seen: Observation) -> CheckResult:
             problem = printable(str(error))
             unjudged = unjudged or _failure(check, number, problem, returned=show(got))
             trials.append(_TrialVerdict())
-        if not (trials[-1].score or check.partial):
+        if not (trials[-1].score or trials[-1].unsure or check.partial):
             break
     status, failure = (Status.UNJUDGED, unjudged) if unjudged else _status(check, seen, trials)
     scores = [trial.score for trial in trials] + [0.0] * (len(check.inputs) - len(trials))
     if seen.fault and len(trials) == len(check.inputs):
         scores[-1] = 0.0
-    worst = min(trials, key=lambda trial: trial.score, default=_RIGHT)
+    lowest = min(trials, key=lambda trial: trial.score, default=_RIGHT)
     complete = len(trials) == len(check.inputs) and not seen.fault
     pictures = _pictures(seen.values, failure.trial if failure else 0)
+    doubt = _doubt(trials) if complete else None
     return CheckResult(
         check.title,
         check.hidden,
         status,
         statistics.fmean(scores) if check.partial else min(scores),
         failure,
-        check.hint if failure and not unjudged else "",
-        comment=_comment(check, scores, worst) if complete or check.partial else "",
+        check.hint if failure and not (unjudged or doubt) else "",
+        comment=_comment(check, scores, lowest) if complete or check.partial else "",
         metrics=_mean_metrics(trials) if complete else {},
         pictures=pictures,
         pictures_are_secret=bool(pictures) and check.hidden and _has_inputs(check),
+        unsure=printable(doubt.outline) if doubt else "",
+        group=_group(check, seen, doubt) if status is Status.WRONG else "",
     )
+
+
+def _doubt(trials: list[_TrialVerdict]) -> Difference | None:
+    """Return why staff must decide, if some trials are unsure and the others are right."""
+    problems = [trial.problem for trial in trials if trial.score < 1]
+    found = worst(p if isinstance(p, Difference) else Difference(p or "?") for p in problems)
+    return found if found and found.unsure else None
+
+
+def _group(check: Check, seen: Observation, doubt: Difference | None) -> str:
+    """Return a name for all the answers that staff can decide together with this one.
+
+    An unsure answer is the reference's but for the doubt, so the doubt describes it whole, on
+    any inputs: one decision then serves all of a question's checks, and another year's seed.
+    """
+    if doubt:
+        return fingerprint(doubt.outline, doubt.trait)
+    return fingerprint(check.title, seen.values, seen.fault and seen.fault.kind)
 
 
 def problem_with(check: Check, trial: int, got: Any) -> str | None:
@@ -98,8 +125,8 @@ def _comparison(check: Check) -> Comparison:
 def _status(
     check: Check, seen: Observation, trials: list[_TrialVerdict]
 ) -> tuple[Status, Failure | None]:
-    for number, trial in enumerate(trials):
-        if trial.problem:
+    for number, trial in sorted(enumerate(trials), key=lambda pair: pair[1].unsure):
+        if trial.problem and not (trial.unsure and seen.fault):
             only_one_answer = not (check.judge or check.choices or check.asserts)
             expected = show(check.expected[number]) if only_one_answer else ""
             returned = show(seen.values[number])
@@ -118,7 +145,7 @@ def _status(
 
 def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
     inputs = {name: show(value) for name, value in check.inputs[trial].items()}
-    return Failure(problem, trial, check.call, inputs, **parts)
+    return Failure(printable(str(problem)), trial, check.call, inputs, **parts)
 
 
 def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _TrialVerdict:
@@ -192,12 +219,12 @@ def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _TrialVerdi
 
 
 def _verdict(problem: str | None) -> _TrialVerdict:
-    return _TrialVerdict(0.0, printable(problem)) if problem else _RIGHT
+    return _TrialVerdict(0.0, problem) if problem else _RIGHT
 
 
-def _comment(check: Check, scores: list[float], worst: _TrialVerdict) -> str:
-    if worst.comment or not check.partial or not 0 < scores.count(1.0) < len(scores):
-        return worst.comment
+def _comment(check: Check, scores: list[float], lowest: _TrialVerdict) -> str:
+    if lowest.comment or not check.partial or not 0 < scores.count(1.0) < len(scores):
+        return lowest.comment
     return f"{scores.count(1.0)} of the {len(scores)} trials passed."
 
 

@@ -80,6 +80,10 @@ class Snapshot:
         """Return how a conformed value differs from this expected one, or None."""
         return comparison.differ(got, self.simplify(), where)
 
+    def meaning(self) -> Any:
+        """Return plain data that is equal for two answers if staff need see only one of them."""
+        return vars(self)
+
     def has_nan(self) -> bool:
         """Return whether any value in it is NaN, NaT or NA."""
         return has_nan(self.simplify())

@@ -122,6 +122,9 @@ class Figure(Snapshot):
         place = name if where == "the result" else f"{name} in {where}"
         return sentence(f"{place} {plot_problem(own, missing[0], comparison)}.")
 
+    def meaning(self) -> Any:
+        return self.plots
+
     def pictures(self) -> list[bytes]:
         return self.png_files
 
