@@ -30,6 +30,42 @@ class Cause(str, Enum):
     """The files were damaged or refused, or it is unclear which of them was meant."""
     GRADER_FAULT = "grader_fault"
 
+    # From the download and the roster
+    IDENTITY = "identity"
+    """It is unclear whose work this is."""
+    LATENESS = "lateness"
+    """There is a late policy, and it is unknown how late the work is."""
+    ATTEMPT = "attempt"
+    """Another attempt may be the one that should count."""
+    NOT_SUBMITTED = "not_submitted"
+    """The LMS has the work as a draft, or as over the limit on attempts."""
+
+    # From the grading folder
+    WORK_CHANGED = "work_changed"
+    """A mark or an override was given to earlier work."""
+    POINTS_CHANGED = "points_changed"
+    """A mark or an override was given out of other points."""
+    OVERRIDE = "override"
+    """An override hides a score that the checks or a marker have given since."""
+    QUESTION_GONE = "question_gone"
+    """Staff gave a score for a question that the assignment does not have."""
+    CLASH = "clash"
+    """A sheet and the store give different scores, and each changed without sight of the other."""
+    COURSE_CHANGED = "course_changed"
+    """The config, the extensions or the assignment changed after the last run."""
+    UNMARKED = "unmarked"
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """What the work earns on the other reading of it, which staff can choose in one step."""
+
+    label: str
+    """It follows "Count", as in "the earlier attempt" or "draft.ipynb"."""
+    scores: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """By question id: the `scores` of its result."""
+    days_late: int | None = None
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -44,3 +80,9 @@ class Doubt:
     """What staff need to see to decide, as plain text under a label."""
     group: str = ""
     """Doubts with the same cause, question and group have the same evidence."""
+    alternative: Alternative | None = None
+
+    @property
+    def text(self) -> str:
+        """The reason, after the question's id if it is about one."""
+        return f"{self.question}: {self.reason}" if self.question else self.reason
