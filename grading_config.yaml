@@ -6,6 +6,12 @@ version: 1
 # `autograder init` gives each new course its own.
 seed: da2d6081f80e90a4cf9af480262c3efd
 
+# For `pull` and `push`. The token goes in the environment variable CANVAS_TOKEN.
+# canvas: {url: https://canvas.example.edu, course: 101, assignments: {svm: 7001}}
+
+# For `mail`. The password goes in the environment variable SMTP_PASSWORD.
+# mail: {host: smtp.example.edu, sender: staff@example.edu, username: staff}
+
 # For every assignment, unless it says otherwise below.
 defaults:
   public_share: 0.25 # of each question's points, for the checks that students can run

@@ -103,3 +103,27 @@ class Term:
 
     slip_days: Annotated[int, Ge(0)] = 0
     drop_lowest: Annotated[int, Ge(0)] = 0
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Where `pull` and `push` find the course."""
+
+    __pydantic_config__ = STRICT
+
+    url: str
+    course: Count
+    assignments: dict[str, Count] = field(default_factory=dict)
+    """By an assignment's name: its id in Canvas."""
+
+
+@dataclass(frozen=True)
+class Mail:
+    """The SMTP server through which `mail` sends feedback."""
+
+    __pydantic_config__ = STRICT
+
+    host: str
+    sender: str
+    port: Annotated[int, Ge(1), Le(65535)] = 587
+    username: str | None = None

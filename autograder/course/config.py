@@ -16,11 +16,12 @@ from pydantic import TypeAdapter, ValidationError
 from autograder.course.dates import due_of, zone_of
 from autograder.errors import AutograderError, suggest
 from autograder.files import read_text
-from autograder.settings import Late, Limits, QuestionSettings, Settings, Term
+from autograder.settings import Canvas, Late, Limits, Mail, QuestionSettings, Settings, Term
 
 CONFIG = "grading_config.yaml"
 VERSION = 1
 MAX_BYTES = 1_000_000
+_SECTIONS: dict[str, type[Any]] = {"term": Term, "canvas": Canvas, "mail": Mail}
 
 Place = tuple[str, ...]
 T = TypeVar("T")
@@ -34,6 +35,8 @@ class Course:
     assignments: dict[str, Settings]
     lines: dict[Place, int]
     term: Term = dataclasses.field(default_factory=Term)
+    canvas: Canvas | None = None
+    mail: Mail | None = None
 
     def settings(self, name: str) -> Settings:
         return self.assignments.get(name, self.defaults)
@@ -75,7 +78,7 @@ def open_course(start: Path | None = None) -> Course:
     course = Course(root, "", Settings(), {}, {})
     top = _section(course, (), _parse(course))
     for key in top:
-        if key not in (valid := ("version", "seed", "defaults", "assignments", "term")):
+        if key not in (valid := ("version", "seed", "defaults", "assignments", *_SECTIONS)):
             belongs = key in _names(Settings)
             advice = "It belongs under 'defaults'." if belongs else suggest(key, valid)
             course.refuse((key,), f"unknown key '{key}'. {advice}")
@@ -94,7 +97,11 @@ def open_course(start: Path | None = None) -> Course:
         seed=unicodedata.normalize("NFC", top["seed"]),
         defaults=defaults,
         assignments=assignments,
-        term=_validated(course, ("term",), Term, _section(course, ("term",), top.get("term"))),
+        **{
+            key: _validated(course, (key,), record, _section(course, (key,), top[key]))
+            for key, record in _SECTIONS.items()
+            if top.get(key) is not None
+        },
     )
 
 
@@ -164,6 +171,8 @@ def _validated(course: Course, place: Place, record: type[T], data: dict[str, An
             owner = {"late": Late, "limits": Limits, "questions": QuestionSettings}
             valid = _names(owner[path[0]] if len(path) > 1 else record)
             course.refuse(place + path, f"unknown key '{path[-1]}'. {suggest(path[-1], valid)}")
+        if error["type"] == "missing":
+            course.refuse(place, f"'{path[-1]}' is missing under '{place[-1]}'. Add it.")
         reason = error["msg"].replace("Input should", "It should").replace("tuple", "list")
         course.refuse(place + path, f"'{'.'.join(path)}' is {error['input']!r}. {reason}.")
 

@@ -27,6 +27,8 @@ BAD = [
     ("seed: a secret for tests", "version: 2", "Upgrade the grader"),
     ("seed: a secret for tests", "", "'seed' is missing"),
     ("defaults:", "rtol: 1\ndefaults:", "belongs under 'defaults'"),
+    ("defaults:", "canvas: {course: 101}\ndefaults:", "line 2: 'url' is missing under 'canvas'"),
+    ("defaults:", "mail: {hots: a, host: a, sender: b}\ndefaults:", "Did you mean 'host'?"),
 ]
 
 
