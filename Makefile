@@ -71,7 +71,7 @@ clean-root: $(VENV)/has-test
 
 pins:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.10 \
-	  --no-header --no-annotate --output-file constraints.txt
+	  --no-python-downloads --no-header --no-annotate --output-file constraints.txt
 
 $(VENV)/has-grader: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -76,7 +76,7 @@ class Settings:
     grader_files: tuple[str, ...] = ()
     cell_seed: Annotated[int, Ge(0), Le(2**32 - 1)] | None = None
     cell_seed_variable: str | None = None
-    imported_from: Literal["otter", "nbgrader"] | None = None
+    imported_from: Literal["otter", "nbgrader", "unittest", "pytest", "notebook"] | None = None
     examples: bool = True
     weight: Amount = 1
     leaderboard: dict[str, Literal["asc", "desc"]] = field(default_factory=dict)
