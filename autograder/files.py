@@ -1,11 +1,9 @@
-"""Read text as people save it, and write files so that a crash never leaves half of one."""
+"""Read text, and write files so that a crash never leaves half of one."""
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import hashlib
-import importlib.util
 import io
 import json
 import os
@@ -18,50 +16,31 @@ from autograder.errors import AutograderError
 
 PARTIAL = ".partial"
 
-_AS_WINDOWS_1252 = "autograder.windows-1252"
+
+def decode(data: bytes, errors: str = "replace") -> str:
+    """Return UTF-8, UTF-16 or UTF-32 text with LF line ends. Any other byte becomes U+FFFD."""
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
 
 
-def _read_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_AS_WINDOWS_1252, _read_as_windows_1252)
-
-
-def unicode_encoding(data: bytes) -> str:
-    """Return the name of the UTF-8, UTF-16 or UTF-32 codec for `data`; UTF-8 if it shows none."""
-    # This goes by the byte-order mark or the zero bytes, so it never guesses. A statistical
-    # detector (charset-normalizer) takes some short Windows-1252 rosters for UTF-16.
-    return json.detect_encoding(data)
-
-
-def decode(data: bytes) -> str:
-    """Return the text of a file saved by any editor or spreadsheet, with LF line ends."""
-    encoding = unicode_encoding(data)
+def read_bytes(path: Path) -> bytes:
+    """Return a file's bytes, or raise an AutograderError that names it."""
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = _decode_legacy(data, encoding)
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode_legacy(data: bytes, encoding: str) -> str:
-    """Decode by the file's `# coding:` line, or else read its invalid bytes as Windows-1252."""
-    try:
-        return importlib.util.decode_source(data)
-    except (SyntaxError, LookupError, ValueError):
-        # Only those bytes, so that one pasted comment does not garble the UTF-8 around it.
-        return data.decode(encoding, _AS_WINDOWS_1252)
-
-
-def read_text(path: Path) -> str:
-    """Return a file's decoded text, or raise an AutograderError that names it."""
-    try:
-        return decode(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise AutograderError(
             f"{path}: cannot be read ({error.strerror}). Check the path."
+        ) from None
+
+
+def read_text(path: Path) -> str:
+    """Return the text of a file of staff's. Nothing is replaced, since it could be in a name."""
+    try:
+        return decode(read_bytes(path), "strict")
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start] + b".").splitlines())
+        raise AutograderError(
+            f"{path}, line {line}: has a character that is not UTF-8. Save the file again with "
+            "the encoding UTF-8 (in Excel, as 'CSV UTF-8')."
         ) from None
 
 

@@ -16,9 +16,11 @@ from pathlib import Path
 from typing import IO
 
 from autograder.intake.guards import (
+    LEFT_OUT,
     MB,
     Refused,
     UnpackBudget,
+    check_depth,
     is_clutter,
     leads_outside,
     outside_link,
@@ -42,6 +44,7 @@ def unpack(files: dict[str, bytes], limits: Limits) -> tuple[dict[str, bytes], l
     damaged: list[str] = []
 
     def add(name: str, data: bytes, depth: int) -> None:
+        check_depth(name)
         members = _archive_members(name, data, budget)
         if members is None:
             found[name] = data
@@ -71,7 +74,7 @@ def _archive_members(
     if name.lower().endswith((".npz", ".xlsx", ".docx", ".pptx", ".odt", ".pt", ".csv.gz")):
         return None
     if data[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
-        return _zip_members(data, budget)
+        return zip_members(io.BytesIO(data), budget)
     if data[257:262] == b"ustar":
         return _tar_members(io.BytesIO(data), budget)
     if any(data.startswith(magic) for magic, _ in _STREAMS):
@@ -79,11 +82,13 @@ def _archive_members(
     return None
 
 
-def _zip_members(data: bytes, budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
+def zip_members(stream: IO[bytes], budget: UnpackBudget) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and the bytes of each file in a zip."""
     # Counted first: merely listing a few million members takes gigabytes.
-    if (listed := data.count(b"PK\x01\x02")) > 10 * budget.limits.members:
+    listed = sum(chunk.count(b"PK\x01\x02") for chunk in iter(lambda: stream.read(MB), b""))
+    if listed > 10 * budget.limits.members:
         budget.count(listed)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with zipfile.ZipFile(stream) as archive:
         infos = [i for i in archive.infolist() if not is_clutter(i.filename.replace("\\", "/"))]
         budget.count(len(infos))
         for info in infos:
@@ -100,6 +105,9 @@ def read_member(
         return
     if info.flag_bits & 1:
         raise Refused(f"{name} is protected by a password. Submit it without one.")
+    if budget.leaves_out(name, info.file_size):
+        yield name, LEFT_OUT
+        return
     budget.admit(name, info.file_size)
     with archive.open(info) as stream:
         if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
@@ -141,7 +149,9 @@ def _tar_members(stream: IO[bytes], budget: UnpackBudget) -> Iterator[tuple[str,
                 continue
             if info.issym() and leads_outside(name, info.linkname):
                 raise outside_link(name)
-            if info.isfile() and (member := archive.extractfile(info)):
+            if budget.leaves_out(name, info.size):
+                yield name, LEFT_OUT
+            elif info.isfile() and (member := archive.extractfile(info)):
                 budget.admit(name, info.size)
                 yield name, budget.read(name, member)
 

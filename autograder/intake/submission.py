@@ -50,7 +50,9 @@ class Submission:
     flags: tuple[str, ...] = ()
     """Reasons for staff to look."""
     extended_to: datetime | None = None
-    """A later due date that Gradescope gave one of these students."""
+    """A later due date that the LMS gave one of these students."""
+    due: datetime | None = None
+    """The due date before any extension, where the LMS gives it. It replaces the config's."""
 
 
 @dataclass(frozen=True)

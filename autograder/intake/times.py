@@ -6,18 +6,10 @@ import re
 from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-# Spellings that dateutil misreads or refuses, and what to give it instead.
-_RESPELLINGS = (
-    (r"(?:UTC|GMT) ?(?=[+-]\d)", " "),  # it reads UTC+2 as two hours behind, as POSIX does
-    (r"(?<![\d:+-])24:00(?::00)?", "23:59:59.999999"),
-    (r"^([\d-]{8,10}) ?(Z|[+-]\d\d:?\d\d)$", r"\1 23:59:59.999999 \2"),  # an offset, not a time
-    (r"^(\d+)\. ?(\d+)\. ?(\d+)\.?", r"\1/\2/\3 "),
-    (r"\(([^()]+)\)$", r"\1"),
-    (r"([AP])\.M\.?", r"\1M"),
-    (r"(?<![\d:])((?:1[3-9]|2[0-3])(?::\d\d)+) ?PM", r"\1"),
-)
+# dateutil reads UTC+2 as two hours behind, and an offset that follows a date as a time of day.
+_MISREAD_OFFSET = re.compile(r"(?i)(?:UTC|GMT) ?[+-]|^[^:]*[ \d]\+|^[^:]* -\d|^[\d-]{8,10}-\d\d:")
 _ZONE_NAME = re.compile(r" \(?([A-Za-z_]+(?:/[\w+-]+)+)\)?$")
-_YEAR_FIRST = re.compile(r"\d{4}[-/ ](\d\d?)[-/ ]|20\d\d(\d\d)\d\d")
+_YEAR_FIRST = re.compile(r"\d{4}[-/. ](\d\d?)[-/. ]|20\d\d(\d\d)\d\d")
 # A field that differs between parses with these two defaults was not in the text.
 _DEFAULTS = (datetime(2000, 1, 1, 0, 0, 0), datetime(2004, 3, 3, 23, 0, 59))
 
@@ -38,9 +30,8 @@ def parse_time(
     text = " ".join(text.split())
     if named := _ZONE_NAME.search(text):
         text, zone = text[: named.start()], _named_zone(named[1])
-    text = text.upper()
-    for pattern, replacement in _RESPELLINGS:
-        text = re.sub(pattern, replacement, text)
+    if _MISREAD_OFFSET.search(text):
+        raise ValueError("has an offset that is not written like +02:00, after a time of day")
     moment = _only_reading(text, deadline)
     if moment.tzinfo is None:
         if zone is None:
@@ -73,7 +64,7 @@ def _only_reading(text: str, deadline: bool) -> datetime:
             raise ValueError("is not a date that exists")
         return moment
     readings = [_parse(text, deadline), _parse(text, deadline, dayfirst=True)]
-    if re.match(r"\d\d[-/ ]\d\d?[-/ ]\d\d?\b", text):
+    if re.match(r"\d\d[-/. ]\d\d?[-/. ]\d\d?\b", text):
         readings.append(_parse(text, deadline, yearfirst=True))
         # Two-digit years before 20 would only give readings that nobody means.
         readings = [r for r in readings if r.year >= 2020] or readings
@@ -97,7 +88,7 @@ def _parse(text: str, deadline: bool, dayfirst: bool = False, yearfirst: bool = 
         raise ValueError("is not a full date")
     if moment.hour != other.hour:
         return moment.replace(hour=23, minute=59, second=59, microsecond=999_999)
-    if not re.search(r"\d:\d\d|\d ?[AP]M\b", text):
+    if not re.search(r"(?i)\d:\d\d|\d ?[AP]\.?M\b", text):
         raise ValueError("has a time of day without a colon")
     if deadline:
         return moment.replace(second=other.second, microsecond=999_999)

@@ -11,12 +11,12 @@ SAVED = {
     "plain": TEXT.encode(),
     "bom, crlf": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "cr": TEXT.replace("\n", "\r").encode(),
-    "windows": "name;sid;score\r\nÄ, Student;007;".encode("cp1252"),
+    "windows": "name;sid;score\r\nÄ, Student;007;".encode(),
     "utf-16": '"name"\t"sid"\t"score"\r\n"Ä, Student"\t"007"\t""\r\n'.encode("utf-16"),
     "utf-16, no bom": TEXT.encode("utf-16-be"),
     "sep line": "sep=|\nname|sid|score\nÄ, Student|007|\n".encode("utf-8-sig"),
     "title": f"Class list; week 1,,\n\n{TEXT},,\n\n".encode(),
-    "padded": ' name , sid , score \n "Ä, Student" , ="007" ,\n'.encode(),
+    "padded": ' name , sid , score \n "Ä, Student", ="007" ,\n'.encode(),
 }
 
 
@@ -28,11 +28,10 @@ def read(tmp_path, data):
 
 
 @pytest.mark.parametrize("how", SAVED)
-def test_saved_forms_read_alike_and_are_written_back_unchanged(tmp_path, how):
+def test_saved_forms_read_alike_and_can_be_edited(tmp_path, how):
     table = read(tmp_path, SAVED[how])
     assert table.header == ["name", "sid", "score"]
     assert [row.cells for row in table.rows] == [["Ä, Student", "007", ""]]
-    assert table.to_bytes() == SAVED[how]
     table.set(table.rows[0], 2, 7.5)
     table.append(["Student 乙", "8", 1])
     first, second = read(tmp_path, table.to_bytes()).rows
@@ -41,7 +40,7 @@ def test_saved_forms_read_alike_and_are_written_back_unchanged(tmp_path, how):
 
 
 def test_lines_are_counted_as_an_editor_does(tmp_path):
-    table = read(tmp_path, b'sep=,\ntitle\nname,sid\n"a\nb",1\n\n"c,2\nd,3')
+    table = read(tmp_path, b'sep=,\ntitle\nname,sid\n"a\nb",1\n\nc,2\nd,3')
     assert [(row.line, row.get(1)) for row in table.rows] == [(4, "1"), (7, "2"), (8, "3")]
 
 
@@ -75,13 +74,11 @@ def test_control_characters_are_spelled_out():
     assert openpyxl.load_workbook(io.BytesIO(xlsx_bytes([[name]]))).active["A1"].value.isascii()
 
 
-def test_an_edit_keeps_the_quoting_of_the_other_cells(tmp_path):
-    essay = "words, " * 30_000
-    text = f'name,sid,score\n"Student A", "{essay}""x""\r\n" ,\n"open,8,\nb,"9",\n'
-    table = read(tmp_path, text.encode())
-    assert [row.get(1)[-3:] for row in table.rows] == ['"x"', "8", "9"]
+def test_an_edit_keeps_the_encoding_the_separator_and_the_other_cells(tmp_path):
+    text = f'"name"\t"sid"\t"score"\r\n"Ä"\t"{"words, " * 30_000}""x"""\t""\r\n'
+    table = read(tmp_path, text.encode("utf-16"))
     table.set(table.rows[0], 2, 7.5)
-    assert table.to_bytes().decode() == text.replace('" ,\n', '" ,7.5\n')
+    assert table.to_bytes() == text.replace('\t""\r', '\t"7.5"\r').encode("utf-16")
 
 
 def test_numbers_stay_numbers():
@@ -98,7 +95,13 @@ def test_parse_number():
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(b"a,b\n1,2", "no header"), (b"\xd0\xcf\x11\xe0", "Save it as CSV")]
+    ("data", "cause"),
+    [
+        (b"a,b\n1,2", "no header"),
+        (b"\xd0\xcf\x11\xe0", "Save it as CSV"),
+        (b"name\nM\xfcller", "line 2.*not UTF-8"),
+        (b'name,sid\na,1\n"b,2\nc,"3"\n', "line 3.*quotation mark"),
+    ],
 )
 def test_unreadable_tables(tmp_path, data, cause):
     with pytest.raises(AutograderError, match=cause):

@@ -25,6 +25,8 @@ _COLUMNS = {
     "reason": "reason",
 }
 _MOST_DAYS = 999
+# Also those that we cannot read, so that they get an error and are not passed over.
+_SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,21 @@ class Extension:
     assignment: str
     """Empty for every assignment."""
     line: int
+    file: str = "extensions.csv"
 
     def deadline(self, class_due: datetime) -> datetime:
         """Return the due date that this row gives."""
         return self.due or class_due + (self.extra or timedelta())
 
 
+def course_extensions(root: Path, zone: tzinfo | None) -> list[Extension]:
+    """Return the rows of a course's extensions.csv and extensions.xlsx."""
+    paths = (p for p in sorted(root.glob("[eE]xtensions.*")) if p.suffix.lower() in _SHEET_SUFFIXES)
+    return [extension for path in paths for extension in read_extensions(path, zone)]
+
+
 def read_extensions(path: Path, zone: tzinfo | None) -> list[Extension]:
-    """Return the rows of extensions.csv, or none if the file is missing."""
+    """Return the rows of one sheet of extensions, or none if the file is missing."""
     if not path.exists():
         return []
     sheet = StaffSheet(path, _COLUMNS, ("student",))
@@ -88,7 +97,7 @@ def _extension(sheet: StaffSheet, row: Row, zone: tzinfo | None) -> Extension:
     assignment = sheet.text(row, "assignment")
     if assignment.casefold() in ("*", "all"):
         assignment = ""
-    return Extension(student, due, extra, assignment, row.line)
+    return Extension(student, due, extra, assignment, row.line, table.path.name)
 
 
 @lru_cache(maxsize=8192)
@@ -129,8 +138,8 @@ def extension_for(
     for other in own[1:]:
         if (other.due, other.extra) != (own[0].due, own[0].extra):
             raise AutograderError(
-                f"extensions.csv, lines {own[0].line} and {other.line}: these give "
-                f"{describe(person)} different extensions. Keep one."
+                f"{own[0].file}, line {own[0].line}, and {other.file}, line {other.line}: these "
+                f"give {describe(person)} different extensions. Keep one."
             )
     return own[0] if own else None
 
@@ -149,7 +158,7 @@ def check_extensions(
     index, notices = PersonIndex(people if extensions else ()), []
     for extension in extensions:
         if _applies(extension, assignment):
-            where = f"extensions.csv, line {extension.line}: '{extension.student}'"
+            where = f"{extension.file}, line {extension.line}: '{extension.student}'"
             found = [index.people[i] for i in sorted(index.knows(*_keys(extension.student)))]
             if len(found) > 1:
                 names = " or ".join(person.id for person in found)
@@ -165,7 +174,7 @@ def check_extensions(
                 )
         elif assignments and not any(_applies(extension, name) for name in assignments):
             notices.append(
-                f"extensions.csv, line {extension.line}: there is no assignment "
+                f"{extension.file}, line {extension.line}: there is no assignment "
                 f"'{extension.assignment}'. {suggest(extension.assignment, assignments)}"
             )
     return notices

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import AutograderError
+from autograder.files import read_bytes
 from autograder.gradebook.tables.delimited import CsvFile, csv_readings
 from autograder.gradebook.tables.workbook import Worksheet, worksheets
 
@@ -84,13 +85,21 @@ class Spreadsheet:
         self.header.append(heading)
         return len(self.header) - 1
 
+    def rename_column(self, column: int, heading: str) -> None:
+        self.source.set(self.header_position, column, heading, self.decimal)
+        self.header[column] = heading
+
+    def keep_only(self, rows: Sequence[Row], columns: Sequence[int]) -> None:
+        """Drop all but the header and these rows and columns. No cell can be set afterwards."""
+        self.source.keep_only([self.header_position, *(row.position for row in rows)], columns)
+
     def sort_rows(self, key: Callable[[list[str]], float]) -> None:
         """Sort a CSV file's rows after appending to it. No cell can be set afterwards."""
         assert isinstance(self.source, CsvFile)
         self.source.sort_rows(self.header_position + 1, key)
 
     def to_bytes(self) -> bytes:
-        """Return the file as it was read, apart from the cells that were set or appended."""
+        """Return the edited file, in the format and encoding that it came in."""
         return self.source.to_bytes()
 
 
@@ -104,7 +113,7 @@ def read_table(path: Path, known: Callable[[str], str | None], expected: str) ->
     most = max(count for count, _ in headers)
     best = [(source, at) for source, (count, at) in zip(sources, headers) if count == most]
     if not most:
-        if any(any(cells) for source in sources for _, cells in source.rows()):
+        if any(any(cells) for source in sources for _, cells in source.rows(_HEADER_WITHIN)):
             raise AutograderError(f"{path}: no header row was found. Add one with {expected}.")
         return Spreadsheet(path, [], [], sources[0])
     if isinstance(sources[0], Worksheet):
@@ -134,14 +143,9 @@ def _best_header(
 
 
 def _sources(path: Path) -> Sequence[CsvFile | Worksheet]:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise AutograderError(
-            f"{path}: cannot be read ({error.strerror}). Check the path."
-        ) from None
+    data = read_bytes(path)
     if not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
-        return csv_readings(data)
+        return csv_readings(path, data)
     try:
         sheets = worksheets(data)
     except Exception:  # openpyxl passes on whatever its zip and XML parsers raise

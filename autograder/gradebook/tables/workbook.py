@@ -43,6 +43,12 @@ class Worksheet:
                 self.set(len(self._rows), column, value, decimal)
         self._rows.append((len(self._rows) + 1, [cell_text(value) for value in values]))
 
+    def keep_only(self, rows: Sequence[int], columns: Sequence[int]) -> None:
+        for row in sorted(set(range(self._sheet.max_row)) - set(rows), reverse=True):
+            self._sheet.delete_rows(row + 1)
+        for column in sorted(set(range(self._sheet.max_column)) - set(columns), reverse=True):
+            self._sheet.delete_cols(column + 1)
+
     def to_bytes(self) -> bytes:
         return _workbook_bytes(self._sheet.parent)
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from autograder.files import decode
 from autograder.intake.downloads.listing import DownloadEntry, may_hold_code, stem
 from autograder.intake.submission import Download, Person, Submission, Upload
 
@@ -91,5 +90,7 @@ def uploads_by_id(entries: Iterable[DownloadEntry]) -> dict[str, list[Upload]]:
     for entry in entries:
         name = entry.name if entry.is_folder else stem(entry.name)
         # A name in a legacy encoding must still be text, or its marks could never match.
-        found.setdefault(decode(os.fsencode(name)), []).extend(entry.uploads())
+        found.setdefault(os.fsencode(name).decode(errors="backslashreplace"), []).extend(
+            entry.uploads()
+        )
     return found
