@@ -10,7 +10,7 @@ from autograder.judging.judge import judge
 from autograder.records.questions import Check, Observation, Question
 from autograder.values.compare import is_only_nan
 from autograder.values.estimators import Estimator
-from autograder.values.figures import Figure
+from autograder.values.figures import Figure, figures_in, pictures_in
 from autograder.values.snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
 from autograder.values.tables import Table, with_labels_settled
 
@@ -54,6 +54,16 @@ def gives_figure_or_model(question: Question) -> bool:
     """Return whether the reference's results hold a figure or an estimator."""
     parts = leaves([check.expected for check in question.checks])
     return any(isinstance(part, (Figure, Estimator)) for part in parts)
+
+
+def gives_figure(question: Question) -> bool:
+    """Return whether the reference's results hold a figure."""
+    return any(figures_in(check.expected) for check in question.checks)
+
+
+def reference_pictures(question: Question) -> list[str]:
+    """Return what the reference drew for the first check that has pictures, as PNG in base64."""
+    return next(filter(None, (pictures_in(check.expected[0]) for check in question.checks)), [])
 
 
 def is_open_ended(question: Question) -> bool:

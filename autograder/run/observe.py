@@ -8,7 +8,7 @@ import io
 import random
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import CodeType, GeneratorType
 from typing import Any
 
@@ -106,6 +106,8 @@ def observe(
     partial: bool = False,
     pictures: bool = True,
     output: Excerpt | None = None,
+    keep_inputs: bool = False,
+    probes: Sequence[Any] = (),
 ) -> bytes:
     """Run the trials until one fails, and return the packed Observation.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import contextlib
 import io
 import sys
@@ -139,6 +140,17 @@ class Figure(Snapshot):
     def show(self) -> str:
         contents = "; ".join(plot.describe() for plot in self.plots[:6])
         return f"{self.describe()}: {contents}" if contents else "an empty figure"
+
+
+def figures_in(value: Any) -> list[Figure]:
+    """Return the figures in unpacked data."""
+    return [part for part in leaves(value) if isinstance(part, Figure)]
+
+
+def pictures_in(value: Any) -> list[str]:
+    """Return the pictures of the figures in unpacked data, each a PNG in base64."""
+    files = [png for figure in figures_in(value) for png in figure.png_files]
+    return [base64.b64encode(png).decode() for png in files[:_MOST_PICTURES]]
 
 
 def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
