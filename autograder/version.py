@@ -10,7 +10,7 @@ from autograder.files import digest
 
 # Handouts carry these folders, so that students' checks and the grader agree. They import one
 # another with relative imports, and otherwise only what a student has installed.
-SHIPPED = ("values", "records", "code", "run", "judging", "diagnosis", "student")
+SHIPPED = ("values", "records", "code", "run", "judging", "diagnosis", "scoring", "student")
 
 
 @lru_cache(maxsize=1)

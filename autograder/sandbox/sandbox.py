@@ -11,7 +11,7 @@ import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from autograder.errors import GraderFault
-from autograder.sandbox.channels import Channel, PipeChannel, SocketChannel
+from autograder.run.channels import Channel, PipeChannel, SocketChannel
 from autograder.sandbox.frozen import FrozenProcess, suspend
 from autograder.sandbox.launch import ONE_THREAD as ONE_THREAD
 from autograder.sandbox.launch import launch

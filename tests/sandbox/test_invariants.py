@@ -333,7 +333,7 @@ def test_5_one_answer_cannot_spoil_another(grader, guarded, monkeypatch, spoiler
 @both
 def test_5_a_slow_answer_is_stopped(grader, guarded, monkeypatch):
     if not guarded:
-        monkeypatch.setattr("autograder.sandbox.meter.Meter.sample", lambda self: (0.0, 0.0))
+        monkeypatch.setattr("autograder.run.meter.Meter.sample", lambda self: (0.0, 0.0))
     result = run(
         grader,
         "import time\ntime.sleep(1.5 * (len(x) == 3))\n" + DOUBLE,
@@ -427,7 +427,7 @@ def test_7_waiting_for_a_core_is_not_charged(grader, guarded, monkeypatch):
     import subprocess
 
     if not guarded:
-        monkeypatch.setattr("autograder.sandbox.meter.WALL_FACTOR", 1)
+        monkeypatch.setattr("autograder.run.meter.WALL_FACTOR", 1)
     grader.sandbox.gaps()
     cores, server = os.sched_getaffinity(0), grader.sandbox.server_pid()
     rivals = [
