@@ -30,6 +30,8 @@ class HandoutCell:
     """That question's model answer."""
     checked: tuple[str, ...] = ()
     """The ids of the questions whose check cells follow this cell."""
+    locked: str = ""
+    """Its nbgrader id, if it is read-only: a student's copy of it runs with this source."""
 
 
 class Handout:

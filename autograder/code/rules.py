@@ -19,6 +19,8 @@ from .reach import Reached, Walk
 from .scopes import COMPREHENSIONS, FUNCTIONS, LOOPS, TopLevel
 
 NO_LOOPS = "loops"
+NO_MUTATION = "mutation"
+"""The one rule that is not read from the source: the checks watch the arguments."""
 _HIDDEN_LOOPS = (
     *("map", "filter", "functools.reduce", "itertools.starmap", "itertools.accumulate"),
     *("numpy.vectorize", "numpy.frompyfunc", "numpy.apply_along_axis", "numpy.apply_over_axes"),
@@ -60,7 +62,7 @@ class BrokenRule:
 
 def describe_rule(rule: str) -> str:
     """Return what a rule forbids, as words that can follow 'without'."""
-    return "loops" if rule == NO_LOOPS else f"`{rule}`"
+    return {NO_LOOPS: "loops", NO_MUTATION: "changing its arguments"}.get(rule, f"`{rule}`")
 
 
 def first_broken_rule(
@@ -94,12 +96,13 @@ def find_broken_rule(
     of the student's modules under its dotted name. `handed_out` are the statements of the handout,
     whose own loops and calls are not the student's. `exempt` are names that are not followed.
     """
-    if not question.forbid:
+    rules = [rule for rule in question.forbid if rule != NO_MUTATION]
+    if not rules:
         return None
     given = _fingerprints(handed_out)
     walk = Walk(modules, exempt, question.variable)
     for reached in walk.reached_by_answer(question):
-        for rule in question.forbid:
+        for rule in rules:
             found = _loop_in(reached) if rule == NO_LOOPS else _use_of(rule, reached)
             function, origin = reached.place.scope.function, reached.place.origin
             if found and (function, _fingerprint(reached.call or reached.node)) not in given:

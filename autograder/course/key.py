@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.code.handout import HandoutCell
 from autograder.errors import GraderFault
+from autograder.judging.decisions import GroupDecision
 from autograder.records.questions import Question, as_plain, parse_question
 from autograder.settings import Settings
 from autograder.values.packing import pack, unpack
@@ -47,6 +48,8 @@ class Key:
     """Files that the sandbox has and the handout does not."""
     warnings: list[str] = field(default_factory=list)
     """What recording noticed, for `verify` to report."""
+    decisions: list[GroupDecision] = field(default_factory=list)
+    """Staff's saved decisions on groups of equal answers. They are applied to results later."""
     reused_below: list[str] = field(default_factory=list)
     """The ids of the questions whose names the master reuses for other work further down."""
 
@@ -63,6 +66,7 @@ class Key:
     def to_bytes(self) -> bytes:
         data = {**vars(self), "version": VERSION, "questions": as_plain(self.questions)}
         data["cells"] = [vars(cell) for cell in self.cells]
+        data["decisions"] = [vars(decision) for decision in self.decisions]
         data["settings"] = dataclasses.asdict(self.settings)
         return zlib.compress(pack(data), 1)
 
@@ -77,6 +81,7 @@ class Key:
         data["questions"] = [parse_question(question) for question in data["questions"]]
         data = _from_version_1(data) if version == 1 else data
         data["cells"] = [HandoutCell(**cell) for cell in data["cells"]]
+        data["decisions"] = [GroupDecision(**each) for each in data.get("decisions", ())]
         data["settings"] = TypeAdapter(Settings).validate_python(data["settings"])
         return cls(**data)
 

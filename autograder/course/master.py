@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from autograder.code.ids import question_id
 from autograder.code.modules import Module, module_name, read_module
@@ -41,6 +42,8 @@ class MasterCell:
     """It is tagged `raises-exception`: its errors, also of syntax, are part of the lesson."""
     checked: tuple[str, ...] = ()
     """The ids of the questions whose check cells the author put right below it."""
+    locked: str = ""
+    """Its nbgrader id, if students may not change it."""
 
     @property
     def written(self) -> str | None:
@@ -213,8 +216,10 @@ def _with_check_cells_folded(cells: list[MasterCell]) -> list[MasterCell]:
     return kept
 
 
-def _flags(tags: Collection[str]) -> tuple[bool, bool]:
-    return "explore" in tags, "raises-exception" in tags
+def _cell(cell: Any, source: str, line: int) -> MasterCell:
+    tags, locked = cell.metadata.get("tags", ()), str(cell.metadata.get("locked", ""))
+    may_fail = "raises-exception" in tags
+    return MasterCell(cell.cell_type, source, line, "explore" in tags, may_fail, locked=locked)
 
 
 def _script_cells(path: Path) -> list[MasterCell]:
@@ -229,7 +234,7 @@ def _script_cells(path: Path) -> list[MasterCell]:
             (n for n in range(at, len(lines)) if first and lines[n] in (first, f"# {first}")), at
         )
         if source and "ignore" not in tags and not is_ignored(source):
-            cells.append(MasterCell(cell.cell_type, source, at + 1, *_flags(tags)))
+            cells.append(_cell(cell, source, at + 1))
         at += source.count("\n") + bool(source)
     return cells
 
@@ -242,7 +247,7 @@ def _notebook_cells(path: Path) -> list[MasterCell]:
     except Exception as error:
         raise AutograderError(f"{path} is not a notebook ({error}). Save it again.") from None
     return [
-        MasterCell(c.cell_type, c.source.strip("\n"), n, *_flags(c.metadata.get("tags", ())))
+        _cell(c, c.source.strip("\n"), n)
         for n, c in enumerate(cells, 1)
         if c.source.strip() and "ignore" not in c.metadata.get("tags", ())
         if not is_ignored(c.source)

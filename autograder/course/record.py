@@ -16,7 +16,8 @@ from autograder.course.plain_run import PlainRun, plain_run
 from autograder.course.record_questions import record_mistakes, record_question
 from autograder.course.variants import as_submission
 from autograder.errors import AutograderError
-from autograder.files import digest, tree
+from autograder.files import digest, read_text, tree
+from autograder.judging.decisions import DECISIONS_FILE, GroupDecision, parse_decisions
 from autograder.records.questions import Question, as_plain
 from autograder.settings import Settings
 from autograder.values.packing import pack
@@ -60,8 +61,16 @@ def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
         settings=settings,
         grader_files=_listed_files(assignment, settings.grader_files),
         warnings=warnings,
+        decisions=_decisions(assignment.folder / DECISIONS_FILE),
         reused_below=[q.id for q in questions if _is_reused_below(assignment, q)],
     )
+
+
+def _decisions(path: Path) -> list[GroupDecision]:
+    try:
+        return parse_decisions(read_text(path)) if path.exists() else []
+    except ValueError as error:
+        raise AutograderError(f"{path}: {error}. Restore it, or delete it.") from None
 
 
 def _is_reused_below(assignment: Assignment, question: Question) -> bool:
@@ -143,6 +152,7 @@ def _handout_cells(assignment: Assignment, graded: list[str]) -> list[HandoutCel
             cell.written or "",
             cell.model_answer if cell.written else "",
             tuple(question for question, place in places.items() if place == index),
+            cell.locked,
         )
         for index, cell in enumerate(master.cells)
     ]

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.code.rules import NO_MUTATION
 from autograder.course.assignment import Assignment
 from autograder.course.extract import source_of
 from autograder.course.isolation import TooSlow, in_folder, time_limit
@@ -100,6 +101,7 @@ class _CheckRecorder:
         )
         about = assignment.all(DeclaredQuestion, question.id)
         self.choices = [str(choice) for declared in about for choice in declared.choices]
+        self.keep_inputs = any(NO_MUTATION in declared.forbid for declared in about)
 
     def record(self, entry: DeclaredCheck, seed: str) -> Check:
         if entry.weight < 0 or (not entry.judge and (entry.expect or entry.any_shape)):
@@ -142,6 +144,8 @@ class _CheckRecorder:
             dtypes=entry.dtypes,
             partial=entry.partial,
             choices=self.choices,
+            fixed_atol=entry.atol is not None or own.atol is not None,
+            keep_inputs=self.keep_inputs,
         )
 
     def draw(self, entry: DeclaredCheck, seed: str) -> Trials:

@@ -58,6 +58,7 @@ class DeclaredCheck(Declaration):
     dtypes: bool = False
     partial: bool = False
     asserts: bool = False
+    test: Any = None
 
 
 @dataclass
@@ -87,7 +88,8 @@ def question(
     name: what students define, if not the id. In a module it is dotted: "hw.softmax.loss".
     uses: earlier answers that its experiments reach other than as `code.NAME`.
     choices: makes a variable multiple choice, as in "ABCD". It then needs no check.
-    forbid: rules for the answer and its helpers: "loops", or a name such as "numpy.linalg.solve".
+    forbid: rules for the answer and its helpers: "loops", "mutation" (changing an argument),
+        or a name such as "numpy.linalg.solve".
     """
     declared, file, line = _caller()
     rules = [forbid] if isinstance(forbid, str) else forbid

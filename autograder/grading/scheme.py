@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from autograder.course.key import Key
+from autograder.judging.decisions import GroupDecision
 from autograder.records.result import QuestionResult
 from autograder.settings import Settings
 
@@ -79,6 +80,8 @@ class Scheme:
     """An otter assignment's score_threshold."""
     model_answers: dict[str, str] | None = None
     """By written question's id, in markdown. For staff only."""
+    decisions: tuple[GroupDecision, ...] = ()
+    """Those saved with the assignment."""
 
     @cached_property
     def automatic(self) -> dict[str, QuestionPoints]:
@@ -127,7 +130,14 @@ def scheme_of(key: Key) -> Scheme:
             points, shares, hidden, own.all_or_nothing, own.extra
         )
     model_answers = {cell.written: cell.solution for cell in key.cells if cell.written}
-    return Scheme(key.name, questions, key.written, settings, model_answers=model_answers)
+    return Scheme(
+        key.name,
+        questions,
+        key.written,
+        settings,
+        model_answers=model_answers,
+        decisions=tuple(key.decisions),
+    )
 
 
 def _split(points: Fraction, weights: Sequence[Fraction]) -> list[Fraction]:

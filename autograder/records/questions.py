@@ -67,6 +67,14 @@ class Check:
     """For multiple choice. A public check asks only whether the answer is among them."""
     asserts: bool = False
     """Whether the judge is a test made of assertions. With no judge, the experiment is."""
+    fixed_atol: bool = False
+    """Whether the author set `atol` for this check. If not, it shrinks for small values."""
+    keep_inputs: bool = False
+    """Whether changing an argument fails the trial, as `forbid=["mutation"]` asks."""
+    test: dict[str, Any] | None = None
+    """A test that runs as its author wrote it; see run/author_tests. Its guard is in `facts`."""
+    in_place: bool = False
+    """Whether the test is a cell of the notebook, whose effects later cells and tests see."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,7 @@ class Question:
     uses: list[str]
     """Other names that its experiments take from the student's code."""
     forbid: list[str] = field(default_factory=list)
-    """Rules: 'loops', or the dotted name of a function or module."""
+    """Rules: 'loops', 'mutation', or the dotted name of a function or module."""
     spares: list[Check] = field(default_factory=list)
     """Further trials that only diagnoses use. They never count towards a score."""
 
@@ -111,7 +119,11 @@ class Question:
 
     def public(self) -> Question:
         """Return this question without anything that depends on hidden inputs."""
-        checks = [check for check in self.checks if not check.hidden]
+        checks = [
+            dataclasses.replace(check, facts=None) if check.test else check
+            for check in self.checks
+            if not check.hidden
+        ]
         spares = [check for check in self.spares if not check.hidden]
         mistakes = [
             Mistake(m.name, m.hint, m.observed[: len(checks)], m.on_spares[: len(spares)])
