@@ -8,6 +8,7 @@ import errno
 import os
 import signal
 import struct
+import tempfile
 from typing import Any
 
 # Anything else fails with EPERM. Missing on purpose: sockets, exec, fork, ptrace, link, setsid.
@@ -128,7 +129,7 @@ def _compile(seccomp: Any, may_fork: bool) -> bytes:
         allow("recvmsg")
         allow("prctl", equal(0, _PR_SET_SECCOMP))  # a further filter can only forbid more
         allow("prctl", equal(0, PR_SET_PDEATHSIG), equal(1, signal.SIGKILL))
-    with open(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
