@@ -26,6 +26,17 @@ with tempfile.TemporaryDirectory() as folder:
         db.executemany("insert into t values (?)", [(1,), (2,)])
     result = db.execute("select sum(n) from t").fetchone()[0]
     db.close()""",
+    "pools": """
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+rows, fork = [[1, 2], [3]], multiprocessing.get_context("fork")
+with fork.Pool(2) as pool, ProcessPoolExecutor(2, fork) as executor:
+    result = [pool.map(list.pop, rows), pool.starmap(pow, [(2, 3)]), list(pool.imap(abs, [-1]))]
+    result += [list(executor.map(list.pop, rows)), pool.apply_async(list.pop, [rows[0]]).get(), rows]
+    result += [type(executor.submit(divmod, 1, 0).exception()).__name__]
+    unsent = pool.map_async(lambda x: x, [1])
+    unsent.wait()
+    result.append(unsent.successful())""",
     "history": "6 * 7\n# %%\nresult = [_, In[-2].strip()]",
     "figures": """
 import matplotlib.pyplot as plt

@@ -86,7 +86,7 @@ torch.manual_seed(1)
 points = TensorDataset(torch.tensor(X).float(), torch.tensor(y))
 net = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Dropout(), torch.nn.Linear(4, 2))
 optimizer = torch.optim.Adam(net.parameters())
-for inputs, labels in DataLoader(points, 20, shuffle=True):
+for inputs, labels in DataLoader(points, 20, shuffle=True, num_workers=2):
     optimizer.zero_grad()
     torch.nn.functional.cross_entropy(net(inputs), labels).backward()
     optimizer.step()

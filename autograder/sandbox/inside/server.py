@@ -14,6 +14,7 @@ import signal
 import socket
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from autograder.sandbox.inside import pools
 from autograder.sandbox.inside.child import ChildSetup
 from autograder.sandbox.inside.link import Link
 from autograder.sandbox.inside.preloading import preload
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 def main(policy: dict[str, Any], home: str, control: int | None) -> None:
     """Serve forks on the socket `control`; or with None, be a child on the standard streams."""
+    pools.install()
     if control is None:
         setup = ChildSetup(policy, home)
         setup.restrict_imports(["files", "system"])
