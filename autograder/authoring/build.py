@@ -7,10 +7,12 @@ import io
 import shutil
 import zipfile
 import zlib
+from collections.abc import Callable
 
 from autograder.authoring.handout import handout_files
 from autograder.course.cache import load_key
 from autograder.course.config import Course
+from autograder.course.lock import save_lock
 from autograder.course.master import read_master
 from autograder.diagnosis import alike
 from autograder.files import tree, write
@@ -19,9 +21,17 @@ from autograder.records.questions import Check, Observation, Question, parse_que
 from autograder.student.records import CHECKER, SUPPORT, loads
 
 
-def build(course: Course, name: str, check: bool = False) -> list[str]:
-    """Write the handout, unless `check` is set, and return the files that were out of date."""
-    wanted = handout_files(read_master(course.folder(name)), load_key(course, name))
+def build(
+    course: Course,
+    name: str,
+    check: bool = False,
+    tell: Callable[[str], None] = lambda notice: None,
+) -> list[str]:
+    """Write the lock and the handout, unless `check` is set; return the handout's stale files."""
+    key = load_key(course, name)
+    wanted = handout_files(read_master(course.folder(name)), key)
+    if not check and (notice := save_lock(course.folder(name), key)):
+        tell(notice)
     folder = course.root / "assignments" / name
     present = tree(folder)
     changed = [path for path in wanted if not _current(path, present.get(path), wanted[path])]

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import secrets
+from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.authoring.gradescope_libraries import check_installable
 from autograder.authoring.gradescope_zip import SCRIPTS, gradescope_files
 from autograder.authoring.handout import handout_files
 from autograder.authoring.support import checker_files, manifest_file
@@ -12,6 +15,7 @@ from autograder.authoring.templating import fill
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.key import Key
+from autograder.course.lock import lock_notice, lock_of, save_lock
 from autograder.course.master import read_master
 from autograder.course.requirements import refuse_unlisted_libraries
 from autograder.files import write, zipped
@@ -19,16 +23,48 @@ from autograder.grading.scheme import scheme_of
 from autograder.records.questions import as_plain
 from autograder.student.records import SUPPORT, dumps
 
+PUBLIC_SEED = "da2d6081f80e90a4cf9af480262c3efd"
+"""The seed of the grader's own repository, which anyone can read."""
+_UNCHECKED = (
+    "No package index was asked whether the locked versions can be installed. If they cannot, "
+    "the build on Gradescope fails and says why."
+)
 
-def bundle(course: Course, name: str, out: Path) -> tuple[Key, list[Path]]:
-    """Write both zips into `out`, and return the key and their paths."""
+
+@dataclass(frozen=True)
+class Bundle:
+    """The zips that were written, and what their author should know."""
+
+    key: Key
+    handout: Path
+    gradescope: Path
+    notices: list[str]
+
+
+def bundle(
+    course: Course, name: str, out: Path, offline: bool = False, public_seed: bool = False
+) -> Bundle:
+    """Write both zips into `out`. `offline` leaves out the check that they can be installed."""
+    folder = course.folder(name)
+    if course.seed == PUBLIC_SEED and not public_seed:
+        course.refuse(
+            ("seed",),
+            "this seed is published with the grader, so students could work out the hidden "
+            f"inputs. Change the line to `seed: {secrets.token_hex(16)}`, or start a course of "
+            "your own with `autograder init DIR`. For a mere trial, add --public-seed.",
+        )
     key = load_key(course, name)
     refuse_unlisted_libraries(key)
-    members = {**gradescope_files(course, key), **_otter_files(key)}
-    handout, autograder = out / f"{name}-handout.zip", out / f"{name}-gradescope.zip"
-    write(handout, zipped(handout_files(read_master(course.folder(name)), key)))
-    write(autograder, zipped(members, executable=SCRIPTS))
-    return key, [handout, autograder]
+    lock = lock_of(folder, key)
+    handout = handout_files(read_master(folder), key)
+    members = {**gradescope_files(course, key, lock), **_otter_files(key)}
+    is_checked = not offline and check_installable(name, lock)
+    notices = [save_lock(folder, key), lock_notice(folder), "" if is_checked else _UNCHECKED]
+    paths = out / f"{name}-handout.zip", out / f"{name}-gradescope.zip"
+    write(paths[0], zipped(handout))
+    write(paths[1], zipped(members, executable=SCRIPTS))
+    paths[1].chmod(0o600)
+    return Bundle(key, *paths, list(filter(None, notices)))
 
 
 def _otter_files(key: Key) -> dict[str, bytes]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
-from importlib import metadata
+import shlex
 
-from autograder.authoring.builtin import PACKAGE, builtin
+from autograder.authoring.builtin import PACKAGE
+from autograder.authoring.gradescope_libraries import INSTALLERS, library_files
 from autograder.authoring.templating import fill
 from autograder.course.config import Course
 from autograder.course.dates import zone_of
 from autograder.course.key import KEY_FILE, Key
-from autograder.course.requirements import distributions, listed_requirements
+from autograder.course.lock import Lock
 from autograder.errors import AutograderError
 from autograder.files import tree
 from autograder.gradebook.sheets import read_extensions
@@ -21,24 +21,11 @@ from autograder.grading.result import grader_error
 MAX_MINUTES = 40
 """The longest time limit that Gradescope offers."""
 SCRIPTS = ("setup.sh", "run_autograder")
-GRADER_LIBRARIES = (
-    "annotated-types",
-    "ipython",
-    "landlock",
-    "otter-grader",
-    "parso",
-    "pillow",
-    "psutil",
-    "pydantic",
-    "pyseccomp",
-    "python-dateutil",
-    "tzdata",
-)
 _LEFT_OUT = ("authoring/", "batch/", "builtin/", "cli/", "importing/", "web/")
 _KILL_SHARE = 0.95
 
 
-def gradescope_files(course: Course, key: Key) -> dict[str, bytes]:
+def gradescope_files(course: Course, key: Key, lock: Lock) -> dict[str, bytes]:
     """Return the members of the zip by name, apart from those for stock otter."""
     minutes = key.settings.gradescope_minutes
     if minutes > MAX_MINUTES:
@@ -55,17 +42,14 @@ def gradescope_files(course: Course, key: Key) -> dict[str, bytes]:
         "extra_data": {"status": "grader_error"},
     }
     seconds = int(60 * _KILL_SHARE * minutes) or 1
-    constraints = (builtin() / "constraints.txt").read_text()
-    listed = listed_requirements(course.folder(key.name))
-    libraries = [*distributions(key), *listed, *GRADER_LIBRARIES]
-    requirements = dict.fromkeys(_pinned(library, constraints) for library in libraries)
     texts = {
-        "setup.sh": fill("setup.sh", key_file=KEY_FILE),
+        "setup.sh": fill(
+            "setup.sh", key_file=KEY_FILE, python=lock.python, installers=shlex.join(INSTALLERS)
+        ),
         "run_autograder": fill(
             "run_autograder", key_file=KEY_FILE, fallback=json.dumps(failed), seconds=seconds
         ),
-        "constraints.txt": constraints,
-        "requirements.txt": "".join(f"{line}\n" for line in requirements),
+        **library_files(lock),
     }
     extensions = read_extensions(course.root / "extensions.csv", zone_of(key.settings))
     grader = {name: data for name, data in tree(PACKAGE).items() if not name.startswith(_LEFT_OUT)}
@@ -75,14 +59,3 @@ def gradescope_files(course: Course, key: Key) -> dict[str, bytes]:
         **{f"grader/autograder/{name}": data for name, data in grader.items()},
         **{name: text.encode() for name, text in texts.items()},
     }
-
-
-def _pinned(library: str, constraints: str) -> str:
-    """Return a requirement. What the grader does not pin gets the version installed here."""
-    if re.search(rf"^{re.escape(library)}==", constraints, re.M | re.I):
-        return library
-    try:
-        version = metadata.version(library)
-    except metadata.PackageNotFoundError:
-        return library
-    return f"{library}=={version.partition('+')[0]}"  # a local build, such as +cpu, is not public

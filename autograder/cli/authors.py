@@ -21,7 +21,7 @@ def build(names: tuple[str, ...], check: bool) -> None:
 
     course, stale = open_course(), False
     for name in names or course.names():
-        changed = build_one(course, name, check)
+        changed = build_one(course, name, check, click.echo)
         stale = stale or bool(check and changed)
         if not changed:
             click.echo(f"{name}: up to date")
@@ -33,6 +33,20 @@ def build(names: tuple[str, ...], check: bool) -> None:
             click.echo(f"{name}: updated {len(changed)} files in {Path('assignments', name)}")
     if stale:
         raise SystemExit(1)
+
+
+@click.command(epilog=example("lock svm"))
+@options.names
+def lock(names: tuple[str, ...]) -> None:
+    """Lock assignments to this machine's Python and libraries."""
+    from autograder.course.cache import load_key
+    from autograder.course.config import open_course
+    from autograder.course.lock import save_lock
+
+    course = open_course()
+    for name in names or course.names():
+        click.echo(save_lock(course.folder(name), load_key(course, name), afresh=True))
+    click.echo("Next: `autograder build`, and `autograder bundle` for each zip that is in use.")
 
 
 @click.command(epilog=example("verify", "verify svm --mutants --seeds 100"))
@@ -152,7 +166,14 @@ def new(name: str, notebook: bool, like: str) -> None:
     help="Where to write them.",
 )
 @click.option("--solutions", is_flag=True, help="Also write the worked notebook, for release.")
-def bundle(name: str, out: Path, solutions: bool) -> None:
+@click.option(
+    "--offline",
+    is_flag=True,
+    envvar="UV_OFFLINE",
+    help="Do not ask the package index whether the locked versions can be installed.",
+)
+@click.option("--public-seed", is_flag=True, help="For a trial, accept the grader's own seed.")
+def bundle(name: str, out: Path, solutions: bool, offline: bool, public_seed: bool) -> None:
     """Write the students' zip and the Gradescope zip."""
     from autograder.authoring.bundle import bundle as write_zips
     from autograder.course.config import open_course
@@ -160,11 +181,14 @@ def bundle(name: str, out: Path, solutions: bool) -> None:
     from autograder.grading.scheme import scheme_of
 
     course = open_course()
-    key, (handout, autograder) = write_zips(course, name, out)
+    written = write_zips(course, name, out, offline, public_seed)
+    for notice in written.notices:
+        click.secho(notice, fg="yellow")
     if solutions:
         from autograder.authoring.worked import write_solutions
 
-        for path in write_solutions(course, key, out):
+        for path in write_solutions(course, written.key, out):
             click.echo(f"Solutions:      {path} (release it after the deadline)")
-    click.echo(f"For students:   {handout}\nFor Gradescope: {autograder} (it holds the answers)")
-    click.echo("\n".join(setup_steps(scheme_of(key))))
+    click.echo(f"For students:   {written.handout}")
+    click.echo(f"For Gradescope: {written.gradescope} (it holds the answers)")
+    click.echo("\n".join(setup_steps(scheme_of(written.key))))

@@ -10,13 +10,12 @@ import zlib
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
-
 from autograder.course.config import Course
 from autograder.course.files_read import content_digest, watch_reads
 from autograder.course.key import Key
+from autograder.course.lock import LOCK_FILE
 from autograder.course.reference import metrics_of
-from autograder.course.requirements import listed_requirements
+from autograder.course.requirements import listed_requirements, unrestricted_versions
 from autograder.errors import AutograderError, GraderFault, suggest
 from autograder.files import digest, tree, write
 from autograder.settings import Settings
@@ -29,6 +28,7 @@ def load_key(course: Course, name: str) -> Key:
     _check_libraries(course, name, settings)
     listed_requirements(folder)  # raises for one that is not installed
     files = {n: data for n, data in tree(folder).items() if not n.startswith("right/")}
+    files.pop(LOCK_FILE, None)  # the key rests on what is installed, not on what should be
     stamp = digest(_recorded_under(course, settings), list(files), *files.values())
     path = course.root / ".autograder" / f"{name}.{stamp}.key"
     key = _cached(path) or _record_and_cache(course, name, path, files)
@@ -42,7 +42,8 @@ def _recorded_under(course: Course, settings: Settings) -> tuple[object, ...]:
     own = {q: (s.rtol, s.atol) for q, s in settings.questions.items() if {s.rtol, s.atol} != {None}}
     tolerances = settings.rtol, settings.atol, own
     seeds = course.seed, settings.cell_seed, settings.cell_seed_variable
-    return build_id(), np.__version__, tolerances, seeds, settings.files, settings.grader_files
+    versions = unrestricted_versions(settings.allowed_imports)
+    return build_id(), versions, tolerances, seeds, settings.files, settings.grader_files
 
 
 def _cached(path: Path) -> Key | None:
@@ -65,10 +66,13 @@ def _record_and_cache(course: Course, name: str, path: Path, stamped: Collection
     covered = {str(folder / file) for file in stamped}
     other_files = {file: content_digest(file) for file in paths if file not in covered}
     with contextlib.suppress(AutograderError, OSError):  # a read-only course still grades
+        path.parent.mkdir(0o700, exist_ok=True)
+        path.parent.chmod(0o700)  # an earlier release left it open to every user
         for stale in path.parent.glob(f"{name}.*.*"):
             stale.unlink()
         write(path.with_name(".gitignore"), "*\n")
         write(path, key.to_bytes())
+        path.chmod(0o600)
         write(path.with_suffix(".json"), json.dumps(other_files))
     return key
 

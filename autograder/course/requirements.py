@@ -4,16 +4,29 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from autograder.code.libraries import required_imports, with_dependencies
+from autograder.code.libraries import (
+    installed_version,
+    normalised,
+    required_by,
+    required_imports,
+    with_dependencies,
+)
+from autograder.code.libraries import pip_name as pip_name
 from autograder.code.statements import statements_in
+from autograder.code.versions import Versions, versions_here
 from autograder.course.key import Key
 from autograder.errors import AutograderError
 from autograder.files import read_text
 
-_PIP_NAMES = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", "cv2": "opencv-python"}
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
+
+NUMERIC = ("numpy", "pandas", "matplotlib", "scipy", "scikit-learn")
+"""Their versions can change a result even where only another library imports them."""
+_USUAL = (*NUMERIC, "seaborn", "statsmodels", "sympy", "networkx", "torch", "datascience")
 _PROVIDED = {"autograder", "otter", "IPython", "google", "mpl_toolkits", "__future__"}
 
 
@@ -48,18 +61,21 @@ def libraries_in(sources: Iterable[str], key: Key) -> list[str]:
     return sorted(tops - own - _PROVIDED - sys.stdlib_module_names)
 
 
-def pip_name(library: str) -> str:
-    """Return the name that a library is installed by, given the one that it is imported by."""
-    if library in _PIP_NAMES:
-        return _PIP_NAMES[library]
-    try:
-        metadata.distribution(library)
-    except metadata.PackageNotFoundError:
-        return metadata.packages_distributions().get(library, [library])[0]
-    return library
+def grading_versions(key: Key) -> Versions:
+    """Return the versions, on this machine, of Python and the libraries that can change a score."""
+    names = distributions(key)
+    if key.settings.imported_from:  # which allows any library
+        names += filter(installed_version, NUMERIC)
+    return versions_here({*names, *(required_by(names).keys() & NUMERIC)})
 
 
-def listed_requirements(folder: Path) -> dict[str, str]:
+def unrestricted_versions(modules: Iterable[str] = ()) -> Versions:
+    """Return `grading_versions` where any library is allowed, and `modules` are in use."""
+    tops = {normalised(module.partition(".")[0]) for module in modules}
+    return versions_here(filter(installed_version, {*tops, *_USUAL}))
+
+
+def listed_requirements(folder: Path) -> dict[str, Requirement]:
     """Return by library the lines of an assignment's own requirements.txt, if it has one.
 
     Raises AutograderError for one that is not installed here, where the key is recorded.
@@ -75,22 +91,16 @@ def listed_requirements(folder: Path) -> dict[str, str]:
         place = f"{path}, line {number}"
         try:
             wanted = Requirement(line)
-            if wanted.marker and not wanted.marker.evaluate():
-                continue
-            version = metadata.version(wanted.name)
         except InvalidRequirement:
             raise AutograderError(
                 f"{place}: '{line}' is not a requirement. Write one a line, as in `scipy>=1.11`."
             ) from None
-        except metadata.PackageNotFoundError:
+        if wanted.marker and not wanted.marker.evaluate():
+            continue
+        if not installed_version(wanted.name):
             raise AutograderError(
                 f"{place}: '{wanted.name}' is not installed here, so answers that use it would "
                 f"fail. Run `pip install -r {path}`."
-            ) from None
-        if not wanted.specifier.contains(version, prereleases=True):
-            raise AutograderError(
-                f"{place}: this asks for {line}, but {version} is installed here. "
-                "Install that version, or change the line."
             )
-        found[wanted.name] = line
+        found[normalised(wanted.name)] = wanted
     return found

@@ -37,7 +37,7 @@ def container():
     # Open to every user, as /autograder is, so that only the grader's own steps protect it.
     with tempfile.TemporaryDirectory() as temporary:
         os.chmod(temporary, 0o755)
-        cli(ROOT, "bundle", "svm", "--out", temporary)
+        cli(ROOT, "bundle", "svm", "--out", temporary, "--public-seed")
         yield unpack(Path(temporary, "svm-gradescope.zip"), Path(temporary, "autograder"))
 
 

@@ -3,8 +3,10 @@
 import json
 import shutil
 import zipfile
+from importlib.metadata import version
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.student.practice import MODULES
 from tests.support import change, cli, save
@@ -20,7 +22,9 @@ def test_a_student_sees_few_files(practice):
     top = {"practice.ipynb", "practice.py", "conftest.py", "requirements.txt"}
     assert {name.partition("/")[0] for name in names} == {*top, "data", "kit", "tests"}
     assert sum(name.startswith("tests/") for name in names) == 2 + 2 * 6
-    assert names["requirements.txt"].split() == ["numpy", "pytest", "otter-grader>=6,<8"]
+    lines = names["requirements.txt"].splitlines()
+    libraries = {Requirement(line).name for line in lines if not line.startswith("#")}
+    assert libraries == {"numpy", "pytest", "otter-grader"}
 
 
 def test_requirements_reach_both_zips(course):
@@ -31,7 +35,8 @@ def test_requirements_reach_both_zips(course):
         members(course / f"dist/tiny-{kind}.zip")["requirements.txt"].split()
         for kind in ("handout", "gradescope")
     )
-    assert {"pillow", "scipy>=1.1"} <= set(handout) and {"pillow", "scipy"} <= set(autograder)
+    pins = {f"{name}=={version(name)}" for name in ("numpy", "pillow", "scipy")}
+    assert pins <= set(handout) and pins <= set(autograder)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +50,7 @@ def test_requirements_reach_both_zips(course):
 def test_a_requirement_that_is_not_met_stops_staff(course, line, words):
     save(course, {"solutions/tiny/requirements.txt": line})
     output = " ".join(cli(course, "bundle", "tiny", status=1).split())
-    assert f"requirements.txt, line 1: {words}" in output
+    assert words in output and "requirements.txt" in output
 
 
 def test_an_answer_that_needs_a_library_which_is_not_allowed_stops_staff(course):
