@@ -7,7 +7,7 @@ COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograde
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test verify lint browser system-browser wheel-check proof examples torch
-.PHONY: jupyterlab libraries bench clean-root pins
+.PHONY: jupyterlab libraries environments bench clean-root pins
 
 demo: $(VENV)/has-grader
 	$(BIN)/autograder demo
@@ -61,6 +61,10 @@ libraries: $(VENV)/has-test
 jupyterlab: browser
 	$(BIN)/python -m pip install --quiet jupyterlab
 	$(BIN)/pytest -q tests/student/in_jupyterlab.py
+
+# The demo and `verify` under conda-forge's Pythons, with the lowest and the newest libraries.
+environments: $(VENV)/has-test
+	$(BIN)/python -m scripts.environments $(CASES)
 
 bench: $(VENV)/has-bench browser
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -73,7 +73,8 @@ class Bench:
         """Return an assignment's Gradescope zip, which otter can grade with too."""
         path = self.home / f"{name}-gradescope.zip"
         if not path.exists():
-            timed(*COMMAND, "bundle", name, "--out", self.home, cwd=course)
+            options = "--out", self.home, "--public-seed", "--offline"
+            timed(*COMMAND, "bundle", name, *options, cwd=course)
         return path
 
     def against_otter(self, graded: GradedClass, bundle: Path, rounds: int = 1) -> str:

@@ -8,6 +8,7 @@ from tests import support
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("MPLBACKEND", "Agg")
+os.environ["UV_OFFLINE"] = "1"  # so that `bundle` asks no package index
 
 # FUZZ=50 runs fifty times as many examples, drawn afresh.
 settings.register_profile(

@@ -11,6 +11,7 @@ sys.path.insert(0, str(HERE / "tests/support/checker.zip"))
 
 from checker.student.records import load_manifest
 from checker.student.script import ScriptRun
+from checker.student.versions import version_notice
 
 ORDER = list(load_manifest().questions)
 script = functools.cache(ScriptRun)
@@ -44,6 +45,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_terminal_summary(terminalreporter):
+    if notice := version_notice(load_manifest().versions):
+        terminalreporter.line(notice)
     for report in terminalreporter.stats.get("passed", ()):
         for kind, text in report.user_properties:
             terminalreporter.line(f"{kind} on {report.head_line}: {text}")

@@ -14,21 +14,19 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 
 from autograder.authoring.support import checker_files, manifest_file
 from autograder.authoring.templating import fill
+from autograder.code.libraries import pip_name
 from autograder.code.rules import describe_rule
 from autograder.code.statements import DEFINITIONS, statements_in
 from autograder.course.key import Key
+from autograder.course.lock import lock_of
 from autograder.course.master import Master, MasterCell
-from autograder.course.requirements import (
-    distributions,
-    libraries_in,
-    listed_requirements,
-    pip_name,
-)
+from autograder.course.requirements import distributions, libraries_in, listed_requirements
 from autograder.files import digest
 from autograder.grading.scheme import rounded, scheme_of
 from autograder.records.questions import Question, as_plain
 from autograder.student.records import SUPPORT, dumps
 
+_OTTER = "otter-grader>=6,<8"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _BLANKS = {"raise NotImplementedError": "raise NotImplementedError", "...": r"= ?\.\.\."}
 _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
@@ -38,16 +36,21 @@ def handout_files(master: Master, key: Key, solved: bool = False) -> dict[str, b
     """Return the handout by relative path. `solved` leaves the solutions in, also in modules."""
     scheme, name = scheme_of(key), key.name
     document = notebook(master, key, solved)
+    libraries = _libraries(master, key)
+    lock = lock_of(master.path.parent, key).only(libraries)
+    unlocked = [library for library in libraries if library not in lock.libraries]
+    requirements = [*lock.requirements(), *unlocked, "pytest", _OTTER]
     texts = {
         f"{name}.py": script(master, key, solved),
         f"{name}.ipynb": nbformat.writes(document) + "\n",
         "conftest.py": fill("conftest", name=name),
-        "requirements.txt": "".join(f"{line}\n" for line in _requirements(master, key)),
+        "requirements.txt": "".join(f"{line}\n" for line in requirements),
     }
     if solved:
         texts |= {module.path: module.source for module in master.modules.values()}
     files = {**key.files, **checker_files()}
-    files |= manifest_file(key, [cell.id for cell in document.cells], texts[f"{name}.py"])
+    cell_ids = [cell.id for cell in document.cells]
+    files |= manifest_file(key, cell_ids, texts[f"{name}.py"], versions=lock.versions)
     for question in _checkable(key):
         points = rounded(scheme.questions[question.id].public)
         texts[f"tests/{question.id}.py"] = fill("test", id=question.id, points=points)
@@ -55,13 +58,13 @@ def handout_files(master: Master, key: Key, solved: bool = False) -> dict[str, b
     return files | {path: text.encode() for path, text in texts.items()}
 
 
-def _requirements(master: Master, key: Key) -> list[str]:
+def _libraries(master: Master, key: Key) -> list[str]:
     """Return what students install: all that they may import, and all that the handout does."""
     code = [cell.source for cell, own in zip(key.cells, master.cells) if _always_runs(own)]
     code += [data.decode(errors="replace") for n, data in key.files.items() if n.endswith(".py")]
-    names = [*distributions(key, public=True), *map(pip_name, libraries_in(code, key)), "pytest"]
-    lines = {name: name for name in names} | {"otter-grader": "otter-grader>=6,<8"}
-    return list((lines | listed_requirements(master.path.parent)).values())
+    imported = map(pip_name, libraries_in(code, key))
+    names = {*distributions(key, public=True), *imported, *listed_requirements(master.path.parent)}
+    return sorted(names - {"pytest", "otter-grader"})
 
 
 def _always_runs(cell: MasterCell) -> bool:
@@ -128,7 +131,8 @@ def _cells(master: Master, key: Key, solved: bool, in_notebook: bool) -> list[An
     hand_in = fill("hand_in", name=key.name, notebook=in_notebook, modules=_modules_to_edit(key))
     end = [new_markdown_cell(hand_in.strip())]
     if in_notebook:
-        start.append(new_code_cell(fill("setup", name=key.name).strip()))
+        libraries = " ".join([*_libraries(master, key), _OTTER])
+        start.append(new_code_cell(fill("setup", name=key.name, libraries=libraries).strip()))
         end.append(new_code_cell(fill("export", name=key.name).strip()))
     title = int(key.cells[0].kind == "markdown" and not any(key.cells[0].checked))
     return [*cells[:title], *start, *cells[title:], *end]

@@ -12,6 +12,7 @@ from pathlib import Path
 from autograder.authoring.builtin import builtin
 from autograder.authoring.templating import fill
 from autograder.course.config import CONFIG, Course, open_course
+from autograder.course.lock import LOCK_FILE
 from autograder.errors import AutograderError
 from autograder.files import read_text, tree, write
 
@@ -31,7 +32,8 @@ def init(folder: Path, only: Collection[str] | None = None) -> Course:
         config = config.partition("\nassignments:")[0] + "\nassignments:\n"
     files = {CONFIG: config.encode(), ".gitignore": fill("gitignore").encode()}
     for name, data in tree(source / "solutions").items():
-        if only is None or name.split("/")[0] in only:
+        # A new course takes its author's versions.
+        if (only is None or name.split("/")[0] in only) and Path(name).name != LOCK_FILE:
             files[f"solutions/{name}"] = data
     if (folder / ".gitignore").exists():
         del files[".gitignore"]

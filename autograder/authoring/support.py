@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.code.handout import Handout
@@ -27,7 +27,11 @@ def checker_files(scored: bool = False) -> dict[str, bytes]:
 
 
 def manifest_file(
-    key: Key, cell_ids: Sequence[str] = (), script: str = "", scored: bool = False
+    key: Key,
+    cell_ids: Sequence[str] = (),
+    script: str = "",
+    scored: bool = False,
+    versions: Mapping[str, str] | None = None,
 ) -> dict[str, bytes]:
     """Return the manifest of a handout whose notebook has these cells and whose script is this."""
     settings, handout = key.settings, Handout(key.cells, key.files, key.functions)
@@ -58,5 +62,6 @@ def manifest_file(
         script_checksum=checksum(script.encode()),
         code=code if scored or any(question.forbid for question in key.questions) else [],
         scored=scored,
+        versions=dict(versions or {}),
     )
     return {MANIFEST: json.dumps(dataclasses.asdict(manifest)).encode() + b"\n"}

@@ -55,7 +55,8 @@ def main() -> None:
 
 
 for command in (
-    *(serve.demo, authors.init, authors.new, authors.build, authors.verify, authors.bundle),
+    *(serve.demo, authors.init, authors.new, authors.build, authors.lock),
+    *(authors.verify, authors.bundle),
     importing.import_assignment,
     *(
         instructors.grade,

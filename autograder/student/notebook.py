@@ -14,6 +14,7 @@ from .jupyterlab import save_open_files
 from .kernel import current_source, kernel_history, prepare_shell
 from .modules import reload_changed_modules
 from .records import load_manifest, load_question
+from .versions import show_version_notice
 
 
 class Interrupted(KeyboardInterrupt):
@@ -41,6 +42,7 @@ class NotebookGrader:
         """For each question whose last check passed, the statements that it needed then."""
         if history := kernel_history():
             prepare_shell(history.shell)
+            show_version_notice(load_manifest().versions)
 
     def check(self, question: str, global_env: dict[str, Any] | None = None) -> Feedback:
         """Run a question's public checks on the notebook's variables, or on `global_env`."""

@@ -56,6 +56,8 @@ class Manifest:
     """The handout's code cells and modules, if a rule or a score depends on them."""
     scored: bool = False
     """Whether this is the staff's zip, run by stock otter."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """The Python and the libraries that the work is graded with."""
 
     @property
     def packages(self) -> set[str]:

@@ -40,7 +40,7 @@ def test_bad_settings_name_their_line(course, old, new, words):
     assert words in output
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_saved_by_any_editor(course, encoding):
     clean = open_course(course).assignments
     text = "# café\n" + TINY_CONFIG.replace("UTC", "“UTC”").replace("0.4", "4e-1").replace(
@@ -48,6 +48,12 @@ def test_saved_by_any_editor(course, encoding):
     )
     (course / "grading_config.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert open_course(course).assignments == clean
+
+
+def test_another_encoding_is_refused_at_its_line(course):
+    (course / "grading_config.yaml").write_bytes(f"{TINY_CONFIG}# café\n".encode("cp1252"))
+    output = cli(course, "build", status=1)
+    assert "grading_config.yaml, line 13" in output and "UTF-8" in output
 
 
 @pytest.mark.parametrize("points", ["0.1", "1", "3.3", "10", "0.001"])
