@@ -14,7 +14,7 @@ from autograder.course.key import KEY_FILE, Key
 from autograder.course.lock import Lock
 from autograder.errors import AutograderError
 from autograder.files import tree
-from autograder.gradebook.sheets import read_extensions
+from autograder.gradebook.sheets.extensions import course_extensions
 from autograder.gradescope.extensions import EXTENSIONS_FILE, dump_extensions
 from autograder.grading.result import grader_error
 
@@ -51,7 +51,7 @@ def gradescope_files(course: Course, key: Key, lock: Lock) -> dict[str, bytes]:
         ),
         **library_files(lock),
     }
-    extensions = read_extensions(course.root / "extensions.csv", zone_of(key.settings))
+    extensions = course_extensions(course.root, zone_of(key.settings))
     grader = {name: data for name, data in tree(PACKAGE).items() if not name.startswith(_LEFT_OUT)}
     return {
         KEY_FILE: key.to_bytes(),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import TypeAdapter
 
-from autograder.gradebook.sheets import Extension
+from autograder.gradebook.sheets.extensions import Extension
 
 EXTENSIONS_FILE = "extensions.json"
 _ADAPTER = TypeAdapter(list[Extension])
