@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.batch.course_changes import course_change_notices
 from autograder.batch.grading import grade_class
 from autograder.batch.outputs import write_feedback_zip
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook import exports
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
+from autograder.gradebook.grades_table import table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ def grade(
 
 def load_grades(folder: PathName) -> pd.DataFrame:
     """Return a grading folder's grades, with its marks and overrides as they stand now."""
-    return _frame(_gradebook(GradingFolder(Path(folder))))
+    return _frame(GradingFolder(Path(folder)).gradebook())
 
 
 def export(
@@ -71,25 +71,16 @@ def export(
         raise AutograderError(f"There is no format '{to}'. {suggest(to, formats)}")
     if to == "feedback":
         return _export_feedback(home, Path(out))
-    book, form = _gradebook(home), Path(template) if template else None
+    book, form = home.gradebook(), Path(template) if template else None
     return book.notices + exports.export(
         book, to, Path(out), form, column, scale is True, auto_only, scale is False
     )
 
 
-def _gradebook(folder: GradingFolder) -> Gradebook:
-    """Return a folder's grades, with a notice if its course has been edited since."""
-    book = folder.gradebook()
-    with folder.open() as store:
-        book.notices.extend(course_change_notices(folder.path, store))
-    return book
-
-
 def _export_feedback(folder: GradingFolder, out: Path) -> list[str]:
     """Write a zip of the feedback pages, with the marks and overrides as they stand now."""
     with folder.open() as store:
-        students = store.students.outlines()
-        notices = folder.sync_sheets(store, students) + course_change_notices(folder.path, store)
+        students, notices = folder.sync(store)
         waiting = [g.person.id for g in store.gradebook(students).grades if g.unconfirmed]
         ready = [s for s in students if s.folder and s.person.id not in waiting]
         write_feedback_zip(out, store, ready)
@@ -102,8 +93,10 @@ def _export_feedback(folder: GradingFolder, out: Path) -> list[str]:
 def _frame(book: Gradebook) -> pd.DataFrame:
     import pandas as pd
 
-    header, *rows = exports.table(book)
+    header, *rows = table(book)
     frame = pd.DataFrame(rows, columns=header).set_index("student")
+    frame["total"] = [grade.total for grade in book.grades]  # EX is not a number
+    frame["excused"] = [grade.excused for grade in book.grades]
     frame = frame.astype(dict.fromkeys([*book.points, "raw", "penalty", "total"], float))
     frame.attrs["notices"] = book.notices
     return frame

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from autograder.batch import outputs
 from autograder.batch.class_changes import class_changes
 from autograder.batch.cores import cores
-from autograder.batch.course_changes import EXTENSIONS, course_digests
 from autograder.batch.pool import LocalPool, Pool
 from autograder.batch.run import BatchRun
 from autograder.batch.shared_submissions import SharedSubmission, shared_submissions
@@ -20,16 +19,22 @@ from autograder.batch.spec import GraderSpec, load_assignment
 from autograder.batch.student_files import StudentFiles, remove_student_files
 from autograder.course.dates import due_of, zone_of
 from autograder.course.key import Key
+from autograder.course.lock import lock_notice
+from autograder.course.reference import reference_pictures
 from autograder.errors import AutograderError
+from autograder.gradebook.course_changes import course_record
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.late import written_points_warning
+from autograder.gradebook.renames import is_same_assignment, rename_questions, renamed_questions
+from autograder.gradebook.revisions import with_revision
 from autograder.gradebook.roster import match, read_roster
 from autograder.gradebook.sheet_sync import read_sheets
-from autograder.gradebook.sheets import check_extensions, read_extensions
+from autograder.gradebook.sheets.extensions import check_extensions, course_extensions
 from autograder.gradebook.store import GradingRun, Store
 from autograder.gradebook.student import Student, with_text_names
 from autograder.grading.grader import Grader, KeyGrader
+from autograder.grading.scheme import Scheme
 from autograder.intake.downloads import find_submissions
 from autograder.intake.submission import Download, Person
 
@@ -78,12 +83,18 @@ def grade_class(
         notice = "This assignment's otter plugins are not run, so they change no score here."
         download = replace(download, notices=(*download.notices, notice))
     listed = read_roster(roster) if roster else None
-    folder = GradingFolder(out)
+    folder, record = GradingFolder(out), None
+    if home:
+        from_zip = name.lower().endswith(".zip")
+        is_configured = not isinstance(assignment, Key) and grader.scheme.name in home.assignments
+        record = course_record(home, grader.scheme.name, from_zip, is_configured or not from_zip)
+    inputs = [os.path.realpath(place) for place in (path, roster) if place]
+    known = GradingRun(download.system, handed_out=grader.handed_out, inputs=inputs, course=record)
     with (
         folder.open_for_grading() as store,
         contextlib.closing(_pool(spec, jobs, scheduler)) as pool,
     ):
-        submissions, class_ids = _begin_run(folder, store, grader, download, listed, home)
+        submissions, class_ids = _begin_run(folder, store, grader, download, listed, home, known)
         run = BatchRun(grader, store, pool, StudentFiles(folder, store))
         for _ in progress(run.score(submissions), len(submissions), "Grading"):
             pass
@@ -119,13 +130,14 @@ def _begin_run(
     download: Download,
     roster: list[Person] | None,
     course: Course | None,
+    run: GradingRun,
 ) -> tuple[list[SharedSubmission], list[str]]:
     """Save the scheme and staff's edits. Return what there is to grade, and the class's ids.
 
     If a sheet has an error, nothing is saved, so the last run's grades still stand.
     """
     scheme = grader.scheme
-    if not store.is_new() and store.scheme().name != scheme.name:
+    if not store.is_new() and not is_same_assignment(store.scheme(), scheme, course):
         raise AutograderError(
             f"{folder.path} holds the grades of '{store.scheme().name}', not '{scheme.name}'. "
             "Choose another --out."
@@ -143,20 +155,37 @@ def _begin_run(
     notices += matching.notices
     extensions = []
     if course:
-        extensions = read_extensions(course.root / EXTENSIONS, zone_of(settings))
+        extensions = course_extensions(course.root, zone_of(settings))
         known = [*course.names(), *course.assignments]
         notices += check_extensions(extensions, people, scheme.name, known, due_of(settings))
     submissions, missing = shared_submissions(scheme, matching, extensions)
+    if course and run.course and run.course.solutions:
+        notices += filter(None, [lock_notice(course.folder(scheme.name))])
     questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
     names = {question.id: question.name for question in questions}
-    digests = course_digests(course, scheme.name) if course else {}
-    run = GradingRun(download.system, roster, notices, grader.handed_out, names, digests)
+    inputs = list(dict.fromkeys([*store.run().inputs, *run.inputs]))
+    run = replace(run, roster=roster, notices=notices, names=names, inputs=inputs)
     with store.database.transaction():
+        if not store.is_new():
+            _leave_last_run(folder, store, scheme, names)
         store.save_run(scheme, run)
+        for question in questions:
+            store.save_reference_pictures(question.id, reference_pictures(question))
         students = [*missing, *(student for shared in submissions for student in shared.students)]
         if more := _change_class(folder, store, students):
             store.save_run(scheme, replace(run, notices=notices + more))
     return submissions, [person.id for person in people]
+
+
+def _leave_last_run(
+    folder: GradingFolder, store: Store, scheme: Scheme, names: Mapping[str, str]
+) -> None:
+    """Note the scores that this run starts from, and follow the questions that have new ids."""
+    # A version 1 folder's marks are only in its sheets, and its last scores include them.
+    if not folder.is_unfinished() and store.has_read_sheets():
+        store.save_reported_scores(store.gradebook().scores())
+    if new_ids := renamed_questions(store.scheme(), store.run().names, scheme, names):
+        rename_questions(store, scheme, new_ids)
 
 
 def _change_class(folder: GradingFolder, store: Store, students: Sequence[Student]) -> list[str]:
@@ -173,7 +202,8 @@ def _change_class(folder: GradingFolder, store: Store, students: Sequence[Studen
         remove_student_files(folder, name)
     for student in students:
         if not student.folder:
-            store.students.save(student, ())
+            old = store.students.outline(student.person.id)
+            store.students.save(with_revision(store.scheme(), student, old, {}), ())
     return notices
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from autograder import __version__
 from autograder.batch.student_files import FEEDBACK, StudentFiles
 from autograder.files import digest, replacing, write
-from autograder.gradebook.exports import table
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook, Scores
+from autograder.gradebook.grades_table import table
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import csv_bytes
@@ -51,8 +51,7 @@ def write_outputs(
 
     Returns the grades, with `notices` among their own, and the students' outlines.
     """
-    students = store.students.outlines()
-    sheet_notices = folder.sync_sheets(store, students)
+    students, sheet_notices = folder.sync(store)
     book = store.gradebook(students)
     gaps = {gap for student in students for gap in student.result.gaps}
     unenforced = [f"Not enforced on this platform: {GAPS[gap]}." for gap in GAPS if gap in gaps]

@@ -11,11 +11,14 @@ from typing import TypeVar
 
 from autograder.batch.equal_answers import with_diagnoses_of, wrong_answers_digest
 from autograder.batch.pool import Pool
+from autograder.batch.refused import refused_digest
 from autograder.batch.shared_submissions import SharedSubmission
 from autograder.batch.student_files import StudentFiles
 from autograder.debugging import diagnose, needs_diagnosis
 from autograder.errors import AutograderError
 from autograder.files import digest
+from autograder.gradebook.decisions import StaffDecisions
+from autograder.gradebook.points import decisions_in_force, is_outdated
 from autograder.gradebook.revisions import with_revision
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
@@ -74,6 +77,8 @@ class BatchRun:
         try:
             uploads, files = self._read(shared.submission)
         except Refused as refusal:
+            files = refused_digest(shared.submission)
+            students = [replace(student, files=files) for student in students]
             return students, Ungradable("refused", str(refusal)).result
         except AutograderError as error:
             return students, grader_error(str(error))
@@ -93,15 +98,23 @@ class BatchRun:
         old = self._store.students.outline(student.person.id)
         if old is None or not old.result.complete:
             return False
-        fields = "person", "folder", "submitted", "late", "flags", "group", "files", "graded_with"
-        return all(getattr(old, field) == getattr(student, field) for field in fields)
+        history = "result", "diagnosed", "revision", "unchanged_since", "earlier"
+        return old == replace(student, **{field: getattr(old, field) for field in history})
 
     def _with_history(self, student: Student) -> Student:
         """Return a newly scored student with their revision, and whether a diagnosis is due."""
         store, scheme, student_id = self._store, self._grader.scheme, student.person.id
-        overrides = store.decisions.of_student(student_id).overrides
-        overridden = {q: names for q, names in self._graded_names.items() if q in overrides}
-        student = with_revision(scheme, student, old := store.students.get(student_id), overridden)
+        old = store.students.get(student_id)
+        decisions = store.decisions.of_student(student_id) if old else StaffDecisions()
+        overridden = {
+            q: names for q, names in self._graded_names.items() if q in decisions.overrides
+        }
+        student = with_revision(scheme, student, old, overridden)
+        if old:
+            scored = decisions_in_force(old, decisions).all()
+            store.students.keep_replaced(
+                old, (d.revision for d in scored if is_outdated(d, student))
+            )
         was_diagnosed = old is not None and old.diagnosed and old.result == student.result
         has_wrong_answers = bool(self._graded_names) and needs_diagnosis(student.result)
         return replace(student, diagnosed=was_diagnosed or not has_wrong_answers)

@@ -52,14 +52,8 @@ def show(
     statuses = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts)
     say(f"{book.assignment}: {statuses}. Ran {summary.graded} in {seconds:.1f} s.")
     _show_some("Note", book.notices, "report.html")
-    flagged = defaultdict(list)
-    for grade in book.grades:
-        for flag in grade.flags:
-            flagged[flag].append(grade.person.id)
-    looks = [
-        f"{listing(who)}: {flag}" for flag, who in sorted(flagged.items(), key=lambda p: len(p[1]))
-    ]
-    _show_some("Look", looks, "grades.csv")
+    _show_some("Held", _by_text((g.person.id, g.flags) for g in book.grades), "grades.csv")
+    _show_some("Note", _by_text((g.person.id, g.notes) for g in book.grades), "grades.csv")
     moved = [
         f"{who}, {what}: {number(old)} -> {number(new)}" for who, what, old, new in summary.changes
     ]
@@ -68,8 +62,18 @@ def show(
     say(f"Feedback  {out / 'students' / 'ID' / 'feedback.html'}, beside results.json")
     if unmarked := sum(len(grade.unmarked) for grade in book.grades):
         say(f"To mark   {counted(unmarked, 'written answer')}: autograder serve {out}")
-    if unconfirmed := sum(len(grade.unconfirmed) for grade in book.grades):
-        say(f"Held back {counted(unconfirmed, 'score')} from staff: see `autograder confirm {out}`")
+    if held := sum(bool(grade.flags) for grade in book.grades):
+        say(f"Held      {counted(held, 'grade')} in doubt: autograder confirm {out}")
+
+
+def _by_text(remarks: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+    """Return a line for each text with the students whom it is about, the rarest first."""
+    students = defaultdict(list)
+    for student, texts in remarks:
+        for text in texts:
+            students[text].append(student)
+    ordered = sorted(students.items(), key=lambda pair: len(pair[1]))
+    return [f"{listing(who)}: {text}" for text, who in ordered]
 
 
 def _show_some(label: str, lines: list[str], rest: str) -> None:
@@ -99,7 +103,7 @@ def _show_table(book: Gradebook, remarks: Mapping[str, str]) -> None:
     headings += map(Column, ["status", "lost points on", *["the sample"] * bool(remarks)])
     table = Table(*headings, box=box.SIMPLE_HEAD)
     for grade in book.grades:
-        lost, score = book.lost_points_on(grade), number(grade.total)
+        lost, score = book.lost_points_on(grade), "EX" if grade.excused else number(grade.total)
         if grade.total is not None:
             score += f" / {number(book.maximum_so_far(grade))}"
         cells = [grade.person.id, score, grade.status]

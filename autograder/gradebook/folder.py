@@ -7,14 +7,16 @@ import os
 import re
 import shutil
 import sqlite3
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.files import PARTIAL, digest, write
-from autograder.gradebook import version1
+from autograder.gradebook.course_changes import follow_course
 from autograder.gradebook.grades import Gradebook
+from autograder.gradebook.migrations import version1, version2
 from autograder.gradebook.sheet_sync import sync_sheets
 from autograder.gradebook.store import Store
 from autograder.gradebook.store.database import Database
@@ -109,18 +111,33 @@ class GradingFolder:
     def set_finished(self) -> None:
         self._unfinished.unlink()
 
+    def sync(self, store: Store) -> tuple[list[Student], list[str]]:
+        """Take in the sheets and the course as they are now. Return the class and notices."""
+        students = store.students.outlines()
+        notices = sync_sheets(self.path, store, students, self.is_writable())
+        followed = follow_course(self.path, store, students)
+        if followed != students:  # a new deadline makes the sheets ask about some overrides
+            sync_sheets(self.path, store, followed, self.is_writable())
+        return followed, notices
+
     def sync_sheets(self, store: Store, students: Sequence[Student]) -> list[str]:
-        """Bring marks.csv, overrides.csv and the store into step, and return notices."""
-        return sync_sheets(self.path, store, students, self.is_writable())
+        return self.sync(store)[1]
 
     def gradebook(self) -> Gradebook:
-        """Return the grades, with the marks and overrides as they stand now."""
+        """Return the grades, with the sheets and the course as they stand now."""
         with self.open() as store:
-            students = store.students.outlines()
-            notices = self.sync_sheets(store, students)
+            students, notices = self.sync(store)
             book = store.gradebook(students)
         book.notices.extend(notices)
         return book
+
+    def _keep_private(self) -> None:
+        """Close a new or older folder to the machine's other users. Staff may open it again."""
+        if not self._store.exists() or stat.S_IMODE(self._store.stat().st_mode) & 0o004:
+            self._store.touch()
+            for path in (self.path, self._store):
+                with contextlib.suppress(OSError):  # it may be a colleague's
+                    path.chmod(stat.S_IMODE(path.stat().st_mode) & ~0o077)
 
     @contextlib.contextmanager
     def _connect(self) -> Iterator[Store]:
@@ -131,9 +148,13 @@ class GradingFolder:
                 for file in (self._store, self.path / f"{STORE}-wal"):
                     if file.exists():
                         shutil.copyfile(file, path.with_name(file.name))
+            else:
+                self._keep_private()
             try:
                 summary = version1.read_summary(self.path)
                 store = Store(stack.enter_context(contextlib.closing(Database(path))))
+                if store.database.version() == 2:
+                    version2.migrate(self.path, store)
                 if summary:
                     version1.migrate(self.path, summary, store, remove_old_files=writable)
                 yield store

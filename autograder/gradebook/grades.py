@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.intake.submission import Person
+from autograder.records.doubts import Cause, Doubt
 from autograder.settings import Settings
 
 Scores = dict[str, dict[str, float | None]]
@@ -32,12 +33,30 @@ class Grade:
     """Written questions that staff have yet to mark."""
     submitted: datetime | None = None
     file: str = ""
-    flags: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    """All that is open and could change the total. `finality.why_not_final` reads them."""
+    notes: tuple[str, ...] = ()
+    """For staff. They hold nothing."""
     days_late: int = 0
     total_set_by_staff: bool = False
     penalty_set_by_staff: bool = False
-    unconfirmed: tuple[str, ...] = ()
-    """Subjects whose mark or override staff must settle before the total can be exported."""
+    excused: bool = False
+    due: datetime | None = None
+    """The student's own deadline."""
+    old_flags: tuple[str, ...] = ()
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.doubts)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The doubts as text, apart from the unmarked answers, which have a column of their own."""
+        return (*(d.text for d in self.doubts if d.cause is not Cause.UNMARKED), *self.old_flags)
+
+    @property
+    def unconfirmed(self) -> tuple[str, ...]:
+        return tuple(d.question or "total" for d in self.doubts if d.cause is not Cause.UNMARKED)
 
 
 @dataclass(frozen=True)
@@ -57,6 +76,8 @@ class Gradebook:
     settings: Settings = field(default_factory=Settings)
     """What the class was graded with."""
     roster: list[Person] | None = None
+    inputs: list[str] = field(default_factory=list)
+    """The paths of the download and the roster."""
 
     @property
     def maximum(self) -> float:

@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from autograder.files import digest
 from autograder.gradebook.decisions import PENALTY, TOTAL
+from autograder.gradebook.doubts import as_attempt, attempt_points
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student, revision_id
 from autograder.grading.result import SubmissionResult, WrittenAnswer
 from autograder.grading.scheme import Scheme
+from autograder.records.doubts import Alternative
 
 
 def with_revision(
@@ -20,6 +22,7 @@ def with_revision(
 
     `overridden` gives the graded names of the questions for which the student has an override.
     """
+    new = replace(new, earlier=_best_earlier(scheme, new, old))
     if not new.folder:
         return new
     if old and old.folder and not new.files and new.result.status == "grader_error":
@@ -43,6 +46,21 @@ def with_revision(
         changed = (subject for subject in subjects if subject not in same)
         revisions |= {subject: digest(old.revision_of(subject), "changed") for subject in changed}
     return replace(new, unchanged_since={s: r for s, r in revisions.items() if r != new.revision})
+
+
+def _best_earlier(scheme: Scheme, new: Student, old: Student | None) -> Alternative | None:
+    """Return the best attempt before `new`: from the download, or from an earlier run."""
+    attempts = [new.earlier]
+    if old:
+        has_two_times = new.submitted and old.submitted and new.submitted != old.submitted
+        is_other = not new.folder or (new.files and new.files != old.files) or has_two_times
+        if is_other and old.result.status == "graded":
+            attempts.append(as_attempt(old, old.late.days))
+        kept = old.earlier
+        if kept and not is_other and (forgiven := old.late.days - new.late.days) > 0:
+            kept = replace(kept, days_late=max(0, (kept.days_late or 0) - forgiven))
+        attempts.append(kept)
+    return max(filter(None, attempts), key=lambda each: attempt_points(scheme, each), default=None)
 
 
 def _answers_found_since(scheme: Scheme, old: SubmissionResult, new: SubmissionResult) -> set[str]:

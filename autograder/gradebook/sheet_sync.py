@@ -1,35 +1,30 @@
-"""Keep marks.csv and overrides.csv in step with the store, in both directions.
-
-The store remembers what each row said when the two last agreed. Whichever side has changed since
-then is copied to the other. If both have, that is a conflict, and staff must choose.
-"""
+"""Keep marks.csv and overrides.csv in step with the store, in both directions."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import (
     SHEETS,
-    TOTAL,
     Decision,
     DecisionTarget,
     Kind,
-    SheetConflict,
+    SheetScore,
+    StaffDecisions,
     maxima,
 )
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.points import is_outdated
-from autograder.gradebook.sheets.scores import RowKey, ScoreSheet, SheetScore
+from autograder.gradebook.sheet_edits import WORK_CHANGED, SheetEdits
+from autograder.gradebook.sheets.scores import Names, ScoreSheet
 from autograder.gradebook.store import Store
-from autograder.gradebook.student import EARLIER_REVISION, Student
-from autograder.gradebook.tables import number_text
+from autograder.gradebook.store.sheet_log import SheetLog, WrittenRow
+from autograder.gradebook.student import Student
 from autograder.grading.documents import listing
 from autograder.intake.submission import Person
-
-_BLANK = SheetScore()
+from autograder.records.doubts import Cause, Doubt
 
 
 def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[str]:
@@ -38,17 +33,17 @@ def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[st
     `people` is the class that is about to be graded. Rows about new students are left for later.
     Returns the notices that a later `sync_sheets` would not repeat.
     """
-    index = PersonIndex(people)
-    known = {person.id for person in people} & set(store.students.ids(ever=True))
-    notices, had_class = [], bool(store.students.ids())
-    for kind in SHEETS:
+    index, notices, had_class = PersonIndex(people), [], bool(store.students.ids())
+    outlines = (store.students.outline(person.id) for person in people)
+    known = {student.person.id: student for student in outlines if student}
+    for kind, name in SHEETS.items():
         with store.database.transaction():
-            merge = _SheetMerge(folder, store, kind, index)
-            notices += merge.take_edits(known)
-        if had_class and (newcomers := sorted(merge.scored_students() - known)):
+            sheets = _Sheets(folder, store, kind, index)
+            notices += sheets.take_edits(known)
+        if had_class and (newcomers := sorted(sheets.scored_students() - known.keys())):
             notices.append(
-                f"{SHEETS[kind]} already has a score for {listing(newcomers)}, whose work was not "
-                "in the earlier run. It counts: check that it was meant for this work."
+                f"{name} already has a score for {listing(newcomers)}, whose work was not in the "
+                "earlier run. It counts: check that it was meant for this work."
             )
     return notices
 
@@ -56,195 +51,117 @@ def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[st
 def sync_sheets(
     folder: Path, store: Store, students: Sequence[Student], writable: bool = True
 ) -> list[str]:
-    """Take in staff's edits, write the store's changes into the sheets, and return notices."""
+    """Take in staff's edits, write the store's scores into the sheets, and return notices."""
     index, notices = PersonIndex(student.person for student in students), []
     by_id = {student.person.id: student for student in students}
     for kind in SHEETS:
         with store.database.transaction():
-            merge = _SheetMerge(folder, store, kind, index)
-            notices += merge.take_edits(set(by_id))
-            if writable:
-                merge.write_back(by_id)
-        notices += merge.notices
+            sheets = _Sheets(folder, store, kind, index)
+            notices += sheets.take_edits(by_id) + sheets.notices()
+            stamp, rows, requests = sheets.next_version(by_id)
+        # Only now, so that a crash never leaves a sheet whose edits or version the store lacks.
+        if writable:
+            notices += sheets.write(stamp, rows, requests)
     return notices
 
 
-def settle_conflict(store: Store, conflict: SheetConflict, keep_sheet: bool, author: str) -> None:
-    """Let the sheet's side or the store's side count. The next sync brings the other into line."""
-    target = conflict.target
-    with store.database.transaction():
-        if keep_sheet:
-            seen = {target: store.decisions.get(target).version}
-            store.decisions.save(seen, author, conflict.score, conflict.comment)
-        _set_agreed(store, target, SheetScore(conflict.score, conflict.comment))
-        store.database.execute(
-            "DELETE FROM sheet_conflicts WHERE (kind, student, subject) = (?, ?, ?)",
-            (target.kind, target.student, target.subject),
-        )
-
-
-def _set_agreed(store: Store, target: DecisionTarget, score: SheetScore) -> None:
-    row = target.kind, target.student, target.subject, score.score, score.comment
-    store.database.execute("REPLACE INTO sheet_rows VALUES (?, ?, ?, ?, ?)", row)
-
-
-class _SheetMerge:
-    """One pass over one sheet, inside a transaction."""
+class _Sheets:
+    """marks.csv or overrides.csv, and a workbook of the same name beside it."""
 
     def __init__(self, folder: Path, store: Store, kind: Kind, people: PersonIndex) -> None:
-        self._store, self._kind, self._name = store, kind, SHEETS[kind]
-        self._maxima = maxima(store.scheme(), kind)
-        self._sheet = ScoreSheet(folder / self._name, kind, people, self._maxima)
-        self._conflicts: set[RowKey] = set()
-        self._used_yeses = f"confirmed rows of {self._name}"
-        self._restored: list[str] = []
-        self.notices = self._sheet.notices
+        self._store, self._kind, self._log = store, kind, SheetLog(store.database, kind)
+        self._maxima, self._latest = maxima(store.scheme(), kind), self._log.latest()
+        self._decisions = store.decisions.of_class()
+        gone = {
+            subject: decision.out_of
+            for own in self._decisions.values()
+            for subject, decision in own.of_kind(kind).items()
+            if decision.gives_score and subject not in self._maxima
+        }
+        former = map(store.database.former_names, ("student", "subject"))
+        self._names = Names(people, self._maxima | gone, *former)
+        self._csv = ScoreSheet(folder / SHEETS[kind], kind, self._names)
+        self._workbook = ScoreSheet(self._csv.path.with_suffix(".xlsx"), kind, self._names)
 
     def scored_students(self) -> set[str]:
-        """Return the ids of the students to whom the sheet gives a score."""
-        return {student for student, _ in self._sheet.scores}
+        return {student for student, _ in (*self._csv.typed, *self._workbook.typed)}
 
-    def take_edits(self, students: set[str]) -> list[str]:
-        """Save the rows that staff have edited, and record the conflicts.
+    def notices(self) -> list[str]:
+        return self._csv.notices + self._workbook.notices
 
-        Returns a notice if the sheet has lost scores, which are kept.
-        """
-        database = self._store.database
+    def take_edits(self, students: Mapping[str, Student]) -> list[str]:
+        """Save the edits about these students. Returns a notice if a sheet has lost scores."""
         notices = []
-        if not self._sheet.exists:  # a lost file withdraws nothing: it is written again
-            if any(row != _BLANK for row in self._agreed().values()):
-                notices.append(
-                    f"{self._name} was missing or empty. Its scores still count, and are written "
-                    "into it again. To withdraw one, clear its score or delete its row."
-                )
-            database.execute("DELETE FROM sheet_rows WHERE kind = ?", (self._kind,))
-        database.execute("DELETE FROM sheet_conflicts WHERE kind = ?", (self._kind,))
-        agreed, stored = self._agreed(), self._stored()
-        # A yes counts once. If it cannot be cleared from the sheet, it confirms no later change.
-        used = {tuple(key) for key in json.loads(database.get(self._used_yeses) or "[]")}
-        database.set(self._used_yeses, json.dumps(sorted(self._sheet.confirmed)))
-        # Totals go last, so that the rows typed with one do not count as later than it.
-        keys = dict.fromkeys([*self._sheet.scores, *agreed])
-        for key in sorted(keys, key=lambda key: key[1] == TOTAL):
-            if key[0] not in students or key[1] not in self._maxima:
-                continue
-            decision = stored.get(key) or Decision(DecisionTarget(self._kind, *key))
-            typed, before = self._sheet.scores.get(key, _BLANK), agreed.get(key, _BLANK)
-            if not _same(typed, before):
-                self._take_edit(decision, typed, before)
-            elif key in self._sheet.confirmed and key not in used:
-                self._store.decisions.confirm(decision.target, decision.version, self._name)
+        if not self._csv.exists and any(
+            r.score.score is not None for r in self._latest.rows.values()
+        ):
+            notices.append(
+                f"{self._csv.path.name} was missing or empty. Its scores still count, and are "
+                "written into it again. To withdraw one, clear its score or delete its row."
+            )
+        for sheet in (self._csv, self._workbook):
+            if sheet.exists:
+                edits = SheetEdits(self._store, self._kind, sheet, self._latest)
+                notices += edits.take(students, self._decisions)
+                self._decisions = self._store.decisions.of_class()
+        strays = (*self._csv.strays, *self._workbook.strays)
+        doubts = ((student, Doubt(Cause.QUESTION_GONE, text)) for student, text in strays)
+        self._store.doubts.set_found(self._csv.path.name, doubts)
+        return notices
+
+    def next_version(
+        self, students: Mapping[str, Student]
+    ) -> tuple[str, dict[tuple[str, str], SheetScore], dict[tuple[str, str], str]]:
+        """Record what the sheet should now say. Return its stamp, scores and requests."""
+        to_mark = self._maxima if self._kind == "mark" else ()
+        keys = [(id, subject) for subject in to_mark for id, s in students.items() if s.folder]
+        for student_id, own in self._decisions.items():
+            if student_id in students:
+                subjects = (s for s in own.of_kind(self._kind) if s in self._names.maxima)
+                keys += [(student_id, subject) for subject in subjects]
+        rows, requests = {}, {}
+        for key in dict.fromkeys(keys):
+            student, own = students[key[0]], self._decisions[key[0]]
+            decision = own.of_kind(self._kind).get(key[1])
+            decision = decision or Decision(DecisionTarget(self._kind, *key))
+            score = SheetScore.of(decision, self._maxima.get(key[1], decision.out_of))
+            rows[key] = WrittenRow(score, decision.version, student.revision_of(key[1]))
+            if request := self._request(student, own, decision):
+                requests[key] = request
+        stamp = self._log.add(self._latest, rows, self._maxima)
+        return stamp, {key: row.score for key, row in rows.items()}, requests
+
+    def _request(self, student: Student, own: StaffDecisions, decision: Decision) -> str:
+        """Return what the confirm column asks about a row, if anything."""
+        most = self._maxima.get(decision.target.subject, decision.out_of)
+        if clashes := [str(c.typed) for c in own.clashes if c.target == decision.target]:
+            return f"another copy says {' or '.join(clashes)}: type yes here to keep this score"
+        if is_outdated(decision, student):
+            return WORK_CHANGED
+        if decision.out_of != most and decision.score(decision.out_of):
+            return f"given out of {decision.out_of:g}: type yes here to keep this number"
+        return ""
+
+    def write(
+        self,
+        stamp: str,
+        scores: Mapping[tuple[str, str], SheetScore],
+        requests: Mapping[tuple[str, str], str],
+    ) -> list[str]:
+        """Write a version into the CSV file, and return notices."""
+        with self._store.database.transaction():
+            try:
+                if self._csv.update(scores, requests, stamp):
+                    self._log.set_read_rows(self._csv.path.name, stamp, {})
+            except AutograderError as error:  # most often, it is open in Excel
+                return [str(error)]
+        behind = [
+            f"{key[0]} ({key[1]})"
+            for key, row in self._workbook.typed.items()
+            if not row.score.agrees_with(scores.get(key, SheetScore()))
+        ]
         notice = (
-            f"{self._name} has lost scores that were given in the browser: "
-            f"{listing(self._restored)}. They still count. Withdraw them there if you mean to."
+            f"{self._workbook.path} is out of date for {listing(behind)}. The scores that count "
+            f"are in {self._csv.path.name}."
         )
-        return notices + [notice] * bool(self._restored)
-
-    def _take_edit(self, decision: Decision, typed: SheetScore, before: SheetScore) -> None:
-        target, current = decision.target, self._as_row(decision)
-        from_browser = decision.version > 0 and not self._came_from_sheet(decision)
-        # A spreadsheet that stayed open saves what it read long ago: a blank, or an older score.
-        if _same(typed, current):
-            _set_agreed(self._store, target, typed)
-        elif from_browser and typed == _BLANK:
-            _set_agreed(self._store, target, typed)
-            self._restored.append(f"{target.student} ({target.subject})")
-        elif not _same(current, before) or (from_browser and self._was_replaced(target, typed)):
-            self._record_conflict(decision, typed)
-        else:
-            keeps_items = decision.typed_score is None and typed.score == current.score
-            items = [item.id for item in decision.items] if keeps_items else []
-            change = self._store.database.record_change(self._name)
-            score = None if keeps_items else typed.score
-            # A sheet that comes from another store may say that a score is for earlier work.
-            waits = (target.student, target.subject) in self._sheet.awaiting_yes
-            revision = EARLIER_REVISION if waits and not decision.version else None
-            self._store.decisions.append(change, target, score, typed.comment, items, revision)
-            _set_agreed(self._store, target, typed)
-
-    def _came_from_sheet(self, decision: Decision) -> bool:
-        """Return whether the sheet gave this score, even if someone has since confirmed it."""
-        return decision.author == self._name or any(
-            (old.target, old.author) == (decision.target, self._name)
-            and _same(self._as_row(old), self._as_row(decision))
-            for old in self._store.decisions.history(decision.target.student)
-        )
-
-    def _was_replaced(self, target: DecisionTarget, typed: SheetScore) -> bool:
-        history = self._store.decisions.history(target.student)
-        return any(old.target == target and _same(self._as_row(old), typed) for old in history)
-
-    def _record_conflict(self, decision: Decision, typed: SheetScore) -> None:
-        target = decision.target
-        self._conflicts.add((target.student, target.subject))
-        row = target.kind, target.student, target.subject, typed.score, typed.comment
-        self._store.database.execute("INSERT INTO sheet_conflicts VALUES (?, ?, ?, ?, ?)", row)
-        self.notices.append(
-            f"Conflict: {self._name} gives {target.student} {_described(typed)} for "
-            f"{target.subject}, but {decision.author} gave {_described(self._as_row(decision))} in "
-            "the browser. Choose one there, or with `autograder confirm --keep sheet` or "
-            "`--keep browser`."
-        )
-
-    def write_back(self, students: Mapping[str, Student]) -> None:
-        """Write the store's scores into the sheet, with a blank row for each answer to mark."""
-        changed, outdated = {}, set()
-        for key, decision in self._stored().items():
-            if key[0] not in students or key[1] not in self._maxima or key in self._conflicts:
-                continue
-            if is_outdated(decision, students[key[0]]) and key not in self._sheet.in_workbook:
-                outdated.add(key)
-            if _same(row := self._as_row(decision), self._sheet.scores.get(key, _BLANK)):
-                continue
-            if key in self._sheet.in_workbook:
-                self.notices.append(
-                    f"{self._sheet.path.with_suffix('.xlsx')} is out of date: {decision.author} "
-                    f"has since given {key[0]} {_described(row)} for {key[1]}, and that counts."
-                )
-            else:
-                changed[key] = row
-        present = [student_id for student_id, student in students.items() if student.folder]
-        subjects = self._maxima if self._kind == "mark" else ()
-        wanted = [(student_id, subject) for subject in subjects for student_id in present]
-        try:
-            is_written = self._sheet.update(changed, wanted, outdated)
-        except AutograderError as error:  # most often, it is open in Excel
-            self.notices.append(str(error))
-            return
-        if not is_written:
-            return
-        still_typed = self._sheet.confirmed & self._sheet.in_workbook
-        self._store.database.set(self._used_yeses, json.dumps(sorted(still_typed)))
-        for key, row in changed.items():
-            _set_agreed(self._store, DecisionTarget(self._kind, *key), row)
-
-    def _agreed(self) -> dict[RowKey, SheetScore]:
-        query = "SELECT student, subject, score, comment FROM sheet_rows WHERE kind = ?"
-        rows = self._store.database.execute(query, (self._kind,))
-        return {(student, subject): SheetScore(*row) for student, subject, *row in rows}
-
-    def _stored(self) -> dict[RowKey, Decision]:
-        return {
-            (student, subject): decision
-            for student, decisions in self._store.decisions.of_class().items()
-            for subject, decision in decisions.of_kind(self._kind).items()
-        }
-
-    def _as_row(self, decision: Decision) -> SheetScore:
-        score = decision.score(self._maxima[decision.target.subject])
-        return _BLANK if score is None else SheetScore(score, decision.comment)
-
-
-def _same(first: SheetScore, second: SheetScore) -> bool:
-    """Return whether two rows agree, allowing for what saving a spreadsheet changes."""
-    if first.score is None or second.score is None:
-        return first.score is second.score
-    return (
-        abs(first.score - second.score) < 1e-5 and first.comment.split() == second.comment.split()
-    )
-
-
-def _described(row: SheetScore) -> str:
-    if row.score is None:
-        return "no score"
-    return number_text(row.score) + (f" ('{row.comment[:60]}')" if row.comment else "")
+        return [notice] if behind else []

@@ -10,6 +10,7 @@ from autograder.files import digest
 from autograder.gradebook.late import Lateness
 from autograder.grading.result import SubmissionResult
 from autograder.intake.submission import Person
+from autograder.records.doubts import Alternative, Doubt
 
 UNKNOWN_REVISION = "unknown"
 """The revision of a submission whose record was lost from a version 1 folder."""
@@ -26,7 +27,6 @@ class Student:
     submitted: datetime | None = None
     late: Lateness = field(default_factory=Lateness)
     flags: tuple[str, ...] = ()
-    """Reasons for staff to look that come from the download and the roster."""
     group: tuple[str, ...] = ()
     """The ids of the other students who share their submission."""
     files: str = ""
@@ -39,6 +39,16 @@ class Student:
     """Identifies the submission: a digest of its files and its time."""
     unchanged_since: dict[str, str] = field(default_factory=dict)
     """For each subject that a resubmission left as it was, the revision that brought it."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those that come from the download and the roster."""
+    notes: tuple[str, ...] = ()
+    """For staff. They hold no grade."""
+    feedback_name: str = ""
+    """The name under which the LMS takes a feedback file back."""
+    excused: bool = False
+    """By the LMS."""
+    earlier: Alternative | None = None
+    """The best of their earlier attempts that was graded."""
 
     def revision_of(self, subject: str) -> str:
         """Return the revision in which a question, "total" or "penalty" last changed."""

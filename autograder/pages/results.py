@@ -40,7 +40,7 @@ def results_of(view: StudentView) -> dict[str, Any]:
         "extra_data": {
             "status": result.status,
             "not_enforced": result.gaps,
-            "for_staff": list(view.grade.flags),
+            "for_staff": [*view.grade.flags, *view.grade.notes],
         },
         "tests": [*gradescope_tests(entries), *_unscored_entries(view)],
     }

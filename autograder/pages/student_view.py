@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from autograder.gradebook.decisions import StaffDecisions
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.points import decisions_in_force, grade_of
+from autograder.gradebook.points import decisions_in_force, with_group_decisions
+from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
+from autograder.gradebook.totals import grade_of
 from autograder.grading.result import SubmissionResult
 from autograder.grading.scheme import Scheme
 
@@ -40,4 +42,11 @@ def student_view(
     """Return the view of a student with their full result, given their latest decisions."""
     decisions = decisions or StaffDecisions()
     grade = grade_of(scheme, student, decisions)
+    student = with_group_decisions(scheme, student, decisions.groups)
     return StudentView(scheme, student, grade, decisions_in_force(student, decisions))
+
+
+def stored_view(store: Store, student_id: str) -> StudentView:
+    """Return the view of a student in a store."""
+    decisions = store.decisions.of_student(student_id)
+    return student_view(store.scheme(), store.students[student_id], decisions)

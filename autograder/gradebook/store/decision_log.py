@@ -15,27 +15,30 @@ from typing import Any
 
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook.decisions import (
+    EXCUSED,
+    TOTAL,
     Decision,
     DecisionTarget,
     RubricItem,
-    SheetConflict,
+    SheetScore,
     StaffDecisions,
     maxima,
 )
-from autograder.gradebook.points import automatic_score
-from autograder.gradebook.store.database import Database
+from autograder.gradebook.points import automatic_score, with_group_decisions
+from autograder.gradebook.store.database import Database, EditConflict
+from autograder.gradebook.store.doubt_log import DoubtLog
+from autograder.gradebook.store.group_decisions import GroupDecisionTable
+from autograder.gradebook.store.line_comments import read_line_comments
+from autograder.gradebook.store.regrades import RegradeTable
 from autograder.gradebook.store.students import StudentTable
 from autograder.gradebook.tables import number_text
 from autograder.grading.scheme import Scheme
 
 _SELECT = (
     "SELECT kind, student, subject, score, comment, items, revision, out_of, replaced, "
-    "{version}, author, time FROM decisions JOIN changes ON change = changes.id WHERE {where}"
+    "{version}, author, time, excused FROM decisions JOIN changes ON change = changes.id "
+    "WHERE {where}"
 )
-
-
-class EditConflict(AutograderError):
-    """Someone else changed this first. Nothing was saved."""
 
 
 class DecisionLog:
@@ -48,6 +51,7 @@ class DecisionLog:
     ) -> None:
         self._database, self._students = database, students
         self._scheme, self._rubric = scheme, rubric
+        self._doubts, self._groups = DoubtLog(database), GroupDecisionTable(database)
 
     def get(self, target: DecisionTarget) -> Decision:
         """Return the latest decision about a target; an empty one of version 0 if there is none."""
@@ -75,6 +79,7 @@ class DecisionLog:
         comment: str = "",
         items: Sequence[int] = (),
         revisions: Mapping[DecisionTarget, str] | None = None,
+        excused: bool = False,
     ) -> None:
         """Give one score to each target in `seen`, as a single change that `undo` takes back.
 
@@ -82,11 +87,12 @@ class DecisionLog:
         the work. With no score and no items, the earlier score is withdrawn.
         """
         with self._database.transaction():
-            change = self._database.record_change(author)
             for target, version in seen.items():
                 self._check_version(target, version)
                 self._check_score(target, score, comment, items)
-                self.append(change, target, score, comment.strip(), items)
+                if excused and target.subject != TOTAL:
+                    raise AutograderError("Only the total can be EX.")
+                self.append(author, target, score, comment.strip(), items, excused=excused)
                 shown = (revisions or {}).get(target)
                 if shown is not None and shown != self.get(target).revision:
                     raise EditConflict(f"{target.student} has handed in new work. Read it first.")
@@ -100,29 +106,61 @@ class DecisionLog:
                 score = old.score(maxima(self._scheme(), target.kind)[target.subject])
             self.save({target: version}, author, score, old.comment, [i.id for i in old.items])
 
+    def set_comment(self, target: DecisionTarget, version: int, author: str, comment: str) -> None:
+        """Change only the comment, which neither discards nor confirms an outdated score."""
+        with self._database.transaction():
+            self._check_version(target, version)
+            if not self.get(target).gives_score:
+                self.append(author, target, None, comment.strip())
+                return
+            kept = "kind, student, subject, score, items, revision, out_of, replaced"
+            self._database.execute(
+                f"INSERT INTO decisions ({kept}, comment, change) "
+                f"SELECT {kept}, ?, ? FROM decisions WHERE version = ?",
+                (comment.strip(), self._database.record_change(author), version),
+            )
+
     def append(
         self,
-        change: int,
+        author: str,
         target: DecisionTarget,
         score: float | None,
         comment: str,
-        items: Sequence[int],
+        items: Sequence[int] = (),
+        *,
         revision: str | None = None,
+        out_of: float | None = None,
+        excused: bool = False,
     ) -> None:
-        """Add a decision without checking it. By default it is about the student's present work."""
+        """Add a decision without checking it. It defaults to the present work and points."""
         scheme, student = self._scheme(), self._students.outline(target.student)
         if student is None:
             raise AutograderError(f"'{target.student}' is not a student in this folder.")
+        student = with_group_decisions(scheme, student, tuple(self._groups.all().values()))
         row = (
             *(target.kind, target.student, target.subject),
             *(score, comment, json.dumps(sorted(set(items)))),
             revision or student.revision_of(target.subject),
-            maxima(scheme, target.kind)[target.subject],
+            maxima(scheme, target.kind).get(target.subject, 0) if out_of is None else out_of,
             automatic_score(scheme, student, target.subject),
-            change,
+            *(self._database.record_change(author), excused),
         )
         self._database.execute(
-            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
+            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
+        )
+
+    def append_row(
+        self, author: str, target: DecisionTarget, row: SheetScore, revision: str, out_of: float
+    ) -> None:
+        """Add what a sheet's row says. If only its comment is new, the rubric's items stay."""
+        old = self.get(target)
+        score = None if isinstance(row.score, str) else row.score
+        items = []
+        if old.typed_score is None and score == old.score(out_of):
+            score, items = None, [item.id for item in old.items]
+        details: dict[str, Any] = {"revision": revision, "out_of": out_of}
+        self.append(
+            author, target, score, row.comment, items, excused=row.score == EXCUSED, **details
         )
 
     def _check_version(self, target: DecisionTarget, version: int) -> None:
@@ -136,6 +174,8 @@ class DecisionLog:
         self, target: DecisionTarget, score: float | None, comment: str, items: Sequence[int]
     ) -> None:
         most, subject = maxima(self._scheme(), target.kind), target.subject
+        if score is None and not items and self.get(target).version:
+            return  # a score can be withdrawn even if its question has gone
         if subject not in most:
             raise AutograderError(f"'{subject}' takes no {target.kind}. {suggest(subject, most)}")
         if score is not None and not (math.isfinite(score) and 0 <= score <= most[subject]):
@@ -146,14 +186,26 @@ class DecisionLog:
             raise EditConflict(f"A rubric item of {subject} has been deleted. Choose again.")
 
     def _by_student(self, where: str, *values: str) -> defaultdict[str, StaffDecisions]:
-        found: defaultdict[str, StaffDecisions] = defaultdict(StaffDecisions)
+        groups = tuple(self._groups.all().values())
+        everyone = [doubt for _, doubt in self._doubts.found("student = ''")]
+        found: defaultdict[str, StaffDecisions] = defaultdict(
+            lambda: StaffDecisions(groups=groups, found_doubts=list(everyone))
+        )
         for decision in self._latest(where, *values):
             target = decision.target
             found[target.student].of_kind(target.kind)[target.subject] = decision
-        conflicts = self._database.execute(f"SELECT * FROM sheet_conflicts WHERE {where}", values)
-        for kind, student, subject, score, comment in conflicts:
-            conflict = SheetConflict(DecisionTarget(kind, student, subject), score, comment)
-            found[student].conflicts.append(conflict)
+        for student, key, ruling in self._doubts.rulings(where, *values):
+            found[student].rulings[key] = ruling
+        for clash in self._doubts.clashes(where, *values):
+            if clash.key not in (own := found[clash.target.student]).rulings:
+                own.clashes.append(clash)
+        for student, doubt in self._doubts.found(f"student != '' AND {where}", *values):
+            found[student].found_doubts.append(doubt)
+        for student, comments in read_line_comments(self._database, where, *values).items():
+            found[student].line_comments.extend(comments)
+        regrades = RegradeTable(self._database)
+        for regrade in regrades.of_student(*values) if values else regrades.all():
+            found[regrade.student].regrades.append(regrade)
         return found
 
     def _latest(self, where: str, *values: str) -> list[Decision]:
@@ -164,9 +216,17 @@ class DecisionLog:
     def _select(self, query: str, *values: str) -> list[Decision]:
         rows = self._database.execute(query, values).fetchall()
         rubric, decisions = self._rubric() if rows else [], []
-        for kind, student, subject, score, comment, item_ids, *middle, time in rows:
+        for kind, student, subject, score, comment, item_ids, *middle, time, excused in rows:
             applied = json.loads(item_ids)
             items = tuple(item for item in rubric if item.id in applied)
-            fields: tuple[Any, ...] = (score, comment, items, *middle, datetime.fromisoformat(time))
-            decisions.append(Decision(DecisionTarget(kind, student, subject), *fields))
+            fields: tuple[Any, ...] = (
+                score,
+                comment,
+                items,
+                *middle,
+                datetime.fromisoformat(time),
+                bool(excused),
+            )
+            target = DecisionTarget(kind, student, subject)
+            decisions.append(Decision(target, *fields))
         return decisions

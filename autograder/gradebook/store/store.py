@@ -9,18 +9,32 @@ from functools import lru_cache
 
 from pydantic import TypeAdapter
 
-from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.grades import Gradebook, Scores
-from autograder.gradebook.points import grade_of
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.store.decision_log import DecisionLog
+from autograder.gradebook.store.doubt_log import DoubtLog
+from autograder.gradebook.store.group_decisions import GroupDecisionTable
 from autograder.gradebook.store.rubric import RubricTable
 from autograder.gradebook.store.students import StudentTable
-from autograder.gradebook.store.undo import undo_last_change
+from autograder.gradebook.store.undo import Undone, undo_last_change
 from autograder.gradebook.student import Student
+from autograder.gradebook.totals import grade_of
 from autograder.grading.result import dump_record
 from autograder.grading.scheme import Scheme, rounded
 from autograder.intake.submission import Person
+
+
+@dataclass(frozen=True)
+class CourseRecord:
+    """The course that a class was graded in, as it was then."""
+
+    root: str = ""
+    seed: str = ""
+    """A digest of the seed, by which the course is known after it has been moved."""
+    solutions: str = ""
+    """A digest of solutions/NAME. Empty if the assignment came from a zip."""
+    gave_settings: bool = True
+    """Whether the settings came from its config."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +49,10 @@ class GradingRun:
     """Code that any student might have without copying."""
     names: dict[str, str] = field(default_factory=dict)
     """The graded function, class or variable, by question id. Empty for an otter assignment."""
-    course_digests: dict[str, str] = field(default_factory=dict)
-    """A digest of each part of the course that was read, by its path in the course."""
+    inputs: list[str] = field(default_factory=list)
+    """The paths of the download and the roster, which no export may replace."""
+    course: CourseRecord | None = None
+    """None if it was graded outside any course."""
 
 
 _SCHEME, _RUN = TypeAdapter(Scheme), TypeAdapter(GradingRun)
@@ -50,6 +66,8 @@ class Store:
         self.database = database
         self.students = StudentTable(database)
         self.rubric = RubricTable(database)
+        self.doubts = DoubtLog(database)
+        self.group_decisions = GroupDecisionTable(database)
         self.decisions = DecisionLog(database, self.students, self.scheme, self.rubric.items)
 
     def is_new(self) -> bool:
@@ -67,6 +85,13 @@ class Store:
             self.database.set("scheme", _SCHEME.dump_json(scheme).decode())
             self.database.set("run", dump_record(_RUN, run).decode())
 
+    def reference_pictures(self, question: str) -> list[str]:
+        """Return what the reference drew for a question, each a PNG in base64."""
+        return json.loads(self.database.get(f"pictures of {question}") or "[]")
+
+    def save_reference_pictures(self, question: str, pictures: Sequence[str]) -> None:
+        self.database.set(f"pictures of {question}", json.dumps(pictures))
+
     def is_current(self, output: str, source_digest: str) -> bool:
         """Return whether a page about the class was last written from this source."""
         return self.database.get(f"source of {output}") == source_digest
@@ -74,8 +99,11 @@ class Store:
     def set_current(self, output: str, source_digest: str) -> None:
         self.database.set(f"source of {output}", source_digest)
 
+    def has_read_sheets(self) -> bool:
+        return bool(self.database.execute("SELECT 1 FROM sheet_versions").fetchone())
+
     def reported_scores(self) -> Scores:
-        """Return the scores at the end of the last run, from which changes.csv starts."""
+        """Return the scores from which changes.csv starts."""
         return json.loads(self.database.get("reported_scores") or "{}")
 
     def save_reported_scores(self, scores: Scores) -> None:
@@ -83,24 +111,11 @@ class Store:
 
     def rename_students(self, new_ids: Mapping[str, str]) -> None:
         """Move students' results, decisions and history to new ids, unless those are in use."""
-        taken, execute = set(self.students.ids(ever=True)), self.database.execute
+        taken = set(self.students.ids(ever=True))
         new_ids = {old: new for old, new in new_ids.items() if new not in taken}
         with self.database.transaction():
-            execute("CREATE TEMP TABLE renamed (old TEXT PRIMARY KEY, new TEXT)")
-            for row in new_ids.items():
-                execute("INSERT INTO renamed VALUES (?, ?)", row)
-                execute(
-                    "UPDATE students SET id = ?2, student = json_set(student, '$.person.id', ?2) "
-                    "WHERE id = ?1",
-                    row,
-                )
-            renamed = "student IN (SELECT old FROM renamed)"
-            for table in ("results", "decisions", "reviews"):
-                new_id = "(SELECT new FROM renamed WHERE old = student)"
-                execute(f"UPDATE {table} SET student = {new_id} WHERE {renamed}")
-            # A sheet's old id may no longer name the student, and that must withdraw no score.
-            execute(f"DELETE FROM sheet_rows WHERE {renamed}")
-            execute("DROP TABLE renamed")
+            self.students.rename(new_ids)
+            self.database.rename("student", new_ids)
             scores = self.reported_scores()
             self.save_reported_scores({new_ids.get(id, id): row for id, row in scores.items()})
 
@@ -117,6 +132,7 @@ class Store:
             out_of=scheme.out_of,
             settings=scheme.settings,
             roster=run.roster,
+            inputs=run.inputs,
         )
 
     def reviewed(self) -> dict[tuple[str, str], str]:
@@ -136,6 +152,6 @@ class Store:
             row = student.person.id, reason, student.revision, done, change
             self.database.execute("INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def undo(self, author: str) -> list[DecisionTarget] | None:
-        """Take back the author's last mark, override, rubric change or tick."""
+    def undo(self, author: str) -> Undone | None:
+        """Take back the author's last change."""
         return undo_last_change(self.database, author)

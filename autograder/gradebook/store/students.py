@@ -7,7 +7,7 @@ without its code, written answers and failing trials. Equal questions share one 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -78,16 +78,29 @@ class StudentTable:
         answers = ((id, json.loads(text)) for id, text in self._database.execute(query))
         return {id: tuple(found[question]) for id, found in answers if question in found}
 
+    def keep_replaced(self, old: Student, revisions: Iterable[str]) -> None:
+        """Keep work that is being replaced, under each revision that staff gave a score to."""
+        self._database.execute_many(
+            "INSERT OR IGNORE INTO replaced_work VALUES (?, ?, ?)",
+            ((old.person.id, each, dump_result(old.result).decode()) for each in set(revisions)),
+        )
+
+    def replaced_result(self, student_id: str, revision: str) -> SubmissionResult | None:
+        query = "SELECT result FROM replaced_work WHERE student = ? AND revision = ?"
+        row = self._database.execute(query, (student_id, revision)).fetchone()
+        return load_result(row[0]) if row else None
+
+    def rename(self, new_ids: Mapping[str, str]) -> None:
+        self._database.execute_many(
+            "UPDATE students SET id = ?2, student = json_set(student, '$.person.id', ?2) "
+            "WHERE id = ?1",
+            new_ids.items(),
+        )
+
     def save(self, student: Student, written: Sequence[str]) -> None:
         """Save a student with their full result. `written` are the written questions' ids."""
         result = student.result
-        brief = SubmissionResult(
-            result.status,
-            result.file,
-            flags=result.flags,
-            gaps=result.gaps,
-            complete=result.complete,
-        )
+        brief = replace(result, questions={}, notes=[], written={}, code={}, public=None)
         questions = {
             name: self._outline_json(name, each) for name, each in result.questions.items()
         }
@@ -146,12 +159,15 @@ class StudentTable:
 
 def _dump_outline(question: QuestionResult) -> str:
     checks = [
-        CheckResult(c.title, c.hidden, c.status, c.score, metrics=c.metrics)
+        CheckResult(
+            c.title, c.hidden, c.status, c.score, metrics=c.metrics, unsure=c.unsure, group=c.group
+        )
         if c.failure or c.pictures or c.comment
         else c
         for c in question.checks
     ]
-    outline = replace(question, checks=checks, notes=[], public=None)
+    doubts = [replace(doubt, evidence={}) for doubt in question.doubts]
+    outline = replace(question, checks=checks, notes=[], doubts=doubts, public=None)
     return dump_record(_QUESTION, outline).decode()
 
 

@@ -20,6 +20,7 @@ from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.grades import Scores
 from autograder.gradebook.late import Lateness
+from autograder.gradebook.migrations.old_flags import sort_flags
 from autograder.gradebook.store import GradingRun, Store
 from autograder.gradebook.store.database import newer_format
 from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id, with_text_names
@@ -97,11 +98,12 @@ def _student(entry: dict[str, Any], scheme: Scheme) -> Student:
         )
         for question, bits in verdicts["passed"].items()
     }
+    own = sort_flags(entry["flags"], scheme.settings)
     result = SubmissionResult(
         verdicts["status"],
         verdicts["file"],
         questions,
-        flags=verdicts["flags"],
+        doubts=sort_flags(verdicts["flags"], scheme.settings).doubts,
         gaps=verdicts["gaps"],
         complete=not entry["folder"],
     )
@@ -112,7 +114,8 @@ def _student(entry: dict[str, Any], scheme: Scheme) -> Student:
         entry["folder"],
         datetime.fromisoformat(entry["submitted"]) if entry["submitted"] else None,
         Lateness(int(days[0]) if days else 0, late["note"], late["flag"]),
-        tuple(entry["flags"]),
+        doubts=tuple(own.doubts),
+        notes=(*own.notes, *sort_flags(verdicts["flags"], scheme.settings).notes),
     )
 
 
@@ -152,23 +155,24 @@ def _result(data: dict[str, Any]) -> SubmissionResult:
         for question, cells in data["written"].items()
     }
     return SubmissionResult(
-        **{name: data[name] for name in ("status", "file", "notes", "flags", "gaps", "complete")},
-        questions={name: _question(answer) for name, answer in data["answers"].items()},
+        **{name: data[name] for name in ("status", "file", "notes", "gaps", "complete")},
+        doubts=sort_flags(data["flags"], Settings()).doubts,
+        questions={name: _question(name, answer) for name, answer in data["answers"].items()},
         written=written,
         public=data["early"] and _result(data["early"]),
     )
 
 
-def _question(data: dict[str, Any]) -> QuestionResult:
+def _question(name: str, data: dict[str, Any]) -> QuestionResult:
     named = [Diagnosis("mistake", data.get("hint", ""), name=data.get("mistake", ""))]
     return QuestionResult(
         [_check(*outcome) for outcome in data["outcomes"]],
-        data.get("digest", ""),
-        named if "mistake" in data else [],
-        data.get("notes", []),
-        data.get("flags", []),
-        data.get("fingerprint", ""),
-        public=_question(data["public"]) if "public" in data else None,
+        digest=data.get("digest", ""),
+        diagnoses=named if "mistake" in data else [],
+        notes=data.get("notes", []),
+        doubts=sort_flags(data.get("flags", ()), Settings(), name).doubts,
+        fingerprint=data.get("fingerprint", ""),
+        public=_question(name, data["public"]) if "public" in data else None,
     )
 
 

@@ -1,0 +1,117 @@
+"""Compare a grading folder with its course, which may have been edited since the last run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.course.config import CONFIG, Course, find_root, open_course
+from autograder.course.dates import zone_of
+from autograder.course.lock import LOCK_FILE
+from autograder.errors import AutograderError
+from autograder.files import digest, tree
+from autograder.gradebook.late import with_extensions
+from autograder.gradebook.revisions import with_revision
+from autograder.gradebook.sheets.extensions import (
+    check_extensions,
+    course_extensions,
+    extensions_by_student,
+)
+from autograder.gradebook.store import CourseRecord, Store
+from autograder.gradebook.student import Student
+from autograder.judging.decisions import DECISIONS_FILE
+from autograder.records.doubts import Cause, Doubt
+from autograder.settings import Settings
+
+_SOURCE = "course"
+
+
+def course_record(course: Course, name: str, from_zip: bool, gave_settings: bool) -> CourseRecord:
+    """Return what must be remembered of a course to notice changes to it."""
+    solutions = "" if from_zip else solutions_digest(course, name)
+    return CourseRecord(str(course.root), digest(course.seed), solutions, gave_settings)
+
+
+def solutions_digest(course: Course, name: str) -> str:
+    """Return a digest of the files in solutions/NAME that decide the checks' verdicts."""
+    files = {
+        file: data
+        for file, data in tree(course.root / "solutions" / name).items()
+        if not (file.startswith("right/") or file in (DECISIONS_FILE, LOCK_FILE))
+    }
+    return digest(list(files), *files.values())
+
+
+def find_course(folder: Path, store: Store) -> Course | None:
+    """Return the course that a folder was graded in: around it, around us, or where it was."""
+    record = store.run().course
+    if record is None:
+        return None
+    around, here = find_root(folder), find_root(Path.cwd())
+    then = Path(record.root) if record.root and Path(record.root, CONFIG).is_file() else None
+    courses = [open_course(root) for root in dict.fromkeys((around, here, then)) if root]
+    same_seed = (course for course in courses if record.seed in ("", digest(course.seed)))
+    return next(same_seed, None) or next((c for c in courses if c.root in (around, then)), None)
+
+
+def follow_course(folder: Path, store: Store, students: list[Student]) -> list[Student]:
+    """Return the students under today's extensions, and save those whom they change.
+
+    If the course has changed in a way that only a new run can follow, every grade is held.
+    """
+    try:
+        course = find_course(folder, store)
+        changes = list(_changes(course, store)) if course else []
+        students = _with_extensions(course, store, students) if course else students
+    except AutograderError as error:
+        changes = [(f"These grades could not be compared with the course: {error}", "")]
+    doubts = [("", Doubt(Cause.COURSE_CHANGED, reason, group=state)) for reason, state in changes]
+    store.doubts.set_found(_SOURCE, doubts)
+    return students
+
+
+def _with_extensions(course: Course, store: Store, students: list[Student]) -> list[Student]:
+    scheme, people = store.scheme(), {student.person.id: student.person for student in students}
+    extensions = course_extensions(course.root, zone_of(scheme.settings))
+    check_extensions(extensions, list(people.values()), scheme.name)
+    by_student, students = extensions_by_student(extensions, list(people.values())), list(students)
+    for position, student in enumerate(students):
+        if not student.folder:
+            continue
+        group = [people[id] for id in (student.person.id, *student.group) if id in people]
+        own = [row for person in group for row in by_student.get(person.id, ())]
+        late = with_extensions(scheme, student.late, group, student.submitted, own)
+        if late != student.late:
+            with store.database.transaction():
+                old = store.students[student.person.id]
+                new = with_revision(scheme, replace(old, late=late), old, {})
+                store.students.save(new, list(scheme.written))
+            students[position] = replace(new, result=student.result)
+    return students
+
+
+def _changes(course: Course, store: Store) -> Iterator[tuple[str, str]]:
+    """Yield a reason for each change, and a digest of what is there now."""
+    scheme, record = store.scheme(), store.run().course
+    if not record or scheme.name not in (*course.assignments, *course.names()):
+        return
+    advice = "changed after the last run. Run `autograder grade` again."
+    now = _deciding(course.settings(scheme.name))
+    new_seed = bool(record.solutions) and record.seed not in ("", digest(course.seed))
+    if record.gave_settings and (now != _deciding(scheme.settings) or new_seed):
+        yield f"{CONFIG} {advice}", digest(now, course.seed)
+    if record.solutions and (files := solutions_digest(course, scheme.name)) != record.solutions:
+        yield f"solutions/{scheme.name} {advice}", files
+
+
+def _deciding(settings: Settings) -> Settings:
+    """Return only those of the settings that can change a total.
+
+    Work that met a limit has a doubt of its own, and `grade` can be given other limits.
+    """
+    names = (
+        *("public_share", "rtol", "atol", "allowed_imports", "load", "questions"),
+        *("files", "grader_files", "cell_seed", "cell_seed_variable", "timezone", "due", "late"),
+    )
+    return replace(Settings(), **{name: getattr(settings, name) for name in names})

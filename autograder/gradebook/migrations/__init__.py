@@ -1,0 +1,1 @@
+"""Open the grading folders of earlier releases."""
