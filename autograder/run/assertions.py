@@ -31,7 +31,7 @@ def collect(labelled: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return {label: plain(value) for label, value in labelled}
 
 
-def run_assertions(source: str, got: Any) -> tuple[float, str]:
+def run_assertions(*arguments: Any) -> tuple[float, str]:
     """Run the function in `source` on `got`. Return the share that it earns, and what failed.
 
     Any exception is a wrong answer, as it was in the tool that the test came from. A test may
@@ -40,6 +40,7 @@ def run_assertions(source: str, got: Any) -> tuple[float, str]:
     """
     from .observe import function_in
 
+    source, got = arguments[-2:]
     if not source:
         return _share(got)
     if not isinstance(got, dict):
