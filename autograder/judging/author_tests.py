@@ -115,7 +115,7 @@ def _agrees(
     result: list[Any],
     score: float,
 ) -> bool:
-    """Return whether a comparison, made again here, bears out the test. Results are as in events."""
+    """Return whether a comparison, made again here, bears out one of the watcher's events."""
     if size_of(operands) > 4 * site["size"] + _SPARE_SIZE:
         return not score
     with warnings.catch_warnings(), np.errstate(all="ignore"):

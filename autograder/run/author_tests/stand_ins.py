@@ -38,7 +38,7 @@ def _missing(paths: Iterable[str], base: str = "") -> list[str]:
     return [path for path in paths if not os.path.isfile(path)]
 
 
-def _gradescope_decorators() -> dict[str, Callable[..., Decorator]]:
+def _gradescope_decorators() -> dict[str, Any]:
     def marking(**marks: Any) -> Decorator:
         def mark(function: Any) -> Any:
             vars(function).update({f"__{name}__": value for name, value in marks.items()})
