@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from autograder.diagnosis.wording import report
 from autograder.grading.scheme import QuestionPoints, rounded
@@ -22,6 +23,29 @@ class ScoredEntry:
     visibility: str
     passed: bool
     diagnoses: Sequence[Diagnosis] = ()
+
+
+def gradescope_tests(entries: Sequence[ScoredEntry]) -> list[dict[str, Any]]:
+    """Return the entries as items of results.json's `tests`, with the keys that otter writes."""
+    tests = []
+    for entry in entries:
+        test: dict[str, Any] = {
+            "name": entry.name,
+            "score": round(entry.score, 5),
+            "max_score": round(entry.possible, 5),
+            "visibility": entry.visibility,
+            "output": entry.text,
+            "status": "passed" if entry.passed else "failed",
+        }
+        if not entry.passed:
+            diagnoses = [
+                {"kind": d.kind, "text": d.text}
+                | ({"code": d.code} if d.kind in ("line", "crash") else {})
+                for d in entry.diagnoses
+            ]
+            test["extra_data"] = {"diagnosis": diagnoses}
+        tests.append(test)
+    return tests
 
 
 _LAST_RIGHT_ENTRIES: dict[str, tuple[object, list[ScoredEntry]]] = {}
