@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.gradebook.decisions import Decision, RubricItem
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.points import decisions_in_force
 from autograder.gradebook.student import Student
@@ -68,6 +70,11 @@ def summarise_questions(results: ClassResults) -> list[QuestionSummary]:
     return sorted(summaries, key=lambda summary: (summary.mean is None, summary.share))
 
 
+def why_unsure(check: CheckResult) -> str:
+    """Return the reason alone, without the advice that is meant for the student."""
+    return check.unsure.partition(" To pass outright")[0]
+
+
 def _summarise(results: ClassResults, question: str) -> QuestionSummary:
     points, scores = results.book.points[question], []
     groups: defaultdict[tuple[str, str], list[Student]] = defaultdict(list)
@@ -104,10 +111,11 @@ def _cause_of(
         if in_force and question in in_force.overrides:
             return "other", "Set by staff"
         mark = in_force.marks.get(question) if in_force else None
-        items = [f"{item.text} ({signed(item.points)})" for item in mark.items] if mark else []
-        return "other", "; ".join(items) or ("Marked with no rubric item" if mark else "Not run")
+        return "other", _what_was_lost(mark, results.rubric) if mark else "Not run"
     failed = next(check for check in result.checks if not check.passed)
     status = failed.status
+    if failed.unsure:
+        return "other", why_unsure(failed)
     if result.mistake:
         return "mistake", result.mistake.name
     if question in results.syntax_errors(student):
@@ -121,6 +129,20 @@ def _cause_of(
     if all(check.score or check.metrics for check in result.checks):
         return "other", "Partial credit" if any(result.scores) else "Below the lowest tier"
     return ("output", result.fingerprint) if result.fingerprint else ("check", failed.title)
+
+
+def _what_was_lost(mark: Decision, rubric: Sequence[RubricItem]) -> str:
+    """Return a mark's deductions, after the items that it lacks if its rubric adds up from 0."""
+    if not mark.items:
+        return "Marked with no rubric item"
+    own = (item for item in rubric if item.question == mark.target.subject and not item.from_full)
+    lacks = [
+        f"Lacks “{i.text}” ({signed(i.points)})"
+        for i in own
+        if i.points > 0 and i not in mark.items
+    ]
+    deductions = [f"{item.text} ({signed(item.points)})" for item in mark.items if item.points < 0]
+    return "; ".join([*lacks, *deductions]) or "Given less than full points"
 
 
 def _leading_diagnosis(result: QuestionResult) -> Diagnosis | None:

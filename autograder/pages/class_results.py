@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autograder.gradebook.decisions import StaffDecisions
+from autograder.gradebook.decisions import RubricItem, StaffDecisions
 from autograder.gradebook.grades import Grade, Gradebook
+from autograder.gradebook.points import with_group_decisions
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.grading.result import SubmissionResult
 from autograder.grading.scheme import Scheme
 from autograder.pages.similarity import SimilarityReport
+from autograder.pages.workload import Share, workload
 from autograder.records.result import QuestionResult, Status
 
 _SYNTAX_ERROR = re.compile(r"\b(?:Syntax|Indentation|Tab)Error\b")
@@ -35,6 +37,8 @@ class ClassResults:
     """None unless the code as it is now has been compared."""
     names: Mapping[str, str]
     """By question id: the function or class that it grades."""
+    rubric: list[RubricItem]
+    shares: list[Share]
     _syntax_errors: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
@@ -72,17 +76,21 @@ def class_results(
 ) -> ClassResults:
     """Gather a class from its store, which must stay open while the results are used."""
 
+    scheme, groups = store.scheme(), tuple(store.group_decisions.all().values())
+
     @lru_cache(maxsize=8)
     def read(student_id: str) -> SubmissionResult:
-        return store.students[student_id].result
+        return with_group_decisions(scheme, store.students[student_id], groups).result
 
     return ClassResults(
-        store.scheme(),
+        scheme,
         book,
-        students,
+        [with_group_decisions(scheme, student, groups) for student in students],
         lambda student: read(student.person.id),
         store.decisions.of_class(),
         store.reviewed(),
         comparison,
         store.run().names,
+        store.rubric.items(),
+        workload(store),
     )

@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 
 from autograder.diagnosis.wording import DIAGNOSIS_LABELS, title
 from autograder.files import digest
+from autograder.intake.submission import Person
 from autograder.values.display import printable
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -33,6 +34,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def person_name(person: Person) -> str:
+    """Return what lists call a student: their name, or their id if the name is unknown."""
+    return printable(person.name or person.id)
+
+
 def with_code(text: str) -> Markup:
     """Return escaped text in which `backquoted names` are set as code."""
     return Markup(re.sub(r"`([^`\n]{1,80})`", r"<code>\1</code>", str(escape(text))))
@@ -44,9 +50,9 @@ def markdown(text: str, allow_html: bool = False) -> Markup:
     return to_html(text, allow_html)
 
 
-def read_script(path: Path) -> tuple[Markup, str]:
-    """Return one of our scripts, and the source by which a content security policy allows it."""
-    text = path.read_text(encoding="utf-8")
+def read_script(*paths: Path) -> tuple[Markup, str]:
+    """Return files of ours as one script, and the source by which a content policy allows it."""
+    text = "".join(path.read_text(encoding="utf-8") for path in paths)
     hashed = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Markup(text), f"'sha256-{hashed}'"
 
@@ -63,6 +69,7 @@ ENVIRONMENT.filters.update(
     number=number,
     signed=signed,
     counted=counted,
+    person_name=person_name,
     with_code=with_code,
     markdown=markdown,
     printable=printable,

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
+from autograder.gradebook.finality import HEADINGS
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.student import Student
 from autograder.pages.causes import summarise_questions
@@ -16,6 +17,7 @@ from autograder.pages.html import TEMPLATES, page, read_script
 from autograder.pages.leaderboard import leaderboard
 from autograder.pages.marking import page_name
 from autograder.pages.review import CATEGORIES, ReviewItem, review_items
+from autograder.records.doubts import Cause
 
 BINS = 10
 TABLE_SCRIPT, TABLE_SCRIPT_SOURCE = read_script(TEMPLATES / "table.js")
@@ -30,6 +32,8 @@ def report_page(results: ClassResults, has_similarity_page: bool = False) -> str
         marking_url=lambda question: f"marking/{quote(page_name(question), safe='')}",
         similarity_url="similarity.html" if has_similarity_page else "",
         review_url="",
+        doubts_url="",
+        is_comparing=False,
         script_source=TABLE_SCRIPT_SOURCE,
     )
 
@@ -55,6 +59,9 @@ def report_values(results: ClassResults) -> dict[str, Any]:
         unmarked=unmarked,
         submitted=sum(grade.status != "missing" for grade in book.grades),
         questions=summarise_questions(results),
+        held=sum(grade.is_held for grade in book.grades),
+        doubts=_by_cause(book, results.students),
+        shares=results.shares,
         reasons=_by_reason(still_open),
         to_review={item.student.person.id for item in still_open},
         ticked=len(items) - len(still_open),
@@ -69,6 +76,17 @@ def _total_without(grade: Grade, questions: list[str]) -> float:
     points = sum(grade.scores[question] or 0 for question in questions)
     after_penalty = points * (1 - grade.penalty / grade.raw) if grade.raw else points
     return max(0.0, (grade.total or 0) - after_penalty)
+
+
+def _by_cause(
+    book: Gradebook, students: list[Student]
+) -> list[tuple[str, dict[str, list[Student]]]]:
+    """Return each cause of doubt in words, with the students who have each of its reasons."""
+    groups: dict[Cause, dict[str, list[Student]]] = {cause: {} for cause in HEADINGS}
+    for student, grade in zip(students, book.grades):
+        for cause, text in dict.fromkeys((doubt.cause, doubt.text) for doubt in grade.doubts):
+            groups[cause].setdefault(text, []).append(student)
+    return [(HEADINGS[cause], reasons) for cause, reasons in groups.items() if reasons]
 
 
 def _by_reason(items: Iterable[ReviewItem]) -> list[tuple[str, str, list[Student]]]:

@@ -1,4 +1,4 @@
-"""Who needs a look from staff, and why."""
+"""Notes: reasons for staff to look at a student, none of which holds a grade."""
 
 from __future__ import annotations
 
@@ -12,10 +12,8 @@ from autograder.pages.class_results import ClassResults
 from autograder.records.result import Status
 
 CATEGORIES = {
-    "fault": "Grader fault",
-    "decision": "Score to confirm",
     "ungraded": "Could not be graded",
-    "flag": "Flagged",
+    "note": "Note",
     "similar": "Similar code",
     "untouched": "Nothing earned",
     "syntax": "Syntax error",
@@ -52,7 +50,7 @@ def review_items(results: ClassResults) -> list[ReviewItem]:
     group_of = {member: n for n, group in enumerate(groups) for member in group.students}
     items = []
     for student, grade in zip(results.students, results.book.grades):
-        found = [*_from_grade(student, grade), *_from_checks(results, student)]
+        found = [*_from_grade(grade), *_from_checks(results, student)]
         if (number := group_of.get(student.person.id)) is not None:
             found.append(("similar", _similar_reason(groups[number].students)))
         for category, reason in dict.fromkeys(found):
@@ -67,20 +65,12 @@ def _similar_reason(members: list[str]) -> str:
     return f"These have similar code: {', '.join(members[:5])}{more}."
 
 
-def _from_grade(student: Student, grade: Grade) -> Iterator[tuple[str, str]]:
-    result = student.result
-    if grade.status == "missing":
+def _from_grade(grade: Grade) -> Iterator[tuple[str, str]]:
+    if grade.status == "missing" and not grade.excused:
         yield "missing", "No submission."
-    elif grade.status in _UNGRADED and not result.flags:
+    elif grade.status in _UNGRADED and not grade.flags:
         yield "ungraded", _UNGRADED[grade.status]
-    about_work = {*student.flags, *result.all_flags(), student.late.flag}
-    for flag in grade.flags:
-        if flag not in about_work:
-            yield "decision", flag
-        elif flag in result.flags and grade.status != "graded":
-            yield ("fault" if grade.status == "grader_error" else "ungraded"), flag
-        else:
-            yield "flag", flag
+    yield from (("note", note) for note in grade.notes)
 
 
 def _from_checks(results: ClassResults, student: Student) -> Iterator[tuple[str, str]]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from autograder.files import digest
-from autograder.gradebook.store.answers_to_mark import AnswerToMark
+from autograder.gradebook.store import Store
+from autograder.gradebook.store.answers_to_mark import AnswerToMark, read_answers, read_text
+from autograder.web.similar_answers import similar_together
 
 PRESENT_SECONDS = 180
 
@@ -17,6 +19,23 @@ PRESENT_SECONDS = 180
 def answer_key(student_id: str) -> str:
     """Return what stands for a student in a marking page's address, so that names can be hidden."""
     return digest(student_id)[:12]
+
+
+class MarkingOrder:
+    """Each question's answers with similar ones together, and blank ones last."""
+
+    def __init__(self) -> None:
+        self._ranks: dict[str, dict[str, int]] = {}
+
+    def answers(self, store: Store, question: str) -> list[AnswerToMark]:
+        answers, ranks = read_answers(store, question), self._ranks.get(question, {})
+        if any(answer.content not in ranks for answer in answers):
+            writers = {each.content: each.student for each in answers if each.content}
+            contents = list(writers)
+            texts = [read_text(store, question, student) for student in writers.values()]
+            ordered = [*(contents[n] for n in similar_together(texts)), ""]
+            self._ranks[question] = ranks = {content: n for n, content in enumerate(ordered)}
+        return sorted(answers, key=lambda answer: ranks[answer.content])
 
 
 def group_answers(answers: list[AnswerToMark]) -> list[list[AnswerToMark]]:
@@ -37,7 +56,7 @@ def group_answers(answers: list[AnswerToMark]) -> list[list[AnswerToMark]]:
     return list(groups.values())
 
 
-def version_of(group: list[AnswerToMark]) -> str:
+def version_of(group: Sequence[AnswerToMark]) -> str:
     """Return a digest that changes whenever a member, their answer or their mark does."""
     return digest([(each.student, each.revision, each.version) for each in group])
 

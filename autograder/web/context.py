@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import re
+import secrets
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -13,10 +14,14 @@ from flask import abort, current_app, g, get_flashed_messages, redirect, request
 from werkzeug import Response
 
 from autograder.errors import AutograderError
-from autograder.gradebook.store import Store
+from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.store import EditConflict, Store
 from autograder.gradebook.student import Student
 from autograder.pages import html
+from autograder.web.access import NAME_ARGUMENT, Marker
+from autograder.web.answers import MarkingOrder, Presence, answer_key
 from autograder.web.comparer import Comparer
+from autograder.web.downloads import Downloads
 from autograder.web.updater import FileUpdater
 
 MAX_TEXT = 10_000
@@ -25,7 +30,23 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _ENVIRONMENT = html.ENVIRONMENT.overlay(
     loader=jinja2.FileSystemLoader([_TEMPLATES, html.TEMPLATES])
 )
-APP_SCRIPT, APP_SCRIPT_SOURCE = html.read_script(_TEMPLATES / "app.js")
+APP_SCRIPT, APP_SCRIPT_SOURCE = html.read_script(*sorted(_TEMPLATES.glob("*.js")))
+
+
+@dataclass(frozen=True)
+class Services:
+    """What lasts as long as the server."""
+
+    folder: GradingFolder
+    updater: FileUpdater
+    comparer: Comparer
+    order: MarkingOrder = field(default_factory=MarkingOrder)
+    presence: Presence = field(default_factory=Presence)
+    downloads: Downloads = field(default_factory=Downloads)
+
+
+def services() -> Services:
+    return current_app.extensions["services"]
 
 
 def store() -> Store:
@@ -33,19 +54,15 @@ def store() -> Store:
     return g.store
 
 
-def updater() -> FileUpdater:
-    return current_app.extensions["updater"]
+def marker() -> Marker:
+    return g.marker
 
 
-def comparer() -> Comparer:
-    return current_app.extensions["comparer"]
-
-
-def marker() -> str:
+def author() -> str:
     """Return the name that a change is recorded under, or refuse the change if there is none."""
-    if "marker" not in session:
+    if not marker().name:
         raise AutograderError("Type your name at the top first. Each change is saved with it.")
-    return session["marker"]
+    return marker().name
 
 
 def find_student(student_id: str) -> Student:
@@ -53,12 +70,25 @@ def find_student(student_id: str) -> Student:
     return store().students.get(student_id) or abort(404, "There is no such student.")
 
 
+def student_as_seen() -> Student:
+    """Return the student whom a form is about, unless they have handed in new work since."""
+    student = find_student(request.form.get("student", ""))
+    if request.form.get("revision") != student.revision:
+        raise EditConflict("This student has handed in new work. Look at it first.")
+    return student
+
+
 def student_url(student_id: str) -> str:
     return url_for("students.show", id=student_id)
 
 
+def answer_url(question: str, student_id: str, alone: bool = False) -> str:
+    key = answer_key(student_id)
+    return url_for("marking.show", question=question, key=key, alone=1 if alone else None)
+
+
 def form_text(name: str) -> str:
-    text = request.form.get(name, "").replace("\r\n", "\n").strip()
+    text = request.values.get(name, "").replace("\r\n", "\n").strip()
     if len(text) > MAX_TEXT:
         raise AutograderError(f"The {name} is too long. Cut it to {MAX_TEXT:,} characters.")
     return text
@@ -69,30 +99,45 @@ def form_number(name: str) -> float | None:
     if not (text := form_text(name)):
         return None
     if re.fullmatch(r"[-+−]?(\d{1,9}[.,]?\d*|[.,]\d+)", text):
-        number = float(text.replace(",", ".").replace("−", "-"))
-        if math.isfinite(number):
-            return number + 0.0
+        return float(text.replace(",", ".").replace("−", "-")) + 0.0  # never -0.0
     raise AutograderError(f"'{text[:40]}' is not a number. Type the {name} like 2 or 1.5.")
 
 
+def back_url(name: str | None = None) -> str:
+    """Return the address of the page that the form was on, which must be one of ours."""
+    back = request.values.get("back", "")
+    return _signed(back if re.fullmatch(r"/(?![/\\])[!-~]*", back) else "/", name or marker().name)
+
+
 def go_back() -> Response:
-    """Return a redirect to the page that the form was on, which must be one of ours."""
-    back = request.form.get("back", "")
-    return redirect(back if re.fullmatch(r"/(?![/\\])[!-~]*", back) else "/", 303)
+    return redirect(back_url(), 303)
 
 
 def render(template: str, **values: Any) -> str:
-    arguments = {name: value for name, value in request.args.items() if name != "token"}
+    """Return a page of the app. It shows nothing of the class to someone who was not let in."""
+    who = g.get("marker")
+    arguments = {k: v for k, v in request.args.items() if k not in ("token", NAME_ARGUMENT)}
+    back = request.path + f"?{urlencode(arguments)}" * bool(arguments)
     return _ENVIRONMENT.get_template(f"{template}.html").render(
         values,
         layout="app.html",
-        scheme=store().scheme() if "store" in g else None,
+        marker=who,
+        scheme=who and store().scheme(),
         section=request.endpoint or "",
         session=session,
-        back=request.path + f"?{urlencode(arguments)}" * bool(arguments),
-        messages=get_flashed_messages(),
-        files_problem=updater().problem,
+        back=back,
+        here=_signed(back, who.name if who else ""),
+        message=" ".join(map(str, get_flashed_messages())),
+        message_id=secrets.token_hex(4),  # so that the same message shows again
+        files_problem=services().updater.problem,
         url_for=url_for,
         profile_url=student_url,
+        answer_url=answer_url,
         app_script=APP_SCRIPT,
     )
+
+
+def _signed(address: str, name: str) -> str:
+    """Return one of our addresses, for the marker with this name."""
+    joint = "&" if "?" in address else "?"
+    return f"{address}{joint}{urlencode({NAME_ARGUMENT: name})}" if name else address

@@ -10,19 +10,20 @@ import signal
 import socket
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import quote
 
 import waitress
 
 from autograder.batch.outputs import refresh_outputs
 from autograder.errors import AutograderError
 from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.store.markers import link_address
 from autograder.web.app import create_app
 from autograder.web.comparer import Comparer
 from autograder.web.updater import FileUpdater
 
 TOKEN_VARIABLE, SHORTEST_TOKEN = "AUTOGRADER_TOKEN", 16
-MAX_REQUEST_BYTES = 1_000_000
+MAX_REQUEST_BYTES = 20_000_000
+"""Room for an LMS's gradebook, which an export fills in."""
 
 
 def serve(path: Path, host: str, port: int, on_ready: Callable[[str], None]) -> None:
@@ -50,7 +51,7 @@ def serve(path: Path, host: str, port: int, on_ready: Callable[[str], None]) -> 
         name = socket.gethostname() if host in ("0.0.0.0", "::") else host
         name = f"[{name}]" if ":" in name else name
         with updater.running(), contextlib.closing(comparer):
-            on_ready(f"http://{name}:{listener.getsockname()[1]}/?token={quote(token, safe='')}")
+            on_ready(link_address(f"http://{name}:{listener.getsockname()[1]}", token))
             server.run()
 
 

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.batch.outputs import refresh_outputs
@@ -54,18 +54,21 @@ class FileUpdater:
         """Return whether someone else has saved marks.csv or overrides.csv since it was read."""
         return not self._writing.locked() and self._sheet_times() != self._sheets_read
 
-    def sync_sheets(self, store: Store, students: Sequence[Student]) -> list[str]:
-        """Take in edits to the sheets now, and return notices. A fault becomes `problem`."""
+    def sync(self, store: Store) -> tuple[list[Student], list[str]]:
+        """Take in edits to the sheets and the course now. Return the class, and notices.
+
+        A fault becomes `problem`.
+        """
         if self._folder.is_unfinished():  # the run that is under way reads them
-            return []
+            return store.students.outlines(), []
         if self.has_unread_sheets():
             self.note_change()
         try:
             self._sheet_problem = ""
-            return self._folder.sync_sheets(store, students)
+            return self._folder.sync(store)
         except AutograderError as error:
             self._sheet_problem = str(error)
-            return []
+            return store.students.outlines(), []
         finally:
             self._sheets_read = self._sheet_times()
 

@@ -95,6 +95,24 @@ def test_every_failure_is_counted_under_one_cause(store):
     assert "@mistake(&#34;hard&#34;" in report_page(results(store))
 
 
+def test_a_written_questions_causes_say_what_was_lost(store):
+    hand_in(store, dict(a=answer(), b=answer()))
+    earned, _, slip = (
+        store.rubric.add("why", text, points, "marker-a").id
+        for text, points in [("Defines it", 1), ("Gives a reason", 1), ("A slip", -0.5)]
+    )
+    for id, items in dict(a=[earned], b=[earned, slip]).items():
+        store.decisions.save({DecisionTarget("mark", id, "why"): 0}, "marker-a", items=items)
+
+    def causes():
+        return [cause.label for cause in report_values(results(store))["questions"][0].causes]
+
+    assert causes() == ["Lacks “Gives a reason” (+1)", "Lacks “Gives a reason” (+1); A slip (−0.5)"]
+    store.rubric.set_start("why", True, "marker-a")
+    store.decisions.save({DecisionTarget("mark", "b", "why"): 2}, "marker-a", items=[slip])
+    assert causes() == ["A slip (−0.5)"]
+
+
 def test_the_ranking_is_by_the_held_out_figure(store):
     def model(public, hidden):
         return answer(

@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 
 from tests.support import cli, save, tiny_course
-from tests.web.support import submissions
+from tests.web.support import app_of, sign_in, submissions
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +13,24 @@ def graded_course(tmp_path_factory):
     save(home / "class", submissions())
     cli(home, "grade", "tiny", "class", "--out", "out", "--jobs", 1)
     return home
+
+
+@pytest.fixture
+def home(graded_course, tmp_path):
+    return shutil.copytree(graded_course, tmp_path / "course")
+
+
+@pytest.fixture
+def out(home):
+    return home / "out"
+
+
+@pytest.fixture
+def app(out):
+    return app_of(out)
+
+
+@pytest.fixture
+def page(app):
+    """student-a's answer, as marker-a sees it."""
+    return sign_in(app).go("/mark/why")

@@ -2,16 +2,22 @@
 
 import base64
 import contextlib
+import html
 import io
 import json
+import re
 import subprocess
 from html.parser import HTMLParser
 
 from PIL import Image
 
 from autograder.gradebook.folder import GradingFolder
+from autograder.web.app import create_app
+from autograder.web.comparer import Comparer
+from autograder.web.updater import FileUpdater
 from tests.support import COMMAND, ROOT, TINY_MASTER, cell, edit
 
+TOKEN = "a-token-for-the-tests"
 ATTACK = "<img src=x onerror=alert(1)>\"'"
 HOSTILE = "student-z <b onmouseover=alert(1)> &amp; #1?"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"><script>alert(1)</script></svg>'
@@ -87,20 +93,23 @@ class Page(HTMLParser):
         super().__init__()
         self.client, self.status, self.html = client, response.status_code, response.text
         self.url, self.forms, self._words = response.request.full_path, {}, []
-        self.feed(response.text.partition("<body>")[2].partition("<script>")[0])
+        self.feed(response.text.partition("<body>")[2].partition("<dialog")[0])
         self.text = " ".join("".join(self._words).split())
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         if tag == "form":
-            self._fields = {}
-            self.forms[attributes.get("id")] = attributes.get("action"), self._fields
+            self._form = attributes.get("id")
+            self.forms[self._form] = attributes.get("action"), {}
         elif tag in ("input", "textarea") and "name" in attributes:
-            self._fields[attributes["name"]] = attributes.get("value") or ""
+            self._field = attributes["name"]
+            if attributes.get("type") != "checkbox" or "checked" in attributes:
+                fields = self.forms[attributes.get("form", self._form)][1]
+                fields.setdefault(self._field, []).append(attributes.get("value") or "")
 
     def handle_data(self, data):
-        if self.lasttag == "textarea" and data.strip():
-            self._fields["comment"] = data
+        if self.lasttag == "textarea" and data.strip() and self.forms:
+            self.forms[self._form][1][self._field] = [data]
         self._words.append(data)
 
     def send(self, form, action="", headers=None, **typed):
@@ -113,3 +122,35 @@ class Page(HTMLParser):
 
     def go(self, url):
         return Page(self.client, self.client.get(url, follow_redirects=True))
+
+    def follow(self, text):
+        """Follow the first link whose text has this in it."""
+        links = re.findall(r'<a [^>]*?href="([^"]*)"[^>]*>(.*?)</a>', self.html, re.S)
+        return self.go(html.unescape(next(url for url, words in links if text in words)))
+
+
+def app_of(out, token=TOKEN):
+    folder = GradingFolder(out)
+    return create_app(folder, token, FileUpdater(folder), Comparer(folder))
+
+
+def sign_in(app, marker="marker-a"):
+    """Return the first page of an instructor who has typed this name."""
+    client = app.test_client()
+    return Page(client, client.get(f"/mark?token={TOKEN}")).send("sign-in", name=marker)
+
+
+def new_link(instructor, name):
+    """Make a TA's link on the team's page, and return it."""
+    made = instructor.go("/team").send("add-ta", "add", name=name)
+    return re.search(r"http://\S+token=[\w-]+", made.text)[0]
+
+
+def open_link(app, link):
+    client = app.test_client()
+    return Page(client, client.get(link))
+
+
+def answer_of(page, student):
+    profile = page.go(f"/student?id={student}").html
+    return page.go(re.search(r'href="(/mark/why/\w+)\?alone', profile)[1])

@@ -14,6 +14,10 @@ from tests.support import grades, results, rows
 from tests.web.support import ATTACK, HOSTILE, running_server, scores
 
 expect.set_options(timeout=30_000)
+HOLD = """() => {
+    const real = fetch, held = new Promise(resolve => window.release = resolve);
+    window.fetch = (...request) => held.then(() => real(...request));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +38,7 @@ def out(served):
     """The served folder. Each test's changes are undone after it."""
     yield served[0]
     with GradingFolder(served[0]).open() as store:
-        for marker in ("marker-b", "marker-a"):
+        for marker in ("ta-b", "ta-a", "marker-b", "marker-a"):
             while store.undo(marker) is not None:
                 pass
 
@@ -59,15 +63,37 @@ def visit(page, path):
     page.goto(page.evaluate("location.origin") + path)
 
 
+def settle(page):
+    """Wait until no command is on its way."""
+    page.wait_for_selector("html:not([aria-busy])")
+
+
+@contextlib.contextmanager
+def slow_server(page):
+    """No request of the page is answered until the block ends."""
+    page.evaluate(HOLD)
+    yield
+    page.evaluate("release()")
+    settle(page)
+
+
+def marks(out):
+    """Each score and comment, by the letter after `student-`."""
+    with GradingFolder(out).open() as store:
+        decisions = store.decisions.of_class().items()
+    found = {id[8]: each.marks["why"] for id, each in decisions if each.marks}
+    return {id: (m.score(2), m.comment) for id, m in found.items() if m.gives_score or m.comment}
+
+
 def test_two_keys_mark_an_answer_and_a_rubric_change_reaches_everyone(sign_in, out):
     page = sign_in()
     expect(page.locator("#model")).to_contain_text("a whole multiple of two")
     assert page.locator("#prompt math").count() == 1
     # The keys come faster than the pages, and none may be lost or land on the wrong answer.
     page.keyboard.type("rNames the factor\n2\n\n" + "rToo vague\n0.5\n\n")
-    page.keyboard.type("2\n" + "0\n" + "1\n")
-    expect(page.locator("#progress")).to_have_text("7 of 8 marked")
-    page.keyboard.type("f\n")
+    page.keyboard.type("2\n" + "1\n" + "f\n")
+    expect(page.locator("#progress")).to_have_text("6 of 8 marked")
+    page.keyboard.type("0\n")
     expect(page.locator("#messages")).to_contain_text("Every answer to why is marked.")
     assert scores(out) == dict(a=2, b=0.5, c=0.5, d=0.5, e=0, f=0, g=2, z=2)
 

@@ -7,49 +7,11 @@ import socket
 import pytest
 
 from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.store.regrades import RegradeTable
+from autograder.intake.regrade import Regrade
 from autograder.web import comparer
-from autograder.web.app import create_app
-from autograder.web.updater import FileUpdater
 from tests.support import ROOT, change, cli, rows, save
-from tests.web.support import Page, notebook, scores
-
-TOKEN = "a-token-for-the-tests"
-
-
-@pytest.fixture
-def home(graded_course, tmp_path):
-    return shutil.copytree(graded_course, tmp_path / "course")
-
-
-@pytest.fixture
-def out(home):
-    return home / "out"
-
-
-def app_of(out, token=TOKEN):
-    folder = GradingFolder(out)
-    return create_app(folder, token, FileUpdater(folder), comparer.Comparer(folder))
-
-
-@pytest.fixture
-def app(out):
-    return app_of(out)
-
-
-def sign_in(app, marker="marker-a"):
-    client = app.test_client()
-    return Page(client, client.get(f"/mark?token={TOKEN}")).send("sign-in", name=marker)
-
-
-@pytest.fixture
-def page(app):
-    """student-a's answer, as marker-a sees it."""
-    return sign_in(app).go("/mark/why")
-
-
-def answer_of(page, student):
-    profile = page.go(f"/student?id={student}").html
-    return page.go(re.search(r'href="(/mark/why/\w+)\?alone', profile)[1])
+from tests.web.support import ATTACK, TOKEN, Page, answer_of, app_of, notebook, scores, sign_in
 
 
 def test_every_address_needs_the_token(app, out):
@@ -88,7 +50,7 @@ def test_pages_allow_only_our_scripts_and_lead_only_to_our_pages(page):
     )
     url, fields = page.forms["rename"]
     for back in ("//127.0.0.1:9/", "/\\127.0.0.1:9", "http://127.0.0.1:9/", "/\t/127.0.0.1:9"):
-        assert page.client.post(url, data={**fields, "back": back}).location == "/"
+        assert page.client.post(url, data={**fields, "back": back}).location == "/?as=marker-a"
     assert page.go("/students/student-a/../../grading.sqlite").status == 404
 
 
@@ -135,7 +97,9 @@ def test_undo_takes_back_only_ones_own_changes_a_group_at_a_time(app, page, out)
     answer_of(page, "student-c").send("mark", "zero")
     other = sign_in(app, "marker-b")
     answer_of(other, "student-g").send("mark", "full")
-    assert "gave this same answer" in page.send("undo").text
+    undone = page.send("undo").text
+    assert "gave this same answer" in undone
+    assert "Undone: the mark of why (0) for 2 students." in undone
     assert scores(out) == dict(a=2, g=2)
     answer_of(other, "student-a").send("mark", "zero")
     assert "marker-b has changed this since" in page.send("undo").text
@@ -143,15 +107,15 @@ def test_undo_takes_back_only_ones_own_changes_a_group_at_a_time(app, page, out)
 
 
 def test_the_history_shows_each_mark_as_it_was_given(app, page, out):
-    page = page.send("mark", "add", description="No reason", points="-0.5")
+    page = page.send("new-item", "add", description="No reason", points="-0.5")
     assert scores(out) == dict(a=1.5)
     stale = sign_in(app, "marker-b").go(page.url)
-    page = page.send("rubric-1", "change", points="-1")
+    page = page.send("rubric-1", "change", points="-1").send("confirm-rubric", "change")
     assert stale.send("rubric-1", "change", points="-2").status == 409
     assert scores(out) == dict(a=1)
-    page.send("rubric-1", "delete")
+    page.send("rubric-1", "delete").send("confirm-rubric", "delete")
     assert scores(out) == {}
-    page.send("undo")
+    assert "Undone: deleting the rubric item “No reason” (−1)." in page.send("undo").text
     history = page.go("/student?id=student-a").text.partition("History")[2]
     assert re.split(
         r" ?marker-a, \d{4}-\d\d-\d\d \d\d:\d\d [\w+-]+(?:, by undo)? ", history.strip()
@@ -182,16 +146,16 @@ def test_the_sheet_and_the_browser_each_see_the_others_marks(page, out):
     ]
 
 
-@pytest.mark.parametrize("keep, score", [("sheet", 1), ("browser", 2)])
-def test_a_conflict_with_marks_csv_waits_for_a_choice(page, out, keep, score):
+@pytest.mark.parametrize("keep, score", [("sheet", 1), ("stored", 2)])
+def test_a_clash_with_marks_csv_waits_for_a_choice(page, out, keep, score):
     page.send("mark", "full")
     change(out / "marks.csv", "student-a,why,,2,", "student-a,why,1,2,")
     page = page.go(page.url)
-    assert "marks.csv gives 1, but marker-a gave 2" in page.text
-    assert "changed both in marks.csv and in the browser" in page.go("/review").text
-    assert GradingFolder(out).gradebook().grades[0].unconfirmed == ("why",)
-    assert "Two marks" not in page.send("conflict", keep).text
-    assert GradingFolder(out).gradebook().grades[0].unconfirmed == ()
+    for shown in (page, page.go("/doubts"), page.go("/student?id=student-a")):
+        assert "marks.csv gives 1, but marker-a gave 2" in shown.text
+    assert GradingFolder(out).gradebook().grades[0].is_held
+    assert "disagree" not in page.send("doubts-", keep).text
+    assert not GradingFolder(out).gradebook().grades[0].is_held
     assert scores(out) == dict(a=score)
     assert rows(out / "marks.csv")[0]["score"] == str(score)
 
@@ -204,11 +168,36 @@ def test_an_override_needs_a_reason_and_can_conflict_with_overrides_csv(page, ou
     with open(out / "overrides.csv", "a") as sheet:
         sheet.write("student-b,double,2,Regrade\n")
     page = page.go(page.url)
-    assert "overrides.csv gives 2 “Regrade”, but marker-a gave 3 “One slip”" in page.text
-    page = page.send("conflict", "sheet")
+    assert "overrides.csv gives 2 ('Regrade'), but marker-a gave 3 ('One slip')" in page.text
+    page = page.send("doubts-", "sheet")
     assert scores(out, "total")["b"] == 6
     page.send("set-override-double", "remove")
     assert scores(out, "total")["b"] == 4
+
+
+def test_a_total_of_ex_excuses_a_student(page, out):
+    page = page.go("/student?id=student-b").send("set-override-total", score="ex", reason="Ill")
+    assert "Excused" in page.text
+    assert GradingFolder(out).gradebook().grades[1].excused
+    page.send("set-override-total", "remove")
+    assert not GradingFolder(out).gradebook().grades[1].excused
+
+
+def test_a_regrade_request_is_answered_beside_the_code(app, page, out):
+    with GradingFolder(out).open() as store:
+        RegradeTable(store.database).add([Regrade("1", "student-b", "double", f"Why? {ATTACK}")])
+    asked, stale = (
+        each.go("/regrades").follow("Answer the next of 1")
+        for each in (page, sign_in(app, "marker-b"))
+    )
+    assert f"Why? {ATTACK}" in asked.text
+    assert "return 3 * x" in asked.text
+    assert "answered" in asked.send("regrade-", reply="It triples.").text
+    assert stale.send("regrade-", reply="No.").status == 409
+    with GradingFolder(out).open() as store:
+        (request,) = RegradeTable(store.database).all()
+    assert (request.reply, request.replied_by) == ("It triples.", "marker-a")
+    assert "Answer the next of 1" in page.send("undo").go("/regrades").text
 
 
 def test_a_broken_sheet_is_reported_and_marking_goes_on(page, out):
@@ -248,25 +237,27 @@ def test_decisions_about_replaced_work_wait_to_be_confirmed(home, page, out):
     save(home / "class", better)
     cli(home, "grade", "tiny", "class", "--out", "out", "--jobs", 1)
     assert "has handed in a new answer" in old.send("mark", "full").text
-    assert page.go("/review?category=decision").text.count("The work has changed") == 2
+    assert (doubts := page.go("/doubts").text).count("The work has changed since") == 2
+    assert re.search(r"Then ?It is a multiple of two. ?Now ?Better.", doubts)
     assert (scores(out), scores(out, "double")["b"]) == ({}, 4)
     page.go(old.url).send("mark", "confirm")
-    page.go("/student?id=student-b").send("confirm", "remove")
+    page.go("/student?id=student-b").send("doubts-", "withdraw")
     assert (scores(out), scores(out, "double")["b"]) == (dict(a=0), 4)
-    assert "has changed" not in page.go("/review").text
+    assert "has changed" not in page.go("/doubts").text
 
 
 def test_a_large_class_is_compared_in_the_background(app, page, monkeypatch):
     monkeypatch.setattr(comparer, "COMPARED_AT_ONCE", 2)
-    assert "being compared" in page.go("/similar").text
-    app.extensions["comparer"]._process.wait()
+    assert "still comparing code" in page.go("/").text
+    app.extensions["services"].comparer._process.wait()
+    assert "still comparing code" not in page.go("/").text
     assert "8 submissions compared" in page.go("/similar").text
 
 
 def test_a_folder_of_the_first_release_can_be_served(tmp_path):
     out = shutil.copytree(ROOT / "tests/batch/version_1", tmp_path / "out")
     page = sign_in(app_of(out))
-    for url in ("/", "/review", "/similar", "/mark/why"):
+    for url in ("/", "/review", "/similar", "/mark/why", "/doubts", "/groups", "/regrades"):
         assert page.go(url).status == 200
     assert "Grade the class again" in page.go("/student?id=student-b").text
 

@@ -27,7 +27,6 @@ class AnswerToMark(NamedTuple):
     """One student's answer, without its content, and the latest mark that it was given."""
 
     student: str
-    position: int
     revision: str
     content: str
     """A digest that is equal for identical answers, and empty for a blank one."""
@@ -48,6 +47,15 @@ def read_answers(store: Store, question: str) -> list[AnswerToMark]:
     (decisions,) = store.database.execute(_DECISIONS, (question,)).fetchone()
     rubric = frozenset(item.id for item in store.rubric.items(question))
     return list(_answers_in(students, decisions, rubric, question))
+
+
+def read_text(store: Store, question: str, student_id: str) -> str:
+    """Return the words of one answer, without reading its pictures into Python."""
+    rows = store.database.execute(
+        "SELECT json_extract(value, '$.text') FROM results, json_each(result, ?) WHERE student = ?",
+        (f'$.written."{question}".cells', student_id),
+    )
+    return "\n".join(text for (text,) in rows)
 
 
 @lru_cache(maxsize=8)
@@ -76,5 +84,5 @@ def _answers_in(
         is_outdated = gives_score and given_to != revision
         is_marked = not is_outdated and (gives_score or is_overridden)
         mark = version, score, comment, items, is_outdated, is_overridden, is_marked
-        answers.append(AnswerToMark(student, len(answers), revision, content, *mark))
+        answers.append(AnswerToMark(student, revision, content, *mark))
     return answers

@@ -10,16 +10,17 @@ from autograder.gradebook.decisions import Decision, DecisionTarget, RubricItem
 from autograder.gradebook.store.database import Database
 
 _DECISIONS = (
-    "SELECT change, kind, subject, score, comment, items, revision, out_of "
+    "SELECT change, kind, subject, score, comment, items, revision, out_of, excused "
     "FROM decisions WHERE student = ? ORDER BY version"
 )
 _ITEMS = "SELECT change, id, question, text, points, deleted FROM rubric_items ORDER BY version"
+_RULINGS = "SELECT change, choice, reason FROM rulings WHERE student = ? ORDER BY version"
 _STARTS = "SELECT change, question, from_full FROM rubric_starts ORDER BY version"
 
 
 @dataclass(frozen=True)
 class HistoryEntry:
-    """A mark or an override, or a change to the rubric that the student's mark followed."""
+    """A mark, an override, a settled doubt, or a change to a rubric that the student's mark had."""
 
     author: str
     time: datetime
@@ -31,6 +32,8 @@ class HistoryEntry:
     """None if the item was deleted; `old_item` is None if it was brought back."""
     new_start: tuple[str, bool] | None = None
     """A question, and whether its rubric now starts from full points."""
+    ruling: tuple[str, str] | None = None
+    """The choice that settled a doubt, and the doubt's reason."""
 
 
 def student_history(database: Database, student_id: str) -> list[HistoryEntry]:
@@ -38,6 +41,7 @@ def student_history(database: Database, student_id: str) -> list[HistoryEntry]:
     rows = [(row[0], "item", row[1:]) for row in database.execute(_ITEMS)]
     rows += [(row[0], "start", row[1:]) for row in database.execute(_STARTS)]
     rows += [(row[0], "decision", row[1:]) for row in database.execute(_DECISIONS, (student_id,))]
+    rows += [(row[0], "ruling", row[1:]) for row in database.execute(_RULINGS, (student_id,))]
     rubric: dict[int, RubricItem] = {}
     # Marks from before a rubric's first recorded start are shown with that start.
     starts = {row[0]: bool(row[1]) for _, table, row in reversed(rows) if table == "start"}
@@ -48,13 +52,17 @@ def student_history(database: Database, student_id: str) -> list[HistoryEntry]:
         author, time, is_undo = database.execute(query, (change,)).fetchone()
         entry = HistoryEntry(author, datetime.fromisoformat(time), bool(is_undo))
         if table == "decision":
-            kind, subject, score, comment, item_ids, revision, out_of = row
+            kind, subject, score, comment, item_ids, revision, out_of, excused = row
             target = DecisionTarget(kind, student_id, subject)
             applied[target] = json.loads(item_ids)
             own = (rubric[n] for n in applied[target] if n in rubric)
             items = tuple(replace(item, from_full=starts.get(subject, False)) for item in own)
-            decision = Decision(target, score, comment, items, revision, out_of)
+            decision = Decision(
+                target, score, comment, items, revision, out_of, excused=bool(excused)
+            )
             entries.append(replace(entry, decision=decision))
+        elif table == "ruling":
+            entries.append(replace(entry, ruling=row))
         elif table == "start":
             question, from_full = row[0], bool(row[1])
             has_items = applied.get(DecisionTarget("mark", student_id, question))

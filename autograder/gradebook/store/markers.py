@@ -6,6 +6,7 @@ import hashlib
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook.decisions import SHEETS
@@ -26,6 +27,10 @@ def marker_name(typed: str) -> str:
 def link_digest(token: str) -> str:
     """Return what is stored of a TA's token, so that a copy of the folder lets nobody in."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def link_address(server: str, token: str) -> str:
+    return f"{server.rstrip('/')}/?token={quote(token, safe='')}"
 
 
 class MarkerTable:

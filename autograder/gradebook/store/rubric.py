@@ -12,8 +12,7 @@ from dataclasses import replace
 
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import Decision, DecisionTarget, RubricItem
-from autograder.gradebook.store.database import Database
-from autograder.gradebook.store.decision_log import EditConflict
+from autograder.gradebook.store.database import Database, EditConflict
 
 
 class RubricTable:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.gradebook.decisions import DecisionTarget
-from autograder.gradebook.store.database import Database
-from autograder.gradebook.store.decision_log import EditConflict
+from autograder.gradebook.store.database import Database, EditConflict
 
 # For each table: the columns that say which thing a row is about, and the values that make a row
 # say that there is no such thing.
@@ -18,6 +17,7 @@ _TABLES: dict[str, tuple[str, dict[str, object]]] = {
     "rubric_items": ("id", dict(deleted=True)),
     "rubric_starts": ("question", {}),
     "line_comments": ("student, label, line, code", dict(text="")),
+    "regrade_replies": ("request", dict(text="")),
     "reviews": ("student, reason", dict(done=False)),
 }
 _IN_FORCE = "undoes IS NULL AND id NOT IN (SELECT undoes FROM changes WHERE undoes NOT NULL)"

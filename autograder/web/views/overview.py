@@ -1,4 +1,4 @@
-"""The views of the whole class: the report, who needs a look, and similar code."""
+"""The views of the whole class: the report, the notes, and similar code."""
 
 from __future__ import annotations
 
@@ -7,20 +7,20 @@ from collections import Counter
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
-from autograder.gradebook.store import EditConflict
+from autograder.gradebook.student import Student
 from autograder.pages.class_results import ClassResults, class_results
 from autograder.pages.report import report_values
 from autograder.pages.review import CATEGORIES, review_items
+from autograder.web.access import open_to_tas
 from autograder.web.context import (
-    comparer,
-    find_student,
+    author,
     form_text,
     go_back,
-    marker,
     render,
+    services,
     store,
+    student_as_seen,
     student_url,
-    updater,
 )
 
 MOST_ITEMS = 300
@@ -28,16 +28,16 @@ MOST_ITEMS = 300
 views = Blueprint("overview", __name__)
 
 
-def _class_results() -> ClassResults:
-    students = store().students.outlines()
-    comparison = comparer().comparison(store(), students)
+def _class_results(students: list[Student]) -> ClassResults:
+    comparison = services().comparer.comparison(store(), students)
     return class_results(store(), students, store().gradebook(students), comparison)
 
 
 @views.get("/")
+@open_to_tas
 def report() -> str:
-    notices = updater().sync_sheets(store(), store().students.outlines())
-    results = _class_results()
+    students, notices = services().updater.sync(store())
+    results = _class_results(students)
     results.book.notices.extend([*notices, *store().run().notices])
     return render(
         "report",
@@ -45,13 +45,16 @@ def report() -> str:
         student_url=lambda student: student_url(student.person.id),
         marking_url=lambda question: url_for("marking.start", question=question),
         review_url=url_for("overview.review"),
+        doubts_url=url_for("doubts.index"),
+        is_comparing=results.comparison is None,
         similarity_url="",
     )
 
 
 @views.get("/review")
+@open_to_tas
 def review() -> str:
-    results = _class_results()
+    results = _class_results(store().students.outlines())
     items = review_items(results)
     category, text = request.args.get("category", ""), request.args.get("find", "").strip()
     only_open = "open" in request.args
@@ -81,16 +84,16 @@ def review() -> str:
 
 
 @views.post("/review")
+@open_to_tas
 def tick() -> Response:
-    student = find_student(request.form.get("student", ""))
-    if request.form.get("revision") != student.revision:
-        raise EditConflict("This student has handed in new work. Look at it first.")
+    student = student_as_seen()
     reason = request.form.get("reason", "").replace("\r\n", "\n")
-    store().set_reviewed(student, reason, marker(), done=form_text("action") == "tick")
+    store().set_reviewed(student, reason, author(), done=form_text("action") == "tick")
     return go_back()
 
 
 @views.get("/similar")
+@open_to_tas
 def similar() -> str:
-    comparison = comparer().comparison(store(), store().students.outlines())
+    comparison = services().comparer.comparison(store(), store().students.outlines())
     return render("similarity", assignment=store().scheme().name, comparison=comparison)

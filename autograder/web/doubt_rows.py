@@ -1,0 +1,60 @@
+"""A group of doubts as a page shows it: one row for all who have the same evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.files import digest
+from autograder.gradebook.evidence import evidence
+from autograder.gradebook.settling import DoubtGroup, Member, doubt_groups
+from autograder.gradebook.store import Store
+from autograder.gradebook.student import Student
+from autograder.records.doubts import Cause
+
+MOST_WITH_EVIDENCE = 100
+"""For one group. Its other members are named in one last row."""
+SETTLED_ELSEWHERE = Cause.UNSURE, Cause.UNMARKED
+"""These have pages of their own."""
+
+
+@dataclass(frozen=True)
+class DoubtRow:
+    members: list[Member]
+    reason: str
+    evidence: dict[str, str]
+
+    @property
+    def keys(self) -> str:
+        return " ".join(member.key for member in self.members)
+
+
+@dataclass(frozen=True)
+class ShownGroup:
+    group: DoubtGroup
+    rows: list[DoubtRow]
+
+    @property
+    def id(self) -> str:
+        """It changes with the members, so a queued click settles none that were unseen."""
+        return digest([row.keys for row in self.rows])[:12]
+
+
+def shown_group(store: Store, group: DoubtGroup) -> ShownGroup:
+    rows: dict[object, DoubtRow] = {}
+    for member in group.members[:MOST_WITH_EVIDENCE]:
+        reason, found = member.doubt.text, evidence(store, member.found)
+        rows.setdefault((reason, *found.items()), DoubtRow([], reason, found)).members.append(
+            member
+        )
+    shown = sorted(rows.values(), key=lambda row: -len(row.members))
+    if rest := group.members[MOST_WITH_EVIDENCE:]:
+        shown.append(DoubtRow(rest, "Untick these to see their evidence afterwards.", {}))
+    return ShownGroup(group, shown)
+
+
+def doubts_of(store: Store, student: Student, causes: Sequence[Cause] = ()) -> list[ShownGroup]:
+    """Return one student's doubts of these causes; by default, all but the unmarked answers."""
+    wanted = causes or [cause for cause in Cause if cause is not Cause.UNMARKED]
+    groups = doubt_groups(store, [student])
+    return [shown_group(store, group) for group in groups if group.cause in wanted]
