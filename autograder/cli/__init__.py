@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import authors, confirm, importing, instructors, serve, term
+from autograder.cli import authors, confirm, importing, instructors, markers, serve, term
 from autograder.errors import AutograderError, GraderFault
 
 
@@ -61,6 +61,7 @@ for command in (
     *(
         instructors.grade,
         serve.serve,
+        markers.markers,
         instructors.explain,
         confirm.confirm,
         instructors.export,
