@@ -53,6 +53,10 @@ class SubmissionResult:
     """Reasons for staff to look."""
     doubts: list[Doubt] = field(default_factory=list)
     """Those about the submission as a whole. Each question holds its own."""
+    staff_notes: list[str] = field(default_factory=list)
+    """What staff may want to know, though it changes no total."""
+    diagnosis_fault: str = ""
+    """Why the grader failed while diagnosing. For staff; it changes no score."""
     environment: str = ""
     """The Python and the libraries that made this result. It is made again when they change."""
     gaps: list[str] = field(default_factory=list)
@@ -65,8 +69,12 @@ class SubmissionResult:
     complete: bool = True
     """False if it should be graded again, because the grader failed or ran out of time."""
 
+    def all_doubts(self) -> list[Doubt]:
+        return [*self.doubts, *(d for result in self.questions.values() for d in result.doubts)]
+
     def all_flags(self) -> list[str]:
-        return self.flags + [flag for result in self.questions.values() for flag in result.flags]
+        old = self.flags + [flag for result in self.questions.values() for flag in result.flags]
+        return old + [doubt.text for doubt in self.all_doubts()]
 
 
 def dump_result(result: SubmissionResult) -> bytes:

@@ -82,6 +82,8 @@ class Scheme:
     """By written question's id, in markdown. For staff only."""
     decisions: tuple[GroupDecision, ...] = ()
     """Those saved with the assignment."""
+    prompts: dict[str, str] | None = None
+    """By multiple-choice question's id: the Markdown cell that asks it."""
 
     @cached_property
     def automatic(self) -> dict[str, QuestionPoints]:
@@ -130,6 +132,10 @@ def scheme_of(key: Key) -> Scheme:
             points, shares, hidden, own.all_or_nothing, own.extra
         )
     model_answers = {cell.written: cell.solution for cell in key.cells if cell.written}
+    prompts, prose = {}, ""
+    for cell in key.cells:
+        prose = cell.source if cell.kind == "markdown" else prose
+        prompts |= {q: prose for q in cell.checked if any(c.choices for c in checks_of[q])}
     return Scheme(
         key.name,
         questions,
@@ -137,6 +143,7 @@ def scheme_of(key: Key) -> Scheme:
         settings,
         model_answers=model_answers,
         decisions=tuple(key.decisions),
+        prompts=prompts,
     )
 
 

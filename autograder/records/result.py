@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from textwrap import indent
-from typing import Literal
 
 from .doubts import Doubt
+from .feedback import Diagnosis as Diagnosis
+from .feedback import Failure as Failure
 
 
 class Status(str, Enum):
@@ -29,38 +29,6 @@ class Status(str, Enum):
     UNJUDGED = "unjudged"
     """The author's judge raised an error on the value, so staff must look."""
     NOT_RUN = "not_run"
-
-
-@dataclass(frozen=True)
-class Failure:
-    """The first trial that failed, as text. For a hidden check, only staff may see it."""
-
-    problem: str
-    trial: int = 0
-    call: str = ""
-    inputs: dict[str, str] = field(default_factory=dict)
-    returned: str = ""
-    expected: str = ""
-    where: str = ""
-    """The student's own traceback lines."""
-
-    def text(self) -> str:
-        """Return the fields as labelled lines; without a call, just the problem and its place."""
-        if not self.call:
-            return f"{self.problem}\n{self.where}".strip()
-        inputs = [_labelled(f"{name} = ", value) for name, value in self.inputs.items()]
-        rows = {
-            "Call:": "\n".join([self.call, *inputs]),
-            "Returned:": self.returned,
-            "Expected:": self.expected,
-            "Problem:": self.problem,
-            "Where:": self.where,
-        }
-        return "\n".join(_labelled(f"{label:<10}", text) for label, text in rows.items() if text)
-
-
-def _labelled(label: str, text: str) -> str:
-    return label + indent(text, " " * len(label))[len(label) :]
 
 
 @dataclass(frozen=True)
@@ -95,20 +63,6 @@ class CheckResult:
     def detail(self) -> str:
         """The failing trial as text, or nothing."""
         return self.failure.text() if self.failure else ""
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """One true statement about why an answer is wrong."""
-
-    kind: Literal["mistake", "line", "crash", "example", "condition", "relation"]
-    text: str
-    code: str = ""
-    """The student's own line, for `line` and `crash`."""
-    name: str = ""
-    """Equal for students with the same diagnosis. For a mistake, the author's name for it."""
-    edit: str = ""
-    """For staff only: the changed line that makes the question pass."""
 
 
 @dataclass(frozen=True)
