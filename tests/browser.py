@@ -36,7 +36,7 @@ def chromium():
 @contextlib.contextmanager
 def watched_page(browser, server="file:"):
     """A page with cookies of its own. Any alert, script error or outside request fails the test."""
-    page, troubles = browser.new_page(), []
+    page, troubles = browser.new_context().new_page(), []
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
     page.on("pageerror", lambda error: troubles.append(error))
     page.on(
@@ -48,5 +48,5 @@ def watched_page(browser, server="file:"):
     )
     page.on("request", lambda r: r.url.startswith((server, "data:")) or troubles.append(r.url))
     yield page
-    page.close()
+    page.context.close()
     assert troubles == []

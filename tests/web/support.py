@@ -7,9 +7,11 @@ import io
 import json
 import re
 import subprocess
+import threading
 from html.parser import HTMLParser
 
 from PIL import Image
+from werkzeug.serving import make_server
 
 from autograder.gradebook.folder import GradingFolder
 from autograder.web.app import create_app
@@ -84,6 +86,17 @@ def running_server(out):
             yield process, process.stdout.readline().strip()
         finally:
             process.terminate()
+
+
+@contextlib.contextmanager
+def serving(out):
+    """Serve a folder from this process, which starts sooner, and yield the address."""
+    server = make_server("127.0.0.1", 0, app_of(out), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/?token={TOKEN}"
+    finally:
+        server.shutdown()
 
 
 class Page(HTMLParser):

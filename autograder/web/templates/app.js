@@ -18,7 +18,10 @@
 
   function takeEdits(formId) {
     const own = [...edits].filter(([, edit]) => edit.formId === formId);
-    own.forEach(([id]) => edits.delete(id));
+    for (const [id, {isSaved}] of own) {
+      edits.delete(id);
+      if (!isSaved && byId(id)?.defaultValue === "") byId(id).value = "";  // ready for the next entry
+    }
     return new Map(own);
   }
 
