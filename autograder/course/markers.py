@@ -20,6 +20,8 @@ _IGNORED = re.compile(
 _IGNORED_CELL = re.compile(r"(## *ignore *##|# *ignore) *(\n|$)", re.I)
 _TRAILING_MARKER = re.compile(r"\s*# ?(?:(?:END )?SOLUTION(?: NO PROMPT)?|SEED)\s*$")
 _NEAR_MISS = re.compile(r"#\s*(begin|end)?[ _]?solutions?\s*$", re.I)
+STARTER = "# STARTER:"
+"""Starts a comment that students get as a line of code, without this prefix."""
 _HEADER = re.compile(r"(\s*(?:if|elif|while|for .*? in)\b).*:$")
 _KEYWORD_ARGUMENT = re.compile(r"\s*(?:\w+ *=|[\"'].*?[\"']: *)?")
 
@@ -57,7 +59,7 @@ def without_solutions(source: str, graded: Collection[str] = ()) -> str:
     source = _without_ignored(source)
     lines = source.split("\n")
     blocks, nodes = list(_blocks(lines)), _statements(source)
-    shown: list[list[str]] = [[] if _DROPPED.match(line) else [line] for line in lines]
+    shown = list(map(_as_shown, lines))
     hidden = {n for region in blocks for n in range(region.first, region.last + 1)}
     marked = {n for n, line in enumerate(lines) if _ONE_LINE.match(line)} - hidden
     prompted = {n for n in marked if shown[n]}
@@ -73,12 +75,35 @@ def without_markers(source: str) -> str:
     """Return a cell or module with its solutions, and without markers and prompts."""
     lines = _PROMPT.sub("", _without_ignored(source) + "\n").split("\n")[:-1]
     kept = (line for line in lines if not (_BEGIN.match(line) or re.match(r"\s*#+ *END SOL", line)))
-    return "\n".join(_TRAILING_MARKER.sub("", line) for line in kept)
+    return "\n".join(_TRAILING_MARKER.sub("", n) for n in kept if not n.startswith(STARTER))
+
+
+def split_regions(text: str, begin: str, end: str) -> tuple[str, str]:
+    """Return the lines outside and inside the regions that lines with these words enclose.
+
+    Raises ValueError if a region is left open.
+    """
+    parts: tuple[list[str], list[str]] = [], []
+    inside = False
+    for line in text.split("\n"):
+        if (end if inside else begin) in line:
+            inside = not inside
+        elif end not in line:
+            parts[inside].append(line)
+    if inside:
+        raise ValueError(f"`{begin}` has no `{end}`. Add one.")
+    return "\n".join(parts[0]).strip("\n"), "\n".join(parts[1]).strip("\n")
 
 
 def is_ignored(cell: str) -> bool:
     """Return whether a cell starts with otter's `## Ignore ##`."""
     return bool(_IGNORED_CELL.match(cell))
+
+
+def _as_shown(line: str) -> list[str]:
+    if line.startswith(STARTER):
+        return [line.removeprefix(STARTER).removeprefix(" ")]
+    return [] if _DROPPED.match(line) else [line]
 
 
 def _without_ignored(source: str) -> str:
@@ -93,6 +118,8 @@ def _blocks(lines: list[str]) -> Iterator[Region]:
     """Yield the regions between `# BEGIN SOLUTION` and `# END SOLUTION`."""
     start, prompt = None, True
     for number, line in enumerate(lines):
+        if line.startswith(STARTER):
+            continue
         if begin := _BEGIN.match(line):
             if start is not None:
                 break

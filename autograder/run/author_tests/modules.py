@@ -20,18 +20,30 @@ def dotted(path: str) -> str:
 
 
 @contextlib.contextmanager
-def importable(test: dict[str, Any], watcher: Watcher) -> Iterator[None]:
+def importable(namespace: dict[str, Any], test: dict[str, Any], watcher: Watcher) -> Iterator[None]:
     """Have `import` find the test's files before all others, and forget them afterwards."""
     finder = _Finder({p: nodes for p, nodes in trees_of(test).items() if p != LABEL}, watcher)
-    shadowed = {name: sys.modules.pop(name) for name in finder.paths if name in sys.modules}
+    main: dict[str, Any] = {test["main"]: _Main(namespace)} if "main" in test else {}
+    names = [*finder.paths, *main]
+    shadowed = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    sys.modules.update(main)
     sys.meta_path.insert(0, finder)
     try:
         yield
     finally:
         sys.meta_path.remove(finder)
-        for name in finder.paths:
+        for name in names:
             sys.modules.pop(name, None)
         sys.modules.update(shadowed)
+
+
+class _Main:
+    """Stands for the student's script as a module. A real one could not share its globals."""
+
+    __spec__ = None
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.__dict__ = namespace
 
 
 class _Finder:

@@ -32,7 +32,7 @@ def run_test(namespace: dict[str, Any], test: dict[str, Any]) -> dict[str, Any]:
     watcher = Watcher(test.get("watch", []))
     supply_stand_ins("\n".join(sources_of(test).values()))
     try:
-        with importable(test, watcher):
+        with importable(namespace, test, watcher):
             outcome = _RUNNERS[test["style"]](namespace, test, watcher)
     except KeyboardInterrupt:
         raise
