@@ -180,10 +180,12 @@ def _begin_run(
 def _leave_last_run(
     folder: GradingFolder, store: Store, scheme: Scheme, names: Mapping[str, str]
 ) -> None:
-    """Note the scores that this run starts from, and follow the questions that have new ids."""
+    """Note the scores that this run starts from, and follow what has been renamed."""
     # A version 1 folder's marks are only in its sheets, and its last scores include them.
     if not folder.is_unfinished() and store.has_read_sheets():
         store.save_reported_scores(store.gradebook().scores())
+    if (old_name := store.scheme().name) != scheme.name:
+        store.database.rename("assignment", {old_name: scheme.name})
     if new_ids := renamed_questions(store.scheme(), store.run().names, scheme, names):
         rename_questions(store, scheme, new_ids)
 

@@ -63,6 +63,7 @@ def write_outputs(
     # A similarity page from version 1 may be about work that has since been replaced.
     has_similarity = results.comparison is not None and (folder.path / SIMILARITY).exists()
     write(folder.path / "report.html", report_page(results, has_similarity))
+    folder.keep_private()
     return book, students
 
 
@@ -86,6 +87,7 @@ def write_changes(folder: GradingFolder, store: Store, scores: Scores) -> list[S
             if old.get(column) != new.get(column):
                 changes.append(ScoreChange(student, column, old.get(column), new.get(column)))
     write(folder.path / "changes.csv", csv_bytes([ScoreChange._fields, *changes]))
+    folder.keep_private()
     store.save_reported_scores(scores)
     return changes
 

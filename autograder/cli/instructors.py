@@ -47,11 +47,12 @@ def grade(name: str, path: Path, out: Path | None, **settings: Any) -> None:
     command again resumes it, and redoes only what has changed.
     """
     began = time.monotonic()
+    from autograder.batch.default_folder import default_folder
     from autograder.batch.grading import grade_class
     from autograder.cli import terminal
 
     limits = {limit: settings.pop(limit) for limit in ("cell_seconds", "test_seconds", "memory_mb")}
-    out = out or Path("graded", Path(name).stem)
+    out = out or default_folder(name)
     try:
         given = {limit: value for limit, value in limits.items() if value}
         summary = grade_class(name, path, out, limits=given, progress=terminal.progress, **settings)

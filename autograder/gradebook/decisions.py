@@ -132,8 +132,6 @@ class Clash:
     target: DecisionTarget
     typed: SheetScore
     file: str
-    stamp: str
-    """The sheet's version. A sheet that was typed by hand has none."""
     revision: str
     out_of: float
 

@@ -103,7 +103,8 @@ def as_attempt(student: Student, days: int) -> Alternative:
     """Return a student's present work as the earlier attempt that it may become."""
     when = f" of {student.submitted:%Y-%m-%d %H:%M}" if student.submitted else ""
     scores = {question: result.scores for question, result in student.result.questions.items()}
-    return Alternative(f"the earlier attempt{when} ({student.result.file})", scores, days)
+    label = f"the earlier attempt{when} ({student.result.file})"
+    return Alternative(label, scores, days, student.submitted)
 
 
 def _keyed(student: Student, doubt: Doubt, decision: Decision | None = None) -> OpenDoubt:

@@ -15,6 +15,7 @@ from pathlib import Path
 from autograder.errors import AutograderError
 from autograder.files import PARTIAL, digest, write
 from autograder.gradebook.course_changes import follow_course
+from autograder.gradebook.decisions import SHEETS
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.migrations import version1, version2
 from autograder.gradebook.sheet_sync import sync_sheets
@@ -23,6 +24,10 @@ from autograder.gradebook.store.database import Database
 from autograder.gradebook.student import Student
 
 STORE = "grading.sqlite"
+_OUR_FILES = (
+    *(STORE, "students", "marking", "report.html", "similarity.html", "reproduce.py"),
+    *("grades.csv", "changes.csv", *SHEETS.values()),
+)
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f/\\\ud800-\udfff]|^\."
     + (r'|[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)\b' if os.name == "nt" else ""),
@@ -71,8 +76,12 @@ class GradingFolder:
         """Open or make the store, and keep other runs out. Markers may go on working."""
         from filelock import FileLock, Timeout
 
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.mkdir(
+            0o770 if self.path.parent.stat().st_mode & stat.S_ISGID else 0o700, exist_ok=True
+        )
         self.require_writable()
+        (self.path / "students").mkdir(exist_ok=True)
         lock = FileLock(self.path / ".grading-lock")
         try:
             lock.acquire(timeout=0)
@@ -118,6 +127,8 @@ class GradingFolder:
         followed = follow_course(self.path, store, students)
         if followed != students:  # a new deadline makes the sheets ask about some overrides
             sync_sheets(self.path, store, followed, self.is_writable())
+        if self.is_writable():
+            self.keep_private()
         return followed, notices
 
     def sync_sheets(self, store: Store, students: Sequence[Student]) -> list[str]:
@@ -131,13 +142,15 @@ class GradingFolder:
         book.notices.extend(notices)
         return book
 
-    def _keep_private(self) -> None:
-        """Close a new or older folder to the machine's other users. Staff may open it again."""
-        if not self._store.exists() or stat.S_IMODE(self._store.stat().st_mode) & 0o004:
-            self._store.touch()
-            for path in (self.path, self._store):
-                with contextlib.suppress(OSError):  # it may be a colleague's
-                    path.chmod(stat.S_IMODE(path.stat().st_mode) & ~0o077)
+    def keep_private(self) -> None:
+        """Close what we wrote here to the machine's other users.
+
+        The folder's group keeps its access if the folder is shared with it, by the setgid bit.
+        """
+        allowed = 0o7770 if self.path.stat().st_mode & stat.S_ISGID else 0o7700
+        for path in (self.path / name for name in _OUR_FILES):
+            with contextlib.suppress(OSError):  # it may be missing, or a colleague's
+                path.chmod(stat.S_IMODE(path.stat().st_mode) & allowed)
 
     @contextlib.contextmanager
     def _connect(self) -> Iterator[Store]:
@@ -149,7 +162,9 @@ class GradingFolder:
                     if file.exists():
                         shutil.copyfile(file, path.with_name(file.name))
             else:
-                self._keep_private()
+                if not path.exists():
+                    path.touch()  # SQLite gives its side files the mode of this one
+                self.keep_private()
             try:
                 summary = version1.read_summary(self.path)
                 store = Store(stack.enter_context(contextlib.closing(Database(path))))

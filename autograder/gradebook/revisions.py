@@ -8,10 +8,12 @@ from dataclasses import replace
 from autograder.files import digest
 from autograder.gradebook.decisions import PENALTY, TOTAL
 from autograder.gradebook.doubts import as_attempt, attempt_points
+from autograder.gradebook.late import Lateness, lateness
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student, revision_id
 from autograder.grading.result import SubmissionResult, WrittenAnswer
 from autograder.grading.scheme import Scheme
+from autograder.intake.submission import Submission
 from autograder.records.doubts import Alternative
 
 
@@ -56,11 +58,17 @@ def _best_earlier(scheme: Scheme, new: Student, old: Student | None) -> Alternat
         is_other = not new.folder or (new.files and new.files != old.files) or has_two_times
         if is_other and old.result.status == "graded":
             attempts.append(as_attempt(old, old.late.days))
-        kept = old.earlier
-        if kept and not is_other and (forgiven := old.late.days - new.late.days) > 0:
-            kept = replace(kept, days_late=max(0, (kept.days_late or 0) - forgiven))
-        attempts.append(kept)
-    return max(filter(None, attempts), key=lambda each: attempt_points(scheme, each), default=None)
+        attempts.append(old.earlier)
+    timed = (_under_deadline(scheme, each, new.late) for each in attempts if each)
+    return max(timed, key=lambda each: attempt_points(scheme, each), default=None)
+
+
+def _under_deadline(scheme: Scheme, attempt: Alternative, late: Lateness) -> Alternative:
+    """Return an attempt with its days late by the student's deadline, which may have moved."""
+    if not (attempt.submitted and late.due):
+        return attempt
+    submission = Submission((), (), attempt.submitted, due=late.due)
+    return replace(attempt, days_late=lateness(scheme, submission, ()).days)
 
 
 def _answers_found_since(scheme: Scheme, old: SubmissionResult, new: SubmissionResult) -> set[str]:

@@ -29,6 +29,7 @@ from autograder.gradebook.student import EARLIER_REVISION, Student
 from autograder.grading.documents import listing
 
 WORK_CHANGED = "the work has changed: type yes here to keep this score"
+ANOTHER_COPY = "another copy says"
 _BLANK = SheetScore()
 
 
@@ -44,7 +45,7 @@ class SheetEdits:
         # What is typed by hand takes the place of the CSV file, but only adds to it as a workbook.
         rows = {} if self._is_workbook else latest.rows
         self._base = version if version and version.stamp else SheetVersion("", rows, latest.maxima)
-        self._read = self._log.read_rows(self._name, self._base.stamp)
+        self._read = self._log.edits_in(self._name, self._base.stamp)
         self._was_seen = self._is_by_hand and self._note_content()
         self._kept: list[str] = []
 
@@ -52,7 +53,7 @@ class SheetEdits:
         self, students: Mapping[str, Student], decisions: Mapping[str, StaffDecisions]
     ) -> list[str]:
         """Save the edits about these students, and return notices."""
-        typed, read = self._sheet.typed, dict(self._read)
+        typed, read = self._sheet.typed, self._read
         filled = (key for key, row in self._base.rows.items() if row.score != _BLANK)
         # Totals go last, so that the rows typed with one do not count as later than it.
         for key in sorted(dict.fromkeys([*typed, *filled, *read]), key=lambda key: key[1] == TOTAL):
@@ -73,9 +74,7 @@ class SheetEdits:
                 self._take_yes(students[key[0]], own, stored, now.score)
             elif now.confirmed == before.confirmed:
                 continue
-            read[key] = now
-        if read != self._read:
-            self._log.set_read_rows(self._name, self._base.stamp, read)
+            self._log.add_edit(self._name, self._base.stamp, key, now)
         notice = (
             f"{self._name} lacks scores that were given after this copy of it was made: "
             f"{listing(self._kept)}. They still count."
@@ -92,37 +91,43 @@ class SheetEdits:
     ) -> None:
         target, current = stored.target, self._as_row(stored)
         key = target.student, target.subject
-        if typed.agrees_with(current):
+        clashes = (clash.typed for clash in own.clashes if clash.target == target)
+        if any(typed.agrees_with(known) for known in (current, *clashes)):
             return
-        written = self._base.rows.get(key, WrittenRow())
-        history = [d for d in self._store.decisions.history(key[0]) if d.target == target]
-        repeats = [d for d in history if self._as_row(d).agrees_with(typed)]
-        if self._is_by_hand or key in self._read:
-            # We cannot tell what its author saw, so it may change only what it gave itself.
-            gave_it = current == _BLANK or any(
-                d.author == self._name and self._as_row(d).agrees_with(current) for d in history
-            )
-            may_change = gave_it and current.agrees_with(before)
-            if typed != _BLANK:
-                may_change &= current == _BLANK or not repeats
-            elif not may_change:
-                self._kept.append(f"{key[0]} ({key[1]})")
-                return
-            else:
-                may_change = self._is_by_hand and not (self._is_workbook or self._was_seen)
-        elif any(d.version > written.decision for d in repeats):
-            self._kept.append(f"{key[0]} ({key[1]})")  # this edit was taken once, and replaced
+        is_versioned = not self._is_by_hand and key not in self._read
+        may_change = current.agrees_with(before) and (is_versioned or self._gave(stored))
+        is_old = is_versioned and self._log.was_read(self._base.stamp, key, typed)
+        if is_old or (typed == _BLANK and not (is_versioned or may_change)):
+            self._kept.append(f"{key[0]} ({key[1]})")
             return
-        else:
-            may_change = current.agrees_with(before)
         revision = self._revision(student, stored)
         out_of = self._sheet.given_out_of(key, self._base.maxima.get(key[1]))
-        if may_change:
+        if may_change and (is_versioned or not self._may_be_old_copy(stored, typed)):
             self._store.decisions.append_row(self._name, target, typed, revision, out_of)
-            self._end_clashes(own, target)
+            if key in self._sheet.typed and self._sheet.typed[key].confirm.startswith(ANOTHER_COPY):
+                self._end_clashes(own, target)
         else:
-            clash = Clash(0, target, typed, self._name, self._base.stamp, revision, out_of)
-            self._add_clash(own, clash)
+            self._store.doubts.add_clash(Clash(0, target, typed, self._name, revision, out_of))
+
+    def _gave(self, stored: Decision) -> bool:
+        """Return whether there is no score, or this file gave it, so that its author has seen it."""
+        current = self._as_row(stored)
+        return current == _BLANK or any(
+            old.author == self._name and self._as_row(old).agrees_with(current)
+            for old in self._history(stored.target)
+        )
+
+    def _may_be_old_copy(self, stored: Decision, typed: SheetScore) -> bool:
+        """Return whether an edit that no version vouches for goes back to an earlier state."""
+        if typed == _BLANK:
+            return self._is_workbook or self._was_seen or not self._is_by_hand
+        earlier = map(self._as_row, self._history(stored.target))
+        return self._as_row(stored) != _BLANK and any(map(typed.agrees_with, earlier))
+
+    def _history(self, target: DecisionTarget) -> list[Decision]:
+        return [
+            old for old in self._store.decisions.history(target.student) if old.target == target
+        ]
 
     def _take_yes(
         self, student: Student, own: StaffDecisions, stored: Decision, typed: SheetScore
@@ -143,14 +148,6 @@ class SheetEdits:
             return EARLIER_REVISION  # the sheet comes from another store
         written = "" if self._is_by_hand else self._base.rows.get(key, WrittenRow()).revision
         return written or student.revision_of(key[1])
-
-    def _add_clash(self, own: StaffDecisions, new: Clash) -> None:
-        """Save a clash, unless it is open already or was settled for this very copy."""
-        for old in self._store.doubts.clashes("student = ?", new.target.student):
-            is_same = old.target == new.target and old.typed.agrees_with(new.typed)
-            if is_same and (old in own.clashes or (new.stamp and old.stamp == new.stamp)):
-                return
-        self._store.doubts.add_clash(new)
 
     def _end_clashes(self, own: StaffDecisions, target: DecisionTarget) -> None:
         """Settle the clashes that the sheet showed in this row."""

@@ -17,7 +17,7 @@ from autograder.gradebook.decisions import (
 )
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.points import is_outdated
-from autograder.gradebook.sheet_edits import WORK_CHANGED, SheetEdits
+from autograder.gradebook.sheet_edits import ANOTHER_COPY, WORK_CHANGED, SheetEdits
 from autograder.gradebook.sheets.scores import Names, ScoreSheet
 from autograder.gradebook.store import Store
 from autograder.gradebook.store.sheet_log import SheetLog, WrittenRow
@@ -135,7 +135,7 @@ class _Sheets:
         """Return what the confirm column asks about a row, if anything."""
         most = self._maxima.get(decision.target.subject, decision.out_of)
         if clashes := [str(c.typed) for c in own.clashes if c.target == decision.target]:
-            return f"another copy says {' or '.join(clashes)}: type yes here to keep this score"
+            return f"{ANOTHER_COPY} {' or '.join(clashes)}: type yes here to keep this score"
         if is_outdated(decision, student):
             return WORK_CHANGED
         if decision.out_of != most and decision.score(decision.out_of):
@@ -152,7 +152,7 @@ class _Sheets:
         with self._store.database.transaction():
             try:
                 if self._csv.update(scores, requests, stamp):
-                    self._log.set_read_rows(self._csv.path.name, stamp, {})
+                    self._log.set_written(self._csv.path.name)
             except AutograderError as error:  # most often, it is open in Excel
                 return [str(error)]
         behind = [

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.gradebook.late import penalty_share
 from autograder.gradebook.leaderboard import leaderboard_values
 from autograder.grading.scheme import Scheme, rounded
-from autograder.pages.result_entries import scored_entries
+from autograder.pages.result_entries import gradescope_tests, scored_entries
 from autograder.pages.student_view import StudentView
 
 TEXT_FORMATS = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
@@ -27,8 +27,6 @@ _WHEN_SHOWN = {
 
 def results_of(view: StudentView) -> dict[str, Any]:
     """Return a student's results. The text that is visible at once rests on public checks alone."""
-    from autograder.pages.otter_results import gradescope_tests
-
     result, settings = view.result, view.scheme.settings
     entries = [] if result.status == "grader_error" else scored_entries(view)
     output = [*(result.public or result).notes, view.student.late.note, *_still_to_come(view)]

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from autograder.gradebook.decisions import StaffDecisions
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.points import decisions_in_force, with_group_decisions
-from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.gradebook.totals import grade_of
 from autograder.grading.result import SubmissionResult
 from autograder.grading.scheme import Scheme
+
+if TYPE_CHECKING:  # Gradescope has no store, and starts sooner without it
+    from autograder.gradebook.store import Store
 
 
 @dataclass(frozen=True)

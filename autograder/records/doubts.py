@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum
 
 
@@ -65,6 +66,8 @@ class Alternative:
     scores: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """By question id: the `scores` of its result."""
     days_late: int | None = None
+    submitted: datetime | None = None
+    """Only for another attempt, as is `days_late`."""
 
 
 @dataclass(frozen=True)

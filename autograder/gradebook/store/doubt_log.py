@@ -49,8 +49,8 @@ class DoubtLog:
         target, typed = clash.target, clash.typed
         row = target.kind, target.student, target.subject, typed.score, typed.comment
         self._database.execute(
-            "INSERT INTO clashes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*row, clash.file, clash.stamp, clash.revision, clash.out_of),
+            "INSERT INTO clashes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, clash.file, clash.revision, clash.out_of),
         )
 
     def found(self, where: str, *values: str) -> list[tuple[str, Doubt]]:

@@ -112,7 +112,7 @@ CREATE TABLE IF NOT EXISTS written_rows (
     out_of REAL
 );
 
--- The edits that have been taken from a file which has not been written since, such as a workbook.
+-- Every edit that has been read from a version of a sheet, so that none is taken twice.
 CREATE TABLE IF NOT EXISTS read_rows (
     file TEXT NOT NULL,
     stamp TEXT NOT NULL,
@@ -120,8 +120,10 @@ CREATE TABLE IF NOT EXISTS read_rows (
     subject TEXT NOT NULL,
     score REAL,
     comment TEXT NOT NULL,
-    confirmed INTEGER NOT NULL
+    confirmed INTEGER NOT NULL,
+    in_file INTEGER NOT NULL  -- until we write that file again, which a workbook never is
 );
+CREATE INDEX IF NOT EXISTS read_rows_by_stamp ON read_rows (stamp, student);
 
 -- Edits in a sheet that were not taken, because the score had changed since. A ruling ends one.
 CREATE TABLE IF NOT EXISTS clashes (
@@ -132,7 +134,6 @@ CREATE TABLE IF NOT EXISTS clashes (
     score REAL,
     comment TEXT NOT NULL,
     file TEXT NOT NULL,
-    stamp TEXT NOT NULL,
     revision TEXT NOT NULL,
     out_of REAL NOT NULL
 );

@@ -84,7 +84,7 @@ class SheetLog:
         ]
         if latest.stamp and not changed:
             return latest.stamp
-        stamp = digest(latest.stamp, changed)[:10]
+        stamp = digest(self._kind, latest.stamp, changed)[:10]
         query = "INSERT INTO sheet_versions VALUES (NULL, ?, ?)"
         number = self._database.execute(query, (self._kind, stamp)).lastrowid
         self._database.execute_many(
@@ -93,21 +93,27 @@ class SheetLog:
         )
         return stamp
 
-    def read_rows(self, file: str, stamp: str) -> dict[RowKey, ReadRow]:
-        """Return the edits that have been taken from this version of a file."""
+    def edits_in(self, file: str, stamp: str) -> dict[RowKey, ReadRow]:
+        """Return the edits that have been read from a file since we last wrote it."""
         rows = self._database.execute(
             "SELECT student, subject, score, comment, confirmed FROM read_rows "
-            "WHERE file = ? AND stamp = ?",
+            "WHERE file = ? AND stamp = ? AND in_file ORDER BY rowid",
             (file, stamp),
         )
         return {row[:2]: ReadRow(SheetScore(*row[2:4]), bool(row[4])) for row in rows}
 
-    def set_read_rows(self, file: str, stamp: str, rows: Mapping[RowKey, ReadRow]) -> None:
-        self._database.execute("DELETE FROM read_rows WHERE file = ?", (file,))
-        self._database.execute_many(
-            "INSERT INTO read_rows VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                (file, stamp, *key, row.score.score, row.score.comment, row.confirmed)
-                for key, row in rows.items()
-            ),
+    def was_read(self, stamp: str, key: RowKey, score: SheetScore) -> bool:
+        """Return whether this edit has been read before, from any copy of this version."""
+        query = "SELECT score, comment FROM read_rows WHERE (stamp, student, subject) = (?, ?, ?)"
+        rows = self._database.execute(query, (stamp, *key))
+        return any(score.agrees_with(SheetScore(*row)) for row in rows)
+
+    def add_edit(self, file: str, stamp: str, key: RowKey, row: ReadRow) -> None:
+        self._database.execute(
+            "INSERT INTO read_rows VALUES (?, ?, ?, ?, ?, ?, ?, TRUE)",
+            (file, stamp, *key, row.score.score, row.score.comment, row.confirmed),
         )
+
+    def set_written(self, file: str) -> None:
+        query = "UPDATE read_rows SET in_file = FALSE WHERE file = ? AND in_file"
+        self._database.execute(query, (file,))
