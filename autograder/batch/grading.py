@@ -196,9 +196,9 @@ def _change_class(folder: GradingFolder, store: Store, students: Sequence[Studen
     changes = class_changes(before, students)
     notices = changes.notices()
     if changes.new_ids:  # the sheets still use the old ids
-        notices += read_sheets(folder.path, store, [student.person for student in before])
+        notices += read_sheets(store, [student.person for student in before])
         store.rename_students(changes.new_ids)
-    notices += read_sheets(folder.path, store, [student.person for student in students])
+    notices += read_sheets(store, [student.person for student in students])
     folder.set_unfinished()
     for name in changes.stale_folders:
         remove_student_files(folder, name)

@@ -9,7 +9,7 @@ import shutil
 import sqlite3
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autograder.errors import AutograderError
@@ -17,7 +17,7 @@ from autograder.files import PARTIAL, digest, write
 from autograder.gradebook.course_changes import follow_course
 from autograder.gradebook.decisions import SHEETS
 from autograder.gradebook.grades import Gradebook
-from autograder.gradebook.migrations import version1, version2
+from autograder.gradebook.migrations import old_sheets, version1, version2
 from autograder.gradebook.sheet_sync import sync_sheets
 from autograder.gradebook.store import Store
 from autograder.gradebook.store.database import Database
@@ -123,16 +123,13 @@ class GradingFolder:
     def sync(self, store: Store) -> tuple[list[Student], list[str]]:
         """Take in the sheets and the course as they are now. Return the class and notices."""
         students = store.students.outlines()
-        notices = sync_sheets(self.path, store, students, self.is_writable())
+        notices = sync_sheets(store, students)
         followed = follow_course(self.path, store, students)
         if followed != students:  # a new deadline makes the sheets ask about some overrides
-            sync_sheets(self.path, store, followed, self.is_writable())
+            sync_sheets(store, followed)
         if self.is_writable():
             self.keep_private()
         return followed, notices
-
-    def sync_sheets(self, store: Store, students: Sequence[Student]) -> list[str]:
-        return self.sync(store)[1]
 
     def gradebook(self) -> Gradebook:
         """Return the grades, with the sheets and the course as they stand now."""
@@ -158,8 +155,9 @@ class GradingFolder:
             path, writable = self._store, self.is_writable()
             if not writable:  # SQLite writes beside a file even to read it, so read a copy
                 path = Path(stack.enter_context(tempfile.TemporaryDirectory()), STORE)
-                for file in (self._store, self.path / f"{STORE}-wal"):
-                    if file.exists():
+                sheets = (f for kind in ("marks", "overrides") for f in self.path.glob(f"{kind}.*"))
+                for file in (self._store, self.path / f"{STORE}-wal", *sheets):
+                    if file.is_file():
                         shutil.copyfile(file, path.with_name(file.name))
             else:
                 if not path.exists():
@@ -168,8 +166,10 @@ class GradingFolder:
             try:
                 summary = version1.read_summary(self.path)
                 store = Store(stack.enter_context(contextlib.closing(Database(path))))
+                if summary or store.database.version() == 2:
+                    old_sheets.convert_to_utf8(path.parent)
                 if store.database.version() == 2:
-                    version2.migrate(self.path, store)
+                    version2.migrate(store)
                 if summary:
                     version1.migrate(self.path, summary, store, remove_old_files=writable)
                 yield store

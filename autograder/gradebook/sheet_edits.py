@@ -110,7 +110,7 @@ class SheetEdits:
             self._store.doubts.add_clash(Clash(0, target, typed, self._name, revision, out_of))
 
     def _gave(self, stored: Decision) -> bool:
-        """Return whether there is no score, or this file gave it, so that its author has seen it."""
+        """Return whether there is no score, or one that this file itself gave."""
         current = self._as_row(stored)
         return current == _BLANK or any(
             old.author == self._name and self._as_row(old).agrees_with(current)

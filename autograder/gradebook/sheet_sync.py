@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import (
@@ -27,7 +26,7 @@ from autograder.intake.submission import Person
 from autograder.records.doubts import Cause, Doubt
 
 
-def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[str]:
+def read_sheets(store: Store, people: Sequence[Person]) -> list[str]:
     """Take in staff's edits before a run, so that they belong to the work that staff saw.
 
     `people` is the class that is about to be graded. Rows about new students are left for later.
@@ -38,7 +37,7 @@ def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[st
     known = {student.person.id: student for student in outlines if student}
     for kind, name in SHEETS.items():
         with store.database.transaction():
-            sheets = _Sheets(folder, store, kind, index)
+            sheets = _Sheets(store, kind, index)
             notices += sheets.take_edits(known)
         if had_class and (newcomers := sorted(sheets.scored_students() - known.keys())):
             notices.append(
@@ -48,27 +47,24 @@ def read_sheets(folder: Path, store: Store, people: Sequence[Person]) -> list[st
     return notices
 
 
-def sync_sheets(
-    folder: Path, store: Store, students: Sequence[Student], writable: bool = True
-) -> list[str]:
+def sync_sheets(store: Store, students: Sequence[Student]) -> list[str]:
     """Take in staff's edits, write the store's scores into the sheets, and return notices."""
     index, notices = PersonIndex(student.person for student in students), []
     by_id = {student.person.id: student for student in students}
     for kind in SHEETS:
         with store.database.transaction():
-            sheets = _Sheets(folder, store, kind, index)
+            sheets = _Sheets(store, kind, index)
             notices += sheets.take_edits(by_id) + sheets.notices()
             stamp, rows, requests = sheets.next_version(by_id)
         # Only now, so that a crash never leaves a sheet whose edits or version the store lacks.
-        if writable:
-            notices += sheets.write(stamp, rows, requests)
+        notices += sheets.write(stamp, rows, requests)
     return notices
 
 
 class _Sheets:
     """marks.csv or overrides.csv, and a workbook of the same name beside it."""
 
-    def __init__(self, folder: Path, store: Store, kind: Kind, people: PersonIndex) -> None:
+    def __init__(self, store: Store, kind: Kind, people: PersonIndex) -> None:
         self._store, self._kind, self._log = store, kind, SheetLog(store.database, kind)
         self._maxima, self._latest = maxima(store.scheme(), kind), self._log.latest()
         self._decisions = store.decisions.of_class()
@@ -80,7 +76,7 @@ class _Sheets:
         }
         former = map(store.database.former_names, ("student", "subject"))
         self._names = Names(people, self._maxima | gone, *former)
-        self._csv = ScoreSheet(folder / SHEETS[kind], kind, self._names)
+        self._csv = ScoreSheet(store.database.folder / SHEETS[kind], kind, self._names)
         self._workbook = ScoreSheet(self._csv.path.with_suffix(".xlsx"), kind, self._names)
 
     def scored_students(self) -> set[str]:

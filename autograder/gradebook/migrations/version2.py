@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -23,7 +22,7 @@ from autograder.settings import Settings
 _STUDENT = TypeAdapter(Student)
 
 
-def migrate(folder: Path, store: Store) -> None:
+def migrate(store: Store) -> None:
     database = store.database
     with database.transaction():
         if database.version() != 2:  # another process got here first
@@ -33,7 +32,7 @@ def migrate(folder: Path, store: Store) -> None:
             _migrate_run(store)
             _migrate_students(store)
             adopt_starting_scores(database, maxima(store.scheme(), "mark"))
-            _migrate_sheets(folder, store)
+            _migrate_sheets(store)
         database.execute("DROP TABLE sheet_rows")
         database.execute("DROP TABLE sheet_conflicts")  # each is found in its sheet again
         database.execute("PRAGMA user_version = 3")
@@ -82,7 +81,7 @@ def _student(data: dict[str, Any], result_data: dict[str, Any], settings: Settin
     )
 
 
-def _migrate_sheets(folder: Path, store: Store) -> None:
+def _migrate_sheets(store: Store) -> None:
     """Make what each sheet said when it last agreed with the store its first version."""
     query = "SELECT student, subject, score, comment FROM sheet_rows WHERE kind = ?"
     for kind, name in SHEETS.items():
@@ -90,6 +89,6 @@ def _migrate_sheets(folder: Path, store: Store) -> None:
             (student, subject): WrittenRow(SheetScore(score, comment))
             for student, subject, score, comment in store.database.execute(query, (kind,))
         }
-        if (folder / name).with_suffix(".xlsx").exists():
+        if (store.database.folder / name).with_suffix(".xlsx").exists():
             rows = {}  # which file gave each row is not known, so no missing row withdraws one
         SheetLog(store.database, kind).add(SheetVersion(), rows, maxima(store.scheme(), kind))

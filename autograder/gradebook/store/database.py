@@ -33,6 +33,7 @@ class Database:
         self._connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
         self.execute, self.close = self._connection.execute, self._connection.close
         self.execute_many = self._connection.executemany
+        self.folder = path.parent
         self._changes: dict[str, int] = {}
         try:
             self._prepare(path)
