@@ -14,6 +14,10 @@ __version__ = "1.1.0"
 _HOMES = {
     "check": "course.vocabulary",
     "assertions": "course.vocabulary",
+    "cell_test": "course.author_tests",
+    "output_test": "course.author_tests",
+    "function_test": "course.author_tests",
+    "suite_test": "course.author_tests",
     "mistake": "course.vocabulary",
     "question": "course.vocabulary",
     "compare": "values.compare",
