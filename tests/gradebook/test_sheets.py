@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook import sheets
+from autograder.gradebook.decisions import SheetScore
 from autograder.gradebook.identity import PersonIndex
-from autograder.gradebook.sheets.scores import ScoreSheet, SheetScore
-from autograder.gradebook.tables import xlsx_bytes
+from autograder.gradebook.sheets import extensions as sheets
+from autograder.gradebook.sheets.scores import Names, ScoreSheet
 from autograder.intake.submission import Person
 
 ZONE = ZoneInfo("America/New_York")
@@ -33,7 +33,7 @@ def saved(tmp_path):
     [
         "2030-01-15 21:00",
         "2030-01-16T02:00:59Z",
-        "2030-01-16 04:00 UTC+2",
+        "2030-01-16 04:00 +02:00",
         "2030-01-15 18:00 America/Los_Angeles",
         "1/15/30 9:00 PM",
         "15.01.2030 21:00",
@@ -85,33 +85,38 @@ def test_whose_extension(saved):
     with pytest.raises(AutograderError, match="student-b or student-b2"):
         sheets.check_extensions(found, PEOPLE, "x")
     twice = sheets.read_extensions(saved("student,days\n7,1\nstudent-a,2\n"), None)
-    with pytest.raises(AutograderError, match="lines 2 and 3"):
+    with pytest.raises(AutograderError, match=r"line 2, and sheet\.csv, line 3"):
         sheets.extension_for(twice, A, "svm")
 
 
 def test_sheets_import_nothing_heavy():
-    code = "import sys, autograder.gradebook.sheets, autograder.intake.downloads\n"
+    code = "import sys, autograder.gradebook.sheets.extensions\n"
     code += "print({'yaml', 'openpyxl', 'pandas', 'numpy', 'dateutil'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def marks(path, kind="mark", maxima=POINTS):
-    return ScoreSheet(path, kind, PersonIndex(PEOPLE), maxima)
+    return ScoreSheet(path, kind, Names(PersonIndex(PEOPLE), maxima))
+
+
+def scores(sheet):
+    return {key: row.score for key, row in sheet.typed.items()}
 
 
 def overrides(path):
-    return marks(path, "override", POINTS | {"total": 12, "penalty": 12})
+    return scores(marks(path, "override", POINTS | {"total": 12, "penalty": 12}))
 
 
 def test_marks(saved):
     rows = '7,Ｗhy.,"7,5",10,Clear\nstudent-b,why,,10,\nstudent-b,how,0,5,\nx,why,1,,\n7,wy,1,,\n'
     sheet = marks(saved(MARKS + rows))
-    assert sheet.scores == {
+    assert scores(sheet) == {
         (A.id, "why"): SheetScore(7.5, "Clear"),
         ("student-b", "how"): SheetScore(0, ""),
     }
-    changed, student, question = sheet.notices
-    assert "now worth 2" in changed and "'x'" in student and "Did you mean 'why'" in question
+    assert [sheet.given_out_of(key, None) for key in sheet.typed] == [10, 5]
+    student, question = sheet.notices
+    assert "'x'" in student and "Did you mean 'why'" in question
 
 
 @pytest.mark.parametrize(
@@ -128,22 +133,13 @@ def test_marks(saved):
 )
 def test_bad_marks(saved, row, cause):
     with pytest.raises(AutograderError, match=rf"sheet\.csv, line \d.*{cause}"):
-        marks(saved(f"{MARKS}{row}\n"))
-
-
-def test_a_workbook_beside_the_sheet_counts(tmp_path, saved):
-    assert marks(tmp_path / "sheet.csv").scores == {}
-    (tmp_path / "sheet.xlsx").write_bytes(xlsx_bytes([MARKS.split(","), [7, "why", 4]]))
-    sheet = marks(saved(MARKS + "7,why,,10,\n7,how,1,2,\n"))
-    assert [mark.score for mark in sheet.scores.values()] == [1, 4]
-    with pytest.raises(AutograderError, match=r"sheet\.xlsx, row 2.*sheet\.csv, line 2"):
-        marks(saved(MARKS + "7,why,5,10,\n"))
+        marks(saved(f"{MARKS}{row}\n")).given_out_of((A.id, "why"), None)
 
 
 def test_overrides(saved):
     header = "student,question,score,reason\n"
     path = saved(header + "7,total,12,Appeal\n7,penalty,0,Ill\n")
-    assert overrides(path).scores == {
+    assert overrides(path) == {
         (A.id, "total"): SheetScore(12, "Appeal"),
         (A.id, "penalty"): SheetScore(0, "Ill"),
     }
@@ -152,13 +148,16 @@ def test_overrides(saved):
 
 
 def test_extending_keeps_what_staff_typed(tmp_path, saved):
-    marks(tmp_path / "new.csv").update({}, [("=a", "why")], set())
-    assert (tmp_path / "new.csv").read_text() == MARKS + "'=a,why,,10,\n"
-    typed = 'Marks\r\nBy;Question;Student;Score;Max\r\nTA;why;7;"1,5";10\r\nTrès bien;;;;'
-    path = saved(typed, "cp1252")
+    stamp, given = "0123456789", {(A.id, "why"): SheetScore(1.5)}
+    marks(tmp_path / "new.csv").update({("=a", "why"): SheetScore()}, {}, stamp)
+    new = (tmp_path / "new.csv").read_text("utf-8-sig")
+    assert new == f"{MARKS.strip()},version {stamp}\n'=a,why,,10,,\n"
+    typed = f"Marks\r\nBy;Question;Student;Score;Max;version {stamp}\r\nTA;why;7;1,5;10;\r\nTrès bien;;;;;\r\n"
+    path = saved(typed)
     inode = path.stat().st_ino
-    marks(path).update({}, [(A.id, "why")], set())
+    marks(path).update(given, {}, stamp)
     assert path.stat().st_ino == inode
-    marks(path, maxima=POINTS | {"how": 2.5}).update({}, [(A.id, "why"), (A.id, "how")], set())
-    extended = typed.replace("Très", ";how;student-a;;2,5\r\nTrès") + "\r\n"
-    assert path.read_bytes() == extended.encode("cp1252")
+    marks(path, maxima=POINTS | {"how": 2.5}).update(
+        given | {(A.id, "how"): SheetScore()}, {}, stamp
+    )
+    assert path.read_bytes().decode() == typed.replace("Très", ";how;student-a;;2,5;\r\nTrès")
