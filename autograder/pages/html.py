@@ -12,6 +12,7 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup, escape
 
+from autograder.diagnosis.html import diagnosis_html, failure_html
 from autograder.diagnosis.wording import DIAGNOSIS_LABELS, title
 from autograder.files import digest
 from autograder.intake.submission import Person
@@ -75,6 +76,8 @@ ENVIRONMENT.filters.update(
     printable=printable,
     digest=digest,
     check_title=title,
+    diagnosis_html=lambda found: Markup(diagnosis_html(found)),
+    failure_html=lambda failure: Markup(failure_html(failure)),
     diagnosis_label=lambda diagnosis: DIAGNOSIS_LABELS[diagnosis.kind],
     link=lambda name: quote(name, safe=""),
 )

@@ -42,9 +42,11 @@ def wrong(group, unsure="", pictures=(), doubts=()):
 
 def student(number, means=RIGHT, plot=RIGHT, doubts=()):
     questions = dict(means=means, plot=plot)
-    result = SubmissionResult("graded", "lab.ipynb", questions, code=CODE, doubts=[*doubts])
+    result = SubmissionResult("graded", "lab.ipynb", questions, code=CODE)
     id = f"student-{number:03}"
-    return Student(Person(id, name=f"Name {number:03}"), result, folder=id, revision="1")
+    return Student(
+        Person(id, name=f"Name {number:03}"), result, folder=id, revision="1", doubts=tuple(doubts)
+    )
 
 
 def with_groups():

@@ -1,15 +1,13 @@
 """`autograder serve` as markers use it: a real server, and real Chromium."""
 
 import contextlib
-import shutil
-import sqlite3
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 from autograder.gradebook.decisions import DecisionTarget
-from autograder.gradebook.folder import STORE, GradingFolder
+from autograder.gradebook.folder import GradingFolder
 from autograder.web.answers import answer_key
 from tests.browser import CUT_OFF, UNFOLD, chromium, watched_page
 from tests.support import grades, results, rows
@@ -29,28 +27,17 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="module")
-def served(graded_course, tmp_path_factory):
-    out = shutil.copytree(graded_course / "out", tmp_path_factory.mktemp("served") / "out")
-    with serving(out) as address:
-        yield out, address
-
-
 @pytest.fixture
-def out(served):
-    """The served folder. Its store is put back after each test."""
-    with contextlib.closing(sqlite3.connect(served[0] / STORE)) as store:
-        store.backup(before := sqlite3.connect(":memory:"))
-        yield served[0]
-        before.backup(store)
-        before.close()
+def served(out):
+    with serving(out) as address:
+        yield address
 
 
 @pytest.fixture
 def sign_in(browser, served, out):
     with contextlib.ExitStack() as pages:
 
-        def sign_in(marker="marker-a", address=served[1]):
+        def sign_in(marker="marker-a", address=served):
             """Return a new browser's page, on the first student's answer."""
             page = pages.enter_context(watched_page(browser, address.partition("?")[0]))
             page.goto(address.replace("/?", f"/mark/why/{answer_key('student-a')}?"))
@@ -200,7 +187,7 @@ def test_two_tas_mark_at_once_until_a_link_is_withdrawn(browser, served, sign_in
         instructor.get_by_label(f"{name} marks why").check()
     instructor.get_by_role("button", name="Share out").click()
     expect(instructor.locator("#shares")).to_contain_text("left")
-    origin = served[1].partition("?")[0]
+    origin = served.partition("?")[0]
     with watched_page(browser, origin) as first, watched_page(browser, origin) as second:
         for page, link in zip((first, second), links):
             page.goto(link)
@@ -239,7 +226,7 @@ def test_a_comment_on_a_line_of_code_is_shown_there(sign_in):
 
 def test_groups_take_a_key_each_and_doubts_a_click_for_each_cause(browser, tmp_path):
     students = [*with_doubts()[12:22], *with_groups()]
-    out = store_class(tmp_path / "out", students)
+    out = store_class(tmp_path / "lab", students)
     with serving(out) as address, watched_page(browser, address.partition("?")[0]) as page:
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(address.replace("/?", "/doubts?"))
@@ -289,8 +276,7 @@ def test_two_markers_on_one_answer_overwrite_nothing(sign_in, out):
     assert history.index("marker-b") < history.index("marker-a")
 
 
-def test_a_killed_server_loses_nothing(sign_in, graded_course, tmp_path):
-    out = shutil.copytree(graded_course / "out", tmp_path / "out")
+def test_a_killed_server_loses_nothing(sign_in, out):
     with running_server(out) as (process, address):
         page = sign_in(address=address)
         page.keyboard.type("s1.5\ncNearly.\n\n")
@@ -313,21 +299,22 @@ def test_a_killed_server_loses_nothing(sign_in, graded_course, tmp_path):
 
 
 def test_a_browser_without_the_token_sees_nothing(browser, served):
-    origin, _, token = served[1].partition("/?token=")
+    origin, _, token = served.partition("/?token=")
     assert origin.startswith("http://127.0.0.1:")
     with watched_page(browser, origin) as page:
         for path in ("/", "/mark/why", f"/student?id=student-a&token={token[:-1]}"):
             assert page.goto(origin + path).status == 403
             assert "This needs the token" in page.inner_text("body")
             assert "student-" not in page.content()
-        assert page.goto(served[1]).status == 200
+        assert page.goto(served).status == 200
         assert page.url == f"{origin}/"  # so that it is not copied or bookmarked by accident
 
 
 def test_feedback_and_every_other_page_fit_a_phone_and_run_nothing(sign_in):
     page, hostile = sign_in(), quote(HOSTILE)
     page.set_viewport_size({"width": 390, "height": 800})
-    page.keyboard.type(f"kr{ATTACK}\n1\nc{ATTACK}\n")
+    visit(page, f"/mark/why/{answer_key(HOSTILE)}")
+    page.keyboard.type(f"r{ATTACK}\n1\nc{ATTACK}\n")
     expect(page.locator("[name=shown_comment]")).to_have_value(ATTACK)
     answer = page.locator("#answer")
     assert answer.locator("mfrac").bounding_box()["height"] > 15

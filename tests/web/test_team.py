@@ -94,7 +94,7 @@ def test_the_markers_command(home, out):
     assert "ta-b  (withdrawn)" in cli(home, "markers", "out", "--withdraw", "ta-b")
     cli(home, "markers", "later", "--from", "out")
     assert [open_link(app_of(later), link).status for link in (first, second)] == [200, 403]
-    assert "ta-a" in cli(home, "markers", "out", "--withdraw", "ta-c", status=1)
+    assert "has no link" in cli(home, "markers", "out", "--withdraw", "ta-c", status=1)
     assert "not a written" in cli(
         home, "markers", "out", "--add", "ta-d", "--share", "double=ta-a", status=1
     )
