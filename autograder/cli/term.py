@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from autograder.cli import options
+from autograder.cli.lms import FormatOption
 
 
 @click.command(
@@ -31,32 +32,35 @@ from autograder.cli import options
 )
 @options.roster
 @click.option("--details", is_flag=True, help="Add names, dropped scores and where slip days went.")
-@click.option(
-    "--to",
-    type=click.Choice(["canvas", "moodle", "blackboard", "brightspace"]),
-    help="Write only the totals, for this LMS.",
-)
+@click.option("--to", cls=FormatOption, help="Write only the totals, for an LMS")
 @click.option("--template", type=options.FILE, help="The LMS's own download, to fill in.")
 @click.option("--column", metavar="HEADING", help="The LMS's column for the total.")
 @click.option("--scale/--no-scale", default=None, help="What to do if it is not out of 100.")
-def term(folders: tuple[Path, ...], out: Path, roster: Path | None, **output: Any) -> None:
+def term(
+    folders: tuple[Path, ...],
+    out: Path,
+    roster: Path | None,
+    details: bool,
+    to: str | None,
+    **settings: Any,
+) -> None:
     """Add up a term's grading folders, with weights, drops and slip days."""
     from autograder.cli.terminal import say
     from autograder.course.config import find_root, open_course
-    from autograder.errors import AutograderError
     from autograder.gradebook.folder import GradingFolder
-    from autograder.gradebook.roster import read_roster
-    from autograder.gradebook.term import TermAssignment, outdated_notices, term_grades, write_term
+    from autograder.lms.exports.options import ExportOptions, check_destination
+    from autograder.lms.roster import read_roster
+    from autograder.term.output import write_term
+    from autograder.term.totals import term_of
 
-    if roster and out.resolve() == roster.resolve():
-        raise AutograderError(f"{out} is the roster. Choose another --out.")
+    check_destination(out, [roster])
     course = open_course(find_root(Path.cwd()) or find_root(folders[0].resolve()))
     books = [GradingFolder(folder).gradebook() for folder in folders]
-    # Today's weights, so that changing one needs no regrade.
-    assignments = [TermAssignment(book, course.settings(book.assignment).weight) for book in books]
-    grades = term_grades(assignments, course.term, read_roster(roster) if roster else None)
-    notices = [*outdated_notices(course, books), *grades.notices]
-    for notice in [*notices, *write_term(grades, out, **output)]:
+    grades = term_of(course, books, [row.person for row in read_roster(roster)] if roster else None)
+    for notice in [
+        *grades.notices,
+        *write_term(grades, out, to, ExportOptions(**settings), details),
+    ]:
         say(notice)
     if left_out := [n for n in course.assignments if n not in {b.assignment for b in books}]:
         say(f"Not counted, because no folder was given: {', '.join(left_out)}.")

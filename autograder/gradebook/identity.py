@@ -115,7 +115,7 @@ class Pairing:
         return self.candidates[0] if len(self.candidates) == 1 and not self.rivals else None
 
 
-def pair(people: Sequence[Person], listed: Sequence[Person], system: str) -> list[Pairing]:
+def pair(people: Sequence[Person], listed: Sequence[Person], system: str = "") -> list[Pairing]:
     """Return who each of `people`, from a download of `system`, could be among `listed`."""
     index = PersonIndex(listed)
     prefix = _repository_prefix(people, index) if system == "git" else ""
@@ -167,3 +167,6 @@ def _repository_prefix(people: Sequence[Person], index: PersonIndex) -> str:
     starts = Counter(name[: i + 1] for name in names for i, c in enumerate(name) if c in "-_")
     prefixes = ["", *(start for start, count in starts.items() if 2 * count > len(names))]
     return max(prefixes, key=lambda p: sum(bool(index.positions(n[len(p) :])) for n in names))
+
+
+same_name = _same_name

@@ -39,8 +39,8 @@ class Lateness:
     """The student's own deadline."""
     lms_times: LmsTimes | None = None
     """None if there is no deadline, or if release 1.1.0 or earlier stored this."""
-    passed_over: bool = False
-    """Whether a later attempt was not graded, because it was too late to earn anything."""
+    passed_over: datetime | None = None
+    """The time of the latest attempt, if an earlier one was graded in its place."""
 
     def doubt(self, policy: Late) -> Doubt | None:
         """Return the doubt about this lateness, if there is one that could cost points."""
@@ -99,7 +99,7 @@ def with_extensions(
     times = late.lms_times or LmsTimes(marked_late=_MARKED_LATE in late.flag)
     now = lateness(scheme, Submission(tuple(people), (), submitted, **vars(times)), extensions)
     if late.lms_times is None:  # an extension from the LMS was not stored, so it can only improve
-        return now if now.days < late.days else late
+        return now if now.days < late.days else replace(late, due=now.due)
     if not (now.due and late.due) or now.due.timestamp() == late.due.timestamp():
         return late
     if late.passed_over:

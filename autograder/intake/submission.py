@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from autograder.intake.regrade import Regrade
+from autograder.records.doubts import Doubt
+
 OVER_LIMIT = "Gradescope scored this attempt as over the limit"
-"""How that flag starts. Such a submission's score is not exported until staff set its total."""
 COPY_SUFFIX = r"(?:-\d+| ?\(\d+\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 """The pattern of what a browser or an LMS adds to a name that is taken: -1, (1), or a UUID."""
 
@@ -24,7 +26,27 @@ class Person:
     """The institution's student number, as text."""
     username: str = ""
     lms_id: str = ""
-    """Canvas's user id, or Moodle's participant number."""
+    """The LMS's own number for them, which in some systems holds for one assignment only."""
+
+
+@dataclass(frozen=True)
+class RosterRow(Person):
+    """A student on a roster. An LMS's list for one assignment also describes their work."""
+
+    team: str = ""
+    submitted: datetime | None = None
+    """As the roster shows it, without a time zone. So is `extended_to`."""
+    extended_to: datetime | None = None
+    marked_late: bool = False
+    draft: bool = False
+    excused: bool = False
+    assigned: bool = True
+    download: str = ""
+    """A stamp of the download that `submitted` was first used with."""
+
+    @property
+    def person(self) -> Person:
+        return Person(self.id, self.name, self.email, self.sid, self.username, self.lms_id)
 
 
 @dataclass(frozen=True)
@@ -39,7 +61,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Submission:
-    """The attempt that counts, for one student or one group."""
+    """An attempt, usually the latest, by one student or one group."""
 
     people: tuple[Person, ...]
     uploads: tuple[Upload, ...]
@@ -48,11 +70,15 @@ class Submission:
     marked_late: bool | None = None
     """Whether the download calls it late, where it says that in place of a time, as Canvas does."""
     flags: tuple[str, ...] = ()
-    """Reasons for staff to look."""
     extended_to: datetime | None = None
     """A later due date that the LMS gave one of these students."""
     due: datetime | None = None
     """The due date before any extension, where the LMS gives it. It replaces the config's."""
+    doubts: tuple[Doubt, ...] = ()
+    earlier: tuple[Submission, ...] = ()
+    """The earlier attempts that the download holds, the latest first."""
+    feedback_name: str = ""
+    """The file name under which the LMS takes feedback on it, if that depends on the attempt."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +86,10 @@ class Download:
     """Every submission found at one path."""
 
     system: str
-    """gradescope, canvas, moodle, blackboard, brightspace, nbgrader, git, folder or single."""
+    """The name of one of `lms.systems.SYSTEMS`, or else folder or single."""
     submissions: tuple[Submission, ...]
     notices: tuple[str, ...] = ()
     """For staff: what was skipped or assumed."""
+    roster: tuple[RosterRow, ...] = ()
+    """The class list, where the download has one."""
+    regrades: tuple[Regrade, ...] = ()

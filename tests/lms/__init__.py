@@ -205,7 +205,7 @@ def read(path):
 def imported(system, path, students, template=None, assignment="svm"):
     """{student: score} as the system would import the file, asserting that it follows the rules.
 
-    Given the template, also asserts that only students' cells in one column differ from it.
+    Given the template, also asserts that importing the file could undo nothing else.
     """
     header, *rows = read(path)
     assert all(len(row) == len(header) for row in rows)
@@ -226,7 +226,9 @@ def imported(system, path, students, template=None, assignment="svm"):
         pattern, keys = rf"{title} Points Grade( <.*>)?", {"OrgDefinedId": sid, "Username": str}
     (column,) = (text for text in header if re.fullmatch(pattern, text))
     known = {(key, of(student)): student for key, of in keys.items() for student in students}
-    before = read(template) if template else None
+    if system != "moodle":  # which skips blank grades, and rows that have changed since
+        assert not any(re.search("Quiz|Current Score|Availability", text) for text in header)
+    before = read(template) if template and system == "moodle" else None
     assert before is None or (before[0] == header and len(before) == len(rows) + 1)
     scores = {}
     for line, record in enumerate(records, 1):
@@ -234,9 +236,12 @@ def imported(system, path, students, template=None, assignment="svm"):
         student = next((known[id] for id in ids if id in known), None)
         if before:
             changed = {text for text, old in zip(header, before[line]) if record[text] != old}
-            assert changed <= ({column} if student else set())
+            assert changed <= ({column, "Feedback comments"} if student else set())
         else:
             assert student and record[column], "a row that matches nobody, or erases a grade"
+        if student and record[column] == "EX":
+            assert system == "canvas"
+            scores[student] = "EX"
         if student and re.fullmatch(r"\d+([.,]\d+)?", record[column]):
             assert student not in scores
             scores[student] = float(record[column].replace(",", "."))

@@ -4,11 +4,17 @@ import openpyxl
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook.exports import export, table
 from autograder.gradebook.grades import Grade, Gradebook
-from autograder.gradebook.roster import match, read_roster
-from autograder.intake.downloads import find_submissions
-from autograder.intake.submission import OVER_LIMIT, Person
+from autograder.gradebook.grades_table import table
+from autograder.gradebook.tables import csv_bytes, xlsx_bytes
+from autograder.intake.submission import Person
+from autograder.lms.common.matching import match
+from autograder.lms.downloads import find_submissions
+from autograder.lms.exports import export as exporting
+from autograder.lms.exports.options import ExportOptions
+from autograder.lms.roster import read_roster
+from autograder.lms.systems import system_named
+from autograder.records.doubts import Cause, Doubt
 from autograder.settings import QuestionSettings, Settings
 from tests import lms
 
@@ -16,11 +22,16 @@ CLASS = [f"student-{letter}" for letter in "abcde"]
 SCORED = {"student-a": 7.5, "student-b": 0}
 
 
-def grade(person, code, why, flags=()):
+def export(book, to, out, *options, **named):
+    return exporting.export(book, to, out, ExportOptions(*options, **named))
+
+
+def grade(person, code, why):
     raw = code + (why or 0)
     unmarked = ("why",) if why is None else ()
+    doubts = tuple(Doubt(Cause.UNMARKED, "Unmarked.", q) for q in unmarked)
     scores = {"q2": code, "why": why}
-    return Grade(person, "graded", scores, raw, 0, raw, code, unmarked, None, "svm.py", flags)
+    return Grade(person, "graded", scores, raw, 0, raw, code, unmarked, None, "svm.py", doubts)
 
 
 def book(tmp_path, system="folder", roster=None):
@@ -30,8 +41,10 @@ def book(tmp_path, system="folder", roster=None):
     listed = read_roster(lms.roster(roster, tmp_path / "roster.csv", CLASS)) if roster else None
     scores = iter([(6, 1.5), (0, 0), (8, None)])
     grades = [
-        grade(person, *next(scores)) if found else Grade(person, "missing", {}, None, 0, None, None)
-        for person, found, _ in match(download, listed).students
+        grade(s.person, *next(scores))
+        if s.submission
+        else Grade(s.person, "missing", {}, None, 0, None, None)
+        for s in match(download, listed, system_named(system)).students
     ]
     return Gradebook("svm", {"q2": 8, "why": 2}, ("why",), grades, system)
 
@@ -47,9 +60,11 @@ def test_any_download_fills_any_template(tmp_path, out, system, to):
     template = lms.template(to, tmp_path / "t.csv", CLASS, cells={"student-d": "3"})
     before = template.read_bytes()
     notices = export(book(tmp_path, system), to, out, template)
-    assert lms.imported(to, out, CLASS, template) == {**SCORED, "student-d": 3}
+    assert lms.imported(to, out, CLASS, template) == SCORED | (
+        {"student-d": 3} if to == "moodle" else {}
+    )
     assert "unmarked" in notices[-1] and lms.student_id(system, "student-c") in notices[-1]
-    assert template.read_bytes() == before and out.read_bytes()[:40] == before[:40]
+    assert template.read_bytes() == before and out.read_bytes()[:12] == before[:12]
 
 
 @pytest.mark.parametrize("to", lms.GRADEBOOKS)
@@ -66,7 +81,7 @@ def test_different_totals(tmp_path, out, to):
     with pytest.raises(AutograderError, match=r"worth 100 .* out of 10.*--scale.*--no-scale"):
         export(grades, to, out, template)
     assert not out.exists()
-    export(grades, to, out, template, keep_points=True)
+    export(grades, to, out, template, scale=False)
     assert lms.imported(to, out, CLASS, template) == SCORED
     export(grades, to, out, template, scale=True, auto_only=True)
     assert list(lms.imported(to, out, CLASS, template).values()) == [75, 0, 100]
@@ -75,9 +90,8 @@ def test_different_totals(tmp_path, out, to):
 def test_excused_marks_stay_and_replacements_are_listed(tmp_path, out):
     cells = {"student-a": "2.00", "student-b": "EX"}
     template = lms.template("canvas", tmp_path / "t.csv", CLASS, cells=cells)
-    before = template.read_bytes()
     notices = "\n".join(export(book(tmp_path), "canvas", out, template))
-    assert out.read_bytes() == before.replace(b",2.00,", b",7.5,")
+    assert lms.imported("canvas", out, CLASS, template) == {"student-a": 7.5}
     assert "student-a (2.00 to 7.5)" in notices and "'EX': student-b" in notices
 
 
@@ -98,12 +112,11 @@ def test_choosing_the_column(tmp_path, out):
 
 def test_ambiguous_students_are_left_alone(tmp_path, out):
     grades = book(tmp_path)
-    grades.grades[1] = replace(grades.grades[1], flags=("could be either of x or y",))
     grades.grades.append(grade(Person(lms.sid("student-a")), 1, None))
     template = lms.template("canvas", tmp_path / "t.csv", CLASS)
     notices = export(grades, "canvas", out, template)
-    assert lms.imported("canvas", out, CLASS, template) == {}
-    assert any("one match is possible: student-b, student-a" in notice for notice in notices)
+    assert lms.imported("canvas", out, CLASS, template) == {"student-b": 0}
+    assert any("one match is possible: student-a" in notice for notice in notices)
 
 
 def test_the_wrong_template(tmp_path, out):
@@ -126,8 +139,9 @@ def test_a_worksheet_in_another_language(tmp_path, out, system, language):
             export(grades, "moodle", out, template)
         column = "評点"
     export(grades, "moodle", out, template, column)
-    filled = template.read_text().replace(',,"10,00"', ',"7,5","10,00"', 1)
-    assert out.read_text() == filled.replace(',,"10,00"', ',0,"10,00"', 1)
+    expected = lms.read(template)
+    expected[1][4], expected[2][4] = "7,5", "0"
+    assert lms.read(out) == expected
 
 
 def test_a_locked_grade_in_another_language(tmp_path, out):
@@ -150,7 +164,7 @@ def test_a_blackboard_percentage_column_gets_percentages(tmp_path, out):
     assert blackboard_cells(tmp_path, out, "10 Percentage") == ["75", "0"]
     assert blackboard_cells(tmp_path, out, "10 Percentage", "50.00%") == ["75", "0"]
     assert blackboard_cells(tmp_path, out, "30 Percentage", scale=True) == ["75", "0"]
-    assert blackboard_cells(tmp_path, out, "30 Percentage", keep_points=True) == ["25", "0"]
+    assert blackboard_cells(tmp_path, out, "30 Percentage", scale=False) == ["25", "0"]
     column = "svm [Total Pts: 10 Percentage] |77"
     export(book(tmp_path, "blackboard"), "blackboard", out, column=column)
     assert out.read_text().splitlines()[1] == "student-a,75"
@@ -162,14 +176,14 @@ def test_a_blackboard_column_that_is_not_numeric_is_refused(tmp_path, out, displ
         blackboard_cells(tmp_path, out, f"10 {display}")
     with pytest.raises(AutograderError, match=f"of the type '{display}'"):
         export(book(tmp_path), "blackboard", out, column=f"svm [Total Pts: 10 {display}] |77")
-    assert blackboard_cells(tmp_path, out, f"10 {display}", keep_points=True) == ["7.5", "0"]
+    assert blackboard_cells(tmp_path, out, f"10 {display}", scale=False) == ["7.5", "0"]
 
 
 def test_blackboard_in_spanish(tmp_path, out):
     text = "Apellidos,Nombre,Nombre de usuario,svm [Total de puntos: 10 Puntuación] |77\nA,Student,student-a,"
     (template := tmp_path / "t.csv").write_text(text)
     export(book(tmp_path), "blackboard", out, template)
-    assert out.read_text() == text + "7.5"
+    assert out.read_text() == text + "7.5\n"
 
 
 def with_extra_credit(grades):
@@ -185,7 +199,7 @@ def with_extra_credit(grades):
 def test_extra_credit_goes_past_the_maximum(tmp_path, out, to, effect):
     grades = with_extra_credit(book(tmp_path, to, to))
     column = "svm |9001" if to == "blackboard" else None
-    for points, scale, expected in [(None, False, "10"), (8, False, "10"), (100, True, "125")]:
+    for points, scale, expected in [(None, None, "10"), (8, None, "10"), (100, True, "125")]:
         template = points and lms.template(to, tmp_path / "t.csv", CLASS, points=points)
         notices = export(grades, to, out, template, None if points else column, scale)
         assert any(expected in row for row in lms.read(out))
@@ -201,27 +215,56 @@ def test_extra_credit_in_otters_table(tmp_path, out):
     ]
 
 
-@pytest.mark.parametrize(
-    ("held", "settled", "reason"),
-    [
-        ({"unconfirmed": ("q2",)}, {"unconfirmed": ()}, "a mark or override waits"),
-        ({"flags": (OVER_LIMIT,)}, {"total_set_by_staff": True}, "limit on attempts"),
-    ],
-)
-@pytest.mark.parametrize("to", ["canvas", "otter", "csv"])
-def test_a_score_that_needs_staff_is_held_back(tmp_path, out, to, held, settled, reason):
-    grades = book(tmp_path, "canvas")
-    grades.grades[0] = replace(grades.grades[0], raw=None, **held)
-    assert any(reason in notice for notice in export(grades, to, out))
-    assert "7.5" not in out.read_text()
-    grades.grades[0] = replace(grades.grades[0], **settled)
-    export(grades, to, out)
-    assert "7.5" in out.read_text()
+@pytest.mark.parametrize("to", [*lms.GRADEBOOKS, "otter", "csv"])
+def test_a_held_score_is_in_no_export(tmp_path, out, to):
+    grades = book(tmp_path)
+    template = lms.template(to, tmp_path / "t.csv", CLASS) if to in lms.GRADEBOOKS else None
+    export(grades, to, out, template)
+    assert any("7.5" in row for row in lms.read(out))
+    grades.grades[0] = replace(grades.grades[0], raw=None, doubts=(Doubt(Cause.LATENESS, "Late."),))
+    assert any("held until" in n and "student-a" in n for n in export(grades, to, out, template))
+    assert not any("7.5" in cell for row in lms.read(out) for cell in row)
+
+
+@pytest.mark.parametrize("with_template", [True, False])
+@pytest.mark.parametrize("to", lms.GRADEBOOKS)
+def test_an_excusal_goes_where_the_lms_has_a_mark_for_it(tmp_path, out, to, with_template):
+    grades = book(tmp_path, to, to)
+    grades.grades[0] = replace(grades.grades[0], total=None, automatic=None, excused=True)
+    template = lms.template(to, tmp_path / "t.csv", CLASS) if with_template else None
+    column = "svm |9001" if to == "blackboard" and not template else None
+    notices = export(grades, to, out, template, column)
+    excused = {"student-a": "EX"} if to == "canvas" else {}
+    assert lms.imported(to, out, CLASS, template) == {**excused, "student-b": 0}
+    assert any("excused, which has to be entered" in n for n in notices) == (to != "canvas")
+
+
+def test_a_workbook_as_template_keeps_only_what_is_filled(tmp_path):
+    rows = lms.read(lms.template("canvas", tmp_path / "t.csv", CLASS))
+    (template := tmp_path / "t.xlsx").write_bytes(xlsx_bytes(rows))
+    export(book(tmp_path), "canvas", tmp_path / "out.xlsx", template)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [row[3:] for row in sheet.values if any(row)] == [
+        ("SIS Login ID", "Section", "svm (7001)"),
+        ("student-a", "Section 1", 7.5),
+        ("student-b", "Section 1", 0),
+    ]
+
+
+def test_moodles_comment_is_ours_unless_staff_wrote_one(tmp_path, out):
+    rows = lms.read(lms.template("moodle", tmp_path / "t.csv", CLASS))
+    rows[1][-1], rows[2][-1] = "svm: 1 of 10. A late penalty was taken off.", "See me."
+    (template := tmp_path / "t.csv").write_bytes(csv_bytes(rows))
+    export(book(tmp_path), "moodle", out, template)
+    ours = "svm: 7.5 of 10. Points were lost on q2 (6 of 8), why (1.5 of 2)."
+    assert [row[-1] for row in lms.read(out)[1:4]] == [ours, "See me.", ""]
 
 
 def test_an_unconfirmed_mark_does_not_hold_back_the_automatic_score(tmp_path, out):
     grades = book(tmp_path, "canvas")
-    grades.grades[0] = replace(grades.grades[0], unconfirmed=("why",))
+    grades.grades[0] = replace(
+        grades.grades[0], doubts=(Doubt(Cause.WORK_CHANGED, "It changed.", "why"),)
+    )
     export(grades, "canvas", out, auto_only=True)
     assert lms.imported("canvas", out, CLASS)["student-a"] == 6
 
@@ -233,7 +276,7 @@ def test_otter(tmp_path, out):
         "points-per-question,8,2,10,1,--",
         "student-a.py,6,1.5,7.5,0.75,Completed",
         "student-b.py,0,0,0,0,Completed",
-        "student-c.py,8,,,,unmarked",
+        "student-c.py,,,,,unmarked",
     ]
 
 
@@ -243,8 +286,8 @@ def test_spreadsheets(tmp_path, out):
     assert table(grades)[0][:7] == ["student", "q2", "why", "raw", "penalty", "total", "status"]
     export(grades, "csv", out)
     assert out.read_text().splitlines()[3:] == [
-        "student-c,8,,8,0,,graded,why,,,,,svm.py,",
-        "'=1+1,1,1,2,0,2,graded,,,,,007,svm.py,",
+        "student-c,8,,8,0,,graded,why,,,,,svm.py,,",
+        "'=1+1,1,1,2,0,2,graded,,,,,007,svm.py,,",
     ]
     export(grades, "xlsx", tmp_path / "out.xlsx", auto_only=True)
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active

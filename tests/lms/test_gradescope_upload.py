@@ -5,10 +5,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook.roster import RosterMatch, match
-from autograder.gradescope import upload_client
-from autograder.gradescope.upload import upload
 from autograder.intake.submission import Download, Person, Submission
+from autograder.lms.common.matching import MatchedStudent, RosterMatch, match
+from autograder.lms.systems import system_named
+from autograder.lms.systems.gradescope import upload_client
+from autograder.lms.systems.gradescope.upload import upload
+from autograder.records.doubts import Cause, Doubt
 
 TOKEN = "secret-token"
 A, B = (Person(f"student-{x}", email=f"student-{x}@example.edu") for x in "ab")
@@ -49,7 +51,7 @@ def run(server, tmp_path):
         said = []
         settings = dict(course_id="1", assignment_id="2", token=lambda: TOKEN, say=said.append)
         settings |= dict(base_url=f"http://127.0.0.1:{server.server_port}", **options)
-        matching = matching or match(DOWNLOAD, None)
+        matching = matching or match(DOWNLOAD, None, system_named("folder"))
         summary = upload(DOWNLOAD, matching, read, record=tmp_path / "record", **settings)
         assert TOKEN not in repr([said, summary, [p.read_text() for p in tmp_path.iterdir()]])
         return summary
@@ -104,8 +106,14 @@ def test_skipped_students(run, server):
         raise AutograderError("too large")
 
     work = DOWNLOAD.submissions[0]
-    students = [(A, work, ()), (B, work, ("could be either of x or y",))]
-    students += [(Person("student-c"), work, ()), (Person("student-d"), None, ())]
+    students = [
+        MatchedStudent(A, work),
+        MatchedStudent(B, work, (Doubt(Cause.IDENTITY, "could be x or y"),), is_ambiguous=True),
+    ]
+    students += [
+        MatchedStudent(Person("student-c"), work),
+        MatchedStudent(Person("student-d"), None),
+    ]
     reasons = [reason[:8] for _, reason in run(RosterMatch(students, []), refuse).skipped]
     assert reasons == ["too larg", "could be", "no email", "no submi"] and not server.seen
 

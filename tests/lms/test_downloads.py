@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.intake.downloads import find_submissions
+from autograder.lms.downloads import find_submissions
 from tests import lms
 
 ZONE = ZoneInfo("America/New_York")
@@ -44,7 +44,7 @@ def test_every_system_is_recognised(tmp_path, system, where, wrapper):
         assert submission.people[0].id == lms.student_id(system, student)
         assert {n: data for n, data in contents(submission) if n != "timestamp.txt"} == work
         assert submission.submitted == (lms.ON_TIME if system in lms.TIMED else None)
-        assert not submission.flags
+        assert not submission.doubts
 
 
 @pytest.mark.parametrize("system", [s for s in lms.SYSTEMS if s not in ("git", "folder")])
@@ -60,12 +60,12 @@ def test_times_without_a_zone_are_not_guessed(tmp_path, system):
 
 
 @pytest.mark.parametrize("system", ["blackboard", "brightspace"])
-def test_the_latest_attempt_counts_and_lost_code_is_flagged(tmp_path, system):
+def test_the_latest_attempt_comes_with_the_earlier_ones(tmp_path, system):
     later = {"student-a": {"svm.py": b"new"}, "student-b": {"notes.pdf": b""}}
     files = lms.members(system, later, dict.fromkeys(later, lms.late(hours=9)))
     a, b = found(tmp_path, {**files, **lms.members(system, WORK)}, zone=timezone.utc).submissions
     assert (dict(contents(a)), a.submitted) == ({"svm.py": b"new"}, lms.late(hours=9))
-    assert "earlier one" in b.flags[0]
+    assert [dict(contents(attempt)) for attempt in b.earlier] == [WORK["student-b"]]
 
 
 def test_plain_entries(tmp_path):
@@ -135,7 +135,7 @@ def test_canvas_shapes(tmp_path):
         "team_1_1003": ["svm-1.py"],
     }
     assert [s.people[0].id for s in download.submissions if s.marked_late] == ["astudent_1001"]
-    assert download.submissions[3].flags and "notes.txt" in download.notices[0]
+    assert download.submissions[3].doubts and "notes.txt" in download.notices[0]
 
 
 def test_moodle_shapes(tmp_path):
@@ -168,11 +168,13 @@ def test_brightspace_folders_and_unreadable_times(tmp_path):
     names = ["1-7 - 0001 Student A - Jan 15, 2030 1205 AM/svm.py"]
     names += ["2-7 - Student B - 15 tammikuu 2030 2105 - svm - final.py"]
     names += ["3-7 - Student C - 01-02-2030 2105 - svm.py"]
-    a, b, c = found(tmp_path, names).submissions
+    names += ["4-7 - Student D - 15 marraskuu 2030 2105 - svm.py"]  # November, not March
+    download = found(tmp_path, names)
+    a, b, c, d = download.submissions
     assert (a.people[0].sid, a.people[0].name) == ("0001", "Student A")
     assert a.submitted == datetime(2030, 1, 15, 0, 5, tzinfo=ZONE)
     assert (b.submitted, c.submitted, b.uploads[0].name) == (None, None, "svm - final.py")
-    assert "not understood" in b.flags[0] and "not understood" in c.flags[0]
+    assert d.submitted is None and ["not understood" in n for n in download.notices] == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -230,7 +232,7 @@ def test_gradescope_groups_and_oddities(tmp_path):
         ("student-b@example.edu", "Student B", ""),
     ]
     assert group.submitted == lms.ON_TIME
-    assert "missing" in absent.flags[0] and "not listed" in unlisted.flags[0]
+    assert "missing" in absent.doubts[0].reason and "not listed" in unlisted.doubts[0].reason
     with pytest.raises(AutograderError, match=r"submission_metadata\.yml cannot be read"):
         found(tmp_path, {**files, "submission_metadata.yml": b"a: ["})
 
@@ -248,9 +250,9 @@ def test_an_attempt_over_gradescopes_limit_is_flagged(tmp_path, results, flagged
     metadata = METADATA[METADATA.index("submission_2") :] + "  :score: 3.0\n" + results
     files = {"submission_2/svm.py": b"", "submission_metadata.yml": metadata.encode()}
     (submission,) = found(tmp_path, files).submissions
-    assert ["over the limit, and let an earlier attempt's 3.0" in f for f in submission.flags] == [
-        True
-    ] * flagged
+    assert [
+        "over the limit, and let an earlier attempt's 3.0" in d.reason for d in submission.doubts
+    ] == [True] * flagged
 
 
 def test_nbgrader_course_folder(tmp_path):
@@ -258,8 +260,8 @@ def test_nbgrader_course_folder(tmp_path):
     files |= {f"submitted/student-a/{name}/timestamp.txt": b"soon" for name in ("svm", "density")}
     download = found(tmp_path, files, "course")
     (submission,) = download.submissions
-    assert submission.uploads[0].path.name == "svm" and "timestamp" in submission.flags[0]
-    assert "student-b" in download.notices[0]
+    assert submission.uploads[0].path.name == "svm" and submission.submitted is None
+    assert "timestamp" in download.notices[0] and "student-b" in download.notices[1]
     with pytest.raises(AutograderError, match="density, svm"):
         find_submissions(tmp_path / "course", "trees")
 

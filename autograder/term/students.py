@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, replace
 
 from autograder.errors import AutograderError
+from autograder.gradebook.finality import NO_SUBMISSION, why_not_final
 from autograder.gradebook.grades import Grade, Gradebook
-from autograder.gradebook.roster import (
-    is_ambiguous,
-    may_have_submitted,
-    pair_with_roster,
-    unique_id,
-)
+from autograder.gradebook.identity import same_name
+from autograder.grading.documents import listing
 from autograder.intake.submission import Person
+from autograder.lms.common.matching import pair_with_roster, unique_id
+from autograder.lms.common.scores import AMBIGUOUS
+from autograder.lms.systems import system_named
 
 
 @dataclass
@@ -22,8 +22,8 @@ class TermStudent:
     on_roster: bool = False
     grades: dict[str, Grade] = field(default_factory=dict)
     """By assignment. One that is absent was not handed in."""
-    uncertain: set[str] = field(default_factory=set)
-    """The assignments in which it is not known which submission, if any, is theirs."""
+    uncertain: dict[str, str] = field(default_factory=dict)
+    """By assignment: why it is not known which submission, if any, is theirs."""
 
 
 def join_students(books: Sequence[Gradebook], roster: Sequence[Person] | None) -> list[TermStudent]:
@@ -35,6 +35,8 @@ def join_students(books: Sequence[Gradebook], roster: Sequence[Person] | None) -
     taken: set[str] = set()
     for student in students:
         student.person = replace(student.person, id=unique_id(_term_id(student), taken))
+    for book in books:
+        _doubt_the_zeros(students, book, has_roster=roster is not None)
     return sorted(students, key=lambda student: student.person.id)
 
 
@@ -42,8 +44,7 @@ def _add_gradebook(students: list[TermStudent], book: Gradebook) -> None:
     """Give each of the book's grades to its student, adding those who are new."""
     known = list(students)
     # Paired apart, so that a row with no work never competes with a submission for a student.
-    submitted = _candidates([g for g in book.grades if not _is_absent(g)], book, known)
-    absent = _candidates([g for g in book.grades if _is_absent(g)], book, known)
+    submitted = _candidates([g for g in book.grades if g.status != "missing"], book, known)
     if min(len(known), len(submitted)) > 2 and not any(found for _, found, _ in submitted):
         raise AutograderError(
             f"None of the students of '{book.assignment}' (such as {submitted[0][0].person.id}) "
@@ -51,28 +52,60 @@ def _add_gradebook(students: list[TermStudent], book: Gradebook) -> None:
             "a --roster that has their emails, numbers or usernames."
         )
     for grade, found, is_certain in submitted:
-        if not is_certain:
-            students.append(TermStudent(_lasting_identity(grade.person, book)))
-        student = found[0] if is_certain else students[-1]
-        is_contested = bool(found) and not is_certain
-        if is_contested or is_ambiguous(grade.flags) or book.assignment in student.grades:
-            for candidate in (student, *found):
-                candidate.uncertain.add(book.assignment)
-        student.grades[book.assignment] = grade
-        _add_details(student, _lasting_identity(grade.person, book))
+        _add_grade(students, book, grade, found, is_certain)
+    absent = _candidates([g for g in book.grades if g.status == "missing"], book, known)
     for grade, found, is_certain in absent:
-        if not found:
-            students.append(TermStudent(_lasting_identity(grade.person, book)))
+        person = _lasting_identity(grade.person, book)
+        if why_not_final(grade, book) != NO_SUBMISSION:  # a total, an excusal or a doubt
+            _add_grade(students, book, grade, found, is_certain)
+        elif not found:
+            students.append(TermStudent(person))
         elif is_certain:
-            _add_details(found[0], _lasting_identity(grade.person, book))
-        if may_have_submitted(grade.flags):
-            for student in found or students[-1:]:
-                student.uncertain.add(book.assignment)
+            _add_details(found[0], person)
 
 
-def _is_absent(grade: Grade) -> bool:
-    """Return whether nothing was handed in and staff have given no score either."""
-    return grade.status == "missing" and grade.total is None and not grade.unconfirmed
+def _add_grade(
+    students: list[TermStudent],
+    book: Gradebook,
+    grade: Grade,
+    found: list[TermStudent],
+    is_certain: bool,
+) -> None:
+    """Give a grade to its student if that is certain, or else to a new one."""
+    person = _lasting_identity(grade.person, book)
+    if not is_certain:
+        students.append(TermStudent(person))
+    student = found[0] if is_certain else students[-1]
+    if (found and not is_certain) or book.assignment in student.grades:
+        for candidate in (student, *found):
+            candidate.uncertain[book.assignment] = AMBIGUOUS
+    student.grades[book.assignment] = grade
+    _add_details(student, person)
+
+
+def _doubt_the_zeros(students: list[TermStudent], book: Gradebook, has_roster: bool) -> None:
+    """Give nobody 0 for an assignment while some work for it is by nobody whom we know."""
+    if book.roster is not None:  # `grade` has raised these doubts, for staff to settle there
+        return
+    name, may_be_group = book.assignment, system_named(book.system).has_unnamed_groups
+
+    def is_stray(student: TermStudent) -> bool:
+        if not has_roster:
+            return len(student.grades) == 1
+        handed_in_as = student.grades[name].person.name
+        is_group = may_be_group and not same_name(handed_in_as, student.person.name)
+        return is_group or not student.on_roster
+
+    strays = [student for student in students if name in student.grades and is_stray(student)]
+    absent = [s for s in students if name not in s.grades and (s.on_roster or not has_roster)]
+    if not (strays and absent):
+        return
+    reason = (
+        f"the work of {listing([stray.person.id for stray in strays])} may be theirs (grade again "
+        "with a --roster, and settle it with `autograder confirm`)"
+    )
+    for student in absent:
+        student.uncertain.setdefault(name, reason)
 
 
 def _candidates(
@@ -81,7 +114,9 @@ def _candidates(
     """Return each grade with the students that it could belong to, and whether that is certain."""
     by_id = {grade.person.id: student for student in known for grade in _submitted(student)}
     people = [_lasting_identity(grade.person, book) for grade in grades]
-    pairings = pair_with_roster(people, [student.person for student in known], book.system)
+    pairings = pair_with_roster(
+        people, [student.person for student in known], system_named(book.system)
+    )
     return [
         (grade, [by_id[grade.person.id]], True)
         if grade.person.id in by_id
@@ -98,9 +133,7 @@ def _add_details(student: TermStudent, person: Person) -> None:
 
 def _lasting_identity(person: Person, book: Gradebook) -> Person:
     """Return the person without what holds for this assignment alone."""
-    if book.system == "git":
-        return replace(person, id=person.id.removeprefix(f"{book.assignment}-"))
-    return replace(person, lms_id="") if book.system == "moodle" else person
+    return system_named(book.system).lasting_identity(person, book.assignment)
 
 
 def _identifier_count(book: Gradebook) -> float:

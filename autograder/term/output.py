@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from autograder.errors import AutograderError
+from autograder.errors import AutograderError, suggest
 from autograder.files import write
-from autograder.gradebook.exports import check_destination, export
+from autograder.gradebook.decisions import EXCUSED
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.tables import csv_bytes, xlsx_bytes
-from autograder.gradebook.term.totals import TermGrades, TermRow
+from autograder.lms.exports.export import LMS_FORMATS, export
+from autograder.lms.exports.options import ExportOptions, check_destination
+from autograder.lms.systems import system_named
+from autograder.term.totals import TermGrades, TermRow
 
 
 def write_term(
     term: TermGrades,
     out: Path,
     to: str | None = None,
-    template: Path | None = None,
-    column: str | None = None,
-    scale: bool | None = None,
+    options: ExportOptions | None = None,
     details: bool = False,
 ) -> list[str]:
     """Write the term's table, or its totals for the LMS `to`. Return notices for staff."""
+    options = options or ExportOptions()
+    check_destination(out, [path for each in term.assignments for path in each.book.inputs])
     if to:
+        if to not in LMS_FORMATS:
+            raise AutograderError(f"'{to}' is not an LMS. {suggest(to, LMS_FORMATS)}")
         if details:
             raise AutograderError("--details does not apply to an LMS's file. Leave one out.")
-        book = _totals_as_gradebook(term)
-        return export(book, to, out, template, column, scale is True, keep_points=scale is False)
-    if template or column or scale is not None:
+        return export(_totals_as_gradebook(term), to, out, options)
+    if options != ExportOptions():
         raise AutograderError("--template, --column and --scale are for an LMS. Add --to.")
-    check_destination(out)
     as_bytes = xlsx_bytes if out.suffix.lower() == ".xlsx" else csv_bytes
     write(out, as_bytes(_term_table(term, details)))
     return []
@@ -41,8 +45,9 @@ def _term_table(term: TermGrades, details: bool) -> list[list[object]]:
     header = ["student", *names, "slip_days_used", "total"]
     rows: list[list[object]] = [[*header, *(_DETAILS if details else ())]]
     for row in term.rows:
-        scores = (_rounded(row.scores[name].percent) for name in names)
-        rows.append([row.person.id, *scores, row.slip_days_used, _rounded(row.total)])
+        scores = (EXCUSED if s.excused else _rounded(s.percent) for s in row.scores.values())
+        total = EXCUSED if row.excused else _rounded(row.total)
+        rows.append([row.person.id, *scores, row.slip_days_used, total])
         rows[-1] += _details(row) if details else ()
     return rows
 
@@ -64,9 +69,11 @@ def _totals_as_gradebook(term: TermGrades) -> Gradebook:
     grades = []
     for row in term.rows:
         total = _rounded(row.total)
-        grades.append(Grade(row.person, "graded", {"total": total}, total, 0, total, total))
-    from_canvas = any(assignment.book.system == "canvas" for assignment in term.assignments)
-    return Gradebook("term", {"total": 100}, (), grades, "canvas" if from_canvas else "folder")
+        grade = Grade(row.person, "graded", {}, total, 0, total, total)
+        grades.append(replace(grade, doubts=row.doubts, excused=row.excused))
+    systems = (system_named(assignment.book.system) for assignment in term.assignments)
+    system = next((system.name for system in systems if system.has_user_ids), "folder")
+    return Gradebook("term", {"total": 100}, (), grades, system)
 
 
 def _rounded(percent: Fraction | None) -> float | None:

@@ -4,16 +4,23 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.course.dates import due_of
 from autograder.errors import AutograderError
 from autograder.gradebook.grades import Grade, Gradebook
-from autograder.gradebook.roster import match, read_roster
-from autograder.gradebook.term import TermAssignment, term_grades, write_term
-from autograder.intake.downloads import find_submissions
 from autograder.intake.submission import Person
+from autograder.lms.common.matching import match
+from autograder.lms.downloads import find_submissions
+from autograder.lms.exports.options import ExportOptions
+from autograder.lms.roster import read_roster
+from autograder.lms.systems import system_named
+from autograder.records.doubts import Cause, Doubt
 from autograder.settings import Late, Settings, Term
+from autograder.term.output import write_term
+from autograder.term.totals import TermAssignment, term_grades
 from tests import lms
 from tests.support import ROOT, TINY_CHECKS, TINY_MASTER, change, cli, rows, save, tiny
 
+UNMARKED = (Doubt(Cause.UNMARKED, "Unmarked.", "why"),)
 CLASS = ["student-a", "student-b", "student-c"]
 
 
@@ -28,7 +35,7 @@ def assignment(number, *grades, weight=1, system="folder", max_days=None):
     late = Late(percent_per_day=10, max_days=max_days)
     settings = Settings(timezone="UTC", due=f"2030-0{number}-15 23:59", late=late)
     book = Gradebook(f"hw{number}", {"q": 10}, (), list(grades), system, settings=settings)
-    return TermAssignment(book, weight)
+    return TermAssignment(book, weight, due_of(settings))
 
 
 def only_row(*assignments, **policy):
@@ -76,11 +83,9 @@ def test_weights_and_drops():
 @pytest.mark.parametrize(
     "fields",
     [
-        {"unmarked": ("why",)},
+        {"doubts": UNMARKED},
         {"status": "grader_error", "total": None},
-        {"unconfirmed": ("why",)},
-        {"flags": ("could be either of x or y",)},
-        {"status": "missing", "total": None, "flags": ("may have handed in x",)},
+        {"status": "missing", "total": None, "doubts": (Doubt(Cause.IDENTITY, "It may be x."),)},
     ],
 )
 def test_an_unsettled_score_is_neither_zero_nor_dropped(fields):
@@ -91,13 +96,37 @@ def test_an_unsettled_score_is_neither_zero_nor_dropped(fields):
 
 
 def test_missing_work_is_a_listed_zero():
-    first = assignment(1, grade(10), grade(10, "student-b"), grade(4, "stray"))
+    first = assignment(1, grade(10), grade(10, "student-b"))
     second = assignment(2, grade(10), grade(0, "student-b", status="missing", total=None))
     term = term_grades([first, second], Term(), [Person(s, username=s) for s in CLASS])
-    totals = {row.person.id: row.total for row in term.rows}
-    assert totals == {"stray": 20, "student-a": 100, "student-b": 50, "student-c": 0}
+    assert [row.total for row in term.rows] == [100, 50, 0]
     assert term.notices[0] == "hw1: given 0, no submission (1): student-c."
-    assert "Not on the roster" in term.notices[-1] and "stray" in term.notices[-1]
+
+
+@pytest.mark.parametrize("roster", [None, [Person(s, username=s) for s in CLASS[:2]]])
+def test_nobody_gets_zero_while_some_work_matches_nobody(roster):
+    first = assignment(1, grade(10), grade(10, "student-b"))
+    term = term_grades([first, assignment(2, grade(10), grade(8, "studnet-b"))], Term(), roster)
+    totals = {row.person.id: row.total for row in term.rows}
+    assert (totals["student-a"], totals["student-b"]) == (100, None)
+    assert any("work of studnet-b may be theirs" in notice for notice in term.notices)
+
+
+def test_the_others_of_a_canvas_group_get_no_zero():
+    roster = [Person(s, lms.name(s), lms_id=str(n)) for n, s in enumerate(CLASS[:2], 1)]
+    work = assignment(1, grade(10, Person("team_1", "team", lms_id="1")), system="canvas")
+    assert {row.total for row in term_grades([work], Term(), roster).rows} == {100, None}
+
+
+def test_an_excused_assignment_has_no_weight_and_uses_no_drop_or_slip_day(tmp_path):
+    excused = assignment(1, grade(3, days_late=1, total=None, excused=True), weight=5)
+    work = [excused, assignment(2, grade(10, days_late=1)), assignment(3, grade(6))]
+    assert [only_row(*work, slip_days=1, drop_lowest=n).total for n in (0, 1, 2)] == [80, 100, 100]
+    write_term(term_grades(work, Term()), out := tmp_path / "term.csv")
+    assert lms.read(out)[1] == ["student-a", "EX", "90", "60", "0", "75"]
+    template = lms.template("canvas", tmp_path / "t.csv", CLASS, "term", points=100)
+    write_term(term_grades([excused], Term()), out, "canvas", ExportOptions(template))
+    assert lms.imported("canvas", out, CLASS, template, "term") == {"student-a": "EX"}
 
 
 def from_system(tmp_path, number, system, roster=None):
@@ -107,10 +136,10 @@ def from_system(tmp_path, number, system, roster=None):
         files = {name.replace(str(lms.number("student-a")), str(number)): b"" for name in files}
     download = find_submissions(lms.save(tmp_path / f"{number}.zip", files), f"hw{number}")
     grades = [
-        grade(points, person, flags=flags)
-        if found
-        else grade(0, person, status="missing", total=None)
-        for (person, found, flags), points in zip(match(download, roster).students, (10, 5, 0))
+        grade(points, s.person, doubts=s.doubts)
+        if s.submission
+        else grade(0, s.person, status="missing", total=None)
+        for s, points in zip(match(download, roster, system_named(system)).students, (10, 5, 0))
     ]
     return assignment(number, *grades, system=system)
 
@@ -123,7 +152,9 @@ def test_folders_from_any_systems_are_joined(tmp_path, system, other, with_roste
         read_roster(lms.roster("gradescope", tmp_path / "r.csv", CLASS)) if with_roster else None
     )
     second = from_system(tmp_path, 2, system if other == "same" else other, roster)
-    term = term_grades([from_system(tmp_path, 1, system), second], Term(), roster)
+    term = term_grades(
+        [from_system(tmp_path, 1, system), second], Term(), roster and [r.person for r in roster]
+    )
     assert sorted(row.total for row in term.rows) == [0, 50, 100][not with_roster :]
 
 
@@ -162,10 +193,10 @@ def test_folders_that_cannot_be_added_up():
 
 @pytest.mark.parametrize("to", lms.GRADEBOOKS)
 def test_totals_reach_each_lms(tmp_path, to):
-    unmarked = grade(1, "student-c", unmarked=("why",))
+    unmarked = grade(1, "student-c", doubts=UNMARKED)
     term = term_grades([assignment(1, grade(7.5), grade(0, "student-b"), unmarked)], Term())
     template = lms.template(to, tmp_path / "t.csv", CLASS, "term", points=100)
-    write_term(term, tmp_path / "out.csv", to, template)
+    write_term(term, tmp_path / "out.csv", to, ExportOptions(template))
     imported = lms.imported(to, tmp_path / "out.csv", CLASS, template, "term")
     assert imported == {"student-a": 75, "student-b": 0}
 
@@ -203,6 +234,7 @@ def test_the_example_in_the_manual(tmp_path):
     save(tmp_path, {"extensions.csv": "student,days,assignment\nstudent-a,1,project\n"})
     change(tmp_path / "grading_config.yaml", "2030-01-15", "2030-01-16")
     output = " ".join(cli(tmp_path, "term", "hw1", "project", "--out", "term.csv").split())
-    assert "hw1: its deadline or late policy has changed" in output
-    assert "project: an extension was added" in output and "not count yet: student-a." in output
+    first = rows(tmp_path / "term.csv")[0]
+    assert (first["hw1"], first["project"], first["total"]) == ("", "100", "")
+    assert "hw1: no score yet, held until `autograder confirm` (the course has changed" in output
     assert "Not counted, because no folder was given: hw2." in output

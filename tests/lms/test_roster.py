@@ -1,11 +1,15 @@
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.gradebook.roster import PersonIndex, is_ambiguous, match, read_roster
-from autograder.intake.downloads import find_submissions
-from autograder.intake.submission import Download, Person, Submission
+from autograder.gradebook.identity import PersonIndex
+from autograder.intake.submission import Download, Person, RosterRow, Submission
+from autograder.lms.common.matching import match
+from autograder.lms.downloads import find_submissions
+from autograder.lms.roster import read_roster
+from autograder.lms.systems import system_named
 from tests import lms
 
+UNLISTED = ("This student is not on the roster.",)
 CLASS = ["student-a", "student-b", "student-c"]
 
 
@@ -14,8 +18,18 @@ def roster(tmp_path, text):
     return read_roster(path)
 
 
+def students_of(download, listed):
+    """Each student's person, submission and reasons for doubt."""
+    students = match(download, listed, system_named(download.system)).students
+    return [(s.person, s.submission, tuple(d.reason for d in s.doubts)) for s in students]
+
+
 def matched(listed, *people, system="folder"):
-    return match(Download(system, tuple(Submission((p,), ()) for p in people)), listed).students
+    return students_of(Download(system, tuple(Submission((p,), ()) for p in people)), listed)
+
+
+def is_ambiguous(reasons):
+    return reasons[0].startswith(("This could be the work of", "Several submissions match"))
 
 
 @pytest.mark.parametrize("own_roster", [True, False])
@@ -25,11 +39,11 @@ def test_each_download_matches_a_roster(tmp_path, system, own_roster):
     download = find_submissions(lms.download(system, tmp_path / "batch.zip", work), "svm")
     listed = read_roster(lms.roster(system if own_roster else "folder", tmp_path / "r.csv", CLASS))
     assert [person.name for person in listed] == ["Student A", "Student B", "Student C"]
-    matching = match(download, listed)
-    a, b, x, c = matching.students
+    matching = match(download, listed, system_named(system))
+    a, b, x, c = students_of(download, listed)
     assert (a[0].id, a[0].name, a[2]) == (lms.student_id(system, "student-a"), "Student A", ())
-    assert (b[0].name, x[2]) == ("Student B", ("not on the roster",))
-    assert (c[0].name, c[1]) == ("Student C", None)
+    assert (b[0].name, x[2]) == ("Student B", UNLISTED)
+    assert (c[0].name, c[1]) == ("Student C", None) and x[0].id in c[2][0]
     assert c[0].id in matching.notices[0] and x[0].id in matching.notices[1]
 
 
@@ -38,7 +52,7 @@ def test_a_worksheet_in_any_language_is_a_roster(tmp_path, language):
     work = {s: {"svm.py": b""} for s in CLASS[:2]}
     download = find_submissions(lms.download("moodle", tmp_path / "batch.zip", work), "svm")
     listed = read_roster(lms.worksheet(language, tmp_path / "r.csv", CLASS))
-    found = [(p.name, p.email, bool(s), flags) for p, s, flags in match(download, listed).students]
+    found = [(p.name, p.email, bool(s), flags) for p, s, flags in students_of(download, listed)]
     assert found == [(lms.name(s), lms.email(s), s in work, ()) for s in CLASS]
 
 
@@ -47,7 +61,7 @@ def test_blind_marking_in_another_language(tmp_path):
     download = find_submissions(lms.save(tmp_path / "batch.zip", files), "svm")
     rows = "".join(f'Teilnehmer/in{n},Abgegeben,,"10,00"\n' for n in (501, 502))
     listed = roster(tmp_path, "ID,Status,Bewertung,Bestwertung\n" + rows)
-    assert [flags for _, _, flags in match(download, listed).students] == [(), ()]
+    assert [flags for _, _, flags in students_of(download, listed)] == [(), ()]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +69,9 @@ def test_blind_marking_in_another_language(tmp_path):
     ["Vorname,Nachname,Matrikelnummer", "Prénom,Nom,Numéro d'identification", "Nombre,Apellido(s),Número de ID"],
 )  # fmt: skip
 def test_headings_in_other_languages(tmp_path, header):
-    assert roster(tmp_path, f"{header}\nStudent,A,s01\n") == [Person("s01", "Student A", sid="s01")]
+    assert roster(tmp_path, f"{header}\nStudent,A,s01\n") == [
+        RosterRow("s01", "Student A", sid="s01")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -66,13 +82,16 @@ def test_canvas_names_in_any_script(tmp_path, name):
     download = find_submissions(lms.save(tmp_path / "batch.zip", files), "svm")
     assert [s.people[0].lms_id for s in download.submissions] == ["1003", "1004"]
     listed = roster(tmp_path, f"Student,ID,SIS Login ID,Section\n{name},1003,student-a,1\n")
-    person, _, flags = match(download, listed).students[0]
+    person, _, flags = students_of(download, listed)[0]
     assert (person.username, flags) == ("student-a", ())
 
 
 def test_a_roster_that_matches_nobody_says_so(tmp_path):
     download = Download("folder", (Submission((Person("x"),), ()), Submission((Person("y"),), ())))
-    assert "No submission matches" in match(download, roster(tmp_path, "SID\n1\n2\n")).notices[-1]
+    assert (
+        "No submission matches"
+        in match(download, roster(tmp_path, "SID\n1\n2\n"), system_named("folder")).notices[-1]
+    )
 
 
 def test_an_id_with_control_characters_is_found_as_the_sheets_spell_it():
@@ -86,7 +105,9 @@ def test_namesakes_are_never_guessed(tmp_path, more):
     (person, _, flags), *others = matched(listed, Person("Student A"))
     assert is_ambiguous(flags) and person == Person("Student A")
     assert len({person.id, *(p.id for p, _, _ in others)}) == 3
-    assert [flags for _, _, flags in others] == [("may have handed in Student A",)] * 2
+    assert [flags for _, _, flags in others] == [
+        ("This student has no submission, but may have handed in Student A.",)
+    ] * 2
 
 
 def test_conflicting_evidence_is_ambiguous(tmp_path):
@@ -98,25 +119,25 @@ def test_conflicting_evidence_is_ambiguous(tmp_path):
 
 def test_a_namesake_with_another_number_is_someone_else(tmp_path):
     listed = roster(tmp_path, "Name,SID\nStudent A,01\n")
-    assert matched(listed, Person("x", "Student A", sid="02"))[0][2] == ("not on the roster",)
+    assert matched(listed, Person("x", "Student A", sid="02"))[0][2] == UNLISTED
 
 
 def test_moodle_numbers_are_checked_against_names(tmp_path):
     listed = roster(tmp_path, "Identifier,Full name\nParticipant 5,Student A\n")
     team, student = Person("t", "Team 1", lms_id="5"), Person("a", "Student A", lms_id="9")
-    assert matched(listed, team, system="moodle")[0][2] == ("not on the roster",)
+    assert matched(listed, team, system="moodle")[0][2] == UNLISTED
     assert matched(listed, student, system="moodle") == [(student, Submission((student,), ()), ())]
 
 
 def test_group_members_each_get_a_row():
     group = Submission((Person("student-a"), Person("student-b")), ())
-    students = match(Download("gradescope", (group,)), None).students
+    students = students_of(Download("gradescope", (group,)), None)
     assert [(p.id, s) for p, s, _ in students] == [("student-a", group), ("student-b", group)]
 
 
 def test_footers_and_repeats_are_not_students(tmp_path):
     listed = roster(tmp_path, "Name,SID\nStudent A,01\nStudent A,01\nTotal,\n---,\n")
-    assert listed == [Person("01", "Student A", sid="01")]
+    assert listed == [RosterRow("01", "Student A", sid="01")]
 
 
 def test_index():

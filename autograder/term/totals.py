@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from fractions import Fraction
 
+from autograder.course.config import Course
 from autograder.course.dates import due_of
 from autograder.errors import AutograderError
-from autograder.gradebook.exports.scores import AMBIGUOUS, why_not_final
+from autograder.gradebook.finality import IS_EXCUSED, why_not_final
 from autograder.gradebook.grades import Grade, Gradebook
 from autograder.gradebook.late import penalty_share
-from autograder.gradebook.term.students import TermStudent, join_students
 from autograder.grading.scheme import exact
 from autograder.intake.submission import Person
+from autograder.records.doubts import Cause, Doubt
 from autograder.settings import Term
+from autograder.term.students import TermStudent, join_students
 
 
 @dataclass(frozen=True)
 class TermAssignment:
     book: Gradebook
     weight: float = 1
+    due: datetime | None = None
+    """The class's deadline in the config."""
 
     @property
     def name(self) -> str:
@@ -34,10 +40,12 @@ class TermScore:
     """One student's result in one assignment."""
 
     percent: Fraction | None
-    """After slip days. None if it is not final."""
+    """After slip days. None if it is not final, or if the student is excused."""
     slip_days: int = 0
     remark: str = ""
     """For staff: why there is no score, or why it is zero."""
+    excused: bool = False
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,10 @@ class TermRow:
     dropped: list[str]
     total: Fraction | None
     """A percentage. None while any score that counts is not final."""
+    excused: bool = False
+    """From every assignment that counts."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those that keep the total from being final."""
 
     @property
     def slip_days_used(self) -> int:
@@ -59,6 +71,15 @@ class TermGrades:
     """In the order of their deadlines."""
     rows: list[TermRow]
     notices: list[str]
+
+
+def term_of(
+    course: Course, books: Sequence[Gradebook], roster: Sequence[Person] | None = None
+) -> TermGrades:
+    """Return the term under the course's rules of today, so that new weights need no regrade."""
+    settings = (course.settings(book.assignment) for book in books)
+    assignments = [TermAssignment(b, s.weight, due_of(s)) for b, s in zip(books, settings)]
+    return term_grades(assignments, course.term, roster)
 
 
 def term_grades(
@@ -77,20 +98,22 @@ def term_grades(
             spendable = days_left if assignment.weight else 0
             scores[assignment.name] = score = _term_score(student, assignment.book, spendable)
             days_left -= score.slip_days
-        rows.append(TermRow(student.person, scores, *_dropped_and_total(scores, weights, drops)))
+        rows.append(_term_row(student.person, scores, weights, drops))
     notices = _remarks(ordered, rows)
     if drops < policy.drop_lowest:
         notices.append(f"drop_lowest is {policy.drop_lowest}, but one score has to be kept.")
     if roster and (unlisted := [s.person.id for s in students if not s.on_roster]):
         notices.append(
             f"Not on the roster, so in rows of their own ({len(unlisted)}): {', '.join(unlisted)}. "
-            "Check that this is not the work of someone who is given 0 above."
+            "Correct the roster if that is wrong."
         )
     return TermGrades(ordered, rows, notices)
 
 
 def _deadline(assignment: TermAssignment) -> float:
-    due = due_of(assignment.book.settings)
+    """Return the class's deadline; if only the LMS has one, that of the most students."""
+    own = [grade.due for grade in assignment.book.grades if grade.due]
+    due = assignment.due or (statistics.mode(own) if own else None)
     return due.timestamp() if due else math.inf
 
 
@@ -113,19 +136,21 @@ def _check_assignments(assignments: list[TermAssignment]) -> None:
 def _term_score(student: TermStudent, book: Gradebook, days_left: int) -> TermScore:
     """Return the student's score, with as many late days excused as `days_left` covers."""
     grade = student.grades.get(book.assignment)
-    if book.assignment in student.uncertain:
-        return TermScore(None, remark=f"no score yet, {AMBIGUOUS}")
+    if reason := student.uncertain.get(book.assignment):
+        doubt = Doubt(Cause.IDENTITY, reason)
+        return TermScore(None, remark=f"no score yet, {reason}", doubts=(doubt,))
     if grade is None:
         return TermScore(Fraction(), remark="given 0, no submission")
-    settled = grade.total_set_by_staff or grade.penalty_set_by_staff
+    reason = why_not_final(grade, book)
+    if reason == IS_EXCUSED:
+        return TermScore(None, remark=reason, excused=True)
+    settled = grade.total_set_by_staff or grade.penalty_set_by_staff or grade.excused
     slip_days = 0 if settled else min(grade.days_late, days_left)
-    if reason := why_not_final(grade, book):
-        return TermScore(None, slip_days, f"no score yet, {reason}")
+    if reason:
+        doubts = grade.doubts or (Doubt(Cause.GRADER_FAULT, reason),)
+        return TermScore(None, slip_days, f"no score yet, {reason}", doubts=doubts)
     percent = 100 * _points_after_slip_days(grade, book, slip_days) / exact(book.maximum)
-    # Canvas says that work was late, but not by how much.
-    is_untimed = not settled and any(flag.startswith("Marked late") for flag in grade.flags)
-    remark = "marked late with no time, so no penalty or slip days" if is_untimed else ""
-    return TermScore(percent, slip_days, remark)
+    return TermScore(percent, slip_days)
 
 
 def _points_after_slip_days(grade: Grade, book: Gradebook, slip_days: int) -> Fraction:
@@ -135,18 +160,21 @@ def _points_after_slip_days(grade: Grade, book: Gradebook, slip_days: int) -> Fr
     return exact(grade.raw or 0) * (1 - share)
 
 
-def _dropped_and_total(
-    scores: dict[str, TermScore], weights: dict[str, Fraction], drops: int
-) -> tuple[list[str], Fraction | None]:
-    """Return the assignments that are dropped, and the weighted mean of the others."""
-    percents = {name: p for name in weights if (p := scores[name].percent) is not None}
-    if len(percents) < len(weights):
-        return [], None
+def _term_row(
+    person: Person, scores: dict[str, TermScore], weights: dict[str, Fraction], drops: int
+) -> TermRow:
+    """Return the row with its drops and the weighted mean of the rest, without any excusal."""
+    counted = [name for name in weights if not scores[name].excused]
+    percents = {name: p for name in counted if (p := scores[name].percent) is not None}
+    if not counted or len(percents) < len(counted):
+        doubts = tuple(doubt for name in counted for doubt in scores[name].doubts)
+        return TermRow(person, scores, [], None, not counted, doubts)
     # Of two equally low scores, dropping the heavier helps the student more.
     lowest_first = sorted(percents, key=lambda name: (percents[name], -weights[name]))
+    drops = min(drops, len(counted) - 1)
     dropped, kept = lowest_first[:drops], lowest_first[drops:]
     weighted = sum((percents[name] * weights[name] for name in kept), Fraction())
-    return dropped, weighted / sum(weights[name] for name in kept)
+    return TermRow(person, scores, dropped, weighted / sum(weights[name] for name in kept))
 
 
 def _remarks(assignments: list[TermAssignment], rows: list[TermRow]) -> list[str]:

@@ -1,0 +1,1 @@
+"""What the systems are built from. Nothing here knows any one of them."""

@@ -1,0 +1,1 @@
+"""Grades or feedback as a file for an LMS or a spreadsheet."""

@@ -1,0 +1,1 @@
+"""Canvas's download and gradebook, and `pull` and `push` through its API."""

@@ -1,0 +1,1 @@
+"""Moodle's download and its grading worksheet."""

@@ -1,0 +1,47 @@
+"""Moodle: NAME_PARTICIPANT_assignsubmission_TYPE, as a folder or as a file name's prefix."""
+
+from __future__ import annotations
+
+import re
+
+from autograder.intake.submission import Download, Person, Submission, Upload
+from autograder.lms.common.level import DownloadLevel
+
+# The team of those who are in no group has no number.
+NAME = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+# Older releases give each member a folder, "Team 1-Student A", with their own number.
+_TEAM = re.compile(r"(?i)[^-]*\b(team|group|gruppe|groupe|grupo|gruppo|groep|[eé]quip[eo])\b[^-]*")
+_PARTICIPANT = re.compile(
+    r"(?i)(participante?|partecipante|teilnehmer|deelnemer|deltagare|deltager|deltaker|uczestnik"
+    r"|osallistuja|участник)([\W_]?(in|e|a))?\W*"
+)
+
+
+def is_participant_word(text: str) -> bool:
+    """Return whether this is Moodle's word for a student whose name is hidden."""
+    return bool(_PARTICIPANT.fullmatch(text))
+
+
+def read(level: DownloadLevel) -> Download | None:
+    """Return the submissions at this level, or None if it is not Moodle's download."""
+    students: dict[Person, list[Upload]] = {}
+    strays = []
+    parsed = [(entry, NAME.fullmatch(entry.name)) for entry in level.entries]
+    names = {found["name"] for _, found in parsed if found}
+    numbers = {found["number"] for _, found in parsed if found}
+    for entry, found in parsed:
+        if found:
+            name, number = found["name"], found["number"]
+            # Blind marking gives everybody one name: the word for a participant.
+            blind = is_participant_word(name.rpartition("-")[2]) or len(numbers) > 2 > len(names)
+            # A team's number is its group's, which may equal some participant's.
+            participant = number if number and (blind or not _TEAM.fullmatch(name)) else ""
+            id = f"{name}_{number}" if number else name
+            person = Person(id, name="" if blind else name, lms_id=participant)
+            students.setdefault(person, []).extend(entry.uploads(found["file"]))
+        else:
+            strays.append(entry)
+    if not level.is_majority(len(level.entries) - len(strays)):
+        return None
+    submissions = (Submission((person,), tuple(uploads)) for person, uploads in students.items())
+    return level.download("moodle", submissions, strays)

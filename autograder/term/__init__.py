@@ -1,0 +1,1 @@
+"""Join a term's grading folders into one total for each student."""
