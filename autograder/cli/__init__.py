@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import authors, confirm, importing, instructors, markers, serve, term
+from autograder.cli import authors, confirm, importing, instructors, lms, markers, serve, term
 from autograder.errors import AutograderError, GraderFault
 
 
@@ -64,8 +64,7 @@ for command in (
         markers.markers,
         instructors.explain,
         confirm.confirm,
-        instructors.export,
-        instructors.upload,
+        *lms.COMMANDS,
     ),
     term.term,
 ):
