@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable
+from dataclasses import replace
 
 from autograder import __version__
 from autograder.files import digest, write
@@ -42,7 +43,7 @@ class StudentFiles:
             home = self._folder.student(student.folder)
             write(home / RESULTS, to_json(results_of(view)))
             write(home / FEEDBACK, feedback_page(view))
-            digests[student.person.id] = self._digest(decisions)
+            digests[student.person.id] = self._digest(student, decisions)
         self._store.students.set_page_digests(digests)
 
     def refresh(self, students: Iterable[Student]) -> None:
@@ -50,11 +51,16 @@ class StudentFiles:
         digests, decisions = self._store.students.page_digests(), self._store.decisions.of_class()
         for student in students:
             student_id, home = student.person.id, self._folder.student(student.folder)
-            is_current = digests[student_id] == self._digest(decisions[student_id]) and all(
-                (home / name).exists() for name in (RESULTS, FEEDBACK)
-            )
+            is_current = digests[student_id] == self._digest(
+                student, decisions[student_id]
+            ) and all((home / name).exists() for name in (RESULTS, FEEDBACK))
             if student.folder and not is_current:
                 self.write([self._store.students[student_id]])
 
-    def _digest(self, decisions: StaffDecisions) -> str:
+    def _digest(self, student: Student, decisions: StaffDecisions) -> str:
+        """Return a digest that a decision on other students' answers leaves as it is."""
+        if decisions.groups:
+            own = {c.group for each in student.result.questions.values() for c in each.checks}
+            groups = tuple(decision for decision in decisions.groups if decision.group in own)
+            decisions = replace(decisions, groups=groups)
         return digest(self._scheme_digest, decisions)

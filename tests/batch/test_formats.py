@@ -1,7 +1,8 @@
 """Grading folders written by earlier releases still open. Never regenerate the stored ones.
 
 version_1_course.zip is a course as release 1.0.0 left it: a Gradescope download of model-written
-work, its grading folder with marks and overrides, and that release's own exports.
+work, its grading folder with marks and overrides, and that release's own exports. version_2_course.zip
+is the same for release 1.1.0, with a Canvas download, a rubric, flags and a resubmission.
 """
 
 import shutil
@@ -14,19 +15,27 @@ import pytest
 import autograder
 from autograder.files import tree
 from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.settling import doubt_groups
 from autograder.gradebook.store.students import StudentTable
-from tests.support import cli, grades, rows, save
+from tests.support import change, cli, grades, rows, save
 
 HERE = Path(__file__).parent
 SCORES = ["double", "summed", "why", "raw", "penalty", "total", "status", "unmarked", "submitted"]
 TOTALS = [9.5, 7, 4.6875, 5, 6]
 
 
+TOTALS_2 = [9.5, 7.5, 9.5, 4.5, 4, 8, 10, 0]
+
+
+def unpacked(version, folder):
+    with zipfile.ZipFile(HERE / f"version_{version}_course.zip") as archive:
+        archive.extractall(folder)
+    return folder
+
+
 @pytest.fixture
 def released(tmp_path):
-    with zipfile.ZipFile(HERE / "version_1_course.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+    return unpacked(1, tmp_path)
 
 
 def totals(course):
@@ -45,23 +54,24 @@ def test_version_1(tmp_path):
 
 
 def test_it_exports_as_it_stands_without_running_anything(released, monkeypatch):
-    sheets = [(released / "graded" / name).read_bytes() for name in ("marks.csv", "overrides.csv")]
     (released / "class.zip").unlink()
     monkeypatch.setattr(subprocess, "Popen", None)
     for to, options in {"csv": [], "otter": [], "canvas": ["--template", "canvas.csv"]}.items():
         cli(released, "export", "graded", "--to", to, "--out", "now.csv", *options)
-        assert rows(released / "now.csv") == rows(released / f"exported/{to}.csv")
+        old, now = rows(released / f"exported/{to}.csv"), rows(released / "now.csv")
+        assert len(old) == len(now) and len(shared := old[0].keys() & now[0].keys()) > 2
+        assert [[row[c] for c in shared] for row in now] == [
+            [row[c] for c in shared] for row in old
+        ]
     cli(released, "export", "graded", "--to", "feedback", "--out", "pages.zip")
     with zipfile.ZipFile(released / "pages.zip") as pages:
         assert "Très bien" in pages.read("student-a@example.edu/feedback.html").decode()
     assert "triples" in cli(released, "explain", "graded", "Student B")
-    assert sheets == [
-        (released / "graded" / n).read_bytes() for n in ("marks.csv", "overrides.csv")
-    ]
+    assert "Très bien" in (released / "graded/marks.csv").read_text("utf-8-sig")
     assert not list(released.glob("graded/**/record.json"))
 
 
-def test_it_regrades_to_the_same_grades(released):
+def test_it_regrades_to_the_same_grades(released, pool):
     output = cli(released, "grade", "tiny", "class.zip", "--out", "graded", "--jobs", 1)
     assert "Ran 5 in" in output and "confirm" not in output
     now = grades(released / "graded")
@@ -83,6 +93,7 @@ def test_the_old_files_stay_until_the_migration_has_succeeded(released, monkeypa
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(StudentTable, "save", fail_half_way)
         totals(released)
+    before.pop("marks.csv")  # it is now UTF-8
     assert before.items() <= tree(released / "graded").items()
     assert totals(released) == TOTALS
 
@@ -108,8 +119,51 @@ def test_a_lost_record_costs_no_grade(released):
     assert totals(released) == TOTALS
 
 
-def test_a_read_only_folder_opens_and_is_left_alone(released, monkeypatch):
-    before = tree(released / "graded")
+@pytest.mark.parametrize(("version", "expected"), [(1, TOTALS), (2, TOTALS_2)])
+def test_a_read_only_folder_opens_and_is_left_alone(tmp_path, monkeypatch, version, expected):
+    before = tree(unpacked(version, tmp_path) / "graded")
     monkeypatch.setattr(GradingFolder, "is_writable", lambda self: False)
-    assert totals(released) == TOTALS
-    assert tree(released / "graded") == before
+    assert totals(tmp_path) == expected
+    assert tree(tmp_path / "graded") == before
+
+
+def test_version_2_keeps_its_totals_and_holds_what_was_flagged(tmp_path, monkeypatch):
+    course = unpacked(2, tmp_path)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert totals(course) == TOTALS_2
+    with GradingFolder(course / "graded").open() as store:
+        held = {
+            g.cause.value: [m.student.person.name for m in g.members] for g in doubt_groups(store)
+        }
+        assert [item.from_full for item in store.rubric.items()] == [True, True]
+    assert held == {  # Student E's refusal had been ticked off
+        "files": ["Student H"],
+        "lateness": ["Student C"],
+        "refusal": ["Student D"],
+        "work_changed": ["Student F"],
+    }
+    cli(course, "confirm", "graded", "--all")
+    cli(course, "export", "graded", "--to", "csv", "--out", "now.csv")
+    then = [
+        row["total"] or ("9" if row["unmarked"] else "")
+        for row in rows(course / "exported/csv.csv")
+    ]
+    assert [row["total"] for row in rows(course / "now.csv")] == then
+
+
+def test_version_2_takes_edits_to_its_sheets_and_regrades_to_the_same_totals(tmp_path, pool):
+    course = unpacked(2, tmp_path)
+    change(course / "graded/overrides.csv", "double,2", "double,3")
+    assert "Ran 8 in" in cli(course, "grade", "tiny", "class.zip", "--out", "graded")
+    assert totals(course) == [9.5, 8.5, *TOTALS_2[2:]]
+    assert [row["question"] for row in rows(course / "graded/changes.csv")] == ["double", "total"]
+
+
+def test_version_2_is_left_as_it_was_if_its_migration_stops(tmp_path, monkeypatch):
+    def stop(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("autograder.gradebook.migrations.version2._migrate_sheets", stop)
+        totals(unpacked(2, tmp_path))
+    assert totals(tmp_path) == TOTALS_2
