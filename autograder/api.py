@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.batch.grading import grade_class
-from autograder.batch.outputs import write_feedback_zip
-from autograder.errors import AutograderError, suggest
-from autograder.gradebook import exports
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.grades_table import table
+from autograder.lms.exports.export import export_folder
+from autograder.lms.exports.options import ExportOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,28 +65,8 @@ def export(
     auto_only: bool = False,
 ) -> list[str]:
     """Write a file as `autograder export` does, and return the notices that it would print."""
-    home = GradingFolder(Path(folder))
-    if to not in (formats := (*exports.FORMATS, "feedback")):
-        raise AutograderError(f"There is no format '{to}'. {suggest(to, formats)}")
-    if to == "feedback":
-        return _export_feedback(home, Path(out))
-    book, form = home.gradebook(), Path(template) if template else None
-    return book.notices + exports.export(
-        book, to, Path(out), form, column, scale is True, auto_only, scale is False
-    )
-
-
-def _export_feedback(folder: GradingFolder, out: Path) -> list[str]:
-    """Write a zip of the feedback pages, with the marks and overrides as they stand now."""
-    with folder.open() as store:
-        students, notices = folder.sync(store)
-        waiting = [g.person.id for g in store.gradebook(students).grades if g.unconfirmed]
-        ready = [s for s in students if s.folder and s.person.id not in waiting]
-        write_feedback_zip(out, store, ready)
-    if waiting:
-        reason = "a mark or override waits for `autograder confirm`"
-        notices.append(f"No page packed for {len(waiting)}, {reason}: {', '.join(waiting)}.")
-    return [*notices, f"Packed {len(ready)} feedback pages."]
+    options = ExportOptions(Path(template) if template else None, column, scale, auto_only)
+    return export_folder(GradingFolder(Path(folder)), to, Path(out), options)
 
 
 def _frame(book: Gradebook) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def class_changes(before: Sequence[Student], now: Sequence[Student]) -> ClassCha
     old_ids, current = {s.person.id for s in before}, {s.person.id: s for s in now}
     left = [student.person for student in before if student.person.id not in current]
     joined = [student.person for student in now if student.person.id not in old_ids]
-    pairings = pair(left, joined, "folder") if left else []
+    pairings = pair(left, joined) if left else []
     new_ids = {
         person.id: joined[pairing.position].id
         for person, pairing in zip(left, pairings)

@@ -14,10 +14,10 @@ from autograder.batch.class_changes import class_changes
 from autograder.batch.cores import cores
 from autograder.batch.pool import LocalPool, Pool
 from autograder.batch.run import BatchRun
-from autograder.batch.shared_submissions import SharedSubmission, shared_submissions
+from autograder.batch.shared_submissions import SharedSubmission, read_class
 from autograder.batch.spec import GraderSpec, load_assignment
 from autograder.batch.student_files import StudentFiles, remove_student_files
-from autograder.course.dates import due_of, zone_of
+from autograder.course.dates import zone_of
 from autograder.course.key import Key
 from autograder.course.lock import lock_notice
 from autograder.course.reference import reference_pictures
@@ -25,18 +25,17 @@ from autograder.errors import AutograderError
 from autograder.gradebook.course_changes import course_record
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
-from autograder.gradebook.late import written_points_warning
 from autograder.gradebook.renames import is_same_assignment, rename_questions, renamed_questions
 from autograder.gradebook.revisions import with_revision
-from autograder.gradebook.roster import match, read_roster
 from autograder.gradebook.sheet_sync import read_sheets
-from autograder.gradebook.sheets.extensions import check_extensions, course_extensions
 from autograder.gradebook.store import GradingRun, Store
-from autograder.gradebook.student import Student, with_text_names
+from autograder.gradebook.store.regrades import RegradeTable
+from autograder.gradebook.student import Student
 from autograder.grading.grader import Grader, KeyGrader
 from autograder.grading.scheme import Scheme
-from autograder.intake.downloads import find_submissions
-from autograder.intake.submission import Download, Person
+from autograder.intake.submission import Download, RosterRow
+from autograder.lms.downloads import find_submissions
+from autograder.lms.roster import read_roster
 
 if TYPE_CHECKING:
     from autograder.course.config import Course
@@ -128,7 +127,7 @@ def _begin_run(
     store: Store,
     grader: Grader,
     download: Download,
-    roster: list[Person] | None,
+    roster: list[RosterRow] | None,
     course: Course | None,
     run: GradingRun,
 ) -> tuple[list[SharedSubmission], list[str]]:
@@ -142,39 +141,28 @@ def _begin_run(
             f"{folder.path} holds the grades of '{store.scheme().name}', not '{scheme.name}'. "
             "Choose another --out."
         )
-    notices, settings = [*download.notices], scheme.settings
-    if settings.due and download.system == "canvas":
-        notices.append("Canvas gives no submission times. Those that it marks late are flagged.")
-    if download.system == "gradescope" and (warning := written_points_warning(scheme)):
-        notices.append(warning)
-    if roster is None and (roster := store.run().roster):
-        # Without it, marks and extensions that name students by its details would lapse.
-        notices.append("Using the roster of the earlier run. Give --roster to replace it.")
-    matching = match(_with_text_names(download), roster)
-    people = [person for person, _, _ in matching.students]
-    notices += matching.notices
-    extensions = []
-    if course:
-        extensions = course_extensions(course.root, zone_of(settings))
-        known = [*course.names(), *course.assignments]
-        notices += check_extensions(extensions, people, scheme.name, known, due_of(settings))
-    submissions, missing = shared_submissions(scheme, matching, extensions)
+    found = read_class(scheme, download, roster, store.run().roster, course)
+    submissions, notices = found.submissions, found.notices
     if course and run.course and run.course.solutions:
         notices += filter(None, [lock_notice(course.folder(scheme.name))])
     questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
     names = {question.id: question.name for question in questions}
     inputs = list(dict.fromkeys([*store.run().inputs, *run.inputs]))
-    run = replace(run, roster=roster, notices=notices, names=names, inputs=inputs)
+    run = replace(run, roster=found.roster, notices=notices, names=names, inputs=inputs)
     with store.database.transaction():
         if not store.is_new():
             _leave_last_run(folder, store, scheme, names)
         store.save_run(scheme, run)
         for question in questions:
             store.save_reference_pictures(question.id, reference_pictures(question))
-        students = [*missing, *(student for shared in submissions for student in shared.students)]
+        students = [
+            *found.missing,
+            *(student for shared in submissions for student in shared.students),
+        ]
         if more := _change_class(folder, store, students):
             store.save_run(scheme, replace(run, notices=notices + more))
-    return submissions, [person.id for person in people]
+        RegradeTable(store.database).add(found.regrades)
+    return submissions, found.ids
 
 
 def _leave_last_run(
@@ -207,11 +195,3 @@ def _change_class(folder: GradingFolder, store: Store, students: Sequence[Studen
             old = store.students.outline(student.person.id)
             store.students.save(with_revision(store.scheme(), student, old, {}), ())
     return notices
-
-
-def _with_text_names(download: Download) -> Download:
-    submissions = (
-        replace(submission, people=tuple(map(with_text_names, submission.people)))
-        for submission in download.submissions
-    )
-    return replace(download, submissions=tuple(submissions))

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import shutil
-import zipfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from autograder import __version__
-from autograder.batch.student_files import FEEDBACK, StudentFiles
-from autograder.files import digest, replacing, write
+from autograder.batch.student_files import StudentFiles
+from autograder.files import digest, write
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook, Scores
 from autograder.gradebook.grades_table import table
@@ -18,11 +16,9 @@ from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import csv_bytes
 from autograder.pages.class_results import class_results
-from autograder.pages.feedback import feedback_page
 from autograder.pages.marking import marking_pages
 from autograder.pages.report import report_page
 from autograder.pages.similarity import compare_class, similarity_page, stored_comparison
-from autograder.pages.student_view import student_view
 from autograder.sandbox.policy import GAPS
 
 SIMILARITY = "similarity.html"
@@ -102,19 +98,3 @@ def write_similarity(folder: GradingFolder, store: Store, asked: bool) -> list[s
     count = len(comparison.groups)
     stand_out = "group of submissions stands" if count == 1 else "groups of submissions stand"
     return [f"{count} {stand_out} out in {SIMILARITY}."] if asked or count else []
-
-
-def write_feedback_zip(path: Path, store: Store, students: Sequence[Student]) -> None:
-    """Write a zip with a folder for each of these students, which holds their feedback page."""
-    scheme, decisions = store.scheme(), store.decisions.of_class()
-    # Moodle hands back whatever lies in a folder that is named as its download named it.
-    suffix = "_assignsubmission_file_" if store.run().system == "moodle" else ""
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student in sorted(students, key=lambda student: student.folder):
-            student_id = student.person.id
-            page = feedback_page(
-                student_view(scheme, store.students[student_id], decisions[student_id])
-            )
-            archive.writestr(
-                f"{student.folder}{suffix}/{FEEDBACK}", page.encode("utf-8", "replace")
-            )

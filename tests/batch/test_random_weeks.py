@@ -121,7 +121,7 @@ class Week:
         for row in rows(self.course / "final.csv"):
             student, total = row["student"], self.total(row["student"])
             if student in self.excused:
-                assert row["total"] in ("EX", "")  # TMP
+                assert row["total"] == "EX"
             elif row["total"]:
                 assert float(row["total"]) == pytest.approx(total)
             else:

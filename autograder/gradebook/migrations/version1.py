@@ -26,7 +26,7 @@ from autograder.gradebook.store.database import newer_format
 from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id, with_text_names
 from autograder.grading.result import AnswerCell, SubmissionResult, WrittenAnswer
 from autograder.grading.scheme import QuestionPoints, Scheme
-from autograder.intake.submission import Person
+from autograder.intake.submission import Person, RosterRow
 from autograder.records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from autograder.settings import Settings
 
@@ -54,7 +54,7 @@ def read_summary(folder: Path) -> Version1Summary | None:
         if data["version"] != 1:
             raise newer_format(folder / SUMMARY, data["version"])
         scheme = _scheme(data["rubric"])
-        roster = [Person(**person) for person in data["roster"] or ()]
+        roster = [RosterRow(**person) for person in data["roster"] or ()]
         students = [_student(entry, scheme) for entry in data["entries"]]
         run = GradingRun(data["system"], roster or None)
         return Version1Summary(digest(content), scheme, run, data["scores"], students)

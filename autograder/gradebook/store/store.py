@@ -21,7 +21,7 @@ from autograder.gradebook.student import Student
 from autograder.gradebook.totals import grade_of
 from autograder.grading.result import dump_record
 from autograder.grading.scheme import Scheme, rounded
-from autograder.intake.submission import Person
+from autograder.intake.submission import RosterRow
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class GradingRun:
 
     system: str = "folder"
     """Where the submissions came from."""
-    roster: list[Person] | None = None
+    roster: list[RosterRow] | None = None
     notices: list[str] = field(default_factory=list)
     handed_out: str = ""
     """Code that any student might have without copying."""
@@ -131,7 +131,7 @@ class Store:
             run.system,
             out_of=scheme.out_of,
             settings=scheme.settings,
-            roster=run.roster,
+            roster=[row.person for row in run.roster] if run.roster else None,
             inputs=run.inputs,
         )
 
