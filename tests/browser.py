@@ -7,9 +7,10 @@ import shutil
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-# What a box must not do: be wider than the window, or hide or scroll any of its text.
+# What a box must not do: be wider than the window, or hide any of its text. Only code may scroll.
 CUT_OFF = """() => [...document.querySelectorAll("html, .box, pre, p")].filter(box =>
-    box.scrollWidth > box.clientWidth + 1 || box.getBoundingClientRect().right > innerWidth
+    box.getBoundingClientRect().right > innerWidth || (box.scrollWidth > box.clientWidth + 1 &&
+        !(box.matches("pre") && getComputedStyle(box).overflowX === "auto"))
 ).map(box => box.outerHTML.slice(0, 100))"""
 UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
 

@@ -22,6 +22,7 @@ from autograder.web.updater import FileUpdater
 from autograder.web.views import (
     account,
     doubts,
+    exports,
     groups,
     marking,
     overview,
@@ -31,7 +32,7 @@ from autograder.web.views import (
     team,
 )
 
-_VIEWS = account, doubts, groups, marking, overview, regrades, rubric, students, team
+_VIEWS = account, doubts, exports, groups, marking, overview, regrades, rubric, students, team
 
 
 def create_app(

@@ -70,7 +70,7 @@ def test_the_report_finds_mistakes_and_unnamed_groups(page, out):
     causes.first.locator("summary").click()
     assert "Returned:" in causes.first.inner_text()
     assert '@mistake("double"' in page.inner_text(".paste")
-    assert "<i onmouseover=alert(1)>" in page.inner_text("#looks")
+    assert "<i onmouseover=alert(1)>" in page.inner_text("#doubts")
     assert page.locator("img, i[onmouseover]").count() == 0
 
 
@@ -123,7 +123,7 @@ def test_spreadsheets_hold_no_formula(out):
     assert grades(out)[f"'{NAME}"]["total"] == "4"
     assert grades(out)["student-1"]["name"].startswith("'@SUM")
     assert f"'{NAME}" in (out / "marks.csv").read_text()
-    cli(out, "export", ".", "--to", "xlsx", "--out", "grades.xlsx")
-    cells = [c for row in openpyxl.load_workbook(out / "grades.xlsx").active for c in row]
+    cli(out, "export", ".", "--to", "xlsx", "--out", "final.xlsx")
+    cells = [c for row in openpyxl.load_workbook(out / "final.xlsx").active for c in row]
     assert NAME in [c.value for c in cells]
     assert "f" not in {c.data_type for c in cells}

@@ -330,6 +330,8 @@ def test_feedback_and_every_other_page_fit_a_phone_and_run_nothing(sign_in):
         "/doubts",
         "/groups",
         "/team",
+        "/export",
+        "/term",
         f"/student?id={hostile}",
     )
     for path in (*others, "/student/feedback?id=student-b", f"/student/feedback?id={hostile}"):

@@ -57,7 +57,10 @@ def test_a_link_outlasts_the_server_until_it_is_replaced_or_withdrawn(app, page,
     )
     ta = open_link(app_of(out, "the-next-days-token"), old).go("/mark/why")
     assert ta.status == 200
-    new = new_link(page, "ta-a")
+    assert "has a link already" in page.go("/team").send("add-ta", "add", name="ta-a").text
+    behind_tls = {"Origin": "https://localhost"}
+    replaced = page.go("/team").send("link-", "replace", behind_tls)
+    new = re.search(r"https://localhost(/\S+)", replaced.text)[1]
     assert (ta.send("mark", "full").status, open_link(app, old).status) == (403, 403)
     assert open_link(app, new).status == 200
     page.go("/team").send("link-", "withdraw")

@@ -36,8 +36,12 @@ def change_link() -> Response:
         flash(f"The link of {name} no longer works. Their marks stay.")
     elif name == marker().name:
         raise AutograderError(f"'{name}' is your own name. Give the TA another.")
+    elif form_text("action") == "add" and markers.links().get(name):
+        raise AutograderError(f"{name} has a link already. If it is lost, replace it.")
     else:
-        session["new_link"] = name, link_address(request.host_url, markers.add(name))
+        # Behind a proxy with TLS, only the browser knows that the address starts with https.
+        server = request.origin if "://" in (request.origin or "") else request.host_url
+        session["new_link"] = name, link_address(str(server), markers.add(name))
     return go_back()
 
 
