@@ -61,12 +61,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
         os.replace(partial, path)
     except OSError as error:
-        if os.path.isfile(partial):
-            os.unlink(partial)
         raise AutograderError(
             f"{path}: cannot be written ({error.strerror}). Free some space, close any program "
             "that has it open, or choose another folder; then run the same command again."
         ) from None
+    finally:
+        if os.path.isfile(partial):
+            os.unlink(partial)
 
 
 def zipped(members: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> bytes:

@@ -1,0 +1,140 @@
+"""From each kind of download to the export: a total is the deserved one, or it is held."""
+
+import csv
+import re
+import zipfile
+
+import pytest
+
+from autograder.gradebook.tables import xlsx_bytes
+from tests import lms
+from tests.lms.course import DUE, HALF, RIGHT, at, exported_totals, grade, make_course, override
+from tests.support import change, cli, grades, rows, save
+
+ON_TIME = "Monday, 15 January 2024, 9:00 PM"
+
+
+@pytest.fixture
+def course(tmp_path):
+    return make_course(tmp_path)
+
+
+def feedback_names(course):
+    said = cli(course, "export", "graded", "--to", "feedback", "--out", "feedback.zip")
+    with zipfile.ZipFile(course / "feedback.zip") as archive:
+        return sorted(archive.namelist()), " ".join(said.split())
+
+
+def write_worksheet(course, columns, *lines):
+    header = ["Identifier", *columns, "Last modified (submission)", "Grade", "Maximum Grade"]
+    with open(course / "sheet.csv", "w", newline="") as file:
+        csv.writer(file).writerow([*header, "Last modified (grade)", "Feedback comments"])
+        csv.writer(file).writerows(
+            [f"Participant {n}", *cells, "", "8.00", "-", ""] for n, *cells in lines
+        )
+
+
+def moodle_grades(course):
+    cli(course, "export", "graded", "--to", "moodle", "--template", "sheet.csv", "--out", "up.csv")
+    return [row["Grade"] for row in rows(course / "up.csv")]
+
+
+def test_canvas_late_work_is_held_and_feedback_has_the_names_that_canvas_takes(course):
+    files = ["astudent_1001_51_tiny.py", "bstudent_LATE_1002_52_tiny.py", "team_7_1003_53_tiny.py"]
+    lms.save(course / "work.zip", dict.fromkeys(files, RIGHT))
+    grade(course, "work.zip")
+    assert exported_totals(course) == {"astudent": "8", "bstudent": "", "team_7": "8"}
+    override(course, "bstudent_1002,penalty,1")
+    assert exported_totals(course)["bstudent"] == "7"
+    names, _ = feedback_names(course)
+    numbers = [[part for part in name.split("_") if part.isdigit()] for name in names]
+    assert numbers == [["1001", "51"], ["1002", "52"], ["1003", "53"]]
+
+
+def test_moodles_worksheet_gives_times_drafts_and_extensions(course):
+    extension = "Submitted for grading - Extension granted until: Friday, 19 January 2024, 11:59 PM"
+    late = "Thursday, January 18, 2024, 9:00 PM"
+    write_worksheet(
+        course,
+        ["Full name", "Status"],
+        (1, "Student A", "Submitted for grading", ON_TIME),
+        (2, "Student B", "Submitted for grading - 2 days 21 hours late", late),
+        (3, "Student C", "Draft (not submitted)", ON_TIME),
+        (4, "Student D", extension, late),
+    )
+    work = {
+        f"Student {x}_{n}_assignsubmission_file/tiny.py": RIGHT for n, x in enumerate("ABCD", 1)
+    }
+    lms.save(course / "work.zip", work)
+    for roster in (["--roster", "sheet.csv"], []):
+        grade(course, "work.zip", *roster)
+        assert moodle_grades(course) == ["8", "5.6", "", "8"]
+    assert [bool(row["flags"]) for row in grades(course / "graded").values()] == [0, 0, 1, 0]
+    assert feedback_names(course)[0][0] == "Student A_1_assignsubmission_file_/feedback.html"
+
+    for out in ("sheet.csv", "work.zip", "extensions.csv", "graded/grades.csv"):
+        to = "feedback" if out.endswith(".zip") else "csv"
+        assert "Choose another" in cli(course, "export", "graded", "--to", to, "-o", out, status=1)
+    # A new download may hold later work than the old worksheet knows of.
+    lms.save(course / "work.zip", dict.fromkeys(work, RIGHT + b"\n"))
+    assert "another download" in " ".join(grade(course, "work.zip").split())
+    assert moodle_grades(course) == [""] * 4
+
+
+@pytest.mark.parametrize("roster", [["--roster", "sheet.csv"], []])
+def test_blind_moodle_teams_get_their_own_teams_score(course, roster):
+    change(course / "grading_config.yaml", "    due: 2024-01-15 23:59\n", "")
+    teams = enumerate(["Owls", "Owls", "Team B", "Team B", "Idle"], 1)
+    write_worksheet(course, ["Status", "Group"], *((n, "Submitted", t, ON_TIME) for n, t in teams))
+    # Each group's number is that of a participant in the other.
+    work = {
+        "Owls_3_assignsubmission_file/tiny.py": RIGHT,
+        "Team B_1_assignsubmission_file/tiny.py": HALF,
+    }
+    lms.save(course / "work.zip", work)
+    grade(course, "work.zip", *roster)
+    assert moodle_grades(course) == ["8", "8", "4", "4", ""]
+    if roster:
+        assert [re.search(r"_(\d)_", name)[1] for name in feedback_names(course)[0]] == list("1234")
+
+
+@pytest.mark.parametrize("system", ["blackboard", "brightspace"])
+def test_which_attempt_counts(course, system):
+    later = {
+        "student-a": ({"report.pdf": b"%PDF-1.4"}, at(minutes=-55)),
+        "student-b": ({"tiny.py": RIGHT + b"\n"}, at(days=5)),
+        "student-c": ({"tiny.py": HALF}, at(hours=5)),
+        "student-d": ({"tiny.py": RIGHT + b"\n"}, at(minutes=-30)),
+    }
+    first = {student: {"tiny.py": RIGHT} for student in later}
+    files = lms.members(system, first, dict.fromkeys(first, at(hours=-1)), "tiny")
+    work, times = ({s: each[part] for s, each in later.items()} for part in (0, 1))
+    lms.save(course / "work.zip", files | lms.members(system, work, times, "tiny"))
+    grade(course, "work.zip")
+    assert list(exported_totals(course).values()) == ["8", "8", "", "8"]
+    save(course, {"extensions.csv": "student,days\nStudent B,5\n"})
+    assert exported_totals(course)["Student B"] == ""  # their later attempt now counts
+
+
+def test_an_extension_counts_from_a_workbook_and_without_grading_again(course):
+    work = {student: {"tiny.py": RIGHT} for student in ("student-a", "student-b")}
+    lms.download("nbgrader", course / "work.zip", work, dict.fromkeys(work, at(hours=30)), "tiny")
+    save(course, {"extensions.xlsx": xlsx_bytes([["student", "days"], ["student-a", 2]])})
+    grade(course, "work.zip")
+    assert exported_totals(course) == {"student-a": "8", "student-b": "6.4"}
+    save(course, {"extensions.csv": "student,due\nstudent-b,2999-01-01\n"})
+    assert exported_totals(course) == {"student-a": "8", "student-b": "8"}
+    names, said = feedback_names(course)
+    assert names == ["student-a/feedback.html"] and "wait for their deadline" in said
+
+
+def test_term_gives_no_zero_until_an_unmatched_submission_is_settled(course):
+    work = {student: {"tiny.py": RIGHT} for student in ("student-a", "studnet-b")}
+    lms.download("nbgrader", course / "work.zip", work, dict.fromkeys(work, DUE), "tiny")
+    lms.roster("folder", course / "class.csv", ["student-a", "student-b"])
+    for roster in ([], ["--roster", "class.csv"]):
+        grade(course, "work.zip", *roster)
+        cli(course, "term", "graded", "--roster", "class.csv", "--out", "term.csv")
+        totals = {row["student"]: row["total"] for row in rows(course / "term.csv")}
+        assert (totals["student-a"], totals[lms.email("student-b")]) == ("100", "")
+    assert "Choose another" in cli(course, "term", "graded", "--out", "class.csv", status=1)
