@@ -12,7 +12,6 @@ from autograder.course.dates import due_of, zone_of
 from autograder.files import digest
 from autograder.gradebook.folder import folder_names
 from autograder.gradebook.late import lateness, penalises, penalty_share
-from autograder.gradebook.roster import RosterMatch
 from autograder.gradebook.sheets.extensions import (
     Extension,
     check_extensions,
@@ -178,36 +177,3 @@ def _is_not_code(upload: Upload) -> bool:
         files = (path for path in upload.path.rglob("*") if path.is_file())
         return all(f.name.lower().endswith(_NOT_CODE) or is_hidden(f.name) for f in files)
     return upload.name.lower().endswith(_NOT_CODE)
-
-
-def shared_submissions(
-    scheme: Scheme, matching: RosterMatch, extensions: Sequence[Extension]
-) -> tuple[list[SharedSubmission], list[Student]]:
-    """Return the class's submissions, and the students who handed in nothing."""
-    folders = folder_names(person.id for person, submission, _ in matching.students if submission)
-    groups, missing = defaultdict(list), []
-    for person, submission, flags in matching.students:
-        if submission:
-            groups[id(submission)].append((person, submission, flags))
-        else:
-            missing.append(Student(person, flags=tuple(flags)))
-    submissions = []
-    by_student = extensions_by_student(extensions, [person for person, _, _ in matching.students])
-    for members in groups.values():
-        # With the roster's details, so that an extension can name a student by any of them.
-        submission = replace(members[0][1], people=tuple(person for person, _, _ in members))
-        own = [row for person in submission.people for row in by_student.get(person.id, ())]
-        late = lateness(scheme, submission, own)
-        students = [
-            Student(
-                person,
-                folder=folders[person.id],
-                submitted=submission.submitted,
-                late=late,
-                flags=(*flags, *submission.flags),
-                group=tuple(other.id for other in submission.people if other is not person),
-            )
-            for person, _, flags in members
-        ]
-        submissions.append(SharedSubmission(submission, students))
-    return submissions, missing

@@ -48,7 +48,7 @@ def answers_to(person: Person) -> tuple[set[str], set[str]]:
     )
 
 
-def _same_name(a: str, b: str) -> bool:
+def same_name(a: str, b: str) -> bool:
     """Return whether two names agree, allowing one to add a middle name or a username."""
     first, second = set(_words(a)), set(_words(b))
     return first <= second or second <= first or bool(_spellings(a) & _spellings(b))
@@ -115,36 +115,30 @@ class Pairing:
         return self.candidates[0] if len(self.candidates) == 1 and not self.rivals else None
 
 
-def pair(people: Sequence[Person], listed: Sequence[Person], system: str = "") -> list[Pairing]:
-    """Return who each of `people`, from a download of `system`, could be among `listed`."""
+def pair(people: Sequence[Person], listed: Sequence[Person]) -> list[Pairing]:
+    """Return who each of `people` could be among `listed`."""
     index = PersonIndex(listed)
-    prefix = _repository_prefix(people, index) if system == "git" else ""
-    found = [_candidates(person, index, system, prefix) for person in people]
+    found = [_candidates(person, index) for person in people]
     claims = Counter(min(positions) for positions in found if len(positions) == 1)
     pairings = []
     for person, positions in zip(people, found):
         pairing = Pairing(tuple(sorted(positions)))
         if len(positions) == 1:
-            differs = not _same_name(person.name, listed[min(positions)].name)
+            differs = not same_name(person.name, listed[min(positions)].name)
             pairing = replace(pairing, rivals=claims[min(positions)] - 1, name_differs=differs)
         pairings.append(pairing)
     return pairings
 
 
-def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) -> set[int]:
+def _candidates(person: Person, index: PersonIndex) -> set[int]:
     """Return the positions that `person` could have: by identifier, or failing that by name."""
     values = {field: id_key(getattr(person, field)) for field in _IDENTIFIERS}
     hits = {field: index.having(field, value) for field, value in values.items()}
     hits["sid"] = index.having("padded", person.sid) or hits["sid"]
-    if system == "moodle":
-        # A Moodle team's folder carries a group number, which may equal some participant's.
-        hits["lms_id"] = {
-            i for i in hits["lms_id"] if _same_name(person.name, index.people[i].name)
-        }
     if strong := [positions for positions in hits.values() if positions]:
         return set.intersection(*strong) or set.union(*strong)
     if not person.name and not any(values.values()):
-        return index.positions(person.id.removeprefix(prefix))
+        return index.positions(person.id)
 
     login = values["username"]
     weak = index.having("mailbox", login) | index.having("email", login)
@@ -159,14 +153,3 @@ def _candidates(person: Person, index: PersonIndex, system: str, prefix: str) ->
             for field, value in values.items()
         )
     }
-
-
-def _repository_prefix(people: Sequence[Person], index: PersonIndex) -> str:
-    """Return the SLUG- of repositories named SLUG-LOGIN, where both halves may hold hyphens."""
-    names = [p.id for p in people if p == Person(p.id)]
-    starts = Counter(name[: i + 1] for name in names for i, c in enumerate(name) if c in "-_")
-    prefixes = ["", *(start for start, count in starts.items() if 2 * count > len(names))]
-    return max(prefixes, key=lambda p: sum(bool(index.positions(n[len(p) :])) for n in names))
-
-
-same_name = _same_name

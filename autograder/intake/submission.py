@@ -9,7 +9,6 @@ from pathlib import Path
 from autograder.intake.regrade import Regrade
 from autograder.records.doubts import Doubt
 
-OVER_LIMIT = "Gradescope scored this attempt as over the limit"
 COPY_SUFFIX = r"(?:-\d+| ?\(\d+\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 """The pattern of what a browser or an LMS adds to a name that is taken: -1, (1), or a UUID."""
 
@@ -69,12 +68,11 @@ class Submission:
     """Always with a time zone; None where the download gives no time."""
     marked_late: bool | None = None
     """Whether the download calls it late, where it says that in place of a time, as Canvas does."""
-    flags: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     extended_to: datetime | None = None
     """A later due date that the LMS gave one of these students."""
     due: datetime | None = None
     """The due date before any extension, where the LMS gives it. It replaces the config's."""
-    doubts: tuple[Doubt, ...] = ()
     earlier: tuple[Submission, ...] = ()
     """The earlier attempts that the download holds, the latest first."""
     feedback_name: str = ""
