@@ -11,8 +11,8 @@ from autograder.code.statements import Statement, statements_in
 from autograder.code.student_code import StudentCode
 from autograder.debugging.runner import WrongAnswer
 from autograder.diagnosis.crashes import STOPPING, Frame, answer_frames, describe_crash
-from autograder.diagnosis.patterns import listed
 from autograder.diagnosis.trials import Trial, is_out_of_memory
+from autograder.diagnosis.wording import listed
 from autograder.records.result import Diagnosis, Status
 from autograder.values.display import printable
 

@@ -44,19 +44,22 @@ def pictures_html(pictures: Iterable[str]) -> str:
 def diagnosis_html(diagnosis: Diagnosis) -> str:
     """Return a diagnosis with its label, and the student's line or the failing trial below it."""
     first, _, rest = diagnosis.text.partition("\n")
-    below = failure_html(diagnosis.failure) if diagnosis.failure else code_block(rest)
     opening = paragraph(first, DIAGNOSIS_LABELS[diagnosis.kind])
-    return opening + below + code_block(diagnosis.code) + pictures_html(diagnosis.pictures)
+    if diagnosis.failure:
+        return opening + failure_html(diagnosis.failure, diagnosis.pictures)
+    return opening + code_block(rest) + code_block(diagnosis.code)
 
 
-def failure_html(failure: Failure) -> str:
+def failure_html(failure: Failure, pictures: Iterable[str] = ()) -> str:
     """Return the problem, then what came back and what was expected, and last the inputs."""
     if not failure.call:  # the message of a test, which may be laid out as code
         is_prose = "\n " not in failure.problem
-        return (paragraph if is_prose else code_block)(failure.problem) + code_block(failure.where)
+        problem = (paragraph if is_prose else code_block)(failure.problem)
+        return problem + code_block(failure.where) + pictures_html(pictures)
     parts = [
         paragraph(failure.problem, "Problem") if failure.problem else "",
         code_block(failure.where),
+        pictures_html(pictures),
         _value("Call", failure.call, None, inline=True),
         _value(RETURNED, failure.returned, failure.grids.get(RETURNED)),
         _value(EXPECTED, failure.expected, failure.grids.get(EXPECTED)),

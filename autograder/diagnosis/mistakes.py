@@ -9,7 +9,8 @@ import numpy as np
 
 from ..records.questions import Check, Mistake, Observation, Question
 from ..records.result import Diagnosis
-from ..values.compare import Mismatch, conform, differ, has_nan
+from ..values.compare import Comparison
+from ..values.snapshot import has_nan
 from .trials import all_right
 
 _NAN_STAND_IN = -1.2345e300
@@ -62,13 +63,8 @@ def alike(check: Check, got: Observation, known: Observation) -> bool:
         return False
     if (got.fault and got.fault.text) != (known.fault and known.fault.text):
         return False
-    try:
-        return not any(
-            differ(conform(one, other), other, check.rtol, check.atol)
-            for one, other in zip(_without_nan(got.values), _without_nan(known.values))
-        )
-    except Mismatch:
-        return False
+    comparison = Comparison(check.rtol, check.atol)
+    return not any(map(comparison.problem, _without_nan(got.values), _without_nan(known.values)))
 
 
 def _without_nan(value: Any) -> Any:

@@ -17,6 +17,7 @@ from .mistakes import named_mistake
 from .parts import ResultPart, parts_by_name
 from .relations import describe_errors, find_relation
 from .trials import RAISED, Observe, Trial, all_right, collect_trials
+from .wording import listed
 
 MIN_TRIALS_FOR_PARTS = 3
 MAX_CALL_LENGTH = 70
@@ -133,8 +134,3 @@ def _only_wrong_part(parts: dict[str, list[ResultPart]]) -> str | None:
         return None
     verb = "is" if len(right) == 1 else "are"
     return f"{listed(right)} {verb} right; the errors are in {listed(wrong)}"
-
-
-def listed(items: Sequence[str]) -> str:
-    """Return 'a', 'a and b' or 'a, b and c'."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

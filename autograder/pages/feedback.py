@@ -8,13 +8,16 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from autograder.diagnosis.wording import remarks, shown
+from autograder.diagnosis.html import failure_html, pictures_html
+from autograder.diagnosis.wording import shown_checks, symbol
 from autograder.gradebook.decisions import PENALTY, TOTAL, Decision
 from autograder.gradebook.student import Student
 from autograder.grading.result import WrittenAnswer
 from autograder.grading.scheme import rounded
 from autograder.pages.html import ENVIRONMENT, number, page
 from autograder.pages.student_view import StudentView
+from autograder.records.doubts import Cause
+from autograder.records.feedback import Failure
 from autograder.records.result import CheckResult, QuestionResult
 
 
@@ -24,10 +27,21 @@ class CheckView:
 
     check: CheckResult
     points: float
-    detail: str
+    failure: Failure | None
     hint: str
     remarks: str
     pictures: list[str]
+
+    @property
+    def symbol(self) -> str:
+        return symbol(self.check)
+
+    @property
+    def html(self) -> Markup:
+        """Its failing trial and its pictures."""
+        if self.failure:
+            return Markup(failure_html(self.failure, self.pictures))
+        return Markup(pictures_html(self.pictures))
 
 
 @dataclass(frozen=True)
@@ -47,15 +61,25 @@ class QuestionView:
     answer: WrittenAnswer
     mark: Decision | None
     override: Decision | None
+    choice_prompt: str | None
+    """None unless it is multiple choice."""
+    in_doubt: bool
+    """Whether staff have yet to settle its score."""
 
     @property
     def lost_points(self) -> bool:
         return self.score is not None and self.score < self.points
 
+    @property
+    def is_waiting(self) -> bool:
+        return self.score is None or (self.in_doubt and not self.staff)
+
     @cached_property
     def checks(self) -> list[CheckView]:
+        """Its checks, but for those without points that passed, such as a check of its form."""
         points = [*map(rounded, self.check_points)]
-        return _check_views(self.result, points, self.staff) if self.result else []
+        views = _check_views(self.result, points, self.staff) if self.result else []
+        return [v for v in views if v.points or v.remarks or not v.check.passed] or views
 
 
 _LAST_RIGHT_BOX: dict[str, tuple[QuestionView, Markup]] = {}
@@ -70,15 +94,24 @@ def feedback_page(view: StudentView) -> str:
     waiting = (scheme.questions[question] for question in grade.unmarked)
     pending = sum(each.points for each in waiting if not each.extra)
     notes = submission_notes(student)
-    if grade.penalty:
+    is_held = any(doubt.cause is not Cause.UNMARKED for doubt in grade.doubts)
+    if grade.penalty and not is_held:
         notes.append(
             f"Raw score {number(grade.raw)}, less a late penalty of {number(grade.penalty)}."
         )
     for subject in (PENALTY, TOTAL):
         if override := in_force.overrides.get(subject):
             notes.append(f"The {subject} was set by staff: {override.comment}")
+    commented = []
+    if in_force.line_comments:
+        from autograder.pages.listing import commented_excerpts  # late: it imports pygments
+
+        commented = commented_excerpts(student.result, in_force.line_comments)
     return page(
         "feedback",
+        is_held=is_held,
+        commented=commented,
+        regrades=[regrade for regrade in in_force.regrades if regrade.reply],
         scheme=scheme,
         person=student.person,
         grade=grade,
@@ -110,6 +143,7 @@ def submission_notes(student: Student) -> list[str]:
 def question_views(view: StudentView, staff: bool = False) -> list[QuestionView]:
     """Return every question in the handout's order. Only `staff` see hidden checks' inputs."""
     scheme, student, grade, in_force = view.scheme, view.student, view.grade, view.decisions
+    doubted = {doubt.question for doubt in grade.doubts}
     views = []
     for question, points in scheme.questions.items():
         result = student.result.questions.get(question)
@@ -129,21 +163,20 @@ def question_views(view: StudentView, staff: bool = False) -> list[QuestionView]
                 answer=student.result.written.get(question) or WrittenAnswer(),
                 mark=in_force.marks.get(question),
                 override=in_force.overrides.get(question),
+                choice_prompt=(scheme.prompts or {}).get(question),
+                in_doubt=question in doubted,
             )
         )
     return views
 
 
 def _check_views(result: QuestionResult, points: list[float], staff: bool) -> list[CheckView]:
-    diagnosed = "\n".join(diagnosis.text for diagnosis in result.diagnoses)  # not to be repeated
-    return [
-        CheckView(
-            check,
-            share,
-            check.detail if staff else ("" if detail in diagnosed else detail),
-            hint,
-            "" if remarks(check) in diagnosed.split("\n") else remarks(check),
-            check.pictures if staff or not check.pictures_are_secret else [],
-        )
-        for (check, detail, hint), share in zip(shown(result.checks, result.mistake), points)
-    ]
+    views: list[CheckView] = []
+    for shown, share in zip(shown_checks(result), points):
+        check = shown.check
+        may_see = staff or not check.pictures_are_secret
+        is_new = not any(view.pictures for view in views)
+        pictures = check.pictures if may_see and is_new else []
+        failure = check.failure if staff else shown.failure
+        views.append(CheckView(check, share, failure, shown.hint, shown.remarks, pictures))
+    return views

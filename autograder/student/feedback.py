@@ -6,8 +6,9 @@ import dataclasses
 import html
 from dataclasses import dataclass, field
 
-from ..diagnosis.wording import diagnosis_text, report
-from ..records.result import CheckResult, QuestionResult, Status
+from ..diagnosis.html import code_block, diagnosis_html, failure_html, paragraph, pictures_html
+from ..diagnosis.wording import diagnosis_text, is_unsure, report, shown_checks, symbol, title
+from ..records.result import QuestionResult, Status
 
 GREEN, AMBER, RED = "#2e9e44", "#e08a00", "#d93025"
 VALID_CHOICE = "is a valid choice (whether it is right is not checked here)"
@@ -46,6 +47,8 @@ class Feedback:
             return "passes here, but may not when graded" if self.warnings else self.passing_verdict
         if self.interrupted:
             return "interrupted"
+        if is_unsure(self.result):
+            return "staff will look at this"
         if all(check.status in (Status.MISSING, Status.NOT_RUN) for check in self.result.checks):
             return "could not be checked"
         return "not written yet" if self.unfinished else "does not pass yet"
@@ -65,45 +68,58 @@ class Feedback:
     __repr__ = summary
 
     def _repr_html_(self) -> str:
-        checks = sorted(self.result.checks, key=lambda check: check.passed)
-        pictures = [picture for check in checks for picture in check.pictures][:1]
-        shown = "".join(
-            f'<img alt="Your figure" src="data:image/png;base64,{p}">' for p in pictures
-        )
-        colour = (AMBER if self.warnings else GREEN) if self.passed_all else RED
-        return html_box(f"{self.name}: {self.verdict}", self.text, colour, shown)
+        parts = [paragraph(warning, "Warning") for warning in self.warnings]
+        parts += [_report_html(self.result), code_block(self.printed)]
+        colour = GREEN if self.passed_all else RED
+        if (self.passed_all and self.warnings) or is_unsure(self.result):
+            colour = AMBER
+        return html_box(f"{self.name}: {self.verdict}", "", colour, "".join(parts))
 
 
 def html_box(heading: str, text: str, colour: str, more_html: str = "") -> str:
     """Return a heading and plain text as HTML. The classes keep `$` from starting a formula."""
     return (
-        '<div class="tex2jax_ignore mathjax_ignore" style="padding:2px 10px;'
+        '<div class="tex2jax_ignore mathjax_ignore" style="padding:2px 10px;min-width:0;'
         f'border-left:4px solid {colour}"><strong>{html.escape(heading)}</strong>'
-        '<pre style="white-space:pre-wrap;word-break:normal;margin:4px 0">'
-        f"{html.escape(text)}</pre>{more_html}</div>"
+        f"{paragraph(text) if text else ''}{more_html}</div>"
     )
+
+
+def _problems_before_any_result(result: QuestionResult) -> list[str] | None:
+    """Return why no check gave a result, or None if one did."""
+    if all(check.status in _NOTHING_TO_COMPARE for check in result.checks):
+        return [check.failure.problem for check in result.checks if check.failure][:1]
+    return None
+
+
+def _that_ran(result: QuestionResult) -> QuestionResult:
+    checks = [check for check in result.checks if check.status is not Status.NOT_RUN]
+    return dataclasses.replace(result, checks=checks)
 
 
 def _short_report(result: QuestionResult) -> str:
-    """Return the grader's report, without checks that did not run or a crash that is told twice."""
-    if all(check.status in _NOTHING_TO_COMPARE for check in result.checks):
-        problems = [check.failure.problem for check in result.checks if check.failure][:1]
-        notes = [f"Note: {note}" for note in result.notes]
-        return "\n".join([*map(diagnosis_text, result.diagnoses), *problems, *notes])
-    crash = "".join(diagnosis_text(d) for d in result.diagnoses if d.kind == "crash")
-    checks = [_without(crash, c) for c in result.checks if c.status is not Status.NOT_RUN]
-    return report(dataclasses.replace(result, checks=checks))
+    """Return the grader's report, without the checks that did not run."""
+    if (problems := _problems_before_any_result(result)) is None:
+        return report(_that_ran(result))
+    notes = [f"Note: {note}" for note in result.notes]
+    return "\n".join([*map(diagnosis_text, result.diagnoses), *problems, *notes])
 
 
-def _without(crash: str, check: CheckResult) -> CheckResult:
-    """Return a check's result without the error and the single line that `crash` tells."""
-    if not (failure := check.failure):
-        return check
-    error, _, advice = failure.problem.partition("\n")
-    places = [line for line in failure.where.split("\n") if not line.startswith(" ")]
-    if not (crash and failure.call) or error.rstrip(".") not in crash:
-        return check
-    where = failure.where if len(places) > 1 else ""
-    return dataclasses.replace(
-        check, failure=dataclasses.replace(failure, problem=advice, where=where)
-    )
+def _report_html(result: QuestionResult) -> str:
+    """Return the same as HTML, with the failed checks first."""
+    parts = [diagnosis_html(diagnosis) for diagnosis in result.diagnoses]
+    if (problems := _problems_before_any_result(result)) is not None:
+        parts += map(paragraph, problems)
+    else:
+        checks = sorted(shown_checks(_that_ran(result)), key=lambda shown: shown.check.passed)
+        drawn = next((shown for shown in checks if shown.check.pictures), None)
+        for shown in checks:
+            pictures = shown.check.pictures[:1] if shown is drawn else []
+            below = [
+                shown.hint and paragraph(shown.hint, "Hint"),
+                shown.remarks and paragraph(shown.remarks),
+                failure_html(shown.failure, pictures) if shown.failure else pictures_html(pictures),
+            ]
+            parts.append(paragraph(f"{symbol(shown.check)} {title(shown.check)}"))
+            parts.append(f'<div style="margin-left:1.2em">{"".join(below)}</div>')
+    return "".join([*parts, *(paragraph(note, "Note") for note in result.notes)])
