@@ -1,7 +1,6 @@
 """Workers on a Dask cluster. Each gets the key once, and runs its own sandboxes.
 
-Tasks need a Dask resource that is named after the run. Only a worker with this machine's grader,
-Python and libraries is given that resource, and the key.
+Only a worker with this machine's grader, Python and libraries is given the key, or any task.
 """
 
 from __future__ import annotations
@@ -11,7 +10,7 @@ import logging
 import pickle
 import threading
 import uuid
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from autograder.batch.pool import LocalPool, WorkerTask
@@ -41,10 +40,8 @@ def _environment(names: list[str]) -> Versions:
     return versions_here(names) | {_GRADER: build_id()}
 
 
-async def _join_run(run: str, spec: bytes, dask_worker: Any) -> None:
-    threads = dask_worker.state.nthreads
-    _pools[run] = LocalPool(pickle.loads(spec), threads)
-    await dask_worker.set_resources(**{run: threads})
+def _join_run(run: str, spec: bytes, dask_worker: Any) -> None:
+    _pools[run] = LocalPool(pickle.loads(spec), dask_worker.state.nthreads)
 
 
 def _leave_run(run: str) -> None:
@@ -64,7 +61,7 @@ class ClusterPool:
         self._problems: dict[str, str] = {}
         """By the address of each connected worker: why it gets no work, or nothing."""
         self._is_waiting = False
-        self._pending: set[Future[SubmissionResult]] = set()
+        self._failure: Exception | None = None
         self._closed = threading.Event()
         try:
             self._client = distributed.Client(address, set_as_default=False, timeout=20)
@@ -76,11 +73,11 @@ class ClusterPool:
         try:
             self._admit_workers()
         except BaseException:
-            self.close()
+            self._disconnect()
             raise
-        self._executor = self._client.get_executor(pure=False, retries=2, resources={self._run: 1})
         # At least this many are kept in flight, since a batch queue may add workers later.
-        self.size = max(32, sum(self._client.nthreads().values()))
+        self.size = max(32, 2 * sum(self._client.nthreads().values()))
+        self._threads = ThreadPoolExecutor(self.size)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
@@ -88,8 +85,7 @@ class ClusterPool:
             try:
                 self._admit_workers()
             except Exception as error:
-                for future in list(self._pending):
-                    self._fail(future, error)
+                self._failure = error
 
     def _admit_workers(self) -> None:
         """Let new workers join the run. Raises AutograderError if all that there are differ."""
@@ -108,7 +104,7 @@ class ClusterPool:
         self._is_waiting = not connected
 
     def _admit(self, worker: str) -> str:
-        """Give a worker the key and the resource, or return why it cannot have them."""
+        """Give a worker the key, or return why it cannot have it."""
         try:
             names = list(self._wanted.keys() - {_GRADER})
             found = self._client.run(_environment, names, workers=[worker])[worker]
@@ -122,37 +118,49 @@ class ClusterPool:
             return f"The Dask worker at {worker} cannot run this grader ({error!r})."
         return ""
 
+    def _admitted(self) -> set[str]:
+        return {worker for worker, problem in self._problems.items() if not problem}
+
     def submit(self, task: WorkerTask, *arguments: Any) -> Future[SubmissionResult]:
-        outer: Future[SubmissionResult] = Future()
-        self._pending.add(outer)
-        outer.add_done_callback(self._pending.discard)
+        return self._threads.submit(self._result, pickle.dumps((task, *arguments)))
 
-        def done(inner: Future[bytes]) -> None:
-            try:
-                try:
-                    result = pickle.loads(inner.result())
-                except distributed.KilledWorker:
-                    result = grader_error("several Dask workers died on this submission.")
-                outer.set_result(result)
-            except BaseException as error:
-                self._fail(outer, error)
-
-        packed = pickle.dumps((task, *arguments))
-        self._executor.submit(_run_task, self._run, packed).add_done_callback(done)
-        return outer
-
-    def _fail(self, future: Future[SubmissionResult], error: BaseException) -> None:
-        if not isinstance(error, AutograderError):
-            error = AutograderError(
+    def _result(self, task: bytes) -> SubmissionResult:
+        try:
+            while not (result := self._try_on(self._admitted(), task)):
+                pass
+        except distributed.KilledWorker:
+            return grader_error("several Dask workers died on this submission.")
+        except AutograderError:
+            raise
+        except BaseException as error:
+            raise AutograderError(
                 f"{self._address}: the cluster failed ({error!r}). Once it is back, run the same "
                 "command to resume."
-            )
-        with contextlib.suppress(InvalidStateError):  # it has already ended
-            future.set_exception(error)
+            ) from None
+        return result
+
+    def _try_on(self, workers: set[str], task: bytes) -> SubmissionResult | None:
+        """Return a task's result, or None once other workers have taken the place of these."""
+        # With none, it waits under a name that no worker has, so that an adaptive cluster grows.
+        allowed = list(workers) or [self._run]
+        executor = self._client.get_executor(workers=allowed, pure=False, retries=2)
+        future = executor.submit(_run_task, self._run, task)
+        while not (admitted := self._admitted()) or admitted & workers:
+            if wait([future], WATCH_SECONDS).done:
+                return pickle.loads(future.result())
+            if self._failure:
+                raise self._failure
+        future.cancel()
+        return None
 
     def close(self) -> None:
+        self._failure = AutograderError("The run has ended.")
+        self._threads.shutdown(cancel_futures=True)
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         self._closed.set()
-        if joined := [worker for worker, problem in self._problems.items() if not problem]:
+        if workers := list(self._admitted()):
             with contextlib.suppress(Exception):  # the scheduler may be gone
-                self._client.run(_leave_run, self._run, workers=joined, on_error="ignore")
+                self._client.run(_leave_run, self._run, workers=workers, on_error="ignore")
         self._client.close()
