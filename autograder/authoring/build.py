@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable
 
 from autograder.authoring.handout import handout_files
+from autograder.authoring.leaks import refuse_leaks
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.lock import save_lock
@@ -30,6 +31,7 @@ def build(
     """Write the lock and the handout, unless `check` is set; return the handout's stale files."""
     key = load_key(course, name)
     wanted = handout_files(read_master(course.folder(name)), key)
+    refuse_leaks(course, key, wanted)
     if not check and (notice := save_lock(course.folder(name), key)):
         tell(notice)
     folder = course.root / "assignments" / name

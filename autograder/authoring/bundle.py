@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.authoring.gradescope_libraries import check_installable
 from autograder.authoring.gradescope_zip import SCRIPTS, gradescope_files
 from autograder.authoring.handout import handout_files
+from autograder.authoring.leaks import refuse_leaks
 from autograder.authoring.support import checker_files, manifest_file
 from autograder.authoring.templating import fill
 from autograder.course.cache import load_key
@@ -57,6 +58,7 @@ def bundle(
     refuse_unlisted_libraries(key)
     lock = lock_of(folder, key)
     handout = handout_files(read_master(folder), key)
+    refuse_leaks(course, key, handout)
     members = {**gradescope_files(course, key, lock), **_otter_files(key)}
     is_checked = not offline and check_installable(name, lock)
     notices = [save_lock(folder, key), lock_notice(folder), "" if is_checked else _UNCHECKED]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from pathlib import Path
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from autograder.code.libraries import (
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 NUMERIC = ("numpy", "pandas", "matplotlib", "scipy", "scikit-learn")
 """Their versions can change a result even where only another library imports them."""
 _USUAL = (*NUMERIC, "seaborn", "statsmodels", "sympy", "networkx", "torch", "datascience")
-_PROVIDED = {"autograder", "otter", "IPython", "google", "mpl_toolkits", "__future__"}
+_PROVIDED = {"autograder", "otter", "IPython", "google", "mpl_toolkits", "nose", "gradescope_utils"}
 
 
 def distributions(key: Key, public: bool = False) -> list[str]:
@@ -35,9 +36,9 @@ def distributions(key: Key, public: bool = False) -> list[str]:
     checks = [c for question in key.questions for c in question.checks if not (public and c.hidden)]
     code = dict.fromkeys(source for check in checks for source in (check.experiment, check.judge))
     names = ["numpy", *key.settings.allowed_imports, *libraries_in(code, key)]
-    return list(
-        dict.fromkeys(map(pip_name, (n for n in names if n not in sys.stdlib_module_names)))
-    )
+    tested = (library for check in checks for library in (check.test or {}).get("libraries", ()))
+    names += _third_party({library.partition(".")[0] for library in tested}, key)
+    return list(dict.fromkeys(pip_name(n) for n in names if n not in sys.stdlib_module_names))
 
 
 def refuse_unlisted_libraries(key: Key) -> None:
@@ -57,8 +58,15 @@ def libraries_in(sources: Iterable[str], key: Key) -> list[str]:
     """Return the top-level names of the third-party libraries that some code imports."""
     statements = (s for source in sources for s in statements_in(source, "", in_package=True))
     tops = set().union(*(required_imports(statement.node) for statement in statements))
-    own = {path.partition("/")[0].removesuffix(".py") for path in (*key.files, *key.grader_files)}
-    return sorted(tops - own - _PROVIDED - sys.stdlib_module_names)
+    return _third_party(tops, key)
+
+
+def _third_party(names: set[str], key: Key) -> list[str]:
+    files = (PurePosixPath(path) for path in (*key.files, *key.grader_files))
+    own = {part for file in files if file.suffix == ".py" for part in file.with_suffix("").parts}
+    names = names - own - _PROVIDED - sys.stdlib_module_names
+    # Work that was written for another tool may name libraries that none of its answers need.
+    return sorted(filter(find_spec, names) if key.settings.imported_from else names)
 
 
 def grading_versions(key: Key) -> Versions:
