@@ -51,6 +51,15 @@ def try_case(case: str, lab_only: bool) -> None:
         for example in EXAMPLES[:1] if lab_only else EXAMPLES:
             run(*command, "new", f"my_{example}", "--like", example, cwd=home / "course")
         run(*command, "verify", cwd=home / "course")
+        run(
+            *command,
+            "grade",
+            "my_lab",
+            "solutions/my_lab/my_lab.py",
+            "--out",
+            "graded",
+            cwd=home / "course",
+        )
         if not lab_only:
             # This repository's own course, whose locks were taken elsewhere.
             for folder in ("solutions", "assignments"):

@@ -15,8 +15,8 @@ from autograder.course.lock import Lock
 from autograder.errors import AutograderError
 from autograder.files import tree
 from autograder.gradebook.sheets.extensions import course_extensions
+from autograder.gradescope.attempts import fault_results
 from autograder.gradescope.extensions import EXTENSIONS_FILE, dump_extensions
-from autograder.grading.result import grader_error
 
 MAX_MINUTES = 40
 """The longest time limit that Gradescope offers."""
@@ -35,8 +35,7 @@ def gradescope_files(course: Course, key: Key, lock: Lock) -> dict[str, bytes]:
             f"to the time limit that you choose on Gradescope, up to {MAX_MINUTES}."
         )
     failed = {
-        "score": 0,
-        "output": grader_error("").notes[0],
+        **fault_results([], "visible"),
         "output_format": "text",
         "stdout_visibility": "hidden",
         "extra_data": {"status": "grader_error"},

@@ -35,6 +35,25 @@ def replaced_note(earlier: Sequence[EarlierAttempt], status: str) -> str:
     )
 
 
+def fault_results(earlier: Sequence[EarlierAttempt], visibility: str) -> dict[str, Any]:
+    """Return the score and the text for a submission on which the grader itself failed.
+
+    Gradescope needs a number, so the latest graded attempt's stands in. `visibility` says when
+    the student may see that.
+    """
+    text = (
+        "Not graded: the grader failed on this submission. That is not your fault, and it does "
+        "not count as an attempt. Please tell the course staff, who will grade it again."
+    )
+    tests = [{"name": "Not graded", "output": "No check has a result.", "visibility": "visible"}]
+    if not (used := used_attempts(earlier)):
+        text += " Gradescope shows 0 until then, but that is not your score."
+        return {"score": 0, "output": text, "tests": tests}
+    tests.append({"name": "Your last graded attempt", "visibility": visibility})
+    text += " Until then, the score of your last graded attempt stands."
+    return {"score": used[-1].score, "output": text, "tests": tests}
+
+
 def over_limit_results(
     earlier: Sequence[EarlierAttempt], limit: int, visibility: str
 ) -> dict[str, Any]:

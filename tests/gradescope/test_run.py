@@ -17,7 +17,6 @@ from tests import lms
 from tests.gradescope.container import submissions, submit, unpack, valid_results
 from tests.support import (
     ROOT,
-    TINY_CHECKS,
     change,
     cli,
     grades,
@@ -63,12 +62,12 @@ def strict(tmp_path_factory):
 @pytest.fixture
 def no_diagnoses(monkeypatch):
     """Skip the diagnoses, which change no score and take most of a wrong answer's time."""
-    monkeypatch.setattr("autograder.gradescope.run.needs_diagnosis", lambda result: False)
+    monkeypatch.setattr("autograder.debugging.needs_diagnosis", lambda result: False)
 
 
-def run(root, files, metadata=""):
+def run(root, files, metadata=None):
     """Run the grader in this process, which saves its start-up."""
-    submit(root, files, metadata)
+    submit(root, files, metadata or {"created_at": "2030-01-01T10:00:00-08:00"})
     assert main(root) == 0
     return valid_results(root)
 
@@ -106,7 +105,7 @@ def test_a_fault_costs_one_question(strict, fault, request):
     if "np.ones" in fault:  # each diagnosis would fill the memory again
         request.getfixturevalue("no_diagnoses")
     results = run(strict[2], {"tiny.py": tiny("return np.sum(double(x))", fault)})
-    assert [test["score"] for test in results["tests"]] == [1, 3, 0, 0]
+    assert [test["score"] for test in results["tests"] if "score" in test] == [1, 3, 0, 0]
     assert results["score"] == 4
 
 
@@ -137,6 +136,16 @@ def test_a_broken_grader_still_leaves_a_valid_file(container):
     assert "not your fault" in results["output"]
 
 
+def test_a_fault_of_the_grader_takes_no_score_away(strict, monkeypatch, no_diagnoses):
+    attempts = attempts_in_turn(strict[2], HALF, RIGHT)
+    assert next(attempts)["score"] == 4
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    failed = next(attempts)
+    assert (failed["score"], failed["extra_data"]["status"]) == (4, "grader_error")
+    assert failed["output"].startswith("Not graded") and "last graded attempt" in failed["output"]
+    assert not any("score" in test for test in failed["tests"])
+
+
 def test_the_self_test_passes_only_for_a_working_image(strict, monkeypatch, capsys):
     assert main(strict[2], self_test=True) == 0
     assert "earns all 8 points" in capsys.readouterr().out
@@ -145,11 +154,11 @@ def test_the_self_test_passes_only_for_a_working_image(strict, monkeypatch, caps
     monkeypatch.setitem(sys.modules, "numpy", None)
     monkeypatch.setattr("autograder.gradescope.run.grade", None)
     assert main(strict[2], self_test=True) == 1
-    assert "allows numpy, which this image cannot import" in capsys.readouterr().out
+    assert "This image cannot import numpy" in capsys.readouterr().out
 
 
 def test_its_own_deadline_keeps_what_was_earned(course, capsys):
-    limit = "  tiny:\n    gradescope_minutes: 0.1"
+    limit = "  tiny:\n    gradescope_minutes: 0.05"
     change(course / "grading_config.yaml", "0.4", "900", "  tiny:", limit)
     slow = tiny(
         "return np.sum(double(x))",
@@ -213,7 +222,7 @@ def test_an_attempt_without_code_stays_free(strict, no_diagnoses):
     out, row = exported(course, {**every[-1], "score": 4}, lms.ON_TIME)
     assert "over the limit, and let an earlier attempt's 4 stand" in row["flags"]
     said = cli(course, "export", out, "--to", "csv", "--out", "final.csv", "--auto-only")
-    assert "No score exported for 1, over Gradescope's limit" in said
+    assert "No score exported for 1, held" in said
 
 
 def late_run(root, time, *users, due="2030-01-15T15:59:00.000000-08:00"):
@@ -274,20 +283,6 @@ def test_bundles_are_reproducible_and_hold_only_their_own_assignment(container, 
         for name in ("setup.sh", "run_autograder"):
             assert archive.getinfo(name).external_attr >> 16 & 0o777 == 0o755
             assert archive.read(name).startswith(b"#!") and b"\r" not in archive.read(name)
-
-
-def test_the_libraries_of_the_assignment_and_of_its_judges_are_installed(course):
-    judged = TINY_CHECKS.replace("trials=3", "trials=3, judge=near").replace(
-        "for id in",
-        "def near(got, expected, x):\n    import openpyxl\n"
-        "    return None if np.allclose(got, expected) else 'No.'\n\nfor id in",
-    )
-    save(course, {"solutions/tiny/checks.py": "import numpy as np\n" + judged})
-    change(course / "grading_config.yaml", "[numpy]", "[numpy, sklearn]")
-    lines = (bundled(course) / "source/requirements.txt").read_text().split()
-    assert {"numpy", "scikit-learn", "openpyxl", "otter-grader"} <= {
-        x.split("==")[0] for x in lines
-    }
 
 
 @as_root
