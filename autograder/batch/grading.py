@@ -97,6 +97,7 @@ def grade_class(
         run = BatchRun(grader, store, pool, StudentFiles(folder, store))
         for _ in progress(run.score(submissions), len(submissions), "Grading"):
             pass
+        run.compare_attempts(submissions)
         store.students.set_class(class_ids)
         notices = outputs.write_similarity(folder, store, similarity)
         book, students = outputs.write_outputs(folder, store, notices)

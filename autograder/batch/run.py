@@ -18,8 +18,9 @@ from autograder.debugging import diagnose, needs_diagnosis
 from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.decisions import StaffDecisions
+from autograder.gradebook.doubts import as_attempt
 from autograder.gradebook.points import decisions_in_force, is_outdated
-from autograder.gradebook.revisions import with_revision
+from autograder.gradebook.revisions import best_attempt, with_revision
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
 from autograder.grading.documents import Ungradable
@@ -28,6 +29,7 @@ from autograder.grading.result import SubmissionResult, grader_error
 from autograder.intake.guards import Refused
 from autograder.intake.submission import Submission
 from autograder.intake.uploads import read_uploads
+from autograder.records.doubts import Alternative
 
 MAX_BYTES_IN_FLIGHT = 100_000_000
 TASKS_PER_WORKER = 40
@@ -47,7 +49,7 @@ class PendingResult:
 
 
 class BatchRun:
-    """One pass over a class. Both of its steps yield once for each item that they finish."""
+    """One pass over a class. Its steps yield once for each item that they finish."""
 
     def __init__(self, grader: Grader, store: Store, pool: Pool, files: StudentFiles) -> None:
         self._grader, self._store, self._pool, self._files = grader, store, pool, files
@@ -98,7 +100,7 @@ class BatchRun:
         old = self._store.students.outline(student.person.id)
         if old is None or not old.result.complete:
             return False
-        history = "result", "diagnosed", "revision", "unchanged_since", "earlier"
+        history = "result", "diagnosed", "revision", "unchanged_since", "earlier", "compared"
         return old == replace(student, **{field: getattr(old, field) for field in history})
 
     def _with_history(self, student: Student) -> Student:
@@ -125,6 +127,46 @@ class BatchRun:
                 for student in students:
                     self._store.students.save(student, list(self._grader.scheme.written))
             self._files.write(students)
+
+    def compare_attempts(self, submissions: Iterable[SharedSubmission]) -> None:
+        """Grade the earlier attempts in a download, and keep each student's best."""
+        started = (
+            ((shared, attempt), self._start_attempt(attempt))
+            for shared in submissions
+            if shared.earlier and self._may_have_done_better(shared)
+            for attempt in shared.earlier
+        )
+        graded: dict[int, list[Alternative | None]] = defaultdict(list)
+        for (shared, attempt), result in chain.from_iterable(
+            _as_finished(started, self._pool.size)
+        ):
+            then, found = attempt.students[0], graded[id(shared)]
+            found.append(result and as_attempt(replace(then, result=result), then.late.days))
+            if len(found) == len(shared.earlier):
+                self._save([self._with_best(s.person.id, shared, found) for s in shared.students])
+                del graded[id(shared)]
+
+    def _may_have_done_better(self, shared: SharedSubmission) -> bool:
+        """Return whether earlier attempts are still to be graded, for work that lost points."""
+        student = self._store.students.outline(shared.students[0].person.id)
+        if student is None or student.compared == _attempts_digest(shared):
+            return False
+        passed = (question.passed for question in student.result.questions.values())
+        return bool(student.late.days) or student.result.status != "graded" or not all(passed)
+
+    def _start_attempt(self, attempt: SharedSubmission) -> PendingResult | None:
+        try:
+            uploads, _ = self._read(attempt.submission)
+        except (Refused, AutograderError):
+            return None
+        return PendingResult(self._pool.submit(grade, uploads, {}), _size(uploads))
+
+    def _with_best(
+        self, student_id: str, shared: SharedSubmission, attempts: Sequence[Alternative | None]
+    ) -> Student:
+        student = self._store.students[student_id]
+        best = best_attempt(self._grader.scheme, [*attempts, student.earlier], student.late)
+        return replace(student, earlier=best, compared=_attempts_digest(shared))
 
     def undiagnosed(self, students: Iterable[Student]) -> list[list[str]]:
         """Return the ids of those who wait for a diagnosis, grouped by equal wrong answers."""
@@ -162,6 +204,10 @@ class BatchRun:
         """Return a submission's files and their digest."""
         uploads = read_uploads(submission, self._grader.scheme.settings.limits)
         return uploads, digest(list(uploads), *uploads.values())
+
+
+def _attempts_digest(shared: SharedSubmission) -> str:
+    return digest([attempt.students[0].submitted for attempt in shared.earlier])
 
 
 def _size(uploads: Uploads) -> int:

@@ -95,7 +95,7 @@ def confirm(
         raise click.UsageError("Name a student, or give --cause or --all.")
     settles = not show and bool(given or student or everyone)
     choice, number = _parse_choice(given[0] if given else "keep")
-    home, keys = GradingFolder(folder), []
+    home, keys, chosen = GradingFolder(folder), [], []
     if settles:
         home.require_writable()
     with home.open() as store:
@@ -104,10 +104,12 @@ def confirm(
         with store.database.transaction():
             groups = _selected(doubt_groups(store, students), cause, student_id, question)
             if settles:
-                fitting = (g for g in groups if any(each.name == choice for each in g.choices))
-                keys = [member.key for group in fitting for member in group.members]
+                chosen = [(g, each) for g in groups for each in g.choices if each.name == choice]
+                keys = [member.key for group, _ in chosen for member in group.members]
                 settle(store, keys, choice, by, number, comment)
                 groups = _selected(doubt_groups(store, students), None, None, None)
+        for group, made in chosen:
+            say(f"Settled {len(group.members)} of {_name(group)}: {made.label}.")
         for notice in notices:
             say(f"Note: {notice}")
         for group in groups:

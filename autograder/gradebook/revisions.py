@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.files import digest
@@ -51,7 +51,7 @@ def with_revision(
 
 
 def _best_earlier(scheme: Scheme, new: Student, old: Student | None) -> Alternative | None:
-    """Return the best attempt before `new`: from the download, or from an earlier run."""
+    """Return the best attempt before `new` that the store has seen."""
     attempts = [new.earlier]
     if old:
         has_two_times = new.submitted and old.submitted and new.submitted != old.submitted
@@ -59,7 +59,14 @@ def _best_earlier(scheme: Scheme, new: Student, old: Student | None) -> Alternat
         if is_other and old.result.status == "graded":
             attempts.append(as_attempt(old, old.late.days))
         attempts.append(old.earlier)
-    timed = (_under_deadline(scheme, each, new.late) for each in attempts if each)
+    return best_attempt(scheme, attempts, new.late)
+
+
+def best_attempt(
+    scheme: Scheme, attempts: Iterable[Alternative | None], late: Lateness
+) -> Alternative | None:
+    """Return the attempt that earns most, under the deadline in `late`."""
+    timed = (_under_deadline(scheme, each, late) for each in attempts if each)
     return max(timed, key=lambda each: attempt_points(scheme, each), default=None)
 
 

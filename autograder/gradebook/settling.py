@@ -59,8 +59,8 @@ _FOR_CAUSE = {
         KEEP,
     ),
     Cause.LATENESS: (
-        Choice("keep", "Take no more off for lateness"),
         Choice("late", "Count it as late", "days late"),
+        Choice("keep", "Count it as on time"),
     ),
     Cause.IDENTITY: (Choice("keep", "It is right as listed"),),
     Cause.COURSE_CHANGED: (Choice("keep", "Keep the grades without grading again"),),

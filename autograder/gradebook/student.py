@@ -49,6 +49,8 @@ class Student:
     """By the LMS."""
     earlier: Alternative | None = None
     """The best of their earlier attempts that was graded."""
+    compared: str = ""
+    """A digest of the download's earlier attempts, once they have been graded."""
 
     def revision_of(self, subject: str) -> str:
         """Return the revision in which a question, "total" or "penalty" last changed."""

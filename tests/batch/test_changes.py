@@ -87,6 +87,7 @@ def test_a_score_for_a_question_that_has_gone_is_held(marked):
     assert "double: The override (3) is for a question that is no longer there" in grade(marked)
     assert exported(marked) == ["10", ""]
     change(marked / "out/overrides.csv", "double", "twice")
+    cli(marked, "confirm", "out", "student-b", "twice")  # the work is new too
     assert exported(marked) == ["10", "8"]
 
 
@@ -151,6 +152,21 @@ def test_right_work_that_a_later_download_replaces_is_not_lost(marked, work, day
     assert exported(marked) == ["10", "8"]
 
 
+def test_a_better_attempt_in_the_same_download(marked, pool):
+    attempts = [(tiny(), lms.ON_TIME), (WRONG, lms.late(minutes=5))]
+    files = {}
+    for work, time in attempts:
+        files |= lms.members(
+            "blackboard", {"student-b": {"tiny.py": work}}, {"student-b": time}, "tiny"
+        )
+    lms.save(marked / "class.zip", files)
+    assert "student-b: This earns less than the earlier attempt of 2030-01-15 13:10" in grade(
+        marked
+    )
+    pool.tasks.clear()
+    assert "earlier attempt" in grade(marked) and not pool.tasks
+
+
 def test_the_old_answer_is_shown_beside_the_new(marked):
     hand_in(marked, tiny("by construction", "by definition"), tiny())
     assert "2 grades in doubt" in grade(marked)
@@ -168,9 +184,10 @@ def test_an_override_waits_when_one_refused_submission_replaces_another(course, 
 
     def totals(text):
         save(course / "class/student-a", {f"{name}.py": text for name in "abc"})
+        save(course / "class", {"student-b.py": tiny()})
         cli(course, "grade", "tiny", "class", "--out", "out")
         assert grades(course / "out")["student-a"]["status"] == "refused"
-        return exported(course)
+        return exported(course)[:1]
 
     assert totals("x = 1") == [""]
     save(

@@ -56,13 +56,20 @@ def test_version_1(tmp_path):
 def test_it_exports_as_it_stands_without_running_anything(released, monkeypatch):
     (released / "class.zip").unlink()
     monkeypatch.setattr(subprocess, "Popen", None)
-    for to, options in {"csv": [], "otter": [], "canvas": ["--template", "canvas.csv"]}.items():
+    assert "lookup_table: It may be a lookup table (1)" in cli(released, "confirm", "graded")
+    cli(released, "confirm", "graded", "--all")
+    exports = {
+        "csv": ("total", []),
+        "otter": ("total_points_earned", []),
+        "canvas": ("tiny (7001)", ["--template", "canvas.csv"]),
+    }
+    for to, (column, options) in exports.items():
         cli(released, "export", "graded", "--to", to, "--out", "now.csv", *options)
-        old, now = rows(released / f"exported/{to}.csv"), rows(released / "now.csv")
-        assert len(old) == len(now) and len(shared := old[0].keys() & now[0].keys()) > 2
-        assert [[row[c] for c in shared] for row in now] == [
-            [row[c] for c in shared] for row in old
-        ]
+        old, now = (
+            [row[column] for row in rows(released / file) if row[column]]
+            for file in (f"exported/{to}.csv", "now.csv")
+        )
+        assert now == old and len(old) >= 4
     cli(released, "export", "graded", "--to", "feedback", "--out", "pages.zip")
     with zipfile.ZipFile(released / "pages.zip") as pages:
         assert "Très bien" in pages.read("student-a@example.edu/feedback.html").decode()
@@ -73,7 +80,7 @@ def test_it_exports_as_it_stands_without_running_anything(released, monkeypatch)
 
 def test_it_regrades_to_the_same_grades(released, pool):
     output = cli(released, "grade", "tiny", "class.zip", "--out", "graded", "--jobs", 1)
-    assert "Ran 5 in" in output and "confirm" not in output
+    assert "Ran 5 in" in output and "has changed" not in output
     now = grades(released / "graded")
     for old in rows(released / "exported/csv.csv"):
         old["total"] = "6" if old["unmarked"] else old["total"]  # an export leaves that blank

@@ -114,12 +114,11 @@ def test_two_hundred_rough_submissions_killed_at_random(tmp_path):
 
 
 @pytest.mark.parametrize("writes", [0, 4, 9, 13])
-def test_a_full_disk(course, monkeypatch, writes):
+def test_a_full_disk(course, pool, monkeypatch, writes):
     save(
         course / "class",
         {f"student-{s}.py": tiny("2 * x", f"{n} * x") for n, s in enumerate("abc", 1)},
     )
-    cli(course, "build")
     allowance, replace = itertools.count(), os.replace
 
     def until_full(source, target):
@@ -143,7 +142,7 @@ def test_two_runs_cannot_share_a_folder(course):
         )
 
 
-def test_damaged_files_in_the_folder_are_made_again(course):
+def test_damaged_files_in_the_folder_are_made_again(course, pool):
     save(course / "class", {"student-a.py": tiny(), "student-b.py": tiny()})
     cli(course, "grade", "tiny", "class", "--out", "out")
     before = (course / "out/grades.csv").read_bytes()
@@ -170,7 +169,7 @@ def test_a_students_file_in_the_current_folder_is_not_imported(course):
     assert not (course / "ran").exists()
 
 
-def test_a_folder_of_another_assignment_or_version_is_left_alone(course):
+def test_a_folder_of_another_assignment_or_version_is_left_alone(course, pool):
     save(course, {"student-a.py": tiny()})
     cli(course, "grade", "tiny", "student-a.py", "--out", "out")
     assert "holds the grades of 'tiny'" in cli(

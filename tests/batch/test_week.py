@@ -16,6 +16,8 @@ CHECKS, CONFIG = "solutions/tiny/checks.py", "grading_config.yaml"
 CLASS = ["student-a", "student-b", "student-c", "student-d"]
 POSITIVE_ONLY = tiny("return 2 * x", "return 2 * abs(x)")
 
+pytestmark = pytest.mark.usefixtures("pool")
+
 
 @pytest.mark.parametrize("system", lms.SYSTEMS)
 def test_a_week(course, system):
@@ -37,6 +39,8 @@ def test_a_week(course, system):
     template = lms.template(target, course / "template.csv", CLASS, "tiny", points=20)
     a, b, c = (lms.student_id(system, student, "tiny") for student in CLASS[:3])
     out = course / "out"
+    # Moodle's worksheet would give the times.
+    roster = lms.roster("folder", course / "roster.csv", CLASS) if system == "moodle" else template
 
     def grade(*options):
         return cli(course, "grade", "tiny", download, "--out", out, *options)
@@ -56,12 +60,13 @@ def test_a_week(course, system):
             status=status,
         )
 
-    assert "3 graded, 1 missing" in grade("--roster", template)
+    assert "3 graded, 1 missing" in grade("--roster", roster)
     late = grades(out)[c]
     if system in lms.TIMED:
         assert (late["raw"], late["penalty"], late["total"]) == ("8", "4", "4")
     else:
         assert late["total"] == "8" and "no submission time" in late["flags"]
+        assert "unknown how late it is" in export("--scale")
 
     save(course, {"extensions.csv": f"student,days\n{lms.name('student-c')},1\n"})
     assert "3 graded, 1 missing. Ran 0 in" in grade(), "the roster is remembered"
@@ -69,6 +74,7 @@ def test_a_week(course, system):
     assert bool(grades(out)[a]["flags"]) == (system not in (*lms.TIMED, "canvas"))
     assert grades(out)[c]["total"] == "8"
 
+    cli(course, "confirm", out, "--cause", "lateness", "--choose", "keep")
     assert "--scale" in export(status=1)
     assert "unmarked" in export("--scale")
     assert lms.imported(target, course / "upload.csv", CLASS, template, "tiny") == {}
@@ -96,6 +102,7 @@ def test_a_week(course, system):
     assert results(out, a)["score"] == 9.5
     assert "Nearly" in (out / "students" / a / "feedback.html").read_text()
 
+    cli(course, "confirm", out, "--all")
     export("--scale")
     assert lms.imported(target, course / "upload.csv", CLASS, template, "tiny") == {
         "student-a": 19,
@@ -104,20 +111,11 @@ def test_a_week(course, system):
     }
 
 
-def test_only_what_changed_is_run_again(course, monkeypatch):
-    from autograder.batch.pool import LocalPool
-
-    submitted, submit = [], LocalPool.submit
-    monkeypatch.setattr(
-        LocalPool, "submit", lambda self, *job: submitted.append(job) or submit(self, *job)
-    )
-
+def test_only_what_changed_is_run_again(course, pool):
     def grade():
-        submitted.clear()
+        pool.tasks.clear()
         cli(course, "grade", "tiny", "class", "--out", "out")
-        return [
-            name for task, uploads, _ in submitted if task.__name__ == "grade" for name in uploads
-        ]
+        return [name for task, uploads, _ in pool.tasks if task == "grade" for name in uploads]
 
     save(course / "class", {"student-a.py": tiny(), "student-b.py": POSITIVE_ONLY})
     assert len(grade()) == 2
@@ -177,10 +175,7 @@ def test_the_python_api(course):
     save(course / "out", {"marks.csv": "student,question,score,comment\nstudent-a,why,2,Neat\n"})
     assert autograder.load_grades(course / "out").loc["student-a", "total"] == 10
     autograder.export(course / "out", "feedback", course / "pages.zip")
-    assert zipfile.ZipFile(course / "pages.zip").namelist() == [
-        "007/feedback.html",
-        "student-a/feedback.html",
-    ]
+    assert zipfile.ZipFile(course / "pages.zip").namelist() == ["student-a/feedback.html"]
     assert b"Neat" in zipfile.ZipFile(course / "pages.zip").read("student-a/feedback.html")
 
 
@@ -245,7 +240,7 @@ def test_staff_decisions_and_the_template_are_respected(course):
         grades(course / "out")["student-a"]["flags"],
     ) == ("7", "")
     export = "export", "out", "--to", "canvas", "--auto-only", "--template", template, "--out"
-    assert "is the template" in cli(course, *export, "canvas.csv", status=1)
+    assert "a file that grading reads" in cli(course, *export, "canvas.csv", status=1)
     cli(course, *export, "upload.csv")
     assert lms.imported("canvas", course / "upload.csv", ["student-a"], template, "HW2 Ti-Ny") == {
         "student-a": 7
@@ -272,51 +267,30 @@ def test_a_slip_on_one_input_is_not_called_a_lookup_table(course):
     ) == ("1", "")
 
 
-def test_a_resubmission_holds_back_the_old_scores_until_staff_settle_them(course):
-    def grade():
-        return cli(course, "grade", "tiny", "class", "--out", "out", "--jobs", 1)
-
-    def exported():
-        cli(course, "export", "out", "--to", "csv", "--out", "final.csv")
-        return [row["total"] for row in rows(course / "final.csv")]
-
-    wrong = tiny("return 2 * x", "return 3 * x")
-    save(course / "class", {"student-a.py": wrong, "student-b.py": wrong})
-    grade()
-    # Typed before the next run, so these are about the first submissions.
-    sheets = {
-        "marks.csv": "student,question,score\nstudent-a,why,0\nstudent-b,why,1\n",
-        "overrides.csv": "student,question,score,reason\nstudent-b,double,1,A typo\n",
-    }
-    save(course / "out", sheets)
-    better = tiny("return 2 * x", "return 3 * x", "by construction", "by definition")
-    save(course / "class", {"student-a.py": better, "student-b.py": tiny()})
-    assert "Held back 2" in grade()
-    assert (
-        "has changed since the override of double (1)" in (course / "out/report.html").read_text()
-    )
-    assert exported() == ["", ""]
-    assert "0 settled, 2 waiting" in cli(course, "confirm", "out")
+def test_a_sheet_typed_before_a_run_is_about_the_earlier_work(course):
+    save(course / "class", {"student-a.py": tiny()})
+    cli(course, "grade", "tiny", "class", "--out", "out")
+    save(course / "out", {"marks.csv": "student,question,score\nstudent-a,why,0\n"})
+    save(course / "class", {"student-a.py": tiny("by construction", "by definition")})
+    assert "1 grade in doubt" in cli(course, "grade", "tiny", "class", "--out", "out")
+    assert "has changed since the mark (0)" in (course / "out/report.html").read_text()
     cli(course, "confirm", "out", "student-a", "why")
-    cli(course, "confirm", "out", "student-b", "--withdraw")
-    assert exported() == ["4", "9"]
-    assert results(course / "out", "student-b")["score"] == 9
-    assert "Held back" not in grade()
+    assert results(course / "out", "student-a")["score"] == 8
 
 
-def test_scores_are_written_first_and_each_wrong_answer_is_diagnosed_once(course, monkeypatch):
-    from autograder.batch.pool import LocalPool
+def test_scores_are_written_first_and_each_wrong_answer_is_diagnosed_once(
+    course, pool, monkeypatch
+):
+    seen, submit = [], pool.submit
 
-    seen, submit = [], LocalPool.submit
-
-    def spy(self, task, *arguments):
+    def spy(task, *arguments):
         if task.__name__ == "diagnose":
             seen.append(autograder.load_grades(course / "out")["total"].tolist())
             if len(seen) == 1:
                 raise KeyboardInterrupt
-        return submit(self, task, *arguments)
+        return submit(task, *arguments)
 
-    monkeypatch.setattr(LocalPool, "submit", spy)
+    monkeypatch.setattr(pool, "submit", spy)
     wrong = tiny("return 2 * x", "return 2 + x")
     work = {"student-a.py": wrong, "student-b.py": wrong + b"\nnote = 1\n", "student-c.py": tiny()}
     command = save(course / "class", work).parent, "grade", "tiny", "class", "--out", "out", "-j1"
