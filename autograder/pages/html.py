@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from autograder.diagnosis.html import diagnosis_html, failure_html
-from autograder.diagnosis.wording import DIAGNOSIS_LABELS, title
+from autograder.diagnosis.wording import title
 from autograder.files import digest
 from autograder.intake.submission import Person
 from autograder.values.display import printable
@@ -78,7 +78,6 @@ ENVIRONMENT.filters.update(
     check_title=title,
     diagnosis_html=lambda found: Markup(diagnosis_html(found)),
     failure_html=lambda failure: Markup(failure_html(failure)),
-    diagnosis_label=lambda diagnosis: DIAGNOSIS_LABELS[diagnosis.kind],
     link=lambda name: quote(name, safe=""),
 )
 

@@ -3,8 +3,9 @@
 import csv
 import io
 import shutil
+from dataclasses import replace
 
-from tests.web.stored_class import store_class, with_groups
+from autograder.gradebook.folder import GradingFolder
 from tests.web.support import answer_of
 
 
@@ -41,7 +42,10 @@ def test_the_term_counts_the_folders_beside_this_one(page, home):
     assert "student-a100.0100.0%student-b40.040.0%student-cheld" in term.text.replace(" ", "")
     rows = downloaded(term.send("export", "csv"), "term-csv.csv")
     assert [row["total"] for row in rows[:3]] == ["100", "40", ""]
-    store_class(home / "lab", with_groups())
     shutil.copytree(home / "out", home / "copy")
+    with GradingFolder(shutil.copytree(home / "out", home / "next")).open() as store:
+        store.save_run(replace(store.scheme(), name="next"), store.run())
     assert "Two of these folders" in page.go("/term").text
-    assert "Name 011" in page.go("/term?folder=out&folder=lab&folder=../elsewhere").text
+    chosen = page.go("/term?folder=out&folder=next&folder=../elsewhere")
+    rows = downloaded(chosen.send("export", "csv"), "term-csv.csv")
+    assert (rows[1]["tiny"], rows[1]["next"]) == ("40", "40")
