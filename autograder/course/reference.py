@@ -47,7 +47,8 @@ def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], n
 def metrics_of(question: Question) -> set[str]:
     """Return the names of the metrics that a question's judges give the reference."""
     judged = (check for check in question.checks if check.judge and not check.asserts)
-    return {name for check in judged for name in judge(check, Observation(check.expected)).metrics}
+    names = {name for check in judged for name in judge(check, Observation(check.expected)).metrics}
+    return names.union(*(check.test.get("metrics", ()) for check in question.checks if check.test))
 
 
 def gives_figure_or_model(question: Question) -> bool:

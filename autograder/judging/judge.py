@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import statistics
 import traceback
 from dataclasses import dataclass, field, replace
@@ -15,16 +14,19 @@ from ..records.questions import Check, Observation
 from ..records.result import CheckResult, Failure, Status
 from ..run.assertions import run_assertions
 from ..run.observe import function_in
+from ..values.changed_inputs import ChangedInputs
 from ..values.choices import selection
 from ..values.compare import NAN_CAUSES, Comparison
 from ..values.credit import Credit
 from ..values.difference import Difference, worst
 from ..values.display import printable, show
+from ..values.figures import pictures_in
 from ..values.fingerprint import fingerprint
-from ..values.snapshot import Mismatch, Snapshot, has_nan, leaves, restore
+from ..values.snapshot import Mismatch, has_nan, restore
+from .author_tests import judge_test
+from .failure import describe_failure
 from .safe_feedback import where_wrong
 
-_MOST_PICTURES = 3
 _judge_in = lru_cache(maxsize=512)(function_in)
 
 
@@ -61,7 +63,7 @@ def judge(check: Check, seen: Observation) -> CheckResult:
             trials.append(_judge_trial(check, comparison, number, got))
         except JudgeFailed as error:
             problem = printable(str(error))
-            unjudged = unjudged or _failure(check, number, problem, returned=show(got))
+            unjudged = unjudged or describe_failure(check, number, problem, got)
             trials.append(_TrialVerdict())
         if not (trials[-1].score or trials[-1].unsure or check.partial):
             break
@@ -71,7 +73,7 @@ def judge(check: Check, seen: Observation) -> CheckResult:
         scores[-1] = 0.0
     lowest = min(trials, key=lambda trial: trial.score, default=_RIGHT)
     complete = len(trials) == len(check.inputs) and not seen.fault
-    pictures = _pictures(seen.values, failure.trial if failure else 0)
+    pictures = pictures_in(seen.values[failure.trial if failure else 0 :][:1])
     doubt = _doubt(trials) if complete else None
     return CheckResult(
         check.title,
@@ -102,7 +104,7 @@ def _group(check: Check, seen: Observation, doubt: Difference | None) -> str:
     An unsure answer is the reference's but for the doubt, so the doubt describes it whole, on
     any inputs: one decision then serves all of a question's checks, and another year's seed.
     """
-    if doubt:
+    if doubt and not (check.judge or check.test):  # these may have stopped at the doubt
         return fingerprint(doubt.outline, doubt.trait)
     return fingerprint(check.title, seen.values, seen.fault and seen.fault.kind)
 
@@ -127,30 +129,31 @@ def _status(
 ) -> tuple[Status, Failure | None]:
     for number, trial in sorted(enumerate(trials), key=lambda pair: pair[1].unsure):
         if trial.problem and not (trial.unsure and seen.fault):
-            only_one_answer = not (check.judge or check.choices or check.asserts)
-            expected = show(check.expected[number]) if only_one_answer else ""
-            returned = show(seen.values[number])
-            failure = _failure(check, number, trial.problem, returned=returned, expected=expected)
-            return Status.WRONG, failure
+            if check.test:
+                return Status.WRONG, Failure(str(trial.problem), number)
+            return Status.WRONG, describe_failure(check, number, trial.problem, seen.values[number])
     if len(seen.values) == len(check.inputs) and not seen.fault:
         return Status.PASSED, None
     number = min(len(seen.values) or seen.trial, len(check.inputs) - 1)
     if not seen.fault:
-        return Status.CRASH, _failure(check, number, "Your code did not answer every trial.")
+        return Status.CRASH, describe_failure(
+            check, number, "Your code did not answer every trial."
+        )
     status = Status(seen.fault.kind)
     if status in (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN):
         return status, Failure(seen.fault.text, number)
-    return status, _failure(check, number, seen.fault.text, where=seen.fault.frames)
-
-
-def _failure(check: Check, trial: int, problem: str, **parts: str) -> Failure:
-    inputs = {name: show(value) for name, value in check.inputs[trial].items()}
-    return Failure(printable(str(problem)), trial, check.call, inputs, **parts)
+    return status, describe_failure(check, number, seen.fault.text, where=seen.fault.frames)
 
 
 def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> _TrialVerdict:
+    if check.test:
+        return _judge_author_test(check, got)
     if check.asserts:
         return _judge_assertions(check, got)
+    if isinstance(got, ChangedInputs):
+        names = ", ".join(f"`{name}`" for name in check.inputs[trial] if name in got.names)
+        problem = f"Your code changes its argument {names} in place. Work on a copy instead."
+        return _TrialVerdict(0.0, problem, problem)
     expected = check.expected[trial]
     if check.choices:
         return _judge_choice(check, trial, got)
@@ -168,12 +171,21 @@ def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> 
     return _ask_judge(check, trial, got, expected)
 
 
+def _judge_author_test(check: Check, got: Any) -> _TrialVerdict:
+    found = judge_test(check, got)
+    problem = found.problem
+    if found.unsure:
+        problem = Difference(problem, found.unsure, unsure=True)
+    return _TrialVerdict(found.score, problem, found.comment, found.metrics)
+
+
 def _judge_assertions(check: Check, got: Any) -> _TrialVerdict:
     try:
         values = restore(got)
     except Exception as error:  # a library refuses what the sandbox described
         return _verdict(f"The test's values could not be read ({type(error).__name__}).")
-    return _TrialVerdict(*run_assertions(check.judge, values))
+    test = function_in(check.judge) if check.judge else None
+    return _TrialVerdict(*run_assertions(test, check.judge, values))
 
 
 def _judge_choice(check: Check, trial: int, got: Any) -> _TrialVerdict:
@@ -189,7 +201,10 @@ def _judge_choice(check: Check, trial: int, got: Any) -> _TrialVerdict:
     right = selection(check.expected[trial], check.choices)
     if check.judge:
         return _ask_judge(check, trial, chosen, right)
-    return _verdict(None if chosen == right else f"The right answer is {show(right)}.")
+    if chosen == right:
+        return _RIGHT
+    comment = f"You chose {' and '.join(sorted(chosen))}."
+    return _TrialVerdict(0.0, f"The right answer is {show(right)}.", comment)
 
 
 def _ask_judge(check: Check, trial: int, got: Any, expected: Any) -> _TrialVerdict:
@@ -232,9 +247,3 @@ def _mean_metrics(trials: list[_TrialVerdict]) -> dict[str, float]:
     """Return the mean of each metric that every trial has, so that failing one cannot raise it."""
     names = [name for name in trials[0].metrics if all(name in trial.metrics for trial in trials)]
     return {name: statistics.mean(t.metrics[name] for t in trials) for name in names}
-
-
-def _pictures(values: list[Any], trial: int) -> list[str]:
-    parts = [part for part in leaves(values[trial : trial + 1]) if isinstance(part, Snapshot)]
-    files = [png for part in parts for png in part.pictures()][:_MOST_PICTURES]
-    return [base64.b64encode(png).decode() for png in files]

@@ -15,12 +15,14 @@ from typing import Any
 import numpy as np
 
 from ..records.questions import Fault
+from ..values.changed_inputs import ChangedInputs
 from ..values.compare import compare
 from ..values.credit import credit
 from ..values.figures import call_and_catch_figures, taking_pictures
-from ..values.packing import Packer
+from ..values.packing import Packer, pack
 from ..values.snapshot import restore
 from .assertions import collect
+from .author_tests import run_test
 from .faults import explain
 
 REPLY_BYTES = 16_000_000
@@ -108,12 +110,14 @@ def observe(
     output: Excerpt | None = None,
     keep_inputs: bool = False,
     probes: Sequence[Any] = (),
+    test: dict[str, Any] | None = None,
 ) -> bytes:
     """Run the trials until one fails, and return the packed Observation.
 
     `notes` adds what was printed and which arguments were changed. With `partial`, the trials
     after an error run too. `pictures` adds a picture of each figure; without `notes`, only for
-    the first trial. `output` receives what is printed.
+    the first trial. `output` receives what is printed. `keep_inputs`, `probes` and `test` are the
+    check's.
     """
     run = function_in(experiment) if experiment else None
     # A sandbox gets inputs of its own, so it needs copies only to see what was changed.
@@ -122,7 +126,7 @@ def observe(
     values: list[Any] = []
     faults: list[Fault] = []
     changed: set[str] = set()
-    with _seeded_and_quiet(seed), taking_pictures(pictures) as stop_pictures:
+    with _seeded_and_quiet(None if test else seed), taking_pictures(pictures) as stop_pictures:
         for number, trial in enumerate(inputs):
             kept = len(packer.buffers)
             try:
@@ -130,8 +134,15 @@ def observe(
                     on_trial(number)
                 sys.stdout = sys.stderr = output  # type: ignore[assignment]
                 arguments = {key: _argument(value, copy_arrays) for key, value in trial.items()}
-                values.append(packer.add(_run_trial(namespace, name, variable, run, arguments)))
-                if notes:
+                before = {key: pack(value) for key, value in arguments.items() if keep_inputs}
+                if test:
+                    value = run_test(namespace, test)
+                else:
+                    value = _run_trial(namespace, name, variable, run, arguments)
+                if names := [key for key in before if pack(arguments[key]) != before[key]]:
+                    value = ChangedInputs(names)
+                values.append(packer.add(value))
+                if notes and not keep_inputs:
                     changed.update(key for key in trial if _changed(trial[key], arguments[key]))
             except BaseException as error:
                 # In a notebook, the student is interrupting their own endless loop.
@@ -175,13 +186,17 @@ def _run_trial(
 
 
 @contextlib.contextmanager
-def _seeded_and_quiet(seed: int) -> Iterator[None]:
-    """Seed every global generator and silence warnings. Afterwards, put the output streams back."""
+def _seeded_and_quiet(seed: int | None) -> Iterator[None]:
+    """Seed every global generator and silence warnings. Afterwards, put the output streams back.
+
+    An author's test has no seed: it continues from the notebook's state, as in its old tool.
+    """
     streams = sys.stdout, sys.stderr
-    np.random.seed(seed)
-    random.seed(seed)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(seed)
+    if seed is not None:
+        np.random.seed(seed)
+        random.seed(seed)
+        if torch := sys.modules.get("torch"):
+            torch.manual_seed(seed)
     # default_rng() without a seed must give the same score every time too.
     entropy = vars(np.random.bit_generator)
     unseeded, entropy["randbits"] = entropy.get("randbits"), random.getrandbits

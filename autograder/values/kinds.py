@@ -7,6 +7,7 @@ shortest example.
 
 from __future__ import annotations
 
+from .changed_inputs import ChangedInputs
 from .estimators import Estimator
 from .figures import Figure, Plot
 from .objects import ObjectArray
@@ -28,5 +29,6 @@ KINDS: tuple[type[Snapshot], ...] = (
     Figure,
     Plot,
     ObjectArray,
+    ChangedInputs,
 )
 """A value is captured by the first kind that takes it."""
