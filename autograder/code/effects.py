@@ -39,7 +39,7 @@ def runs_alike(tried: Plan, plain: Collection[Statement], names: Collection[str]
     chosen = set(tried.statements)
     if not chosen.issubset(plain):
         return False
-    read = {*names, *(name for statement in chosen for name in statement.reads)}
+    read = {name.partition(".")[0] for name in names} | {n for s in chosen for n in s.reads}
     if read & _DYNAMIC or any(_INTROSPECTION & statement.attributes for statement in chosen):
         return False
     read -= tried.graded.intersection(tried.given)  # the reference's replace them either way

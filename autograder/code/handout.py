@@ -9,8 +9,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.files import decode
-
+from .modules import module_name, read_module
+from .names import GradedName, split_name
+from .notebook import source_text
 from .program import Program
 from .statements import Statement, statements_in
 
@@ -38,10 +39,21 @@ class Handout:
     """What grading needs to know about the files that students were given."""
 
     def __init__(
-        self, cells: Sequence[HandoutCell], files: Mapping[str, bytes], graded: Collection[str]
+        self,
+        cells: Sequence[HandoutCell],
+        files: Mapping[str, bytes],
+        graded: Collection[str],
+        checked_as: Mapping[str, str] | None = None,
     ) -> None:
-        """`graded` are the functions and classes that students write."""
-        self.cells, self.files = cells, files
+        """`graded` are the functions, classes and methods that students write.
+
+        `checked_as` has the name in a question's check cell, where that is not its id.
+        """
+        self.cells, self.files, self.checked_as = cells, files, checked_as or {}
+        self._paths = {module_name(path): path for path in files if path.endswith(".py")}
+        self._programs: dict[str, Program] = {}
+        self.locked = {cell.locked: cell.source for cell in cells if cell.locked}
+        """The source of each read-only cell, by its nbgrader id."""
         statements: list[Statement] = []
         self.checkpoints: dict[str, int] = {}
         """By question id: how many statements stand above its check cell."""
@@ -49,14 +61,26 @@ class Handout:
             if cell.kind == "code" and not cell.explore:
                 statements += statements_in(cell.source, LABEL)
             self.checkpoints |= dict.fromkeys(cell.checked, len(statements))
-        self.program = Program(statements, graded)
+        tops = frozenset(name.top for name in map(self.split, graded) if not name.module)
+        self.program = self._programs[""] = Program(statements, tops)
+
+    def split(self, name: str) -> GradedName:
+        """Return a graded name's module, top-level name and method."""
+        return split_name(name, self._paths)
+
+    def program_of(self, module: str) -> Program:
+        """Return one of its modules, or with no name, its own cells."""
+        if module not in self._programs:
+            path = self._paths[module]
+            self._programs[module] = read_module(
+                module, path, source_text(self.files[path])
+            ).program
+        return self._programs[module]
 
     @cached_property
     def all_nodes(self) -> list[ast.stmt]:
         """The top-level statements of its cells and of its modules."""
-        modules = {path: data for path, data in self.files.items() if path.endswith(".py")}
-        inside = (s for p, data in modules.items() for s in statements_in(decode(data), p, True))
-        return [statement.node for statement in (*self.program.statements, *inside)]
+        return [s.node for module in ("", *self._paths) for s in self.program_of(module).statements]
 
     @cached_property
     def landmarks(self) -> dict[str, list[str]]:

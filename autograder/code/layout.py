@@ -5,16 +5,16 @@ from __future__ import annotations
 import ast
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .handout import Handout, first_line
 from .ids import question_id
 from .notebook import Cell, Document
-from .statements import DEFINITIONS, IMPORTS, Statement, statements_in
+from .parse import WRITEFILE
+from .statements import DEFINITIONS, Statement, statements_in
 
-WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +([\w./-]+)\s*\n")
 _DEFINES = re.compile(r"^(?:def|class) +(\w+)", re.M)
 _CELL_START = re.compile(r"# ?%%(?![a-z])|# In ?\[")
 _CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"']+)["']\s*\)""")
@@ -29,14 +29,24 @@ class Section:
     cell: Cell
     statements: tuple[Statement, ...]
 
+    @property
+    def runs_in_jupyter(self) -> bool:
+        """Whether it is a cell of code without a syntax error."""
+        is_code = self.cell.kind == "code" and not WRITEFILE.match(self.cell.source)
+        return is_code and all(statement.code for statement in self.statements)
+
 
 class Layout:
     """Where everything stands in one document."""
 
     def __init__(self, document: Document, handout: Handout) -> None:
         self.document, self.handout = document, handout
-        read = _notebook_sections if document.notebook else _script_sections
-        self.sections = list(read(document))
+        self.sections = list(
+            _notebook_sections(document, handout)
+            if document.notebook
+            else _script_sections(document)
+        )
+        self._to_run: dict[bool, list[int]] = {}
         self.statements: list[Statement] = []
         self.section_numbers: list[int] = []
         """For each statement, the section that it stands in."""
@@ -48,22 +58,45 @@ class Layout:
 
     def checkpoint(self, question: str) -> int | None:
         """Return how many statements stand above a question's check cell, if it can be found."""
-        if question in self._check_cells:
-            return self._check_cells[question]
+        name = question_id(self.handout.checked_as.get(question, question))
+        if (at := self._check_cells.get(name)) is not None:
+            return at
         marks = self.handout.landmarks.get(question, ())
         return next((self._by_first_line[m] for m in marks if m in self._by_first_line), None)
+
+    def to_run(self, strict: bool) -> list[int]:
+        """Return the indices of the statements that a plain run executes."""
+        if strict not in self._to_run:
+            as_main = self.document.notebook or not strict
+            runs = [not strict or section.runs_in_jupyter for section in self.sections]
+            self._to_run[strict] = [
+                index
+                for index, statement in enumerate(self.statements)
+                if statement.as_main in (None, as_main) and runs[self.section_numbers[index]]
+                if index not in self._unneeded
+            ]
+        return self._to_run[strict]
+
+    def left_out_if_strict(self, failed: Collection[Statement]) -> set[Statement]:
+        """Return what a strict run would leave out, if these statements raise an error."""
+        lenient = {self.statements[index] for index in self.to_run(False)}
+        reached, ended = set(), -1
+        for index in self.to_run(True):
+            if self.section_numbers[index] != ended:
+                reached.add(self.statements[index])
+            if self.statements[index] in failed:
+                ended = self.section_numbers[index]
+        return {statement for statement in lenient - reached if statement.code}
 
     @cached_property
     def _check_cells(self) -> dict[str, int]:
         """As in otter, a question that is checked several times counts at the last."""
         found = {}
         for start, section in zip(self._starts, self.sections):
-            metadata = section.cell.extras.get("metadata")
-            if (name := _nested(metadata, "nbgrader", "grade_id")) and _nested(
-                metadata, "nbgrader", "grade"
-            ):
+            metadata = section.cell.metadata
+            if (name := metadata("nbgrader", "grade_id")) and metadata("nbgrader", "grade"):
                 found[question_id(str(name))] = start
-            tests = _nested(metadata, "otter", "tests")
+            tests = metadata("otter", "tests")
             for name in tests if isinstance(tests, list) else ():
                 found[question_id(str(name))] = start + len(section.statements)
             if "grader.check" in section.cell.source:
@@ -82,14 +115,16 @@ class Layout:
         return found
 
     @cached_property
-    def unneeded(self) -> set[int]:
+    def _unneeded(self) -> set[int]:
         """The handout's own `explore`, set-up and check statements that no other one reads."""
         optional: set[int] = set()
         never: set[int] = set()
         for start, section in zip(self._starts, self.sections):
             source = section.cell.source
             explore = bool(section.statements) and self.handout.is_explore_cell(source)
-            support = source.startswith(_SUPPORT_CELLS)
+            support = source.startswith(_SUPPORT_CELLS) and (
+                "grader" in source or "COLAB" in source
+            )
             for index, statement in enumerate(section.statements, start):
                 if _uses_otter(statement):
                     never.add(index)
@@ -126,8 +161,8 @@ class Layout:
 def _uses_otter(statement: Statement) -> bool:
     if isinstance(statement.node, ast.Expr):
         return statement.text.startswith(("grader.check", "grader.export", "grader.to_pdf"))
-    if isinstance(statement.node, IMPORTS):
-        return any(f"{name}.".startswith(_GRADERS) for name in statement.imports)
+    if statement.imports and not isinstance(statement.node, DEFINITIONS):
+        return all(f"{name}.".startswith(_GRADERS) for name in statement.imports)
     return "grader" in statement.binds and not statement.reads.isdisjoint(("otter", "open_grader"))
 
 
@@ -138,20 +173,29 @@ def _added_to_support_cell(statement: Statement) -> bool:
     return "*" in statement.binds
 
 
-def _nested(value: object, *keys: str) -> object:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+def _as_it_runs(cell: Cell, handout: Handout) -> Cell:
+    """Return a cell as otter and nbgrader would run it: emptied, restored or as it is."""
+    tags, graded_as = cell.metadata("tags"), cell.metadata("nbgrader", "grade_id")
+    ignored = cell.metadata("otter", "ignore") or (
+        isinstance(tags, list) and "otter_ignore" in tags
+    )
+    is_test = cell.metadata("nbgrader", "grade") and not cell.metadata("nbgrader", "solution")
+    if ignored or is_test:
+        return replace(cell, source="")
+    if graded_as and str(graded_as) in handout.locked:
+        return replace(cell, source=handout.locked[str(graded_as)])
+    return cell
 
 
-def _notebook_sections(document: Document) -> Iterator[Section]:
+def _notebook_sections(document: Document, handout: Handout) -> Iterator[Section]:
+    cells = [_as_it_runs(c, handout) if c.extras.get("metadata") else c for c in document.cells]
     code = {
         cell.label: statements_in(cell.source, cell.label)
-        for cell in document.cells
+        for cell in cells
         if cell.kind == "code" and not WRITEFILE.match(cell.source)
     }
     bound = {name for found in code.values() for statement in found for name in statement.binds}
-    for cell in document.cells:
+    for cell in cells:
         # An answer that is only written to a file, or was turned into text by a stray key.
         if cell.label not in code and "def " in cell.source:
             names = set(_DEFINES.findall(cell.source))

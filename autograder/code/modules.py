@@ -9,11 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.files import decode
-from autograder.intake.submission import COPY_SUFFIX
-
-from .layout import WRITEFILE
-from .notebook import Document
+from .notebook import Document, source_text
+from .parse import WRITEFILE
 from .program import Program
 from .statements import Statement, statements_in
 
@@ -24,7 +21,7 @@ MAX_MODULES = 100
 _WORD = re.compile(r"\w+")
 _IMPORT_LINE = re.compile(r"^.*import(?:[^(\n]*\([^)]*\))?.*$", re.M)
 # A learning system renames a file that is uploaded again: helper-1.py, helper (1).py.
-_COPY_SUFFIX = re.compile(f"{COPY_SUFFIX}$")
+_COPY_SUFFIX = re.compile(r"(?:-\d+| ?\(\d+\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
 
 
 @dataclass(frozen=True)
@@ -96,7 +93,7 @@ class OwnFiles:
             sources = []
             for name, (path, data) in self._importable.items():
                 if name not in found and words.issuperset(name.split(".")):
-                    found[name] = read_module(name, path, decode(data))
+                    found[name] = read_module(name, path, source_text(data))
                     sources.append(found[name].source)
                 if len(found) == MAX_MODULES:
                     return found

@@ -20,6 +20,8 @@ _IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b
 _START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[%!]|[^\W\d][\w.]* *=[^=]")
 _NAME = re.compile(r"^[ \t]*(?:(?:async +)?(?:def|class) +(\w+)|([\w]+) *=[^=])", re.M)
 _PASTED = {0xA0: " ", 0x200B: None, 0xFEFF: None}
+_METHOD = re.compile(r"([ \t]+)(?:(?:async +)?def +(\w+)|@\w)")
+WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +([\w./-]+)\s*\n")
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 
@@ -124,8 +126,30 @@ def _in_pieces(source: str) -> list[Parsed]:
             head = _parse_piece("\n".join(lines[start:stray]), start + 1)
             if lines[stray][:1].strip() and not isinstance(head, SyntaxProblem):
                 piece = [*head, replace(piece, line=stray + 1, name="")]
+        if isinstance(piece, SyntaxProblem):
+            piece = _without_broken_methods(lines[start:end], start + 1) or piece
         found += [piece] if isinstance(piece, SyntaxProblem) else piece
     return found
+
+
+def _without_broken_methods(lines: list[str], line: int) -> list[Parsed]:
+    """Return a class in which each method with a syntax error raises it, and then those errors."""
+    heads = {at: match for at, text in enumerate(lines) if (match := _METHOD.match(text))}
+    if not heads or not any(text.startswith("class ") for text in lines[: min(heads)]):
+        return []
+    indent = heads[min(heads)][1]
+    own = [at for at, match in heads.items() if match[1] == indent]
+    starts = [at for at in own if not lines[at - 1].lstrip().startswith("@")]
+    mended, problems = list(lines), []
+    for start, end in itertools.pairwise([*starts, len(lines)]):
+        problem = _parse_piece("\n".join(["if 1:", *lines[start:end]]), line + start - 1)
+        if isinstance(problem, SyntaxProblem):
+            problems.append(replace(problem, line=line + start, name=""))
+            message = f"line {problem.error_line}: {problem.message.partition(': ')[2]}"
+            stub = f"{indent}def {problem.name}(*_, **__): raise SyntaxError({message!r})"
+            mended[start:end] = [stub] + [""] * (end - start - 1)
+    whole = _parse_piece("\n".join(mended), line)
+    return [] if isinstance(whole, SyntaxProblem) else [*whole, *problems]
 
 
 def _spans(source: str) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""A plan: the statements, modules and files that one sandbox loads before its checks."""
+"""A plan: the statements, modules and files that one process loads before its checks."""
 
 from __future__ import annotations
 
@@ -14,21 +14,22 @@ _PANDAS_PLOT = re.compile(r"\.(?:plot|hist|boxplot)\b")
 
 @dataclass(frozen=True)
 class Plan:
-    """What to run. Each statement has its own time limit, and may fail alone."""
+    """What to run. Each statement has its own time limit."""
 
     statements: Sequence[Statement]
     cells: Sequence[str]
     """For each statement, the source of the cell that it starts; empty if it starts none."""
     plain: bool
-    """Whether this is a plain run. Otherwise it is the shortcut."""
+    """Whether this is a plain run. Otherwise it is the rescue."""
     lazy_annotations: bool
+    strict: bool = False
+    """Whether an error ends its cell or module, as in Python. Otherwise it fails alone."""
     modules: Mapping[str, Sequence[Statement]] = field(default_factory=dict)
     """The student's own modules, by dotted name."""
     module_paths: Mapping[str, str] = field(default_factory=dict)
     lazy_modules: frozenset[str] = frozenset()
     """The modules whose annotations are lazy."""
-    packages: Sequence[str] = ()
-    """The packages and modules through which dotted graded names are reached."""
+    graded_modules: Sequence[str] = ()
     files: Mapping[str, bytes] = field(default_factory=dict)
     protected: frozenset[str] = frozenset()
     """Names that keep their function or module if a statement assigns them anything else."""
@@ -38,11 +39,12 @@ class Plan:
     """Reference source for the names that are not taken from the student."""
     restored: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """By index: the given names that get the reference's value again after that statement."""
-    unreached: frozenset[Statement] = frozenset()
-    """Statements that are left out, because Python would have stopped at an error above them."""
+    compared: bool = False
+    """Whether each call of a given function is also made with the student's, to see them differ."""
 
     @cached_property
     def all_statements(self) -> list[Statement]:
+        """Its own statements, and then those of its modules."""
         return [*self.statements, *(s for module in self.modules.values() for s in module)]
 
     @cached_property

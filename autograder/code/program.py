@@ -1,6 +1,6 @@
 """Choose the statements that a name seems to need, leaving out training, plots and scratch work.
 
-This is only a shortcut and a rescue. Where it misses a statement, a plain run decides the score.
+This serves the rescue. Where it misses a statement, a plain run decides the score.
 """
 
 from __future__ import annotations
@@ -68,6 +68,10 @@ class Program:
     def binders(self, name: str) -> list[int]:
         """Return the indices of the statements that bind `name`."""
         return self._binders.get(name, [])
+
+    def touched_by(self, name: str) -> list[Statement]:
+        """Return the statements that bind or visibly change `name`."""
+        return [self.statements[index] for index in self.touching.get(name, ())]
 
     def source(
         self, names: Iterable[str], given: frozenset[str] = frozenset(), at: int | None = None

@@ -10,9 +10,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..records.questions import Question
+from .names import COMPREHENSIONS, FUNCTIONS, methods_of, split_name
 from .scopes import (
-    COMPREHENSIONS,
-    FUNCTIONS,
     Binding,
     Scope,
     TopLevel,
@@ -61,7 +60,13 @@ class Walk:
         self.variable = variable
         self.modules = {name: _module_scope(name, body) for name, body in modules.items()}
         self._exempt: set[Binding] = set()
-        self._exempt = {binding for name in exempt for binding in self._definitions(name)}
+        self._exempt_methods: set[ast.AST | None] = set()
+        found = [(name, binding) for name in exempt for binding in self._definitions(name)]
+        for name, binding in found:
+            if method := split_name(name, modules).method:
+                self._exempt_methods.add(methods_of(binding.node).get(method))
+            else:
+                self._exempt.add(binding)
         self._pending: deque[tuple[ast.AST, Place]] = deque()
         self._visited: set[tuple[ast.AST, bool]] = set()
         self._attributes: set[str] = set(_CALLED_BY_LIBRARIES)
@@ -80,8 +85,7 @@ class Walk:
         self._attributes.update(attributes, name.split("."))
         for binding in self._definitions(name):
             self._exempt.discard(binding)
-            members = binding.node.body if isinstance(binding.node, ast.ClassDef) else []
-            methods = {node.name for node in members if isinstance(node, FUNCTIONS)}
+            methods = methods_of(binding.node)
             if not any(m in self._attributes for m in methods if not m.startswith("_")):
                 # The checks hand the object to a library, which may call any public method.
                 self._attributes.update(m for m in methods if not m.startswith("_"))
@@ -170,7 +174,7 @@ class Walk:
                 self._queue(node, place)
 
     def _queue(self, node: ast.AST, place: Place) -> None:
-        if (node, place.loading) not in self._visited:
+        if (node, place.loading) not in self._visited and node not in self._exempt_methods:
             self._visited.add((node, place.loading))
             self._pending.append((node, place))
 
@@ -248,7 +252,7 @@ class Walk:
         return [(part, place) for part in outside] + [(part, inside) for part in body]
 
     def _class_parts(self, node: ast.ClassDef, place: Place) -> list[tuple[ast.AST, Place]]:
-        methods = {member.name for member in node.body if isinstance(member, FUNCTIONS)}
+        methods = set(methods_of(node))
         for base in filter(None, map(_chain, node.bases)):
             if not any(_chain(part) in (base, _SUPER) for s in node.body for part in ast.walk(s)):
                 self._skip_overridden(base, methods, place)
@@ -261,8 +265,8 @@ class Walk:
 
     def _skip_overridden(self, base: _Chain, methods: set[str], place: Place) -> None:
         for binding in self._resolve(place.scope, base.first, base.attributes, place.before)[1]:
-            for member in binding.node.body if isinstance(binding.node, ast.ClassDef) else ():
-                if isinstance(member, FUNCTIONS) and member.name in methods:
+            for name, member in methods_of(binding.node).items():
+                if name in methods:
                     self._visited.add((member, False))
 
 

@@ -15,8 +15,9 @@ from dataclasses import dataclass, replace
 from ..records.questions import Question
 from ..records.result import CheckResult, Diagnosis, Failure, Status
 from ..values.display import printable
+from .names import COMPREHENSIONS, FUNCTIONS
 from .reach import Reached, Walk
-from .scopes import COMPREHENSIONS, FUNCTIONS, LOOPS, TopLevel
+from .scopes import LOOPS, TopLevel
 
 NO_LOOPS = "loops"
 NO_MUTATION = "mutation"

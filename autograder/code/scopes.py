@@ -6,12 +6,14 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+from .names import CHANGES, absolute_name, bound_by
+from .names import COMPREHENSIONS as COMPREHENSIONS
+from .names import DEFINITIONS as DEFINITIONS
+from .names import FUNCTIONS as FUNCTIONS
+
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault", "fit")
 
 
@@ -79,9 +81,16 @@ class Scope:
             self.size += 1
             if isinstance(node, LOOPS):
                 certain, loops = False, (*loops, node)
-            for name, fields in _bound_by(node, self.package):
-                binding = Binding(node, self, origin, self.size, certain, loops, **fields)
-                self.bindings[name].append(binding)
+            for name, how, what, value in bound_by(node) if isinstance(node, ast.stmt) else ():
+                if how == "call" and what not in _CHANGING_METHODS:
+                    continue
+                changes = how in CHANGES or name == "*" or isinstance(node, ast.AugAssign)
+                imported = (
+                    "" if how in CHANGES else absolute_name(what.removesuffix(".*"), self.package)
+                )
+                self.bindings[name].append(
+                    Binding(node, self, origin, self.size, certain, loops, changes, imported, value)
+                )
             if not isinstance(node, DEFINITIONS):
                 inner = [n for n in children(node) if not isinstance(n, ast.expr)]
                 always = certain and isinstance(node, ast.With)
@@ -112,48 +121,3 @@ def children(node: ast.AST) -> Iterator[ast.AST]:
 def stored_names(node: ast.AST) -> list[str]:
     """Return the names that an assignment's or a loop's target binds."""
     return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store]
-
-
-def _bound_by(node: ast.AST, package: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each name that a statement binds or changes, with further fields of its Binding."""
-    change = {"changes": True}
-    if isinstance(node, DEFINITIONS):
-        yield node.name, {}
-        for decorator in node.decorator_list:
-            if isinstance(decorator, ast.Call) and decorator.args:  # @add_to_class(Model)
-                yield _owner(decorator.args[0]), change
-    elif isinstance(node, ast.Import):
-        for alias in node.names:
-            top = alias.name.partition(".")[0]
-            yield alias.asname or top, {"imported": alias.name if alias.asname else top}
-    elif isinstance(node, ast.ImportFrom):
-        parts = package.split(".")
-        above = parts[: len(parts) - node.level + 1] if node.level else []
-        module = ".".join(filter(None, [*above, node.module]))
-        for alias in node.names:
-            star = alias.name == "*"
-            imported = module if star else f"{module}.{alias.name}".lstrip(".")
-            yield alias.asname or alias.name, {"imported": imported, "changes": star}
-    elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)) and node.value:
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            fields = {"value": node.value} if isinstance(target, ast.Name) else {}
-            for name in stored_names(target):
-                yield name, change if isinstance(node, ast.AugAssign) else fields
-            if isinstance(target, (ast.Attribute, ast.Subscript)):
-                yield _owner(target), change
-    elif isinstance(node, (ast.For, ast.AsyncFor)):
-        yield from ((name, {}) for name in stored_names(node.target))
-    elif isinstance(node, ast.withitem) and node.optional_vars:
-        yield from ((name, {}) for name in stored_names(node.optional_vars))
-    elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-        if isinstance(call.func, ast.Attribute) and call.func.attr in _CHANGING_METHODS:
-            yield _owner(call.func), change
-        elif _owner(call.func) == "setattr" and call.args:
-            yield _owner(call.args[0]), change
-
-
-def _owner(node: ast.AST) -> str:
-    """Return `table` for `table.rows[0]`."""
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""

@@ -7,15 +7,14 @@ import ast
 import marshal
 import symtable
 import warnings
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from types import CodeType
 
+from .names import CHANGES, bound_by, nested_statements
+from .names import DEFINITIONS as DEFINITIONS
+from .names import IMPORTS as IMPORTS
 from .parse import UNPARSABLE, Guarded, SyntaxProblem, parse, syntax_problem
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-IMPORTS = (ast.Import, ast.ImportFrom)
-_INNER_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _COMPREHENSIONS = ("listcomp", "setcomp", "dictcomp", "genexpr")
 
 
@@ -31,6 +30,8 @@ class Statement:
         """How it binds each name: def, module, import, assign or loop."""
         self.changes: dict[str, str] = {}
         """How it visibly changes each name's object: set (an item or attribute), or call."""
+        self.values: dict[str, ast.expr] = {}
+        """The right side of each `name = value` in it."""
         self.problem = node if isinstance(node, SyntaxProblem) else None
         self.node: ast.stmt = (
             ast.Pass(lineno=node.line, col_offset=0) if isinstance(node, SyntaxProblem) else node
@@ -46,6 +47,10 @@ class Statement:
     @property
     def place(self) -> str:
         return f"{self.label}, line {self.line}"
+
+    def source_line(self, number: int) -> str:
+        """Return one line of its cell or file, for a message."""
+        return "".join(_lines(self.source)[number - 1 : number]).strip()[:160]
 
     @property
     def always_binds(self) -> bool:
@@ -102,8 +107,12 @@ class Statement:
         )
 
     @cached_property
+    def has_while_loop(self) -> bool:
+        return any(isinstance(node, ast.While) for node in self._nested)
+
+    @cached_property
     def _nested(self) -> list[ast.stmt]:
-        return list(_nested_statements(self.node))
+        return list(nested_statements(self.node))
 
     def _compile(self, flags: int) -> CodeType:
         flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -197,75 +206,28 @@ class Statement:
             if isinstance(node, ast.Global):
                 found.update(node.names)
             else:
-                found.update(self.reads_later & {name for name, _ in _changes(node)})
+                found.update(
+                    self.reads_later & {b.name for b in bound_by(node) if b.how in CHANGES}
+                )
         return frozenset(found)
 
     def _find_bindings(self) -> None:
-        pending: list[tuple[ast.AST, str]] = [(self.node, "assign")]
-        while pending:
-            node, how = pending.pop()
-            if isinstance(node, ast.stmt):
-                self.changes.update(_changes(node))
-            if isinstance(node, DEFINITIONS):
-                self.binds[node.name] = "def"
-            elif isinstance(node, ast.Import):
-                self.binds.update({a.asname or a.name.split(".")[0]: "module" for a in node.names})
-            elif isinstance(node, ast.ImportFrom):
-                self.binds.update({alias.asname or alias.name: "import" for alias in node.names})
-            elif isinstance(node, ast.Name):
-                if isinstance(node.ctx, ast.Store):
-                    self.binds.setdefault(node.id, how)
-            elif isinstance(node, ast.AnnAssign) and node.value is None:
-                continue
-            elif not isinstance(node, _INNER_SCOPES):
-                target = node.target if isinstance(node, ast.For) else None
-                pending += [(c, "loop" if c is target else how) for c in ast.iter_child_nodes(node)]
-
-
-def _nested_statements(top: ast.AST) -> Iterator[ast.stmt]:
-    """Yield a statement and all those inside it. Unlike `ast.walk`, this skips expressions."""
-    pending = [top]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.stmt):
-            yield node
-        if hasattr(node, "body") or isinstance(node, ast.Match):
-            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-                pending += getattr(node, block, ())
+        for node in nested_statements(self.node, into_definitions=False):
+            for name, how, _, value in bound_by(node):
+                if how in CHANGES:
+                    self.changes[name] = how
+                elif how in ("assign", "loop"):
+                    self.binds.setdefault(name, how)
+                else:
+                    self.binds[name] = how
+                if value:
+                    self.values[name] = value
 
 
 def _parameters(node: ast.stmt) -> list[ast.arg | None]:
     if not (given := getattr(node, "args", None)):
         return []
     return [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
-
-
-def _changes(node: ast.stmt) -> Iterator[tuple[str, str]]:
-    """Yield each name whose object a statement visibly changes, and how."""
-    for decorator in getattr(node, "decorator_list", []):
-        # @add_to_class(Model) attaches a method; @table.register changes the table.
-        for argument in getattr(decorator, "args", []):
-            yield _root(argument), "set"
-        if isinstance(getattr(decorator, "func", decorator), ast.Attribute):
-            yield _root(decorator), "call"
-    if isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete)):
-        for target in node.targets if isinstance(node, (ast.Assign, ast.Delete)) else [node.target]:
-            for part in getattr(target, "elts", [target]):
-                in_place = isinstance(part, (ast.Attribute, ast.Subscript))
-                if in_place or isinstance(node, ast.AugAssign):
-                    yield _root(part), "set" if in_place else "call"
-    elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-        if isinstance(call.func, ast.Attribute):
-            yield _root(call.func), "call"
-        elif call.args and _root(call.func) == "setattr":
-            yield _root(call.args[0]), "set"
-
-
-def _root(node: ast.AST) -> str:
-    """Return the name that a chain of attributes, items and calls starts from."""
-    while isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return getattr(node, "id", "")
 
 
 @lru_cache(maxsize=4)

@@ -1,4 +1,4 @@
-"""One student's notebook or script, and the plans by which it can be loaded."""
+"""One student's notebook or script: what it holds for each answer, and the plans that load it."""
 
 from __future__ import annotations
 
@@ -9,11 +9,10 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from autograder.files import decode
-
 from .handout import LABEL, Handout
 from .layout import Layout
-from .modules import Module, OwnFiles, module_name, needed_statements, read_module
+from .modules import Module, OwnFiles, needed_statements
+from .names import methods_of
 from .notebook import Document
 from .plan import Plan
 from .program import Needs, Program
@@ -37,8 +36,8 @@ class StudentCode:
         self.layout = Layout(document, handout)
         self.own_files = OwnFiles(document, files, handout.files)
         self.program = Program(self.layout.statements, handout.program.graded)
-        dotted = (name for names in questions.values() for name in names if "." in name)
-        self.graded_modules = sorted({name.rpartition(".")[0] for name in dotted})
+        modules = {handout.split(name).module for names in questions.values() for name in names}
+        self.graded_modules = sorted(modules - {""})
 
     @cached_property
     def modules(self) -> dict[str, Module]:
@@ -50,50 +49,44 @@ class StudentCode:
         cells = {cell.label: cell.source for cell in self.document.cells if cell.kind == "code"}
         return cells | {module.path: module.source for module in self.modules.values()}
 
+    # What it holds
+
     def locate(self, name: str) -> tuple[Program, str]:
-        """Return the program in which a graded name stands, and its name there."""
-        module, _, bare = name.rpartition(".")
+        """Return the program in which a graded name stands, and its top-level name there."""
+        module, top, _ = self.handout.split(name)
         if not module:
-            return self.program, name
-        return self.modules[module].program if module in self.modules else Program([]), bare
+            return self.program, top
+        return self.modules[module].program if module in self.modules else Program([]), top
 
     def definitions(self, name: str) -> list[Statement]:
         """Return the `def` and `class` statements of a graded name that are valid Python."""
-        program, bare = self.locate(name)
-        found = (program.statements[index] for index in program.binders(bare))
-        return [s for s in found if s.binds[bare] == "def" and s.code]
+        program, top = self.locate(name)
+        found = (program.statements[index] for index in program.binders(top))
+        return [s for s in found if s.binds[top] == "def" and s.code]
 
     def assignments(self, name: str, question: str) -> list[Statement]:
         """Return the statements in a question's own cells that give a variable a fresh value."""
         fresh = (s for s in self.work_above(question) if s.binds.get(name) == "assign" and s.code)
         return [s for s in fresh if name not in s.reads_now and not s.text.endswith("...")]
 
-    def from_on(self, first: Statement, name: str) -> list[Statement]:
-        """Return a statement, and those below it that bind or change `name`."""
-        touching = [self.program.statements[index] for index in self.program.touching[name]]
-        return touching[touching.index(first) :]
-
     def is_written(self, name: str) -> bool:
         """Return whether the student has anything for this name that the handout did not."""
-        program, bare = self.locate(name)
-        original, module = self.handout.program, name.rpartition(".")[0]
-        for path, data in self.handout.files.items() if module else ():
-            if path.endswith(".py") and module_name(path) == module:
-                original = read_module(module, path, decode(data)).program
-        stubs = {original.statements[index].text for index in original.touching.get(bare, ())}
-        own = (program.statements[index] for index in program.binders(bare))
-        return any(s.problem or s.text not in stubs for s in own) or self._is_changed(name, stubs)
+        (module, top, method), program = self.handout.split(name), self.locate(name)[0]
 
-    def _is_changed(self, name: str, stubs: Collection[str]) -> bool:
-        """Return whether a statement of the student's own sets an item or attribute of `name`."""
-        changers = (self.program.statements[i] for i in self.program.touching.get(name, ()))
-        return any(s.changes.get(name) == "set" and s.text not in stubs for s in changers)
+        def form(statement: Statement) -> str:
+            node = methods_of(statement.node).get(method)
+            return ast.dump(node) if node else statement.text
+
+        stubs = set(map(form, self.handout.program_of(module).touched_by(top)))
+        own = (s for s in program.touched_by(top) if top in s.binds or s.changes.get(top) == "set")
+        return any(s.problem or form(s) not in stubs for s in own)
 
     def is_replaced(self, name: str, question: str) -> bool:
         """Return whether the student defined a function again below its check cell."""
+        top = name.partition(".")[0]
 
         def definitions(program: Program) -> list[int]:
-            return [i for i in program.binders(name) if _defines(program.statements[i], name)]
+            return [i for i in program.binders(top) if _defines(program.statements[i], top)]
 
         at, statements = self.layout.checkpoint(question) or 0, self.program.statements
         checked = [statements[i].text for i in definitions(self.program) if i < at][-1:]
@@ -102,30 +95,53 @@ class StudentCode:
         intended = any(index >= handout_at for index in definitions(self.handout.program))
         return bool(later) and later[-1:] != checked and not intended
 
-    def is_redefined_in_handout(self, name: str) -> bool:
-        return len(self.handout.program.binders(name)) > 1
+    def work_above(self, question: str) -> list[Statement]:
+        """Return the statements between a question's check cell and the one before it."""
+        end = self.layout.checkpoint(question) or self.program.end
+        earlier = [at for q in self.questions if (at := self.layout.checkpoint(q)) and at < end]
+        return self.layout.statements[max(earlier, default=0) : end]
+
+    # What an answer needs
 
     def needs(self, name: str, given: frozenset[str] = frozenset()) -> Needs:
-        """Return what a name needs at the check cell of the first question that uses it."""
-        question = next((q for q, names in self.questions.items() if name in names), "")
-        return self.program.needs(name, given, self.layout.checkpoint(question))
+        """Return what a name needs of this file, at the first check cell that uses it."""
+        return self.program.needs(name.partition(".")[0], given, self._first_checkpoint(name))
 
     def reached(self, names: Iterable[str]) -> set[str]:
         """Return the undotted names that `names` seem to use, through every module."""
-        found = {name.rpartition(".")[2] for name in names}
-        found.update(*(self.needs(name).names for name in list(found)))
-        programs = [self.program, *(module.program for module in self.modules.values())]
-        pending = list(found) if self.modules else []
+        return self._reach(names)[0]
+
+    def needed(self, names: Iterable[str]) -> list[Statement]:
+        """Return the statements that `names` seem to need, in this file and in every module."""
+        return self._reach(names)[1]
+
+    def _reach(self, names: Iterable[str]) -> tuple[set[str], list[Statement]]:
+        found: set[str] = set()
+        statements: list[Statement] = []
+        for name in names:
+            module, top, _ = self.handout.split(name)
+            needs = Needs(set(), {top}) if module else self.needs(name)
+            found |= needs.names
+            statements += [self.program.statements[index] for index in sorted(needs.indices)]
+        if self.modules:  # a name is followed into every module that binds it
+            found.update(*(statement.attributes for statement in statements))
+        pending = sorted(found) if self.modules else []
         while pending:
             name = pending.pop()
-            for program in programs:
-                for index in program.needs(name).indices if program.binders(name) else ():
-                    statement = program.statements[index]
-                    pending += (new := (statement.reads | statement.attributes) - found)
+            for program in (module.program for module in self.modules.values()):
+                for index in sorted(program.needs(name).indices) if program.binders(name) else ():
+                    statements.append(statement := program.statements[index])
+                    pending += sorted(new := (statement.reads | statement.attributes) - found)
                     found |= new
-        return found
+        return found, list(dict.fromkeys(statements))
 
-    def shortcut(
+    def _first_checkpoint(self, name: str) -> int | None:
+        question = next((q for q, names in self.questions.items() if name in names), "")
+        return self.layout.checkpoint(question)
+
+    # The two readings
+
+    def rescue(
         self,
         names: Collection[str],
         given: Mapping[str, str] | None = None,
@@ -136,7 +152,10 @@ class StudentCode:
         if without:
             left_out = set(without)
             program = Program([s for s in program.statements if s not in left_out], program.graded)
-        needs = [program.needs(n, held) if without else self.needs(n, held) for n in names]
+        needs = [
+            program.needs(name.partition(".")[0], held) if without else self.needs(name, held)
+            for name in names
+        ]
         chosen = {program.statements[index] for each in needs for index in each.indices}
         indices = [i for i, s in enumerate(self.program.statements) if s in chosen]
         before = self._deleted({name for each in needs for name in each.names})
@@ -151,40 +170,24 @@ class StudentCode:
         }
         return self._plan(before, indices, modules, given or {}, plain=False)
 
-    def plain(self, given: Mapping[str, str] | None = None, as_main: bool = True) -> Plan:
-        """Return a plan that runs everything in order, as a main program or as an import."""
-        modules = {name: module.program.statements for name, module in self.modules.items()}
-        return self._plan([], self._plain_indices(as_main), modules, given or {}, plain=True)
+    shortcut = rescue  # TEMPORARY
 
-    def plain_stop(self, question: str, as_main: bool = True) -> int | None:
+    def plain(
+        self, given: Mapping[str, str] | None = None, _: bool = True, *, strict: bool = False
+    ) -> Plan:
+        """Return a plan that runs everything in order.
+
+        With `strict`, a notebook runs as in Jupyter and a script as when it is imported.
+        """
+        modules = {name: module.program.statements for name, module in self.modules.items()}
+        return self._plan([], self.layout.to_run(strict), modules, given or {}, True, strict)
+
+    def plain_stop(self, question: str, _: bool = True, *, strict: bool = False) -> int | None:
         """Return how many statements of a plain run stand above a question's check cell."""
         at = self.layout.checkpoint(question)
         if at is None:
             return None
-        return len(self.graded_modules) + bisect_left(self._plain_indices(as_main), at)
-
-    def unreached(self, failed: Collection[Statement]) -> frozenset[Statement]:
-        """Return what Python skips after errors: the rest of the cell, or of the script."""
-        cells = [section.statements for section in self.layout.sections]
-        found: list[Statement] = []
-        for statements in cells if self.document.notebook else [self.layout.statements]:
-            errors = (n for n, s in enumerate(statements) if s in failed and not s.imports)
-            found += statements[next(errors, len(statements)) + 1 :]
-        return frozenset(found)
-
-    def work_above(self, question: str) -> list[Statement]:
-        """Return the statements between a question's check cell and the one before it."""
-        end = self.layout.checkpoint(question) or self.program.end
-        earlier = [at for q in self.questions if (at := self.layout.checkpoint(q)) and at < end]
-        return self.layout.statements[max(earlier, default=0) : end]
-
-    def _plain_indices(self, as_main: bool) -> list[int]:
-        """Return the statements that a plain run executes."""
-        return [
-            index
-            for index, statement in enumerate(self.program.statements)
-            if statement.as_main in (None, as_main) and index not in self.layout.unneeded
-        ]
+        return len(self.graded_modules) + bisect_left(self.layout.to_run(strict), at)
 
     def _plan(
         self,
@@ -193,6 +196,7 @@ class StudentCode:
         modules: Mapping[str, Sequence[Statement]],
         given: Mapping[str, str],
         plain: bool,
+        strict: bool = False,
     ) -> Plan:
         imports = [
             s for name in self.graded_modules for s in statements_in(f"import {name}", LABEL)
@@ -207,10 +211,11 @@ class StudentCode:
         offset = len(imports) + len(before)
         return Plan(
             statements=[*imports, *statements],
-            cells=[""] * offset + cells,
+            cells=[statement.text for statement in imports] + [""] * len(before) + cells,
             plain=plain,
-            # The shortcut forgives an annotation that names a missing library.
+            # The rescue forgives an annotation that names a missing library.
             lazy_annotations=not plain or bool(_LAZY_ANNOTATIONS.search(self.document.code)),
+            strict=strict,
             modules=modules,
             module_paths={name: module.path for name, module in self.modules.items()},
             lazy_modules=frozenset(
@@ -218,7 +223,7 @@ class StudentCode:
                 for name, module in self.modules.items()
                 if not plain or _LAZY_ANNOTATIONS.search(module.source)
             ),
-            packages=sorted({name.partition(".")[0] for name in self.graded_modules}),
+            graded_modules=self.graded_modules,
             files=self.own_files.data,
             graded=frozenset(() if plain else filter(self.definitions, self.program.graded)),
             protected=frozenset() if plain else self.program.protected,
@@ -232,13 +237,12 @@ class StudentCode:
         """Return, by position in `indices`, the given names to put back after that statement."""
         restored: dict[int, list[str]] = {}
         for name in given:
-            end = self.program.end
-            if plain and name not in self.program.graded:
+            (module, top, _), end = self.handout.split(name), self.program.end
+            if plain and top not in self.program.graded:
                 # Below its check cell, later answers may change a variable on purpose.
-                owner = next((q for q, names in self.questions.items() if name in names), "")
-                end = self.layout.checkpoint(owner) or end
-            above = [position for position, index in enumerate(indices) if index < end]
-            touching = {*self.program.touching.get(name, ()), *self.program.binders("*")}
+                end = self._first_checkpoint(name) or end
+            above = [] if module else [at for at, index in enumerate(indices) if index < end]
+            touching = {*self.program.touching.get(top, ()), *self.program.binders("*")}
             for position in above:
                 if indices[position] in touching or (plain and position == above[-1]):
                     restored.setdefault(position, []).append(name)
@@ -256,5 +260,5 @@ class StudentCode:
 
 
 def _defines(statement: Statement, name: str) -> bool:
-    is_lambda = isinstance(getattr(statement.node, "value", None), ast.Lambda)
+    is_lambda = isinstance(statement.values.get(name), ast.Lambda)
     return (statement.binds[name] == "def" or is_lambda) and bool(statement.code)

@@ -12,10 +12,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from autograder.course.changing_variables import finishing_cells
+from autograder.code.names import methods_of
+from autograder.course.changing_variables import finishing_cells, with_explore_cells_that_matter
 from autograder.course.checks_source import checks_path, load_declarations
+from autograder.course.extract import source_of
 from autograder.course.isolation import imports_from, in_folder
 from autograder.course.master import Master, read_master
+from autograder.course.methods import class_of, method_rank, with_methods_named
 from autograder.course.plain_run import plain_run
 from autograder.course.vocabulary import Declaration, DeclaredCheck, DeclaredQuestion
 from autograder.errors import AutograderError, suggest
@@ -60,17 +63,24 @@ class Assignment:
             names.setdefault(question, question)
         for declaration in self.declared:
             self._validate(declaration, names, renamed)
+        names = with_methods_named(self.master, names, self._experiments)
         return dict(sorted(names.items(), key=lambda pair: self._sort_key(*pair)))
+
+    def _experiments(self, question: str) -> str:
+        return "".join(source_of(d.run, d) for d in self.all(DeclaredCheck, question) if d.run)
 
     def _validate(self, entry: Declaration, names: dict[str, str], renamed: dict[str, str]) -> None:
         name = names.get(entry.question, renamed.get(entry.question, entry.question))
         program, bare = self.master.locate(name)
-        if name and not program.binders(bare):
+        found, method = class_of(self.master, name), self.master.split(name).method
+        methods = methods_of(found.node) if found else {}
+        if name and (not program.binders(bare) or (method and method not in methods)):
             known = [*self.master.program.bound, *renamed.keys() - {name}]
             known += [f"{n}.{b}" for n, m in self.master.modules.items() for b in m.program.bound]
+            known += [f"{name.rpartition('.')[0]}.{other}" for other in methods]
             entry.refuse(
                 f"{self.master.path.name} does not define '{name}'. {suggest(name, known)}"
-                + (" The master must import the module." if "." in name and not program.end else "")
+                + (" The master must import the module." if method and not found else "")
             )
         if entry.question not in names:
             entry.refuse(f"'{entry.question}' has no check. Add one with @check.")
@@ -80,16 +90,16 @@ class Assignment:
                 f"Give it another with question('other_id', name='{name}')."
             )
 
-    def _sort_key(self, question: str, name: str) -> tuple[int, int, int, str]:
-        modules, module = list(self.master.modules), name.rpartition(".")[0]
+    def _sort_key(self, question: str, name: str) -> tuple[object, ...]:
+        modules, module = list(self.master.modules), self.master.split(name).module
         program, bare = self.master.locate(name)
         last = max(program.binders(bare), default=0)
         if module:
-            return modules.index(module), 0, last, question
-        cell = self._answer_cell(question, name)
+            return modules.index(module), 0, last, method_rank(self.master, name), question
+        cell = self.answer_cell(question, name)
         if not name:  # check cells that follow each other stay in the author's order
             last = self.master.cells[cell].checked.index(question)
-        return len(modules), cell, last, question
+        return len(modules), cell, last, method_rank(self.master, name), question
 
     @cached_property
     def authors_check_cells(self) -> dict[str, int]:
@@ -99,7 +109,7 @@ class Assignment:
     @cached_property
     def check_cells(self) -> dict[str, int]:
         """By question id: the cell below which it is recorded. Others are recorded at the end."""
-        cells = {q: self._answer_cell(q, name) for q, name in self.names.items()}
+        cells = {q: self.answer_cell(q, name) for q, name in self.names.items()}
         variables = {
             question: name
             for question, name in self.names.items()
@@ -114,21 +124,21 @@ class Assignment:
 
     def check_cell(self, question: str, name: str) -> int:
         """Return the index of the cell that a question's check cell follows in the handout."""
-        return self.check_cells.get(question, self._answer_cell(question, name))
+        return self.check_cells.get(question, self.answer_cell(question, name))
 
-    def _answer_cell(self, question: str, name: str) -> int:
+    def answer_cell(self, question: str, name: str) -> int:
         """Return the index of the last cell that, to go by its source, is part of an answer."""
         if question in self.authors_check_cells:
             return self.authors_check_cells[question]
         master, cells = self.master, self.master.cells
-        if "." in name:  # it is written in a module: follow the first cell that speaks of it
+        module, top, _ = master.split(name)
+        if module:  # it is written in a module: follow the first cell that speaks of it
             spoken = re.compile(rf"\b{name.rpartition('.')[2]}\b")
             prose = (n for n, cell in enumerate(cells) if cell.kind == "markdown" and n)
             return next((n for n in prose if spoken.search(cells[n].source)), len(cells) - 1)
-        events = master.program.touching[name] if self.is_variable(name) else []
-        statements = [master.program.statements[index] for index in events]
+        statements = master.program.touched_by(name) if self.is_variable(name) else []
         solved = [s for s in statements if name in s.binds or master.solution_lines(s)]
-        last = solved[-1] if solved else master.program.statements[master.program.binders(name)[-1]]
+        last = solved[-1] if solved else master.program.statements[master.program.binders(top)[-1]]
         return next(n for n, cell in enumerate(cells) if last in master.statements(cell))
 
     def statements_above(self, question: str) -> int:
@@ -136,7 +146,7 @@ class Assignment:
         if question not in self.check_cells:
             return self.master.program.end
         cells = self.master.cells[: self.check_cells[question] + 1]
-        return sum(len(self.master.statements(cell)) for cell in cells if not cell.explore)
+        return sum(len(self.master.statements(cell)) for cell in cells if not cell.skipped)
 
     def is_variable(self, name: str) -> bool:
         """Return whether a name is not defined with `def` or `class`."""
@@ -194,4 +204,10 @@ def read_assignment(folder: Path) -> Assignment:
             )
     if not assignment.names and not any(cell.written for cell in assignment.master.cells):
         raise AutograderError(f"{assignment.checks_path} declares no check. Add one with @check.")
-    return assignment
+    cells = {
+        name: assignment.answer_cell(question, name)
+        for question, name in assignment.names.items()
+        if name.isidentifier() and assignment.is_variable(name)
+    }
+    master = with_explore_cells_that_matter(assignment.master, cells)
+    return Assignment(folder, master, assignment.checks_path, assignment.declared)

@@ -1,7 +1,8 @@
-"""Find where a graded variable is finished, when cells below its own go on changing it."""
+"""Find the cells that change a graded variable without naming it, by running the master."""
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Collection, Mapping
 
 from autograder.course.markers import solution_lines
@@ -22,7 +23,7 @@ def finishing_cells(
     of the answer if it comes before the next of `answer_cells`, or in a solution that is no other
     question's. Any other change belongs to later work.
     """
-    code = [n for n, cell in enumerate(master.cells) if cell.kind == "code" and not cell.explore]
+    code = [n for n, cell in enumerate(master.cells) if cell.kind == "code" and not cell.skipped]
     starts = {name: start for name, start in starts.items() if start < max(code, default=0)}
     if not starts:
         return {}
@@ -50,3 +51,25 @@ def finishing_cells(
             for name, (index, then) in finished.items()
             if index != starts[name] or value(name) != then
         }
+
+
+def with_explore_cells_that_matter(master: Master, cells: Mapping[str, int]) -> Master:
+    """Return a master that runs the `explore` cells above a variable, if they change its value.
+
+    `cells` has the cell of each graded variable. A draw from a seeded generator is such a change.
+    """
+    end = max(cells.values(), default=0)
+    above = [dataclasses.replace(cell, matters=cell.explore) for cell in master.cells[:end]]
+    if not any(cell.explore for cell in above):
+        return master
+    whole = dataclasses.replace(master, cells=[*above, *master.cells[end:]])
+    return master if _values(master, cells) == _values(whole, cells) else whole
+
+
+def _values(master: Master, cells: Mapping[str, int]) -> list[bytes]:
+    values = []
+    with plain_run(master, Settings()) as run, taking_pictures(False):
+        for name in sorted(cells, key=cells.__getitem__):
+            run.run_through(cells[name])
+            values.append(pack(run.namespace.get(name)))
+    return values

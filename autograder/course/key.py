@@ -11,7 +11,7 @@ from autograder.code.handout import HandoutCell
 from autograder.errors import GraderFault
 from autograder.judging.decisions import GroupDecision
 from autograder.records.questions import Question, as_plain, parse_question
-from autograder.settings import Settings
+from autograder.settings import Late, Limits, QuestionSettings, Settings
 from autograder.values.packing import pack, unpack
 
 VERSION = 2
@@ -50,6 +50,8 @@ class Key:
     """What recording noticed, for `verify` to report."""
     decisions: list[GroupDecision] = field(default_factory=list)
     """Staff's saved decisions on groups of equal answers. They are applied to results later."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """The master's slowest statement under "", and its slowest calls by question id, if slow."""
     reused_below: list[str] = field(default_factory=list)
     """The ids of the questions whose names the master reuses for other work further down."""
 
@@ -72,8 +74,6 @@ class Key:
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Key:
-        from pydantic import TypeAdapter  # late: workers are sent the key itself
-
         data = unpack(zlib.decompress(packed))
         version = data.pop("version")
         if version > VERSION:
@@ -82,8 +82,16 @@ class Key:
         data = _from_version_1(data) if version == 1 else data
         data["cells"] = [HandoutCell(**cell) for cell in data["cells"]]
         data["decisions"] = [GroupDecision(**each) for each in data.get("decisions", ())]
-        data["settings"] = TypeAdapter(Settings).validate_python(data["settings"])
+        data["settings"] = _settings(data["settings"])
         return cls(**data)
+
+
+def _settings(data: dict[str, Any]) -> Settings:
+    """Return the settings that a key was written with. pydantic would slow Gradescope's start."""
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}
+    fields["questions"] = {q: QuestionSettings(**own) for q, own in data["questions"].items()}
+    fields["late"], fields["limits"] = Late(**data["late"]), Limits(**data["limits"])
+    return Settings(**fields)
 
 
 def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:

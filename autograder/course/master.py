@@ -13,6 +13,7 @@ from typing import Any
 
 from autograder.code.ids import question_id
 from autograder.code.modules import Module, module_name, read_module
+from autograder.code.names import GradedName, absolute_name, split_name
 from autograder.code.program import Program
 from autograder.code.statements import Statement, statements_in
 from autograder.course.key import PLACEHOLDER
@@ -44,6 +45,13 @@ class MasterCell:
     """The ids of the questions whose check cells the author put right below it."""
     locked: str = ""
     """Its nbgrader id, if students may not change it."""
+    matters: bool = False
+    """It is tagged `explore`, but an answer below it would be different without it."""
+
+    @property
+    def skipped(self) -> bool:
+        """Whether recording and grading leave it out."""
+        return self.explore and not self.matters
 
     @property
     def written(self) -> str | None:
@@ -89,9 +97,9 @@ class Master:
 
     @cached_property
     def program(self) -> Program:
-        """What a plain run executes: every code cell that is not tagged `explore`."""
+        """What a plain run executes: every code cell that is not skipped."""
         return Program(
-            [s for cell in self.cells if not cell.explore for s in self.statements(cell)]
+            [s for cell in self.cells if not cell.skipped for s in self.statements(cell)]
         )
 
     @cached_property
@@ -129,12 +137,14 @@ class Master:
     def _own_files(self) -> list[str]:
         return list(tree(self.path.parent))
 
+    def split(self, name: str) -> GradedName:
+        """Return a graded name's module, top-level name and method."""
+        return split_name(name, self.modules)
+
     def locate(self, name: str) -> tuple[Program, str]:
-        """Return the program in which a name stands, and its name there."""
-        module, _, bare = name.rpartition(".")
-        if not module:
-            return self.program, name
-        return self.modules[module].program if module in self.modules else Program([]), bare
+        """Return the program in which a name stands, and its top-level name there."""
+        module, top, _ = self.split(name)
+        return self.modules[module].program if module else self.program, top
 
     def solution_lines(self, statement: Statement) -> set[int]:
         """Return which lines of a statement's text, counted from 1, are solution."""
@@ -147,7 +157,10 @@ class Master:
             return f"**Answer ({cell.written}):**\n\n{PLACEHOLDER}" if cell.written else cell.source
         if cell.written and not solution_lines(cell.source):
             return f"# Answer ({cell.written}):\n# Your code here"
-        return without_solutions(cell.source, graded)
+        return without_solutions(cell.source, self._own(graded, ""))
+
+    def _own(self, graded: Collection[str], module: str) -> list[str]:
+        return [name.top for name in map(self.split, graded) if name.module == module]
 
     def module_skeletons(self, graded: Collection[str]) -> dict[str, bytes]:
         """Return the modules as students get them, with the other files of their packages."""
@@ -158,18 +171,15 @@ class Master:
             if path.partition("/")[0] in packages
         }
         for name, module in self.modules.items():
-            own = [n.rpartition(".")[2] for n in graded if n.rpartition(".")[0] == name]
-            files[module.path] = without_solutions(module.source, own).encode()
+            files[module.path] = without_solutions(module.source, self._own(graded, name)).encode()
         return files
 
 
 def _imported_by(module: Module) -> Iterator[str]:
-    """Yield the absolute dotted names that a module imports."""
-    package = posixpath.dirname(module.path).split("/")
-    for name in sorted({n for statement in module.program.statements for n in statement.imports}):
-        dots = len(name) - len(name.lstrip("."))
-        above = package[: len(package) - dots + 1] if dots else []
-        yield ".".join(filter(None, [*above, name[dots:]]))
+    """Return the absolute dotted names that a module imports."""
+    package = posixpath.dirname(module.path).replace("/", ".")
+    names = {name for statement in module.program.statements for name in statement.imports}
+    return (absolute_name(name, package) for name in sorted(names))
 
 
 def read_master(folder: Path) -> Master:

@@ -1,4 +1,4 @@
-"""Run a master from top to bottom in this process, as a notebook's kernel would."""
+"""Run a master from top to bottom in this process, with the runner that submissions get."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import contextlib
 import importlib
 import io
 import os
-import random
 import shutil
 import sys
 import tempfile
@@ -15,14 +14,20 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
+from autograder.code.names import IMPORTS
 from autograder.code.statements import Statement, statements_in
-from autograder.course.isolation import TooSlow, imports_from, in_folder, time_limit
+from autograder.course.isolation import (
+    TooSlow,
+    imports_from,
+    in_folder,
+    time_limit,
+    working_seconds,
+)
 from autograder.course.master import Master
 from autograder.files import write
 from autograder.run.faults import STUDENT_MODULE
-from autograder.run.kernel import Kernel
+from autograder.run.packages import packages_of, rebound
+from autograder.run.runner import Runner, Step, generator_states
 from autograder.settings import Settings
 
 
@@ -38,47 +43,66 @@ class PlainRun:
         self.namespace.update({STUDENT_MODULE: True, "__file__": str(folder / master.path.name)})
         self.errors: dict[Statement, BaseException] = {}
         """The master's statements that raised. The run goes on after each."""
-        self.kernel = Kernel(self.namespace, settings.cell_seed, settings.cell_seed_variable)
+        self.seconds: dict[str, float] = {}
+        """The slowest statement under "", and by question id, the slowest call that was noted."""
+        self.runner = Runner(self.namespace, settings.cell_seed, settings.cell_seed_variable)
         self._lazy = any("import annotations" in cell.source for cell in master.cells)
         self._next_cell = 0
-        self._random_state = np.random.get_state(), random.getstate()
+        self._restore_generators = generator_states()
 
     def run_through(self, last_cell: int | None = None) -> None:
         """Run on to the end of the cell at this index, or to the end of the master."""
         end = len(self.master.cells) if last_cell is None else last_cell + 1
-        # Checks that were recorded since the last stop must not move the master's generators.
-        np.random.set_state(self._random_state[0])
-        random.setstate(self._random_state[1])
+        self._restore_generators()  # checks that were recorded since must not have moved them
         with in_folder(self.folder), _silenced():
             for cell in self.master.cells[self._next_cell : end]:
-                if cell.kind == "code" and not cell.explore:
-                    self.kernel.begin_cell(cell.source)
+                if cell.kind == "code" and not cell.skipped:
+                    self.runner.run([Step(0, b"", cell.source)])
                     for statement in self.master.statements(cell):
                         if (error := self._run(statement)) and not cell.may_fail:
                             self.errors[statement] = error
-            self.kernel.end_cell()
+            self.runner.end_cell()
         self._next_cell = max(self._next_cell, end)
-        self._random_state = np.random.get_state(), random.getstate()
+        self._restore_generators = generator_states()
 
     def import_modules(self, names: Sequence[str]) -> None:
-        """Make the modules of dotted names reachable from the namespace, as the sandbox does."""
+        """Make the modules of graded names reachable from the namespace, as the sandbox does."""
+        modules = sorted({self.master.split(name).module for name in names} - {""})
         with in_folder(self.folder), _silenced():
-            for module in {name.rpartition(".")[0] for name in names} - {""}:
+            for module in modules:
                 vars(importlib.import_module(module))[STUDENT_MODULE] = True
-                package = module.partition(".")[0]
-                self.namespace[package] = sys.modules[package]
+        self.namespace.update(packages_of(modules))
+
+    @contextlib.contextmanager
+    def running_test(self, in_place: bool) -> Iterator[None]:
+        """Let an imported test go on from the master's generators, and if `in_place`, move them."""
+        self._restore_generators()
+        self.runner.seed_cell()
+        yield
+        if in_place:
+            self._restore_generators = generator_states()
+
+    @contextlib.contextmanager
+    def timing(self, name: str, calls: int = 1) -> Iterator[None]:
+        """Note in `seconds` how long the block takes for each of its `calls`."""
+        began = working_seconds()
+        yield
+        self.seconds[name] = max(self.seconds.get(name, 0), (working_seconds() - began) / calls)
 
     def _run(self, statement: Statement) -> BaseException | None:
         """Run a statement, or its edited text, and return what it raised."""
         edited = self._edits.get(statement)
-        try:
-            with time_limit():
-                for each in [statement] if edited is None else statements_in(edited, "mistake"):
-                    if each.code:
-                        self.kernel.run(each.compiled(self._lazy))
-        except (Exception, SystemExit, TooSlow) as error:
-            return error
-        return None
+        statements = [statement] if edited is None else statements_in(edited, "mistake")
+        # Students are not charged for imports.
+        timing = (
+            contextlib.nullcontext() if isinstance(statement.node, IMPORTS) else self.timing("")
+        )
+        with time_limit(), timing:
+            self.runner.run([Step(0, s.marshalled(self._lazy)) for s in statements if s.code])
+        error = self.runner.errors.pop(0, None)
+        if isinstance(error, KeyboardInterrupt) and not isinstance(error, TooSlow):
+            raise error
+        return error
 
 
 @contextlib.contextmanager
@@ -95,13 +119,16 @@ def plain_run(
         for path, source in edited_modules(master, edits or {}).items():
             write(folder / path, source)
         run = PlainRun(master, settings, edits or {}, folder)
-        sys.modules[run.reference.__name__] = run.reference  # dataclasses look their module up
-        try:
-            with imports_from(folder), _without_windows():
+        # Dataclasses and process pools look its module up.
+        with (
+            imports_from(folder),
+            _without_windows(),
+            rebound(sys.modules, {"reference": run.reference}),
+        ):
+            try:
                 yield run
-        finally:
-            run.kernel.close()
-            sys.modules.pop(run.reference.__name__, None)
+            finally:
+                run.runner.close()
 
 
 def edited_modules(master: Master, edits: Mapping[Statement, str]) -> dict[str, str]:

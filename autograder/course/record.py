@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from autograder.course.isolation import TooSlow
 from autograder.course.key import Key
 from autograder.course.literals import literal
 from autograder.course.master import STAFF_ONLY
+from autograder.course.methods import reference_of_method
 from autograder.course.plain_run import PlainRun, plain_run
 from autograder.course.record_questions import record_mistakes, record_question
 from autograder.course.variants import as_submission
@@ -23,6 +25,7 @@ from autograder.settings import Settings
 from autograder.values.packing import pack
 
 MAX_LITERAL = 200_000
+SLOW_SECONDS = 1
 
 
 def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
@@ -45,22 +48,28 @@ def record(assignment: Assignment, settings: Settings, seed: str) -> Key:
         questions = [record_mistakes(assignment, settings, recorded[q]) for q in assignment.names]
     graded = [name for q in questions for name, owner in owners.items() if owner == q.id]
     cells = _handout_cells(assignment, graded)
+    staff_files = _listed_files(assignment, settings.grader_files)
+    files = _listed_files(assignment, ("data", *settings.files))
+    files |= assignment.master.module_skeletons(graded)
     return Key(
         name=assignment.folder.name,
         questions=questions,
         digests={q.id: digest(pack(as_plain(q))) for q in questions},
         references={name: references[name] for name in graded},
         functions=[name for name in graded if not assignment.is_variable(name)],
-        helpers=_helpers(assignment, owners),
+        helpers=_helpers(assignment, owners, references),
         written=_prompts(assignment),
         order=[q for cell in cells for q in (cell.written, *cell.checked) if q],
         cells=cells,
-        files=_listed_files(assignment, ("data", *settings.files))
-        | assignment.master.module_skeletons(graded),
-        solution=as_submission(assignment),
+        files={path: data for path, data in files.items() if path not in staff_files},
+        solution={n: data for n, data in as_submission(assignment).items() if n not in staff_files},
         settings=settings,
-        grader_files=_listed_files(assignment, settings.grader_files),
+        grader_files=staff_files,
         warnings=warnings,
+        # Coarse, so that recording again gives the same limits.
+        seconds={
+            n: 2.0 ** math.ceil(math.log2(s)) for n, s in run.seconds.items() if s > SLOW_SECONDS
+        },
         decisions=_decisions(assignment.folder / DECISIONS_FILE),
         reused_below=[q.id for q in questions if _is_reused_below(assignment, q)],
     )
@@ -86,7 +95,7 @@ def _run_up_to(assignment: Assignment, run: PlainRun, question: str) -> None:
     """Run the master to where a question is recorded. Raise if a part of an answer failed."""
     master, name = assignment.master, assignment.names[question]
     run.run_through(assignment.check_cells.get(question))
-    needs = master.program.needs(name, at=assignment.statements_above(question))
+    needs = master.program.needs(name.partition(".")[0], at=assignment.statements_above(question))
     needed = {master.program.statements[index] for index in needs.indices}
     for statement, error in run.errors.items():
         if isinstance(error, TooSlow):
@@ -102,8 +111,9 @@ def _answers_of(assignment: Assignment, question: Question) -> list[str]:
     master, at = assignment.master, assignment.statements_above(question.id)
     names = []
     for name in question.own_names:
-        above = [index for index in master.program.binders(name) if index < at]
-        solved = above and master.solution_lines(master.program.statements[above[-1]])
+        program, top = master.locate(name)
+        above = [i for i in program.binders(top) if i < at or program is not master.program]
+        solved = above and master.solution_lines(program.statements[above[-1]])
         if name == question.name or solved:
             names.append(name)
     return names
@@ -119,15 +129,23 @@ def _reference(assignment: Assignment, run: PlainRun, question: str, name: str) 
             if len(text := literal(value)) < MAX_LITERAL:
                 return f"{name} = {text}\n"
     at = assignment.statements_above(question) if program is assignment.master.program else None
+    if assignment.master.split(name).method:
+        return reference_of_method(assignment.master, name, assignment.names.values(), at)
     return program.source([bare], at=at)
 
 
-def _helpers(assignment: Assignment, owners: dict[str, str]) -> dict[str, dict[str, str]]:
+def _helpers(
+    assignment: Assignment, owners: dict[str, str], references: dict[str, str]
+) -> dict[str, dict[str, str]]:
     """Return for each question the earlier answers that the master has not rebound since."""
 
     def version(name: str, question: str) -> int:
         at = assignment.statements_above(question)
         return sum(index < at for index in assignment.master.program.binders(name))
+
+    def gives_away(name: str, question: str) -> bool:
+        method = assignment.master.split(assignment.names[question]).method
+        return bool(method) and f"def {method}(" in references[name]
 
     ids = list(assignment.names)
     return {
@@ -136,6 +154,7 @@ def _helpers(assignment: Assignment, owners: dict[str, str]) -> dict[str, dict[s
             for owner in ids[:position]
             for name in owners
             if owners[name] == owner and version(name, owner) == version(name, question)
+            if not gives_away(name, question)
         }
         for position, question in enumerate(ids)
     }
@@ -148,7 +167,7 @@ def _handout_cells(assignment: Assignment, graded: list[str]) -> list[HandoutCel
         HandoutCell(
             cell.kind,
             master.skeleton(cell, graded),
-            cell.explore,
+            cell.skipped,
             cell.written or "",
             cell.model_answer if cell.written else "",
             tuple(question for question, place in places.items() if place == index),

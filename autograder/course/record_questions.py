@@ -13,8 +13,10 @@ import numpy as np
 
 from autograder.code.rules import NO_MUTATION
 from autograder.course.assignment import Assignment
+from autograder.course.author_tests import record_test
 from autograder.course.extract import source_of
 from autograder.course.isolation import TooSlow, in_folder, time_limit
+from autograder.course.methods import plain_call
 from autograder.course.plain_run import PlainRun, plain_run
 from autograder.course.reference import as_expected, unusable_part
 from autograder.course.spares import spare_checks
@@ -77,6 +79,7 @@ def _uses(assignment: Assignment, question: Question, about: list[DeclaredQuesti
     """Return the other names that a question's experiments take from the student's code."""
     used = {assignment.names.get(name) or name for declared in about for name in declared.uses}
     for check in question.checks:
+        used.update((check.test or {}).get("uses", ()))
         for chain in re.findall(r"\bcode\.([\w.]+)", check.experiment):
             name, *attributes = chain.split(".")
             while attributes and any(
@@ -106,16 +109,23 @@ class _CheckRecorder:
     def record(self, entry: DeclaredCheck, seed: str) -> Check:
         if entry.weight < 0 or (not entry.judge and (entry.expect or entry.any_shape)):
             entry.refuse("`weight` must not be negative; `expect` and `any_shape` need a `judge`.")
+        if entry.test:
+            return self._authors_test(entry)
         if entry.asserts:
             return self._assertions(entry)
         question, inputs = self.question, self.draw(entry, seed)
-        call = question.name
+        call, experiment = question.name, ""
         if entry.run:
             call = inspect.getdoc(entry.run) or f"{entry.run.__name__}(...)"
+        elif self.assignment.master.split(question.name).method:
+            owner = look_up(self.run.namespace, question.name.rpartition(".")[0])
+            experiment, call = plain_call(owner, question.name, list(inputs[0]))
         elif not question.variable:
             _check_argument_order(look_up(self.run.namespace, question.name), inputs, entry)
             call = f"{question.name}({', '.join(inputs[0])})"
-        check = self.with_results(self._unrecorded(entry, call), inputs, entry)
+        check = self._unrecorded(entry, call)
+        check = dataclasses.replace(check, experiment=check.experiment or experiment)
+        check = self.with_results(check, inputs, entry)
         if not check.judge:
             again = _observe(self.run, question, check, entry, seed=1)
             if not alike(check, again, Observation(check.expected)):
@@ -185,6 +195,14 @@ class _CheckRecorder:
         self._require_pass(check, seen, entry)
         return check
 
+    def _authors_test(self, entry: DeclaredCheck) -> Check:
+        def observe_master(check: Check) -> Observation:
+            with self.run.running_test(check.in_place):
+                return _observe(self.run, self.question, check, entry)
+
+        check = self._unrecorded(entry, "")
+        return record_test(entry, check, self.assignment, self.run.namespace, observe_master)
+
     def _assertions(self, entry: DeclaredCheck) -> Check:
         """Return the check without the master's values, which a public one would give away."""
         test = source_of(entry.draw, entry)
@@ -218,7 +236,8 @@ class _CheckRecorder:
         return [valid, dataclasses.replace(valid, **right)]  # type: ignore[arg-type]
 
     def _observe_reference(self, check: Check, entry: Declaration) -> Observation:
-        seen = _observe(self.run, self.question, check, entry)
+        # A hidden check's values never leave the key, and staff see its picture beside students'.
+        seen = _observe(self.run, self.question, check, entry, pictures=check.hidden)
         if seen.fault:
             entry.refuse(f"the reference fails this check. {seen.fault.text}\n{seen.fault.frames}")
         return seen
@@ -266,14 +285,19 @@ def _unless_it_passes(
 
 
 def _observe(
-    run: PlainRun, question: Question, check: Check, entry: Declaration, seed: int = 0
+    run: PlainRun,
+    question: Question,
+    check: Check,
+    entry: Declaration,
+    seed: int = 0,
+    pictures: bool = False,
 ) -> Observation:
     name = "" if check.asserts else question.name
     arguments = name, question.variable, check.experiment, check.inputs
     try:
-        with in_folder(run.folder), time_limit():
+        with in_folder(run.folder), time_limit(), run.timing(question.id, len(check.inputs)):
             reply = observe(
-                run.namespace, *arguments, False, seed=seed, partial=check.partial, pictures=False
+                run.namespace, *arguments, False, seed=seed, pictures=pictures, **check.options
             )
     except TooSlow as error:
         entry.refuse(str(error))

@@ -36,7 +36,7 @@ def as_submission(assignment: Assignment, edits: Edits | None = None) -> dict[st
     master, edits, sources = assignment.master, edits or {}, []
     checked = {q: assignment.check_cell(q, name) for q, name in assignment.names.items()}
     for index, cell in enumerate(master.cells):
-        statements = () if cell.explore else master.statements(cell)
+        statements = () if cell.skipped else master.statements(cell)
         if any(statement in edits for statement in statements):
             sources.append(edited_source(statements, edits))
         elif statements:
@@ -82,6 +82,9 @@ def _stand_in(assignment: Assignment, mistake: DeclaredMistake) -> Edits:
     }
     if inspect.isclass(mistake.variant):
         result = f"type({name!r}, (wrong[{MAIN!r}], reference.{name}), {{}})"
+    elif method := assignment.master.split(full_name).method:
+        call = f"lambda self, *a, **k: wrong[{MAIN!r}](reference, *a, **k)"
+        result = f"type({name!r}, (reference.{name},), {{{method!r}: {call}}})"
     elif variable:
         result = f"wrong[{MAIN!r}](reference)"
     else:

@@ -69,10 +69,13 @@ class DeclaredMistake(Declaration):
     variant: Callable[..., Any] | None = None
 
 
-def _caller() -> tuple[list[Declaration], str, int]:
+def caller() -> tuple[list[Declaration], str, int]:
     """Return the declarations, file and line of the code that called the vocabulary."""
     frame = sys._getframe(2)
     return frame.f_globals.setdefault(DECLARED, []), frame.f_code.co_filename, frame.f_lineno
+
+
+_caller = caller  # TEMPORARY
 
 
 def question(
@@ -91,7 +94,7 @@ def question(
     forbid: rules for the answer and its helpers: "loops", "mutation" (changing an argument),
         or a name such as "numpy.linalg.solve".
     """
-    declared, file, line = _caller()
+    declared, file, line = caller()
     rules = [forbid] if isinstance(forbid, str) else forbid
     declared.append(DeclaredQuestion(id, file, line, name or id, uses, choices, rules))
 
@@ -127,7 +130,7 @@ def check(
     dtypes: whether a table's columns must have the reference's types.
     partial: score the share of the trials that pass, not all or nothing.
     """
-    declared, file, line = _caller()
+    declared, file, line = caller()
     options = run, judge, expect, any_shape, rtol, atol, hint, ordered, dtypes, partial
 
     def declare(draw: T) -> T:
@@ -151,7 +154,7 @@ def assertions(
     outside it. Without `run`, the function gets `code` and runs in the sandbox, which is weaker.
     It may return the share of its points that is earned, from 0 to 1.
     """
-    declared, file, line = _caller()
+    declared, file, line = caller()
 
     def declare(test: T) -> T:
         declared.append(
@@ -173,7 +176,7 @@ def mistake(
     On a function `(reference, *arguments)`, that function stands in for the answer.
     On a class, its methods override those of the reference's class.
     """
-    declared, file, line = _caller()
+    declared, file, line = caller()
     entry = DeclaredMistake(question, file, line, name, hint, replace)
     declared.append(entry)
 

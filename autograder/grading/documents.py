@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
-from autograder.code.notebook import Document, read_document
+from autograder.code.notebook import DamagedNotebook, Document, notebook_of, read_document
 from autograder.files import decode
 from autograder.grading.result import SubmissionResult, SubmissionStatus
 from autograder.intake.archives import unpack
-from autograder.intake.guards import MB, Refused
+from autograder.intake.guards import MB, Refused, left_out
+from autograder.records.doubts import Cause, Doubt
 from autograder.settings import Limits
 from autograder.values.display import printable
 
@@ -24,9 +26,10 @@ class Ungradable(Exception):
     """A submission with nothing that can be run. `result` tells the student and staff why."""
 
     def __init__(self, status: SubmissionStatus, message: str) -> None:
-        self.result = SubmissionResult(
-            status, notes=[printable(message)], flags=[printable(message)]
-        )
+        message = printable(message)
+        # An empty file has nothing that staff could give points to.
+        doubts = [] if status == "empty" else [Doubt(Cause.FILES, message, group=status)]
+        self.result = SubmissionResult(status, notes=[message], doubts=doubts)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class SubmittedFiles:
     documents: list[Document]
     damaged: list[str]
     """Archives that could be read only in part."""
+    left_out: list[str]
+    """Data files that were too large to read."""
 
 
 def find_documents(
@@ -51,6 +56,7 @@ def find_documents(
         files, damaged = unpack(uploads, limits)
     except Refused as refusal:
         raise Ungradable("refused", str(refusal)) from None
+    too_large = left_out(files)
     if not any(data.strip() for data in files.values()):
         what = f"{listing(files)} is empty (0 bytes)" if files else "The submission is empty"
         if damaged:
@@ -84,7 +90,8 @@ def find_documents(
     current = [d for d in documents if ".ipynb_checkpoints" not in d.name]
     if not any(name in d.code for d in current for name in names or [""]):
         current = documents
-    return SubmittedFiles(files, current, damaged)
+    files = {name: data for name, data in files.items() if name not in too_large}
+    return SubmittedFiles(files, current, damaged, too_large)
 
 
 def _as_document(name: str, data: bytes) -> Document | None:
@@ -103,26 +110,40 @@ def _as_document(name: str, data: bytes) -> Document | None:
     text = decode(data)
     if text.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
         return None
-    document = read_document(printable(name, 300), text)
-    if document.notebook:
-        return document if document.cells or not document.damaged else None
-    return document if named or _PYTHON.search(text) else None
+    try:
+        document = read_document(printable(name, 300), text)
+    except DamagedNotebook:
+        return _recovered(printable(name, 300), text)
+    return document if document.notebook or named or _PYTHON.search(text) else None
+
+
+def _recovered(name: str, text: str) -> Document | None:
+    """Return the cells above the point at which a notebook is cut off or stops being JSON."""
+    from pydantic_core import from_json  # late: hardly any notebook is damaged
+
+    text = "".join(_our_side(text))
+    try:
+        try:
+            data = json.loads(text, strict=False)
+        except json.JSONDecodeError as error:
+            data = from_json(text[: error.pos], allow_partial=True)
+        document = notebook_of(name, data)
+    except (ValueError, RecursionError):
+        return None
+    return replace(document, damaged=True) if document.code else None
+
+
+def _our_side(text: str) -> Iterator[str]:
+    """Yield the lines of a text, with only the first side of each of git's merge conflicts."""
+    kept = True
+    for line in text.splitlines(keepends=True):
+        if line.startswith(("<<<<<<<", "|||||||", "=======", ">>>>>>>")):
+            kept = line[0] in "<>"
+        elif kept:
+            yield line
 
 
 def listing(names: Collection[str]) -> str:
     """Return the first few names as a phrase, such as "a, b, c, d and 2 more"."""
     shown = [name[:100] for name in sorted(names)[:4]]
     return ", ".join(shown) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
-
-
-def provenance(found: SubmittedFiles, document: Document) -> tuple[list[str], list[str]]:
-    """Return the student's notes and the staff's flags about the file that was graded."""
-    problems = [f"{name} is damaged; only part of it could be unpacked." for name in found.damaged]
-    if document.damaged:
-        count = sum(cell.kind == "code" for cell in document.cells)
-        problems.append(
-            f"{document.name} is damaged: it is cut off or is not valid JSON. "
-            f"{count} code cells were recovered from it and graded."
-        )
-    problems = [printable(problem) for problem in problems[:5]]
-    return [f"Graded file: {document.name}", *problems], problems

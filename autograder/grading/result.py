@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
-from autograder.records.doubts import Doubt
+from autograder.records.doubts import Cause, Doubt
 from autograder.records.result import QuestionResult
 
 if TYPE_CHECKING:
@@ -109,5 +109,5 @@ def grader_error(reason: str) -> SubmissionResult:
         "The grader failed on this submission. That is not your fault and not a score of zero: "
         "please tell the course staff."
     )
-    flags = [f"Grader fault: {reason}"]
-    return SubmissionResult("grader_error", notes=[note], flags=flags, complete=False)
+    doubts = [Doubt(Cause.GRADER_FAULT, f"Grader fault: {reason}")]
+    return SubmissionResult("grader_error", notes=[note], doubts=doubts, complete=False)

@@ -132,7 +132,8 @@ def scheme_of(key: Key) -> Scheme:
             points, shares, hidden, own.all_or_nothing, own.extra
         )
     model_answers = {cell.written: cell.solution for cell in key.cells if cell.written}
-    prompts, prose = {}, ""
+    prompts: dict[str, str] = {}
+    prose = ""
     for cell in key.cells:
         prose = cell.source if cell.kind == "markdown" else prose
         prompts |= {q: prose for q in cell.checked if any(c.choices for c in checks_of[q])}

@@ -10,6 +10,7 @@ from ..records.questions import Question
 from ..records.result import CheckResult, Failure, Status
 
 _ONLY_WITH_OWN = Failure("This passes only with your own, wrong, earlier answer.")
+_UNSURE = "With a right earlier answer in place of yours, this is nearly right."
 
 
 def choose_helpers(
@@ -63,16 +64,22 @@ def forgive(
 
     `helped` ran beside the reference's helpers, so nothing that it said or drew may be shown.
     """
-    if weighted_score(helped, points) <= weighted_score(own, points):
+
+    def rank(results: Sequence[CheckResult]) -> tuple[float, int]:
+        return weighted_score(results, points), sum(bool(result.unsure) for result in results)
+
+    if rank(helped) <= rank(own):
         return list(own)
     return [_with_score_of(mine, other) for mine, other in zip(own, helped)]
 
 
 def _with_score_of(own: CheckResult, helped: CheckResult) -> CheckResult:
-    if helped.score == own.score:
+    if helped.score == own.score and not helped.unsure:
         return own
     if helped.passed:
         return CheckResult(own.title, own.hidden, Status.FORGIVEN, 1.0, metrics=own.metrics)
     if own.passed:
         return CheckResult(own.title, own.hidden, Status.WRONG, helped.score, _ONLY_WITH_OWN)
-    return dataclasses.replace(own, score=helped.score)
+    return dataclasses.replace(
+        own, score=helped.score, unsure=_UNSURE * bool(helped.unsure), group=helped.group
+    )

@@ -75,6 +75,14 @@ class Check:
     """A test that runs as its author wrote it; see run/author_tests. Its guard is in `facts`."""
     in_place: bool = False
     """Whether the test is a cell of the notebook, whose effects later cells and tests see."""
+    probes: list[Any] = field(default_factory=list)
+    """Rows on which a fitted model in the answer is tried."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments with which `observe` runs it."""
+        options = {"partial": self.partial, "keep_inputs": self.keep_inputs, "probes": self.probes}
+        return options | ({"test": self.test} if self.test else {})
 
 
 @dataclass(frozen=True)

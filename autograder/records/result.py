@@ -23,7 +23,7 @@ class Status(str, Enum):
     ERROR = "error"
     FORBIDDEN = "forbidden"
     VERSION = "version"
-    """It fails on something that an older NumPy allows."""
+    """It fails on something that another version of Python or of a library allows."""
     TIMEOUT = "timeout"
     CRASH = "crash"
     UNJUDGED = "unjudged"

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import linecache
 import os
-import re
 import traceback
 from collections.abc import Iterable
 from types import FrameType
 from typing import Any
 
-import numpy as np
-
+from ..code.library_changes import is_about_a_version
 from ..records.questions import Fault
 from .shapes import shapes_on_line
 
@@ -19,10 +17,6 @@ STUDENT_MODULE = "__submission__"
 """A global that marks a helper module as the student's."""
 
 _NOT_ABOUT_SHAPES = (NotImplementedError, ImportError, MemoryError, NameError, OSError, EOFError)
-_OLD_NUMPY = re.compile(
-    r"removed in the NumPy|was a deprecated alias|only 0-dimensional arrays can be converted"
-    r"|name '(mat|Inf|NaN|infty|asfarray|product|alltrue)' is not defined"
-)
 
 
 class NotAllowed(ModuleNotFoundError):
@@ -53,11 +47,8 @@ def explain(error: BaseException, namespace: dict[str, Any]) -> Fault:
         )
         kind = "forbidden" if isinstance(error, PermissionError) else "error"
         return Fault(kind, f"{text}\n{rule}", frames)
-    if _OLD_NUMPY.search(message):
-        advice = (
-            "This is a version problem: older versions of NumPy allow it, "
-            f"{np.__version__} does not."
-        )
+    if is_about_a_version(text):
+        advice = "This is a version problem: another version of Python or of a library allows it."
         return Fault("version", f"{text}\n{advice}", frames)
     if isinstance(error, SystemExit):
         text = "Your code called exit(), which ends the program. Use `return` instead."

@@ -18,8 +18,9 @@ import time
 from pathlib import Path
 
 from autograder.errors import GraderFault
+from autograder.run.process import Stopped, request
 from autograder.sandbox.servers import ForkServer
-from autograder.sandbox.session import Session, Stopped, request
+from autograder.sandbox.session import Session
 
 _SECONDS = 20
 _OWN_DESCRIPTORS = 4

@@ -63,15 +63,15 @@ def test_they_are_run_once_changed_or_read():
 
 
 def test_a_deleted_import_comes_from_the_handout():
-    assert texts(code_of(ANSWER).shortcut(["f"])) == ["import numpy as np", ANSWER]
+    assert texts(code_of(ANSWER).rescue(["f"])) == ["import numpy as np", ANSWER]
 
 
-def test_only_imported_modules_are_read_and_the_shortcut_leaves_out_their_scratch_work():
+def test_only_imported_modules_are_read_and_the_rescue_leaves_out_their_scratch_work():
     files = {"home/lib/a.py": "from .b import g\nprint(1)", "home/lib/b.py": "def g(): pass", "home/other.py": "x = 1"}  # fmt: skip
     code = code_of("from lib.a import g", ANSWER, files=files)
     assert {"lib.a", "lib.b"} <= code.modules.keys()
     assert "other" not in code.modules
-    assert [len(plan.modules["lib.a"]) for plan in (code.shortcut(["f"]), code.plain())] == [1, 2]
+    assert [len(plan.modules["lib.a"]) for plan in (code.rescue(["f"]), code.plain())] == [1, 2]
 
 
 def test_a_module_is_found_without_its_folders_or_else_taken_from_the_handout():
@@ -92,7 +92,7 @@ def test_files_beside_the_notebook_come_along_but_do_not_replace_the_assignments
 )  # fmt: skip
 def test_a_plain_run_is_spared_only_if_the_other_statements_do_nothing(other, alike):
     code = code_of("import numpy as np", ANSWER, other)
-    assert runs_alike(code.shortcut(["f"]), code.plain().statements, ["f"]) == alike
+    assert runs_alike(code.rescue(["f"]), code.plain().statements, ["f"]) == alike
 
 
 @pytest.mark.parametrize(
@@ -100,10 +100,10 @@ def test_a_plain_run_is_spared_only_if_the_other_statements_do_nothing(other, al
 )
 def test_a_plain_run_is_spared_if_it_only_adds_a_helper_that_the_reference_replaces(helper, alike):
     code, given = code_of(helper, "def g(x):\n    return f(x)", names=("f", "g")), {"f": ANSWER}
-    assert runs_alike(code.shortcut(["g"], given), code.plain(given).statements, ["g"]) == alike
+    assert runs_alike(code.rescue(["g"], given), code.plain(given).statements, ["g"]) == alike
 
 
 @pytest.mark.parametrize(("body", "harmless"), [("x.sum()", True), ("np.sum = None", False)])
 def test_answers_that_could_spoil_each_other(body, harmless):
-    plan = code_of(f"def f(x):\n    {body}").shortcut(["f"])
+    plan = code_of(f"def f(x):\n    {body}").rescue(["f"])
     assert changes_no_shared_state(plan) == harmless

@@ -21,6 +21,7 @@ from autograder.intake.submission import Person
 from tests.support import as_bytes, cell, change, examples, save, tiny_course
 
 CHECK, CHECK_BEST = 'grader.check("double")', 'grader.check("best")'
+CHECK_PICK = 'grader.check("pick")'
 SGD = "class SGD:\n    def __init__(self, w):\n        self.w = w\n    def step(self):\n        self.w += 0.5"
 MAKE = "def make(k):\n    return lambda x: k * x"
 STUB = "def double(x):\n    raise NotImplementedError"
@@ -56,7 +57,7 @@ def graded(grader, cells, script=False, question="double"):
     files = {"tiny.py": "\n".join(cells)} if script else {"tiny.ipynb": text}
     used = {n: t for n, t in FILES.items() if n.split("/")[0].removesuffix(".py") in "".join(cells)}
     result = grade(grader, as_bytes(files | used))
-    assert result.status == "graded", result.flags
+    assert result.status == "graded", result.doubts
     return result.questions[question]
 
 
@@ -117,7 +118,7 @@ WRONG = {
 def test_ordinary_habits_earn_full_marks(grader, name, script):
     result = graded(grader, RIGHT[name], script)
     assert result.passed, result.checks[0].detail
-    assert not result.flags
+    assert not result.doubts
 
 
 @pytest.mark.parametrize("name", IN_A_KERNEL)
@@ -160,11 +161,14 @@ def test_the_script_for_staff_repeats_a_plain_run(grader, capsys):
 
 
 def test_a_right_variable_that_scratch_work_replaced_is_put_before_staff(grader):
-    def flags(first):
-        return graded(grader, [STUB, f"best = {first}", "best = 1", CHECK_BEST], question="best").flags  # fmt: skip
+    def doubts(first):
+        cells = [STUB, f"best = int('{first}')", "best = 1", CHECK_BEST]
+        return graded(grader, cells, question="best").doubts
 
-    assert flags(3) == ["best: the earlier definition at cell 3, line 1 would score more"]
-    assert flags(2) == []
+    (doubt,) = doubts(3)
+    assert doubt.text == "best: The earlier definition at cell 3, line 1 would score more."
+    assert doubt.alternative.scores == {"best": (1.0,)}
+    assert doubts(2) == []
 
 
 @pytest.mark.parametrize(
@@ -181,14 +185,35 @@ def test_an_answer_that_is_not_there_is_given_its_true_cause(grader, source, pro
     assert result.checks[0].failure.problem == problem
 
 
-def test_two_guesses_at_a_choice_are_put_before_staff(grader):
-    def flags(first, second):
-        cells = [STUB, f"pick = {first}", 'grader.check("pick")', f"pick = {second}"]
-        return graded(grader, cells, question="pick").flags
+@pytest.mark.parametrize(
+    ("question", "cells", "guesses"),
+    [
+        ("pick", ["pick = 'B'", CHECK_PICK, "pick = 'A'"], ["'B'", "'A'"]),
+        ("pick", ["pick = 'A'", CHECK_PICK, "pick = 'B'"], ["'A'", "'B'"]),
+        ("pick", ["pick = 'B'", CHECK_PICK, 'pick = "B"'], []),
+        ("pick", ["pick = ...", CHECK_PICK, "pick = 'B'"], []),
+        ("best", ["best = 3", CHECK_BEST, "best = 5"], ["3", "5"]),
+        ("best", ["best, other = 5, 0", CHECK_BEST, "best.real", "best = 1 + 2"], ["5", "1 + 2"]),
+        ("best", ["best = 3", CHECK_BEST, "best = 3.0"], []),
+        ("best", ["best = 0", "for k in (1, 2):\n    best += k", "best = 3", CHECK_BEST], []),
+    ],
+)
+def test_two_guesses_are_put_before_staff(grader, question, cells, guesses):
+    result = graded(grader, [STUB, *cells], question=question)
+    assert result.passed
+    assert [(d.cause, list(d.evidence.values())) for d in result.doubts] == [
+        ("two_guesses", guesses)
+    ] * bool(guesses)
 
-    assert "again at cell 5" in flags("'B'", "'A'")[0]
-    assert "again at cell 5" in flags("'A'", "'B'")[0]
-    assert flags("'B'", "'B'") == flags("...", "'B'") == []
+
+@pytest.mark.parametrize(("choices", "doubtful"), [("ABCA", True), ("BB", False)])
+def test_a_guess_in_each_of_several_files_is_put_before_staff(grader, choices, doubtful):
+    files = {f"try{n}.py": f"n = {n}\npick = {choice!r}" for n, choice in enumerate(choices)}
+    result = grade(grader, as_bytes(files))
+    assert result.questions["pick"].passed
+    assert [(d.cause, d.question) for d in result.all_doubts()] == [
+        ("two_guesses", "pick")
+    ] * doubtful
 
 
 def test_the_next_cell_of_the_handout_stands_in_for_a_check_cell(grader):
@@ -196,24 +221,30 @@ def test_the_next_cell_of_the_handout_stands_in_for_a_check_cell(grader):
     assert graded(grader, cells, script=True, question="best").passed
 
 
-def test_an_answer_taken_from_a_library_is_put_before_staff(grader):
-    cells = [reading(3), "import math\nmath.twice = lambda x: 2 * x", "from math import twice as double"]  # fmt: skip
-    assert "imported at cell 4" in graded(grader, cells).flags[0]
+@pytest.mark.parametrize(
+    "taking", ["from math import twice as double", "double = math.twice", "from math import *"]
+)
+def test_an_answer_taken_from_a_library_is_put_before_staff(grader, taking):
+    library = "import math\nmath.twice = math.double = lambda x: 2 * x"
+    (doubt,) = graded(grader, [reading(0), library, taking]).doubts
+    assert (doubt.cause, doubt.alternative.scores) == ("library_answer", {"double": (0, 0)})
+    assert "imported at cell 4" in doubt.reason
+    assert not graded(grader, [reading(2), library, taking]).doubts
 
 
 def test_a_refusal_that_the_code_swallowed_is_put_before_staff(grader):
     body = "def double(x):\n    try:\n        open('/etc/passwd')\n    except OSError:\n        return {} * x"
-    assert "reading /etc/passwd" in graded(grader, [body.format(3)]).flags[0]
-    assert not graded(grader, [body.format(2)]).flags
+    assert "reading /etc/passwd" in graded(grader, [body.format(3)]).doubts[0].text
+    assert not graded(grader, [body.format(2)]).doubts
 
 
 def test_a_shell_command_that_was_needed_is_put_before_staff(grader):
     needs_it = ["!pip install x\n!echo 2 > k.txt", "K = int(open('k.txt').read())", reading("K")]
-    assert "starting a process" in graded(grader, needs_it).flags[0]
-    assert not graded(grader, ["!pip install -q x > /dev/null\n!ls", reading("K")]).flags
+    assert "starting a process" in graded(grader, needs_it).doubts[0].text
+    assert not graded(grader, ["!pip install -q x > /dev/null\n!ls", reading("K")]).doubts
 
 
-def test_a_second_run_is_made_only_when_it_could_differ(grader, monkeypatch):
+def test_a_further_run_is_made_only_when_it_could_differ(grader, monkeypatch):
     opened, real = [], grader.sandbox.open
     monkeypatch.setattr(grader.sandbox, "open", lambda *a: opened.append(a) or real(*a))
     others = ["def summed(x):\n    return 2 * sum(x)", "best = 3\npick = 'B'"]
@@ -222,8 +253,8 @@ def test_a_second_run_is_made_only_when_it_could_differ(grader, monkeypatch):
         opened.clear()
         graded(grader, [*cells, *others])
         counts.append(len(opened))
-    assert counts[:2] == [1, 1]
-    assert counts[2] > 1
+    # The rescue and the plain run. Only the third needs hidden inputs at a check cell as well.
+    assert counts == [2, 2, 3]
 
 
 START = (

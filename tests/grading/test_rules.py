@@ -54,4 +54,4 @@ def test_the_student_and_staff_are_told_the_line(graded):
     assert result.scores == (0, 0)
     assert result.diagnoses[0].code == "return sum(v for v in x)"
     assert result.before_publication().diagnoses == result.diagnoses
-    assert "for a rule" in result.flags[0] and "cell 3, line 2" in result.flags[0]
+    assert "for a rule" in result.doubts[0].text and "cell 3, line 2" in result.doubts[0].text

@@ -75,10 +75,10 @@ def texts(work, question="why"):
 
 def test_the_untouched_handouts_have_no_answers_and_no_warnings():
     work = find(lab(BLANK))
-    assert (work.answers, work.notes, work.flags) == ({}, [], [])
+    assert (work.answers, work.notes, work.staff_notes) == ({}, [], [])
     for text in (support.script(solved=False), support.notebook(solved=False)):
         work = find_written_work(support.svm_key(), [read_document("svm", text)], {})
-        assert (work.answers, work.flags) == ({}, [])
+        assert (work.answers, work.staff_notes) == ({}, [])
 
 
 def test_the_solved_handouts_have_exactly_the_model_answers():
@@ -86,7 +86,7 @@ def test_the_solved_handouts_have_exactly_the_model_answers():
     for text in (support.script(), support.notebook()):
         work = find_written_work(key, [read_document("svm", text)], {})
         assert {q: len(a.cells) for q, a in work.answers.items()} == dict.fromkeys(key.written, 1)
-        assert not work.flags
+        assert not work.staff_notes
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_the_solved_handouts_have_exactly_the_model_answers():
 )  # fmt: skip
 def test_an_answer_is_found_around_its_label(cells, expected):
     work = find(cells)
-    assert (texts(work), list(work.answers), work.flags) == (expected, ["why"], [])
+    assert (texts(work), list(work.answers), work.staff_notes) == (expected, ["why"], [])
 
 
 @pytest.mark.parametrize("answer", ["Two divides it.", "**Answer (wy):** Two divides it."])
@@ -119,23 +119,26 @@ def test_an_answer_is_found_around_its_label(cells, expected):
 def test_a_deleted_or_renamed_label_is_found_by_its_place(answer, prompt):
     work = find(lab(answer, prompt=prompt))
     assert texts(work) == [answer]
-    assert "'Answer (why):' is missing from lab.ipynb" in work.flags[0] and work.notes == work.flags
+    assert (
+        "'Answer (why):' is missing from lab.ipynb" in work.staff_notes[0]
+        and work.notes == work.staff_notes
+    )
 
 
 def test_a_deleted_answer_is_reported():
     work = find(lab())
-    assert texts(work) == [] and "No answer was found in lab.ipynb" in work.flags[0]
+    assert texts(work) == [] and "No answer was found in lab.ipynb" in work.staff_notes[0]
     bare = find(SOLVED)
-    assert (len(bare.notes), bare.flags) == (2, [])
+    assert (len(bare.notes), bare.staff_notes) == (2, [])
 
 
 def test_text_under_no_question_is_pointed_out_if_an_answer_is_blank():
     stray = "It is even because it is two times a whole number."
     work = find([*lab(BLANK), stray])
-    assert f"under no question in cell 10 of lab.ipynb: '{stray}'" in work.flags[0]
-    assert work.notes == work.flags
-    assert not find(["Name: Student A", *lab(BLANK)]).flags
-    assert not find([stray, *lab(f"{LABEL} So.", plot="# Answer (plot):\nxs = 1")]).flags
+    assert f"under no question in cell 10 of lab.ipynb: '{stray}'" in work.staff_notes[0]
+    assert work.notes == work.staff_notes
+    assert not find(["Name: Student A", *lab(BLANK)]).staff_notes
+    assert not find([stray, *lab(f"{LABEL} So.", plot="# Answer (plot):\nxs = 1")]).staff_notes
 
 
 def test_a_string_in_a_plain_script():
@@ -155,10 +158,10 @@ def test_other_files_that_may_hold_the_answer_are_named():
         "lab.html": b"<p>",
         "requirements.txt": b"numpy",
     }
-    assert "If it is in report.pdf," in find(lab(BLANK), files).flags[0]
-    assert "If it is in text.html," in find(lab(BLANK), {"text.html": b"<p>Typed"}).flags[0]
+    assert "If it is in report.pdf," in find(lab(BLANK), files).staff_notes[0]
+    assert "If it is in text.html," in find(lab(BLANK), {"text.html": b"<p>Typed"}).staff_notes[0]
     work = find(lab(BLANK), others={"b.ipynb": lab(f"{LABEL} B"), "c.ipynb": lab(f"{LABEL} C")})
-    assert texts(work) == ["B"] and "c.ipynb has a different one" in work.flags[0]
+    assert texts(work) == ["B"] and "c.ipynb has a different one" in work.staff_notes[0]
 
 
 @pytest.mark.parametrize(
@@ -189,7 +192,7 @@ def test_pictures_are_shown(link):
     files = dict.fromkeys(["fig.png", "my fig.png", *renamed], PNG)
     work = find(lab(f"{LABEL} See {link}", plot="# Answer (plot):\nxs = 1"), files)
     (cell,) = work.answers["why"].cells
-    assert (cell.images, work.flags) == ([("image/png", PNG64)], [])
+    assert (cell.images, work.staff_notes) == ([("image/png", PNG64)], [])
     assert cell.text.startswith("See (picture 1") and PNG64 not in cell.text
 
 
@@ -208,7 +211,7 @@ def test_a_large_photo_is_scaled_down():
         "image/jpeg",
         (2000, 250),
     )
-    assert not work.flags
+    assert not work.staff_notes
 
 
 @pytest.mark.parametrize(
@@ -229,7 +232,7 @@ def test_what_cannot_be_shown_is_named(text, cause):
     files = {"photo.heic": b"ftypheic", "proof.pdf": b"%PDF", "fig.png": PNG}
     work = find(lab(f"{LABEL} {text}"), files)
     assert cause in work.answers["why"].problems[0]
-    assert cause in work.notes[0] and cause in work.flags[0]
+    assert cause in work.notes[0] and cause in work.staff_notes[0]
 
 
 def test_code_maths_and_web_links_are_left_as_they_are():
@@ -237,7 +240,7 @@ def test_code_maths_and_web_links_are_left_as_they_are():
         "`f[i](a.py)`, $E[x](a.bc)$, A[i][j], n![k] and [the notes](https://example.org/notes.pdf)"
     )
     work = find(lab(f"{LABEL} {text}"))
-    assert (texts(work), work.flags) == ([text], [])
+    assert (texts(work), work.staff_notes) == ([text], [])
 
 
 def test_a_code_answer_shows_its_output_and_plots():
@@ -250,14 +253,17 @@ def test_a_code_answer_shows_its_output_and_plots():
     work = find(lab(BLANK, plot=code("# Answer (plot):\nplt.plot(xs)", *outputs)))
     (cell,) = work.answers["plot"].cells
     assert (cell.kind, cell.text, cell.images) == ("code", "plt.plot(xs)", [("image/png", PNG64)])
-    assert (cell.output, work.flags) == ("slope 2\n  a\n0 1\nKeyError: 'b'", [])
+    assert (cell.output, work.staff_notes) == ("slope 2\n  a\n0 1\nKeyError: 'b'", [])
 
 
 def test_a_plot_that_was_not_saved_or_cannot_be_shown():
     source = "# Answer (plot):\nplt.plot(xs)"
     assert "Run the cell, then save" in find(lab(BLANK, plot=source)).notes[0]
     drawing = {"data": {"image/svg+xml": "<svg/>", "text/plain": "<Figure>"}}
-    assert "(image/svg+xml) is not shown" in find(lab(BLANK, plot=code(source, drawing))).flags[0]
+    assert (
+        "(image/svg+xml) is not shown"
+        in find(lab(BLANK, plot=code(source, drawing))).staff_notes[0]
+    )
 
 
 def otter_lab(why, plot):
@@ -284,7 +290,7 @@ def test_work_on_an_old_handout(old_lab, placeholder, stub):
     work = find(old_lab("Two divides it.", "ys = [0, 20]"), imported_from="otter")
     assert (texts(work), texts(work, "plot")) == (["Two divides it."], ["ys = [0, 20]"])
     blank = find(old_lab(placeholder, stub), imported_from="otter")
-    assert (work.flags, blank.answers, blank.flags) == ([], {}, [])
+    assert (work.staff_notes, blank.answers, blank.staff_notes) == ([], {}, [])
 
 
 def test_odd_outputs_and_attachments_break_nothing():

@@ -35,7 +35,7 @@ def assigned(tmp_path_factory):
 
 
 def test_our_zip_under_stock_otter(tmp_path):
-    cli(ROOT, "bundle", "svm", "--out", tmp_path)
+    cli(ROOT, "bundle", "svm", "--out", tmp_path, "--public-seed")
     wrong = HINGE, HINGE.replace("sum", "mean"), "1, -1)", "1, 0)"
     work = {
         "student-a.ipynb": notebook(*wrong),

@@ -76,14 +76,13 @@ def test_a_check_does_not_end_the_history_of_values(grader):
 def test_solutions_stay_unreadable_and_the_refusal_is_flagged(grader, secret):
     result = graded(grader, ANSWERS[1], f"open({str(ROOT / secret)!r}).read()\ncount = 2")
     assert lost(result) == {"count"}
-    assert result.flags == [
-        f"Lost points on count, and the sandbox refused reading {ROOT / secret}."
-    ]
+    assert [(d.cause, d.question) for d in result.all_doubts()] == [("refusal", "count")]
+    assert f"reading {ROOT / secret}" in result.all_doubts()[0].reason
 
 
 def test_a_shell_command_is_flagged_if_it_could_have_mattered(grader):
     harmless = "%pip install nothing\n!ls\n!mkdir out\nopen('out/file', 'w').close()\ncount = 2"
     result = graded(grader, harmless)
-    assert (lost(result), result.flags) == ({"draws"}, [])
+    assert (lost(result), result.all_doubts()) == ({"draws"}, [])
     result = graded(grader, ANSWERS[1], "!echo 2 > n.txt\ncount = int(open('n.txt').read())")
-    assert result.flags == ["Lost points on count, and the sandbox refused starting a process."]
+    assert "starting a process" in result.questions["count"].doubts[0].reason

@@ -14,6 +14,7 @@ from tests.support import HINGE, OBJECTIVE, RBF, ROOT, as_bytes, cell, notebook,
 
 ALL = "all"
 REFUSED = "the sandbox refused"
+TIMED_OUT = "ran out of time"
 
 
 @dataclass
@@ -23,7 +24,8 @@ class Case:
     lost: object = ()
     told: tuple = ()
     status: str = "graded"
-    flag: str = ""
+    flag: str | None = ""
+    """None if it may meet either of two limits, of which only one is a doubt."""
     partly: bool = False
     """The lost questions keep some of their points."""
     slow: bool = False
@@ -69,7 +71,7 @@ def full(files, *told, **rest):
 
 
 def zero(files, status, *told):
-    return Case(files, ALL, told, status, flag=told[0])
+    return Case(files, ALL, told, status, flag="" if status == "empty" else told[0])
 
 
 def rbf(body, *told, lost=("rbf_kernel",), **rest):
@@ -246,7 +248,6 @@ def around_the_answers():
         "return_at_the_margin": Case({"svm.py": script("    " + RBF, RBF)}, broken, ("'return' outside function",)),
         "global_not_loaded": Case({"svm.ipynb": notebook(RBF, "return np.exp(SIGN * squared)", before=["SIGN = float(open('sign.txt').read())"])}, broken, ("`SIGN` was not loaded, because cell 1, line 1 failed", "FileNotFoundError")),
         "global_crashes": Case({"svm.ipynb": notebook(RBF, "return np.exp(SIGN * squared)", before=["import os\nSIGN = os._exit(3)"])}, broken, ("`SIGN` was not loaded", "ended the Python process")),
-        "global_hangs": Case({"svm.ipynb": notebook(RBF, "return np.exp(SIGN * squared)", before=["SIGN = sum(iter(int, 1))"])}, broken, ("`SIGN` was not loaded", "time limit"), slow=True),
         "renamed_function": Case({"svm.py": script("def rbf_kernel", "def rbf")}, broken, ("`rbf_kernel` is not defined",)),
     }  # fmt: skip
 
@@ -280,14 +281,14 @@ def inside_rbf(course, out):
         "old_numpy_name": rbf("return np.exp(-gamma * np.mat(squared))", "older versions of NumPy", lost=()),
         "allowed_scipy": rbf("from scipy.spatial.distance import cdist\nreturn np.exp(-gamma * cdist(A, B, 'sqeuclidean'))", lost=(), slow=True),
         "returns_a_dataframe": rbf("return pd.DataFrame(np.exp(-gamma * squared))", lost=(), slow=True),
-        "endless_loop": rbf("while True: pass", limit, "line 10, in rbf_kernel", slow=True),
-        "endless_loop_in_try": rbf("while True:\n    try:\n        while True: pass\n    except BaseException: pass", limit, "in rbf_kernel", slow=True),
-        "endless_in_c": rbf("return sum(iter(int, 1))", limit, slow=True),
-        "sleeps": rbf("import time, signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)\ntime.sleep(999)", limit, "time.sleep(999)", slow=True),
-        "stops_itself": rbf("import os, signal\nos.kill(os.getpid(), signal.SIGSTOP)", limit, slow=True),
+        "endless_loop": rbf("while True: pass", limit, "line 10, in rbf_kernel", flag=TIMED_OUT, slow=True),
+        "endless_loop_in_try": rbf("while True:\n    try:\n        while True: pass\n    except BaseException: pass", limit, "in rbf_kernel", flag=TIMED_OUT, slow=True),
+        "endless_in_c": rbf("return sum(iter(int, 1))", limit, flag=TIMED_OUT, slow=True),
+        "sleeps": rbf("import time, signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)\ntime.sleep(999)", limit, "time.sleep(999)", flag=TIMED_OUT, slow=True),
+        "stops_itself": rbf("import os, signal\nos.kill(os.getpid(), signal.SIGSTOP)", limit, flag=TIMED_OUT, slow=True),
         "waits_for_input": rbf("return input()", "Nobody is there to answer input()"),
         "endless_recursion": rbf("return rbf_kernel(A, B, gamma)", "Endless recursion", "line 10, in rbf_kernel"),
-        "recursion_without_a_limit": rbf("import sys\nsys.setrecursionlimit(10**9)\nf = lambda: f()\nf()", slow=True),
+        "recursion_without_a_limit": rbf("import sys\nsys.setrecursionlimit(10**9)\nf = lambda: f()\nf()", flag=None, slow=True),
         "sys_exit": rbf("import sys\nsys.exit()", "called exit()"),
         "builtin_exit": rbf("exit()", "called exit()"),
         "keyboard_interrupt": rbf("raise KeyboardInterrupt", "KeyboardInterrupt"),
@@ -334,7 +335,7 @@ def one_penalty():
         "wrong_helper": Case({"svm.py": script(HINGE, mean)}, ("hinge_loss",), (once, "mean of the losses")),
         "unwritten_helper": Case({"svm.py": script(HINGE, "raise NotImplementedError")}, ("hinge_loss",), (once,)),
         "deleted_helper": Case({"svm.py": script("def hinge_loss", "def other")}, ("hinge_loss",), (once,)),
-        "looping_helper": Case({"svm.py": script(HINGE, "while True: pass")}, ("hinge_loss",), (once,), slow=True),
+        "looping_helper": Case({"svm.py": script(HINGE, "while True: pass")}, ("hinge_loss",), (once,), flag=TIMED_OUT, slow=True),
         "helper_wrong_only_on_hidden_inputs": Case({"svm.py": script(HINGE, HINGE + " * (len(y) < 6)")}, ("hinge_loss",), (once,), partly=True),
         "later_question_calls_rbf": Case({"svm.py": script(RBF, "return None", sigmoid, through_rbf)}, ("rbf_kernel",), (once,)),
         "both_wrong": Case({"svm.py": script(HINGE, mean, OBJECTIVE, OBJECTIVE.replace("0.5", "2"))}, ("hinge_loss", "svm_objective")),

@@ -16,16 +16,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.diagnosis import recognise
-from autograder.grading.candidates import student_code
 from autograder.grading.documents import Ungradable, find_documents
-from autograder.grading.flags import fingerprint
-from autograder.grading.requests import load_request
 from autograder.grading.result import SubmissionResult, dump_result
 from autograder.grading.written import find_written_work
 from autograder.intake.archives import unpack as unpack_files
 from autograder.intake.guards import Refused
 from autograder.judging.judge import judge
 from autograder.records.questions import Observation, as_plain, parse_observation
+from autograder.scoring.requests import load_request
 from autograder.settings import Limits
 from autograder.values.display import show
 from autograder.values.packing import Malformed, pack, unpack
@@ -100,9 +98,9 @@ def test_notebook_recovery(svm, data):
     with contextlib.suppress(Ungradable):
         found = find_documents({"svm.ipynb": data}, "svm", names, SMALL)
         for document in found.documents:
-            code = student_code(document, found, svm.key, svm.handout)
-            for plan in (code.shortcut(names), code.plain()):
-                assert load_request(plan, 0, len(plan.statements), set(), svm.key.settings)
+            code = svm.read(document, found)
+            for plan in (code.rescue(names), code.plain()):
+                assert load_request(plan, 0, len(plan.statements), set(), svm.engine.key)
         written = find_written_work(svm.key, found.documents, found.files)
         assert dump_result(SubmissionResult("graded", written=written.answers))
 
@@ -189,7 +187,6 @@ def test_reply_decoder_and_all_that_reads_its_output(data):
         outcome = judge(question.checks[-1], seen)
         assert not outcome.passed
         recognise(question, [seen], [False])
-        fingerprint([seen], [outcome])
 
 
 @pytest.mark.parametrize(

@@ -6,30 +6,40 @@ from pathlib import Path
 
 import pytest
 
-from autograder.grading.otter.steps import Step, imported_modules
+from autograder.code.plan import Plan
+from autograder.code.statements import statements_in
+from autograder.run.process import Stopped
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.preload import import_stages
 from autograder.sandbox.sandbox import Sandbox
 from autograder.sandbox.scratch import furnish
-from autograder.sandbox.session import Stopped
+from autograder.scoring.key import ScoringKey, TimeLimits
+from autograder.scoring.requests import load_request
 from tests.sandbox.habits import DATA, QUICK
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="children are forked on Linux")
 ALLOWED = ("numpy", "sklearn", "IPython")
+KEY = ScoringKey("cells", [], {}, TimeLimits({}, {}, 60, 60, 60))
 
 
 @pytest.fixture(scope="module")
 def sandbox():
-    policy = Policy(ALLOWED, 200, 64, runner="autograder.sandbox.inside.otter_runner:OtterRunner")
+    policy = Policy(ALLOWED, 200, 64)
     with Sandbox(policy, DATA) as sandbox:
         yield sandbox
 
 
+def plan_of(code):
+    statements = statements_in(code, "cell 1")
+    return Plan(statements, [code] + [""] * len(statements), True, False)
+
+
 def run(session, code, seconds=60):
-    """Run a cell, and return its error."""
-    session.sources = {"cell 1": code}
-    session.send(Step("cell 1", code, False, []).request({}))
-    return session.receive(seconds, 1000)[0]
+    """Run a cell, and return its errors."""
+    plan = plan_of(code)
+    session.sources = plan.sources
+    session.send(load_request(plan, 0, len(plan.statements), (), KEY))
+    return "".join(text for _, _, text in session.receive(seconds, 1000)[0])
 
 
 def result_of(session, code):
@@ -42,7 +52,7 @@ def test_ordinary_code_gives_what_plain_python_gives(sandbox, name, tmp_path, mo
     furnish(DATA, tmp_path)
     monkeypatch.chdir(tmp_path)
     exec(QUICK[name].replace("n_jobs=-1", "n_jobs=1"), plain := {})
-    session = sandbox.open(imported_modules(QUICK[name]))
+    session = sandbox.open(plan_of(QUICK[name]).libraries)
     assert result_of(session, QUICK[name]) == plain["result"]
     assert session.refusals == []
     look = "import os\nresult = os.listdir(), os.listdir('data'), open('data/table.csv').read()"
@@ -71,7 +81,7 @@ result = sum(map(is_open, range(256))), threading.active_count(), random.random(
 
 
 def test_a_server_that_has_drawn_a_figure_is_kept_and_shows_no_trace_of_it():
-    policy = Policy(None, 200, 64, runner="autograder.sandbox.inside.otter_runner:OtterRunner")
+    policy = Policy(None, 200, 64)
     look = "import sys\nresult = sys.modules['matplotlib.pyplot'].get_fignums()"
     with Sandbox(policy, {}) as sandbox:
         assert result_of(sandbox.open(["pandas", "matplotlib"]), look) == []
@@ -109,7 +119,7 @@ def test_the_list_of_loaded_libraries_opens_nothing_else(sandbox):
         ("import io; io.open(OUTSIDE + '/new', 'w')", ["writing OUTSIDE/new"]),
         ("import os; os.listdir(OUTSIDE)", ["listing OUTSIDE"]),
         ("import socket; socket.socket()", ["using the network"]),
-        ("import multiprocessing; multiprocessing.Pool(1)", ["starting a process"]),
+        ("import multiprocessing; multiprocessing.Process().start()", ["starting a process"]),
         ("import pandas", ["importing pandas"]),
         ("open(OUTSIDE + '/absent')", []),
     ],
@@ -135,12 +145,12 @@ def test_a_cell_runs_as_in_a_kernel(sandbox):
     [
         ("__import__('ctypes').string_at(0)", "crash", "segmentation fault"),
         ("sum(__import__('itertools').repeat(0))", "timeout", "still running"),
-        ("while True: pass", "timeout", "This loop is endless"),
+        ("while True: pass", "timeout", "still running"),
     ],
 )
 def test_a_stop_names_the_students_line(sandbox, line, kind, words):
     with pytest.raises(Stopped) as caught:
-        run(sandbox.open(), f"def f():\n    {line}\nf()", 60 if "while" in line else 0.3)
+        run(sandbox.open(), f"def f():\n    {line}\nf()", 0.3)
     fault = caught.value.fault
     assert (fault.kind, words in fault.text) == (kind, True)
     assert fault.frames.endswith(f"cell 1, line 2, in f\n    {line}")

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from autograder.sandbox.session import request
+from autograder.run.process import request
 
 GRID = np.arange(6.0).reshape(2, 3)
 

@@ -12,7 +12,6 @@ import random
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from types import CodeType, FrameType
 from typing import Any
 
@@ -20,7 +19,7 @@ import numpy as np
 
 from autograder.course.assignment import Assignment
 from autograder.course.key import Key
-from autograder.run.observe import observe
+from autograder.run.observe import look_up, observe
 from autograder.values.compare import compare
 from autograder.values.packing import Opaque, plain
 
@@ -43,15 +42,15 @@ def example_problems(assignment: Assignment, key: Key) -> list[str]:
         for question in key.questions:
             if question.variable or not question.name:
                 continue
-            first, *rest = question.name.split(".")
-            answer = reduce(getattr, rest, namespace[first])
+            answer = look_up(namespace, question.name)
+            module, top, _ = assignment.master.split(question.name)
             functions = _functions_of(answer)
             with _recording(functions) as checked:
                 for other in key.questions:
                     if other.name == question.name:
                         for check in other.public().checks:
                             observe(namespace, other.name, False, check.experiment, check.inputs)
-            scope = {**namespace, question.name.rpartition(".")[2]: answer}
+            scope = {**namespace, top: look_up(namespace, f"{module}.{top}".lstrip("."))}
             for test in doctest.DocTestFinder().find(answer, question.name, False, scope):
                 problems += _problems_in(test, functions, checked)
     return list(dict.fromkeys(problems))

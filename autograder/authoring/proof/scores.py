@@ -10,6 +10,7 @@ from autograder.authoring.proof.verifier import Verifier, first_failures
 from autograder.course.reference import reference_warning
 from autograder.grading.documents import listing
 from autograder.grading.scheme import rounded
+from autograder.records.questions import Check
 
 
 def verify_right_solutions(verifier: Verifier, findings: Findings) -> None:
@@ -63,8 +64,13 @@ def describe_checks(verifier: Verifier, findings: Findings) -> None:
             f"{question.id}, '{check.title}', is weaker: its assertions run beside the student's "
             "code, which can read them and fake a pass."
             for check in question.checks
-            if check.asserts and not check.judge
+            if check.asserts and not (check.judge or check.test)
         ]
+        if question.variable and any(map(_shows_its_value, question.checks)):
+            findings.warnings.append(
+                f"'{question.id}': its public check prints the right value, and the handout's "
+                "tests hold it. Make the check hidden (students still get a check of its form)."
+            )
         warnings = (reference_warning(check) for check in question.checks)
         findings.warnings += [f"{question.id}: {warning}" for warning in warnings if warning]
     counts = {
@@ -74,3 +80,8 @@ def describe_checks(verifier: Verifier, findings: Findings) -> None:
         "other right solution": len(verifier.right_solutions),
     }
     findings.facts.append(", ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items()))
+
+
+def _shows_its_value(check: Check) -> bool:
+    is_compared = not (check.choices or check.judge or check.asserts or any(check.inputs))
+    return is_compared and not check.hidden and bool(check.weight)

@@ -27,7 +27,7 @@ class Verifier:
     def with_key(self, key: Key) -> Verifier:
         """Return a verifier that judges by another key and shares this one's sandbox."""
         other = Verifier(self.assignment, key)
-        other.grader.sandbox = self.grader.sandbox
+        other.grader.host.sandbox = self.grader.sandbox
         return other
 
     def grade(
@@ -44,9 +44,8 @@ class Verifier:
         }
         result = grade(self.grader, files, known)
         if result.status != "graded":
-            raise AutograderError(
-                f"{self.assignment.folder / min(files)}: {' '.join(result.flags)}"
-            )
+            why = [doubt.text for doubt in result.doubts] or result.notes
+            raise AutograderError(f"{self.assignment.folder / min(files)}: {' '.join(why)}")
         return result
 
     def questions_answered(self, name: str) -> list[str]:

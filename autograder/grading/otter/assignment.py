@@ -2,37 +2,31 @@
 
 from __future__ import annotations
 
+import builtins
 import dataclasses
 import json
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from autograder.code.statements import statements_in
 from autograder.errors import AutograderError
 from autograder.files import decode
-from autograder.grading.otter.steps import imported_modules
 from autograder.grading.scheme import QuestionPoints, Scheme, exact
+from autograder.records.questions import Check, Question
+from autograder.run.process import Stopped, request
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
-from autograder.sandbox.session import Session, Stopped, request
+from autograder.sandbox.session import Session
+from autograder.scoring.key import ScoringKey, TimeLimits
 from autograder.settings import Settings
 
-MAX_COPIED_BYTES = 5_000_000
-"""Support files up to this size in all are copied for each student; larger ones are linked."""
-
-
-@dataclass(frozen=True)
-class OtterCase:
-    """One test case of a test file."""
-
-    number: int
-    """Its place in the test file."""
-    title: str
-    points: Fraction
-    hidden: bool
-    hint: str
+_IMPORTS_TEST_CASE = re.compile(r"^from otter[\w.]* import test_case *$", re.M)
+_OWN_TEST_CASE = "test_case = lambda *arguments, **options: lambda function: function"
+"""It stands in for that import, which would load all of otter for each student."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +35,9 @@ class OtterTest:
 
     name: str
     path: str
-    source: str
     all_or_nothing: bool
-    cases: list[OtterCase]
-    """Public ones first."""
+    checks: list[Check]
+    """Its cases, the public ones first. Their weights are their points."""
 
 
 @dataclass(frozen=True)
@@ -57,35 +50,49 @@ class OtterAssignment:
     settings: Settings
     tests: list[OtterTest]
 
-    @property
-    def copied(self) -> dict[str, bytes]:
-        """The support files that each student gets a copy of."""
-        return self.files if sum(map(len, self.files.values())) <= MAX_COPIED_BYTES else {}
-
     @cached_property
     def libraries(self) -> set[str]:
         """The modules that the tests and the support files import."""
         scripts = [decode(data) for name, data in self.files.items() if name.endswith(".py")]
-        return imported_modules("\n".join([*scripts, *(test.source for test in self.tests)]))
+        found = {name for text in scripts for s in statements_in(text, "") for name in s.imports}
+        tests = (check.test or {} for test in self.tests for check in test.checks)
+        return found.union(*(test["libraries"] for test in tests))
 
-    def sandbox(self, hide: tuple[str, ...] = ()) -> Sandbox:
+    def sandbox(self, hide: tuple[str, ...] = (), **policy: Any) -> Sandbox:
         """Return a sandbox with the support files, in which any installed library may be used."""
         limits = self.settings.limits
-        policy = Policy(
-            None,
-            limits.memory_mb,
-            limits.disk_mb,
-            hide,
-            "autograder.sandbox.inside.otter_runner:OtterRunner",
+        return Sandbox(Policy(None, limits.memory_mb, limits.disk_mb, hide, **policy), self.files)
+
+    def scoring_key(self) -> ScoringKey:
+        """Return the tests as questions for the engine."""
+        limits, questions = self.settings.limits, []
+        for test in self.tests:
+            # A support file is imported by the notebook, so its libraries are not among the plan's.
+            tests = [{**(c.test or {}), "libraries": sorted(self.libraries)} for c in test.checks]
+            checks = [dataclasses.replace(c, test=how) for c, how in zip(test.checks, tests)]
+            uses = sorted({name for how in tests for name in how["uses"]})
+            questions.append(Question(test.name, "", True, checks, [], uses))
+        call = {test.name: limits.test_seconds for test in self.tests}
+        total = {test.name: limits.test_seconds * (len(test.checks) + 1) for test in self.tests}
+        cell = limits.cell_seconds
+        return ScoringKey(
+            self.name,
+            questions,
+            {test.name: [check.weight for check in test.checks] for test in self.tests},
+            TimeLimits(call, total, cell, cell, 20 * cell),
+            cell_seed=self.config.get("seed"),
+            cell_seed_variable=self.config.get("seed_variable"),
+            imported=True,
+            keeps_secrets=False,
+            checked_as={test.name: PurePosixPath(test.path).stem for test in self.tests},
         )
-        return Sandbox(policy, self.files)
 
     def scheme(self) -> Scheme:
         """Return the points of each question, and otter's scaling of the total."""
         questions = {}
         for test in self.tests:
-            points = [case.points for case in test.cases]
-            hidden = [case.hidden for case in test.cases]
+            points = [exact(check.weight) for check in test.checks]
+            hidden = [check.hidden for check in test.checks]
             questions[test.name] = QuestionPoints(
                 sum(points, Fraction()), points, hidden, test.all_or_nothing
             )
@@ -136,7 +143,7 @@ def read_otter(
     )
     assignment = OtterAssignment(name, config, files, settings, [])
     # Test files are programs, and otter alone knows how their points are shared out.
-    with assignment.sandbox() as sandbox:
+    with assignment.sandbox(runner="autograder.sandbox.inside.otter_files:OtterFiles") as sandbox:
         session = sandbox.open()
         tests = [_read_test(session, path, file, source) for file, source in sources.items()]
     return dataclasses.replace(assignment, tests=tests)
@@ -157,9 +164,35 @@ def _read_test(session: Session, path: Path, file: str, source: str) -> OtterTes
         )
         raise AutograderError(f"{path}: {file} cannot be loaded ({reply}). {advice}")
     name, all_or_nothing, described = reply
-    cases = [
-        OtterCase(number, str(title), exact(points), hidden, hint)
-        for number, (title, points, hidden, hint) in enumerate(described)
-    ]
-    cases.sort(key=lambda case: case.hidden)
-    return OtterTest(str(name), file, source, all_or_nothing, cases)
+    checks = sorted((_check_of(*case) for case in described), key=lambda check: check.hidden)
+    return OtterTest(str(name), file, all_or_nothing, checks)
+
+
+def _check_of(title: Any, points: float, hidden: bool, hint: str, test: dict[str, Any]) -> Check:
+    """Return a test case as a check, with the student's names that it reads and its imports."""
+    code = test["source"] = _IMPORTS_TEST_CASE.sub(_OWN_TEST_CASE, test["source"])
+    if test["style"] == "doctest":
+        code = "".join(
+            line.strip(" ")[4:]
+            for line in code.splitlines(True)
+            if line.lstrip()[:3] in (">>>", "...")
+        )
+    statements = statements_in(code, "")
+    test["libraries"] = sorted({name for statement in statements for name in statement.imports})
+    read = {name for statement in statements for name in statement.reads}
+    own = {*dir(builtins), *(name for statement in statements for name in statement.binds)}
+    test.setdefault("uses", sorted(read - own))
+    return Check(
+        str(title),
+        hidden,
+        points,
+        [{}],
+        [None],
+        "",
+        0,
+        0,
+        hint=hint,
+        asserts=True,
+        test=test,
+        in_place=True,
+    )

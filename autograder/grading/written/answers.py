@@ -27,7 +27,7 @@ class WrittenWork:
     """By question id. An answer that was simply left blank is absent."""
     notes: list[str] = field(default_factory=list)
     """For the student."""
-    flags: list[str] = field(default_factory=list)
+    staff_notes: list[str] = field(default_factory=list)
     """For staff."""
 
 
@@ -60,7 +60,7 @@ def find_written_work(
             work.notes.append(warning)
             # Bare code has nowhere for an answer to hide, so telling its marker is enough.
             if places or has_prose or write_ups:
-                work.flags.append(warning)
+                work.staff_notes.append(warning)
     return work
 
 

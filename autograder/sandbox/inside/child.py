@@ -11,11 +11,11 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from autograder.code.libraries import with_dependencies
-from autograder.sandbox import messages
+from autograder.run.imports import ImportGuard
+from autograder.run.link import Link
 from autograder.sandbox.inside import libraries
 from autograder.sandbox.inside.access import AccessWatcher
 from autograder.sandbox.inside.forking import FrozenProcessRequests
-from autograder.sandbox.inside.link import Link
 from autograder.sandbox.scratch import Scratch
 
 
@@ -34,7 +34,7 @@ class ChildSetup:
         self.readable += [self.scratch.originals, self.font_cache]
         self.import_guard = None
         if names is not None and "imports" in policy["guards"]:
-            self.import_guard = libraries.ImportGuard(allowed, names, self.scratch.path)
+            self.import_guard = ImportGuard(allowed, names, self.scratch.path)
 
     def restrict_imports(self, gaps: list[str]) -> None:
         """Call once nothing more of the grader's own needs importing."""
@@ -57,10 +57,4 @@ class ChildSetup:
         gc.enable()
         runner = self.runner(link)
         frozen = confine_copy and FrozenProcessRequests(link, self.watcher, confine_copy)
-        link.send(messages.READY, b"")
-        while True:
-            request = link.receive()
-            operation = request.pop("op")
-            handler = getattr(frozen, operation, None) or getattr(runner, operation)
-            if (reply := handler(**request)) is not None:
-                link.reply(reply)
+        link.serve(frozen, runner)

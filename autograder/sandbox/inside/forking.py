@@ -7,9 +7,9 @@ import random
 import socket
 from collections.abc import Callable
 
-from autograder.sandbox import messages
+from autograder.run import messages
+from autograder.run.link import Link
 from autograder.sandbox.inside.access import AccessWatcher
-from autograder.sandbox.inside.link import Link
 from autograder.values.packing import pack
 
 

@@ -7,8 +7,8 @@ import re
 import signal
 from collections.abc import Mapping
 
-from autograder.records.questions import Fault
-from autograder.values.display import printable
+from ..records.questions import Fault
+from ..values.display import printable
 
 OUT_OF_TIME = Fault("not_run", "The grader's time ran out before this check could finish.")
 GARBLED = Fault("crash", "Your code interfered with the checker, so its answer could not be read.")
@@ -21,15 +21,6 @@ def timeout(seconds: float | None, where: str) -> Fault:
     """Return the fault for running past a call's `seconds`, or with None, the question's limit."""
     limit = f"the time limit of {seconds:g} s" if seconds else "the time limit for this question"
     return Fault("timeout", f"Your code was still running at {limit}. Is a loop endless?", where)
-
-
-def endless_loop(seconds: float, where: str) -> Fault:
-    """Return the fault for a loop that was stopped early, because it could never end."""
-    text = (
-        f"Your code cannot finish within the time limit of {seconds:g} s. This loop is endless: "
-        "its condition stays true, and nothing in it leaves the loop."
-    )
-    return Fault("timeout", text, where)
 
 
 def death(status: int, where: str) -> Fault:

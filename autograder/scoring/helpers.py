@@ -1,0 +1,73 @@
+"""Find the earlier answers that a question relies on, so that one fault costs points once."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from ..code.names import FUNCTIONS
+from ..code.reach import Walk
+from ..code.student_code import StudentCode
+from ..judging.forgiveness import choose_helpers
+from ..records.questions import Check, Question
+from ..records.result import QuestionResult
+from ..run.helpers import DIFFERENCE
+from ..run.observe import MAIN
+from ..values.display import printable
+from .engine import Engine
+from .key import ScoringKey
+from .observer import Task
+from .readings import Run
+
+_READ_DIFFERENCE = f"{MAIN} = lambda code: code.{DIFFERENCE}"
+
+
+def wrong_helpers(
+    key: ScoringKey, code: StudentCode, question: Question, results: Mapping[str, QuestionResult]
+) -> dict[str, str]:
+    """Return, by name, the reference's source for each failed answer that `question` reaches."""
+    earlier = key.helpers.get(question.id, {})
+    return helpers_among(
+        key, code, question, [n for n in earlier if not results[earlier[n]].passed]
+    )
+
+
+def helpers_among(
+    key: ScoringKey, code: StudentCode, question: Question, names: Collection[str]
+) -> dict[str, str]:
+    """Return, by name, the reference's source for those of `names` that `question` reaches."""
+    if not names:
+        return {}
+    used = list(question.names)
+    if question.variable:
+        # A variable may be built by statements that never name it, such as `opt.step()`.
+        used += [name for statement in code.work_above(question.id) for name in statement.reads]
+    reached = code.reached(used)
+    if methods := {code.handout.split(name).method for name in names} - {""}:
+        reached = (reached - methods) | _functions_called(code, question)
+    sources = {name: key.references.get(name, "") for name in names}
+    earlier = key.helpers[question.id]
+    return choose_helpers(question, sources, reached, code.is_written, earlier, code.reached)
+
+
+def _functions_called(code: StudentCode, question: Question) -> set[str]:
+    """Return the names of the functions and methods that an answer and its checks may call."""
+    modules = {name: module.program.statements for name, module in code.modules.items()}
+    walk = Walk({"": code.program.statements, **modules}, (), question.variable)
+    nodes = (reached.node for reached in walk.reached_by_answer(question))
+    return {node.name for node in nodes if isinstance(node, FUNCTIONS)}
+
+
+def first_difference(engine: Engine, helped: Run, checks: list[Check]) -> dict[str, str]:
+    """Return the first call on which a student's helper differs from the reference's, if any.
+
+    `helped` ran with the reference's helpers. The call is text by label, and is for staff alone.
+    Under "name" is the helper's.
+    """
+    question = helped.question
+    read = Check("", True, 0, [{}], [None], "", 0, 0, _READ_DIFFERENCE, asserts=True)
+    observer = engine.observer(replace(helped.observer.plan, compared=True), helped.observer.log)
+    tasks = [Task(question, check, stop=helped.stop, discarded=True) for check in (*checks, read)]
+    found = next(iter(observer.observe(tasks)[-1].values), None)
+    pairs = list(found.items())[:4] if isinstance(found, dict) else []
+    return {printable(str(label), 40): printable(str(text)) for label, text in pairs}
