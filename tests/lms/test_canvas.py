@@ -165,6 +165,14 @@ def test_what_someone_entered_in_canvas_stays(week):
     assert week.scores() == {**EXPECTED, "c": 1, "f": None}
 
 
+def test_the_zero_that_canvas_gave_while_work_was_missing_is_replaced(week):
+    for letter, grader in [("a", week.canvas.ta), ("b", None)]:
+        state = week.work._state(week.users[letter])  # the server has no missing-work policy
+        state.entered_score, state.grader_id, state.grade_is_current = 0, grader, False
+    week.push()
+    assert week.scores() == {**EXPECTED, "a": 0}
+
+
 def test_a_grade_entered_during_the_preview_stays(week, monkeypatch):
     monkeypatch.setattr("click.confirm", lambda question: week.work.grade(week.users["a"], 5))
     assert "Left alone" in week.run("push", "graded", status=1)

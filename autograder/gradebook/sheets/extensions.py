@@ -144,6 +144,14 @@ def extension_for(
     return own[0] if own else None
 
 
+def extensions_for_nobody(
+    extensions: Sequence[Extension], people: Sequence[Person], assignment: str
+) -> list[Extension]:
+    """Return this assignment's rows that name none of `people`, and so may be meant for any."""
+    used = {row for rows in extensions_by_student(extensions, people).values() for row in rows}
+    return [row for row in extensions_of_assignment(extensions, assignment) if row not in used]
+
+
 def check_extensions(
     extensions: Sequence[Extension],
     people: Sequence[Person],

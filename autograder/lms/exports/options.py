@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import AutograderError
 
-_IN_GRADING_FOLDER = ("marks", "overrides", "grading", "grades")
+_IN_GRADING_FOLDER = ("marks", "overrides", "grading")
 _IN_COURSE = ("extensions", "grading_config")
 
 
@@ -25,7 +25,7 @@ def check_destination(out: Path, inputs: Iterable[Path | str | None]) -> None:
     """Refuse to write over one of `inputs` or a file in one, or where staff keep their own work."""
     stem, folder = out.stem.lower(), out.parent
     is_staffs = (
-        (stem in _IN_GRADING_FOLDER and any(folder.glob("grading.*")))
+        ((stem in _IN_GRADING_FOLDER or out.name == "grades.csv") and any(folder.glob("grading.*")))
         or (stem in _IN_COURSE and (folder / "grading_config.yaml").exists())
         or (stem == "roster" and out.exists())  # which release 1.1.0 kept no note of
     )

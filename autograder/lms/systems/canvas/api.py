@@ -75,12 +75,21 @@ class ApiSubmission(ApiAttempt):
     score: float | None = None
     entered_score: float | None = None
     """The score before Canvas's late policy."""
+    grader_id: int | None = 0
+    """None if no person entered the score."""
+    grade_matches_current_submission: bool | None = True
     points_deducted: float | None = None
     late: bool | None = None
     late_policy_status: str | None = None
     group: ApiGroup | None = None
     submission_comments: list[ApiComment] = []
     submission_history: list[ApiAttempt] = []
+
+    @property
+    def has_stale_missing_grade(self) -> bool:
+        """Whether the score is one that Canvas's policy gave before the work came in."""
+        is_automatic = self.grader_id is None and not self.excused
+        return is_automatic and self.grade_matches_current_submission is False
 
     @property
     def group_id(self) -> int | None:

@@ -14,6 +14,7 @@ from autograder.gradebook.store import Store
 from autograder.gradebook.store.deliveries import DeliveryLog
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import number_text
+from autograder.intake.submission import Person
 from autograder.lms.common.feedback import due_scores, feedback_of, why_not_due
 from autograder.lms.common.matching import pair_with_lms
 from autograder.lms.common.scores import AMBIGUOUS, OutgoingScores, scaled
@@ -111,7 +112,7 @@ class PushRules:
         current, ours = grade_in(there), self.log.standing(str(target.user), "grade")
         expected = [target.score, *(delivery.content for delivery in ours)]
         if not any(delivery.state == "sent" for delivery in ours):
-            expected.append("")
+            expected += ["", current] if there.has_stale_missing_grade else [""]
         if not any(same_grade(current, grade) for grade in expected):
             return (
                 f"someone has set the grade to {current or 'blank'} in Canvas, and ours is "
@@ -146,7 +147,9 @@ def plan_push(
             f"'{details.name}' takes no points in Canvas. Set its 'Display Grade as' to Points."
         )
     factor = scores.factor(f"'{details.name}' in Canvas", details.points_possible, scale)
-    users, submissions = _user_ids(rules.canvas, scores, source), rules.canvas.submissions()
+    enrolled = {user.id: user.as_row().person for user in rules.canvas.students()}
+    users = _user_ids(list(enrolled.values()), scores, source)
+    submissions = {user: s for user, s in rules.canvas.submissions().items() if user in enrolled}
     students = {student.person.id: student for student in rules.store.students.outlines()}
     planned = []
     for grade, score in due_scores(rules.store, scores):
@@ -169,16 +172,13 @@ def plan_push(
     return sorted(planned, key=lambda pair: pair[0].score != EXCUSED)
 
 
-def _user_ids(
-    canvas: CanvasAssignment, scores: OutgoingScores, source: System
-) -> dict[str, int | str]:
+def _user_ids(listed: list[Person], scores: OutgoingScores, source: System) -> dict[str, int | str]:
     """Return each student's id in Canvas, or else why it is not known."""
-    listed = [user.as_row().person for user in canvas.students()]
     people = [grade.person for grade in scores.book.grades]
     pairings = pair_with_lms(people, source, listed, Canvas())
     if not any(pairing.candidates for pairing in pairings):
         raise AutograderError(
-            f"None of these students is in {canvas.address}. Check `canvas` in "
+            "None of these students is in the Canvas course. Check `canvas` in "
             "grading_config.yaml, or grade again with a --roster that links the two."
         )
     return {

@@ -62,8 +62,8 @@ class GradingWorksheet(GradebookFile):
         self, scores: OutgoingScores, found: list[tuple[Person, Score]], title: str
     ) -> Rows:
         scores.notices.append(
-            "This worksheet suits a Moodle shown in English. Moodle skips students who already "
-            "have a grade, unless you allow it to overwrite them."
+            "This worksheet suits a Moodle shown in English, and not teams. Moodle skips students "
+            "who already have a grade, unless you allow it to overwrite them."
         )
         return [
             ["Identifier", "Full name", "Grade", "Last modified (grade)"],

@@ -78,7 +78,8 @@ def read_students(sheet: Spreadsheet) -> PeopleTable:
         )
 
     found = people_in(sheet, _person_columns(sheet)).students
-    return PeopleTable(sheet, [(row, described(row, student)) for row, student in found])
+    students = ((row, described(row, student)) for row, student in found)
+    return PeopleTable(sheet, [(row, student) for row, student in students if student.lms_id])
 
 
 def _time(text: str) -> datetime | None:
