@@ -116,7 +116,7 @@ def go_back() -> Response:
 def render(template: str, **values: Any) -> str:
     """Return a page of the app. It shows nothing of the class to someone who was not let in."""
     who = g.get("marker")
-    arguments = {k: v for k, v in request.args.items() if k not in ("token", NAME_ARGUMENT)}
+    arguments = [a for a in request.args.items(multi=True) if a[0] not in ("token", NAME_ARGUMENT)]
     back = request.path + f"?{urlencode(arguments)}" * bool(arguments)
     return _ENVIRONMENT.get_template(f"{template}.html").render(
         values,
