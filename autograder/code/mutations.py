@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,10 @@ _COUNTERPARTS = {
     a: b for pair in _FUNCTION_PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])
 }
 _REMOVABLE_FUNCTIONS = ("abs", "sqrt", "exp", "log", "tanh", "sign", "sort", "sorted")
+NUDGE = 0.01
+_ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_WHOLE_ONLY = "(lambda v: 1 / 0 if __import__('numpy').any(v % 1 > 0) else v)({})"
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,11 @@ class Mutation:
     text: str
     after_for_reading: str = ""
     """Like `after`, without brackets that the change does not need."""
+    if_fractions: str = ""
+    """If it moves a threshold: a text that fails where that is compared with a fraction.
+
+    Among whole numbers, a small move changes nothing that `<` for `<=` does not.
+    """
 
 
 def mutations(text: str, lines: set[int]) -> Iterator[Mutation]:
@@ -60,22 +70,50 @@ def mutations(text: str, lines: set[int]) -> Iterator[Mutation]:
     seen = {ast.dump(ast.parse(text))}
     nodes = [n for n in _walk(ast.parse(text)) if getattr(n, "lineno", None) in lines]
     for node in sorted(nodes, key=lambda n: (n.lineno, n.col_offset)):
-        for change in mutated_nodes(node):
+        changes = [(change, None) for change in mutated_nodes(node)]
+        for change, probe in [*changes, *_moved_thresholds(node)]:
             written = ast.unparse(change)
-            before = rows[node.lineno - 1][: node.col_offset]
-            rest = rows[node.end_lineno - 1][node.end_col_offset :]
             simple = isinstance(change, (ast.stmt, ast.Name, ast.Call, ast.Attribute, ast.Constant))
-            row = before + (written if simple else f"({written})").encode() + rest
-            mutated = b"\n".join([*rows[: node.lineno - 1], row, *rows[node.end_lineno :]]).decode()
+            after, mutated = _replaced(rows, node, written if simple else f"({written})")
             shape = _shape_of(mutated)
             if shape and shape not in seen:
                 seen.add(shape)
-                after = row.decode().strip()
                 if isinstance(change, ast.Pass):
                     after = f"pass  # was: {rows[node.lineno - 1].decode().strip()}"
-                bare = (before + written.encode() + rest).decode()
-                same = _shape_of(mutated.replace(row.decode(), bare)) == shape
-                yield Mutation(node.lineno, after, mutated, bare.strip() if same else after)
+                bare, without_brackets = _replaced(rows, node, written)
+                for_reading = bare if _shape_of(without_brackets) == shape else after
+                probing = _replaced(rows, node, f"({ast.unparse(probe)})")[1] if probe else ""
+                yield Mutation(node.lineno, after, mutated, for_reading, probing)
+
+
+def _replaced(rows: list[bytes], node: Any, new: str) -> tuple[str, str]:
+    """Return the changed line and the whole text, with `new` in the place of a node."""
+    before, rest = rows[node.lineno - 1], rows[node.end_lineno - 1]
+    row = before[: node.col_offset] + new.encode() + rest[node.end_col_offset :]
+    whole = b"\n".join([*rows[: node.lineno - 1], row, *rows[node.end_lineno :]])
+    return row.decode().strip(), whole.decode()
+
+
+def _moved_thresholds(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """Yield a comparison with its number moved a little, and one that fails on any fraction."""
+    if not isinstance(node, ast.Compare):
+        return
+    sides = [node.left, *node.comparators]
+
+    def with_side(at: int, source: str) -> ast.AST:
+        left, *others = (
+            ast.parse(source, mode="eval").body if n == at else side for n, side in enumerate(sides)
+        )
+        return with_fields(node, left=left, comparators=others)
+
+    for at, operator in enumerate(node.ops):
+        for number, other in ((at, at + 1), (at + 1, at)) if isinstance(operator, _ORDERS) else ():
+            written = ast.unparse(sides[number])
+            # A smaller one is a tolerance, and any near it will do.
+            if _NUMBER.fullmatch(written) and not 0 < abs(value := float(written)) < 10 * NUDGE:
+                probe = with_side(other, _WHOLE_ONLY.format(ast.unparse(sides[other])))
+                for moved in (value + NUDGE, value - NUDGE):
+                    yield with_side(number, repr(round(moved, 9))), probe
 
 
 def _shape_of(text: str) -> str | None:

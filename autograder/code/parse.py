@@ -15,6 +15,10 @@ _WRAPPERS = "writefile|file|time|timeit|capture|prun|memit|snakeviz|px"
 _CELL_MAGIC = re.compile(rf"\A(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(?:{_WRAPPERS})\b.*")
 _STRAY_MAGIC = re.compile(rf"^%%(?:{_WRAPPERS})\b.*", re.M)
 _LINE_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?)%time +", re.M)
+# The commonest magics do nothing while code is graded, so IPython need not be loaded for them.
+_IDLE_MAGIC = re.compile(
+    r"^([ \t]*)(?:%(?:matplotlib|(?:re)?load_ext|autoreload|config)|[%!]pip3?)\b[^;&|\\\n]*$", re.M
+)
 _COMMENTED_MAGIC = re.compile(rf"^# %%(?:{_WRAPPERS})\b.*\n((?:#.*\n?)+)", re.M)
 _IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b)|\?$|^>>> ", re.M)
 _START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[%!]|[^\W\d][\w.]* *=[^=]")
@@ -69,6 +73,7 @@ def _parse_leniently(source: str) -> list[Parsed]:
 
 def _without_ipython(source: str) -> str:
     source = _LINE_MAGIC.sub(r"\1\2", _STRAY_MAGIC.sub("", source))
+    source = _IDLE_MAGIC.sub(r"\1pass", source)
     if not _IPYTHON.search(source):
         return source
     # Imported late: it takes a quarter of a second, and most submissions never need it.

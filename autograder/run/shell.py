@@ -32,6 +32,8 @@ class Shell:
             exec(line, self.user_ns)
         elif name == "timeit":
             exec(line, dict(self.user_ns))
+        elif name == "pylab":
+            exec("import numpy, matplotlib\nfrom pylab import *", self.user_ns)
         elif name == "cd":
             with contextlib.suppress(OSError):  # IPython only prints the error
                 os.chdir(line.strip("'\""))

@@ -13,6 +13,7 @@ from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.survivors import GradedMutant, report_by_question, warnings_by_line
 from autograder.authoring.proof.verifier import Verifier
 from autograder.code.mutations import mutations
+from autograder.code.names import methods_of
 from autograder.code.statements import Statement
 from autograder.course.assignment import Assignment
 from autograder.course.reference import gives_figure_or_model, is_open_ended
@@ -96,15 +97,31 @@ def _graded_mutants(verifier: Verifier) -> Iterator[GradedMutant]:
         questions = _questions_using(assignment, statement, reached) if marked else []
         for mutation in mutations(statement.runnable, marked) if questions else ():
             files = as_submission(assignment, {statement: mutation.text})
+            loses_points = any(_loses_points(verifier, files, q) for q in questions)
+            if mutation.if_fractions and not loses_points:
+                probe = as_submission(assignment, {statement: mutation.if_fractions})
+                if not any(_loses_points(verifier, probe, q) for q in questions):
+                    continue
             lines = statement.runnable.split("\n")
             last = mutation.line + len(lines) - len(mutation.text.split("\n"))
             yield GradedMutant(
-                question=questions[0],
+                question=_owner(assignment, statement, mutation.line, questions),
                 place=f"{statement.label}, line {statement.line + mutation.line - 1}",
                 solution_line=" ".join(line.strip() for line in lines[mutation.line - 1 : last]),
                 mutation=mutation,
-                loses_points=any(_loses_points(verifier, files, q) for q in questions),
+                loses_points=loses_points,
             )
+
+
+def _owner(assignment: Assignment, statement: Statement, line: int, questions: list[str]) -> str:
+    """Return the question whose method holds a line of a statement, or else the first."""
+    for question in questions:
+        node = methods_of(statement.node).get(
+            assignment.master.split(assignment.names[question]).method
+        )
+        if node and node.lineno <= statement.line + line - 1 <= (node.end_lineno or 0):
+            return question
+    return questions[0]
 
 
 def _loses_points(verifier: Verifier, files: dict[str, bytes], question: str) -> bool:
