@@ -66,6 +66,7 @@ def grade_class(
     jobs: int | None = None,
     single: bool = False,
     similarity: bool = False,
+    pictures: bool = False,
     scheduler: str | None = None,
     limits: dict[str, Any] | None = None,
     progress: Progress = lambda steps, total, stage: steps,
@@ -88,7 +89,13 @@ def grade_class(
         is_configured = not isinstance(assignment, Key) and grader.scheme.name in home.assignments
         record = course_record(home, grader.scheme.name, from_zip, is_configured or not from_zip)
     inputs = [os.path.realpath(place) for place in (path, roster) if place]
-    known = GradingRun(download.system, handed_out=grader.handed_out, inputs=inputs, course=record)
+    known = GradingRun(
+        download.system,
+        handed_out=grader.handed_out,
+        inputs=inputs,
+        pictures=pictures,
+        course=record,
+    )
     with (
         folder.open_for_grading() as store,
         contextlib.closing(_pool(spec, jobs, scheduler)) as pool,
@@ -150,6 +157,7 @@ def _begin_run(
     names = {question.id: question.name for question in questions}
     inputs = list(dict.fromkeys([*store.run().inputs, *run.inputs]))
     run = replace(run, roster=found.roster, notices=notices, names=names, inputs=inputs)
+    run = replace(run, pictures=run.pictures or store.run().pictures)
     with store.database.transaction():
         if not store.is_new():
             _leave_last_run(folder, store, scheme, names)

@@ -10,7 +10,8 @@ from itertools import chain
 from typing import TypeVar
 
 from autograder.batch.equal_answers import with_diagnoses_of, wrong_answers_digest
-from autograder.batch.pool import Pool
+from autograder.batch.pictures import grade_with_pictures
+from autograder.batch.pool import Pool, WorkerTask
 from autograder.batch.refused import refused_digest
 from autograder.batch.shared_submissions import SharedSubmission
 from autograder.batch.student_files import StudentFiles
@@ -37,6 +38,9 @@ TASKS_PER_WORKER = 40
 COLLECT_SECONDS = 0.25
 """Results are collected for this long, because saving several together costs much less."""
 
+_OUT_OF_MEMORY = "it ran out of memory on these files. Give it more, and grade again."
+_WITH_PICTURES = " with pictures"
+
 T = TypeVar("T")
 
 
@@ -55,6 +59,8 @@ class BatchRun:
         self._grader, self._store, self._pool, self._files = grader, store, pool, files
         questions = grader.key.questions if isinstance(grader, KeyGrader) else ()
         self._graded_names = {question.id: question.names for question in questions}
+        self._pictures = store.run().pictures
+        self._stamp = grader.stamp + _WITH_PICTURES * self._pictures
         self.graded = 0
         """How many submissions had their code run."""
 
@@ -75,7 +81,7 @@ class BatchRun:
         self, shared: SharedSubmission
     ) -> tuple[list[Student], PendingResult | SubmissionResult | None]:
         """Return the students, with their result or the wait for it. None means it is saved."""
-        students = [replace(student, graded_with=self._grader.stamp) for student in shared.students]
+        students = [replace(student, graded_with=self._stamp) for student in shared.students]
         try:
             uploads, files = self._read(shared.submission)
         except Refused as refusal:
@@ -89,11 +95,21 @@ class BatchRun:
             return students, None
         old, known = self._store.students.get(students[0].person.id), {}
         if old and old.files == files and old.result.complete:
-            if old.graded_with == self._grader.stamp:
+            if old.graded_with == self._stamp:
                 return students, old.result
-            known = {} if old.result.public else old.result.questions
+            has_pictures = old.graded_with.endswith(_WITH_PICTURES)
+            if not old.result.public and has_pictures == self._pictures:
+                known = old.result.questions
         self.graded += 1
-        return students, PendingResult(self._pool.submit(grade, uploads, known), _size(uploads))
+        task = grade_with_pictures if self._pictures else grade
+        return students, self._submit(task, uploads, known) or grader_error(_OUT_OF_MEMORY)
+
+    def _submit(self, task: WorkerTask, uploads: Uploads, extra: object) -> PendingResult | None:
+        """Start a task. Return None if there is too little memory to send its files."""
+        try:
+            return PendingResult(self._pool.submit(task, uploads, extra), _size(uploads))
+        except MemoryError:
+            return None
 
     def _is_saved(self, student: Student) -> bool:
         """Return whether the store has a complete result for just this student and these files."""
@@ -159,7 +175,7 @@ class BatchRun:
             uploads, _ = self._read(attempt.submission)
         except (Refused, AutograderError):
             return None
-        return PendingResult(self._pool.submit(grade, uploads, {}), _size(uploads))
+        return self._submit(grade, uploads, {})
 
     def _with_best(
         self, student_id: str, shared: SharedSubmission, attempts: Sequence[Alternative | None]
@@ -183,9 +199,10 @@ class BatchRun:
         started = ((ids, self._start_diagnosis(ids[0], submissions[ids[0]])) for ids in groups)
         for ids, found in chain.from_iterable(_as_finished(started, self._pool.size)):
             for student in (self._store.students[student_id] for student_id in ids if found):
-                result = student.result
-                if found and found.status == "graded":  # otherwise the worker died on it
-                    result = with_diagnoses_of(result, found)
+                if found and found.status == "graded":
+                    result = with_diagnoses_of(student.result, found)
+                else:
+                    result = replace(student.result, diagnosis_fault="its worker died")
                 self._save([replace(student, result=result, diagnosed=True)])
             yield
 
@@ -198,7 +215,7 @@ class BatchRun:
             return None
         if files != student.files:
             return None
-        return PendingResult(self._pool.submit(diagnose, uploads, student.result), _size(uploads))
+        return self._submit(diagnose, uploads, student.result)
 
     def _read(self, submission: Submission) -> tuple[Uploads, str]:
         """Return a submission's files and their digest."""

@@ -29,6 +29,7 @@ SECONDS = click.FloatRange(min=0, min_open=True)
 @options.jobs
 @click.option("--single", is_flag=True, help="PATH is one student's folder or zip.")
 @click.option("--similarity", is_flag=True, help="Also write similarity.html.")
+@click.option("--pictures", is_flag=True, help="Keep pictures of right figures too. It is slower.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option(
     "--cell-seconds", type=SECONDS, metavar="S", help="For each cell of an otter assignment."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,15 +11,19 @@ from autograder.course.dates import zone_of
 from autograder.course.lock import LOCK_FILE
 from autograder.errors import AutograderError
 from autograder.files import digest, tree
-from autograder.gradebook.late import with_extensions
+from autograder.gradebook.late import penalises, with_extensions
 from autograder.gradebook.revisions import with_revision
 from autograder.gradebook.sheets.extensions import (
+    Extension,
     check_extensions,
     course_extensions,
     extensions_by_student,
+    extensions_for_nobody,
 )
 from autograder.gradebook.store import CourseRecord, Store
 from autograder.gradebook.student import Student
+from autograder.grading.documents import listing
+from autograder.grading.scheme import Scheme
 from autograder.judging.decisions import DECISIONS_FILE
 from autograder.records.doubts import Cause, Doubt
 from autograder.settings import Settings
@@ -60,20 +64,39 @@ def follow_course(folder: Path, store: Store, students: list[Student]) -> list[S
 
     If the course has changed in a way that only a new run can follow, every grade is held.
     """
+    scheme, doubts = store.scheme(), []
     try:
-        course = find_course(folder, store)
-        changes = list(_changes(course, store)) if course else []
-        students = _with_extensions(course, store, students) if course else students
+        if course := find_course(folder, store):
+            extensions = course_extensions(course.root, zone_of(scheme.settings))
+            students = _with_extensions(store, students, extensions)
+            doubts = [("", doubt) for doubt in _changes(course, store)]
+            doubts += _unclaimed_extensions(scheme, students, extensions)
     except AutograderError as error:
-        changes = [(f"These grades could not be compared with the course: {error}", "")]
-    doubts = [("", Doubt(Cause.COURSE_CHANGED, reason, group=state)) for reason, state in changes]
+        reason = f"These grades could not be compared with the course: {error}"
+        doubts = [("", Doubt(Cause.COURSE_CHANGED, reason))]
     store.doubts.set_found(_SOURCE, doubts)
     return students
 
 
-def _with_extensions(course: Course, store: Store, students: list[Student]) -> list[Student]:
+def _unclaimed_extensions(
+    scheme: Scheme, students: list[Student], extensions: Sequence[Extension]
+) -> Iterator[tuple[str, Doubt]]:
+    """Yield a doubt for each late student, if an extension names nobody in the class."""
+    rows = extensions_for_nobody(extensions, [student.person for student in students], scheme.name)
+    if rows and penalises(scheme.settings.late):
+        names = listing({f"'{row.student}'" for row in rows})
+        reason = (
+            f"{rows[0].file} has an extension for {names}, who is not in this class. It may be "
+            "meant for this late student."
+        )
+        doubt = Doubt(Cause.EXTENSION, reason)
+        yield from ((student.person.id, doubt) for student in students if student.late.days)
+
+
+def _with_extensions(
+    store: Store, students: list[Student], extensions: Sequence[Extension]
+) -> list[Student]:
     scheme, people = store.scheme(), {student.person.id: student.person for student in students}
-    extensions = course_extensions(course.root, zone_of(scheme.settings))
     check_extensions(extensions, list(people.values()), scheme.name)
     by_student, students = extensions_by_student(extensions, list(people.values())), list(students)
     for position, student in enumerate(students):
@@ -91,8 +114,8 @@ def _with_extensions(course: Course, store: Store, students: list[Student]) -> l
     return students
 
 
-def _changes(course: Course, store: Store) -> Iterator[tuple[str, str]]:
-    """Yield a reason for each change, and a digest of what is there now."""
+def _changes(course: Course, store: Store) -> Iterator[Doubt]:
+    """Yield a doubt for each change. Its group is a digest, so that a further change is new."""
     scheme, record = store.scheme(), store.run().course
     if not record or scheme.name not in (*course.assignments, *course.names()):
         return
@@ -100,9 +123,9 @@ def _changes(course: Course, store: Store) -> Iterator[tuple[str, str]]:
     now = _deciding(course.settings(scheme.name))
     new_seed = bool(record.solutions) and record.seed not in ("", digest(course.seed))
     if record.gave_settings and (now != _deciding(scheme.settings) or new_seed):
-        yield f"{CONFIG} {advice}", digest(now, course.seed)
+        yield Doubt(Cause.COURSE_CHANGED, f"{CONFIG} {advice}", group=digest(now, course.seed))
     if record.solutions and (files := solutions_digest(course, scheme.name)) != record.solutions:
-        yield f"solutions/{scheme.name} {advice}", files
+        yield Doubt(Cause.COURSE_CHANGED, f"solutions/{scheme.name} {advice}", group=files)
 
 
 def _deciding(settings: Settings) -> Settings:

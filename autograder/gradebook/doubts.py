@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.files import digest
 from autograder.gradebook.decisions import (
@@ -43,19 +44,24 @@ def open_doubts(
     if is_excused(student, decisions):
         return [each for each in clashes if each.clash and each.clash.target.subject == TOTAL]
     about_work = _about_work(scheme, student, days_late(scheme, student, decisions))
-    unscored = (d for d in about_work if not _is_replaced(scheme, student, d, scored))
+    doubts = (*about_work, *decisions.found_doubts)
     found = [
-        *(_keyed(student, doubt) for doubt in (*unscored, *decisions.found_doubts)),
+        *(_keyed(student, d) for d in doubts if not _is_replaced(scheme, student, d, scored)),
         *_about_decisions(scheme, student, decisions),
         *clashes,
     ]
     found = list({each.key: each for each in found if each.key not in decisions.rulings}.values())
     waiting = {each.doubt.question for each in found if each.doubt.cause is Cause.WORK_CHANGED}
     return found + [
-        OpenDoubt(student, Doubt(Cause.UNMARKED, "It has no mark yet.", question), question)
+        OpenDoubt(student, _no_mark(question), question)
         for question in unmarked(scheme, student, scored)
         if question not in waiting
     ]
+
+
+@lru_cache(maxsize=256)  # a large class has thousands of each
+def _no_mark(question: str) -> Doubt:
+    return Doubt(Cause.UNMARKED, "It has no mark yet.", question)
 
 
 def unmarked(scheme: Scheme, student: Student, scored: Collection[str]) -> list[str]:
@@ -138,11 +144,13 @@ def _about_work(scheme: Scheme, student: Student, days: int) -> Iterator[Doubt]:
 
 def _is_replaced(scheme: Scheme, student: Student, doubt: Doubt, scored: Collection[str]) -> bool:
     """Return whether staff have given the very score that a doubt is about."""
+    if doubt.cause in (Cause.COURSE_CHANGED, Cause.QUESTION_GONE):
+        return False
     if doubt.cause is Cause.IDENTITY:
         return TOTAL in scored and student.result.status == "missing"
     if TOTAL in scored:
         return True
-    if doubt.cause is Cause.LATENESS:
+    if doubt.cause in (Cause.LATENESS, Cause.EXTENSION):
         return PENALTY in scored
     if doubt.question:
         return doubt.question in scored

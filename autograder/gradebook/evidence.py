@@ -8,7 +8,7 @@ from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.tables import number_text
 from autograder.grading.result import SubmissionResult
 from autograder.grading.scheme import Scheme, rounded
-from autograder.records.doubts import Alternative, Cause
+from autograder.records.doubts import Alternative, Cause, Doubt
 
 MAX_CHARACTERS = 4000
 
@@ -18,10 +18,8 @@ def evidence(store: Store, found: OpenDoubt) -> dict[str, str]:
     scheme, doubt, student_id = store.scheme(), found.doubt, found.student.person.id
     result, shown = store.students[student_id].result, dict(doubt.evidence)
     answer = result.questions.get(doubt.question)
-    for full in answer.doubts if answer else ():
-        if full.cause is doubt.cause and (full.group or full.reason) == (
-            doubt.group or doubt.reason
-        ):
+    for full in result.all_doubts():  # an outline's doubts have no evidence
+        if _identity(full) == _identity(doubt):
             shown |= full.evidence
     if (decision := found.decision) and decision.version:
         score = decision.score(decision.out_of)
@@ -42,6 +40,10 @@ def evidence(store: Store, found: OpenDoubt) -> dict[str, str]:
         if not doubt.evidence:
             shown.setdefault("Code", _work(store, result, doubt.question))
     return {label: text[:MAX_CHARACTERS] for label, text in shown.items() if text}
+
+
+def _identity(doubt: Doubt) -> tuple[object, ...]:
+    return doubt.cause, doubt.question, doubt.group or doubt.reason
 
 
 def _work(store: Store, result: SubmissionResult, question: str) -> str:

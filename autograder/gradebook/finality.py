@@ -16,6 +16,7 @@ HEADINGS = {
     Cause.FILES: "The files could not be graded as they are",
     Cause.ATTEMPT: "Another attempt may be the one that counts",
     Cause.LATENESS: "It is unknown how late it is",
+    Cause.EXTENSION: "It is late, and an extension names nobody",
     Cause.UNSURE: "A marker might go either way",
     Cause.REFUSAL: "The sandbox refused something",
     Cause.TIMEOUT: "Time ran out",

@@ -13,7 +13,7 @@ Scores = dict[str, dict[str, float | None]]
 """By student: the score of each question, the penalty and the total."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Grade:
     """One student's row. A score of None is unknown, which is not the same as zero."""
 
@@ -43,7 +43,6 @@ class Grade:
     excused: bool = False
     due: datetime | None = None
     """The student's own deadline."""
-    old_flags: tuple[str, ...] = ()
 
     @property
     def is_held(self) -> bool:
@@ -52,11 +51,7 @@ class Grade:
     @property
     def flags(self) -> tuple[str, ...]:
         """The doubts as text, apart from the unmarked answers, which have a column of their own."""
-        return (*(d.text for d in self.doubts if d.cause is not Cause.UNMARKED), *self.old_flags)
-
-    @property
-    def unconfirmed(self) -> tuple[str, ...]:
-        return tuple(d.question or "total" for d in self.doubts if d.cause is not Cause.UNMARKED)
+        return tuple(doubt.text for doubt in self.doubts if doubt.cause is not Cause.UNMARKED)
 
 
 @dataclass(frozen=True)

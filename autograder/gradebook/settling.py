@@ -62,6 +62,7 @@ _FOR_CAUSE = {
         Choice("late", "Count it as late", "days late"),
         Choice("keep", "Count it as on time"),
     ),
+    Cause.EXTENSION: (Choice("keep", "Keep the late penalty"),),
     Cause.IDENTITY: (Choice("keep", "It is right as listed"),),
     Cause.COURSE_CHANGED: (Choice("keep", "Keep the grades without grading again"),),
     Cause.QUESTION_GONE: (Choice("keep", "Leave that score out of the total"),),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -18,7 +17,7 @@ EARLIER_REVISION = "earlier"
 """The revision of work that was replaced before this store was made."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Student:
     person: Person
     result: SubmissionResult = field(default_factory=lambda: SubmissionResult("missing"))
@@ -26,7 +25,6 @@ class Student:
     """Their folder's name in students/. Empty if nothing was submitted."""
     submitted: datetime | None = None
     late: Lateness = field(default_factory=Lateness)
-    flags: tuple[str, ...] = ()
     group: tuple[str, ...] = ()
     """The ids of the other students who share their submission."""
     files: str = ""
@@ -55,18 +53,6 @@ class Student:
     def revision_of(self, subject: str) -> str:
         """Return the revision in which a question, "total" or "penalty" last changed."""
         return self.unchanged_since.get(subject, self.revision)
-
-
-def with_text_names(person: Person) -> Person:
-    """Return a person whose details can be stored, if they came from a file name that is not text.
-
-    Each byte that is not UTF-8 is written like `\\xe9`, so different names stay different.
-    """
-    return Person(*map(_as_text, vars(person).values()))
-
-
-def _as_text(name: str) -> str:
-    return re.sub("[\ud800-\udfff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", name)
 
 
 def revision_id(files: str, submitted: datetime | None) -> str:

@@ -45,11 +45,6 @@ def grade_of(scheme: Scheme, student: Student, decisions: StaffDecisions) -> Gra
         automatic = min(max(total - written, Fraction()), most)
     if excused:
         total = automatic = None
-    old_flags = [
-        *student.flags,
-        *result.flags,
-        *(f for q in result.questions.values() for f in q.flags),
-    ]
     return Grade(
         person=student.person,
         status=result.status,
@@ -62,14 +57,17 @@ def grade_of(scheme: Scheme, student: Student, decisions: StaffDecisions) -> Gra
         submitted=student.submitted,
         file=result.file,
         doubts=tuple(each.doubt for each in open_doubts(scheme, student, decisions, given)),
-        notes=(*student.notes, *getattr(result, "staff_notes", ())),
+        notes=(*student.notes, *result.staff_notes, *_diagnosis_notes(result.diagnosis_fault)),
         days_late=days,
         total_set_by_staff=TOTAL in given,
         penalty_set_by_staff=PENALTY in given,
         excused=excused,
         due=student.late.due,
-        old_flags=tuple(old_flags),
     )
+
+
+def _diagnosis_notes(fault: str) -> list[str]:
+    return [f"The grader failed while diagnosing ({fault}). The scores stand."] if fault else []
 
 
 def _number(points: Fraction | None) -> float | None:

@@ -36,6 +36,8 @@ class Cause(str, Enum):
     """It is unclear whose work this is."""
     LATENESS = "lateness"
     """There is a late policy, and it is unknown how late the work is."""
+    EXTENSION = "extension"
+    """The work is late, and an extension names nobody in the class."""
     ATTEMPT = "attempt"
     """Another attempt may be the one that should count."""
     NOT_SUBMITTED = "not_submitted"

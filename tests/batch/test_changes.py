@@ -137,6 +137,8 @@ def test_an_extension_counts_without_another_run(marked):
     for days, total in ((0, "5"), (2, "10")):
         save(marked, {"extensions.csv": f"student,days\nstudent-a,{days}\n"})
         assert exported(marked) == [total, "8"]
+    save(marked, {"extensions.csv": "student,days\nstudnet-a,2\n"})
+    assert exported(marked) == ["", "8"]
 
 
 @pytest.mark.parametrize(

@@ -180,3 +180,15 @@ def test_a_folder_of_another_assignment_or_version_is_left_alone(course, pool):
     assert "Upgrade the grader" in cli(
         course, "grade", "tiny", "student-a.py", "--out", "out", status=1
     )
+
+
+def test_files_too_large_for_the_memory_cost_only_their_own_submission(course, pool, monkeypatch):
+    def submit(task, uploads, known, submit=pool.submit):
+        if "student-a.py" in uploads:
+            raise MemoryError
+        return submit(task, uploads, known)
+
+    monkeypatch.setattr(pool, "submit", submit)
+    save(course / "class", {"student-a.py": tiny(), "student-b.py": tiny()})
+    assert "ran out of memory" in cli(course, "grade", "tiny", "class", "--out", "out")
+    assert [row["total"] for row in grades(course / "out").values()] == ["", "8"]

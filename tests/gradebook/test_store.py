@@ -14,7 +14,7 @@ from autograder.errors import AutograderError
 from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.late import Lateness, lateness
-from autograder.gradebook.sheets import Extension, check_extensions
+from autograder.gradebook.sheets.extensions import Extension, check_extensions
 from autograder.gradebook.store import EditConflict
 from autograder.gradebook.student import Student
 from autograder.grading.result import grader_error

@@ -23,7 +23,7 @@ from autograder.gradebook.late import Lateness
 from autograder.gradebook.migrations.old_flags import sort_flags
 from autograder.gradebook.store import GradingRun, Store
 from autograder.gradebook.store.database import newer_format
-from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id, with_text_names
+from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id
 from autograder.grading.result import AnswerCell, SubmissionResult, WrittenAnswer
 from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person, RosterRow
@@ -109,7 +109,7 @@ def _student(entry: dict[str, Any], scheme: Scheme) -> Student:
     )
     days = re.match(r"\d+", late["note"])  # "2 days late..." is the only place that has them
     return Student(
-        with_text_names(Person(**entry["person"])),
+        Person(**{field: _as_text(name) for field, name in entry["person"].items()}),
         result,
         entry["folder"],
         datetime.fromisoformat(entry["submitted"]) if entry["submitted"] else None,
@@ -117,6 +117,11 @@ def _student(entry: dict[str, Any], scheme: Scheme) -> Student:
         doubts=tuple(own.doubts),
         notes=(*own.notes, *sort_flags(verdicts["flags"], scheme.settings).notes),
     )
+
+
+def _as_text(name: str) -> str:
+    """Write each byte of a file's name that is not UTF-8 like `\\xe9`, as ids now have it."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _with_record(folder: Path, student: Student) -> Student:

@@ -51,6 +51,8 @@ class GradingRun:
     """The graded function, class or variable, by question id. Empty for an otter assignment."""
     inputs: list[str] = field(default_factory=list)
     """The paths of the download and the roster, which no export may replace."""
+    pictures: bool = False
+    """Whether right figures are drawn too. Once it is asked for, later runs keep to it."""
     course: CourseRecord | None = None
     """None if it was graded outside any course."""
 
