@@ -14,6 +14,7 @@ import pytest
 
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
+from autograder.diagnosis.wording import ShownCheck
 from autograder.errors import GraderFault
 from autograder.gradebook.student import Student
 from autograder.grading import grader as graders
@@ -304,8 +305,8 @@ def test_4_what_is_visible_does_not_depend_on_hidden_results(grader):
 @both
 def test_4_hidden_checks_show_only_authored_text(grader, guarded, monkeypatch):
     if not guarded:
-        leaky = lambda outcomes, hint: [(o, o.detail, "") for o in outcomes]  # noqa: E731
-        monkeypatch.setattr("autograder.pages.feedback.shown", leaky)
+        leaky = lambda result: [ShownCheck(c, c.failure, "", "") for c in result.checks]  # noqa: E731
+        monkeypatch.setattr("autograder.pages.feedback.shown_checks", leaky)
     result = run(
         grader,
         "if len(x) > 3:\n    print('LE' + 'AK')\n    raise ValueError('LE' + 'AK')\n" + DOUBLE,
