@@ -249,3 +249,15 @@ def test_a_pull_that_was_cut_off_cannot_be_graded_and_carries_on(week):
     fetched = len(list((week.course / "work/files").iterdir()))
     assert fetched and f"{6 - fetched} new files" in week.run("pull", "tiny", "--out", "work")
     assert "holds other files" in week.run("pull", "tiny", "--out", "solutions", status=1)
+
+
+def test_grades_from_a_download_can_be_pushed(week):
+    def download(letter, older_by=0):
+        user = week.users[letter]
+        file = week.work.submission(user)["attachments"][0]["id"] - older_by
+        return f"{letter}student_{user}_{file}_tiny.py"
+
+    save(week.course / "download", dict.fromkeys([download("a"), download("f", 1)], HALF))
+    week.run("grade", "tiny", "download", "--out", "other", "--jobs", "1")
+    assert "Canvas has newer work" in week.run("push", "other", "--yes")
+    assert week.scores() == {**dict.fromkeys(EXPECTED), "a": 4}

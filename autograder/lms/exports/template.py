@@ -56,9 +56,8 @@ def fill_template(scores: OutgoingScores, system: System, options: ExportOptions
             if before is not None and cell_text(before) != cell_text(score):
                 replaced.append(f"{grade.person.id} ({cell} to {cell_text(score)})")
     title = template.table.header[target.position]
-    scores.notices.append(
-        f"Filled '{title}' for {len(filled)} of {len(template.students)} students."
-    )
+    count = sum(not system.is_test_student(student) for _, student in template.students)
+    scores.notices.append(f"Filled '{title}' for {len(filled)} of {count} students.")
     if replaced:
         scores.notices.append(f"Replaced earlier scores: {', '.join(replaced)}.")
     if full_marks is not None:
