@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.batch.grading import grade_class
+from autograder.gradebook.finality import why_not_final
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.grades_table import table
@@ -75,6 +76,7 @@ def _frame(book: Gradebook) -> pd.DataFrame:
     header, *rows = table(book)
     frame = pd.DataFrame(rows, columns=header).set_index("student")
     frame["total"] = [grade.total for grade in book.grades]  # EX is not a number
+    frame["final"] = [why_not_final(grade, book) is None for grade in book.grades]
     frame["excused"] = [grade.excused for grade in book.grades]
     frame = frame.astype(dict.fromkeys([*book.points, "raw", "penalty", "total"], float))
     frame.attrs["notices"] = book.notices

@@ -157,7 +157,9 @@ class BatchRun:
             _as_finished(started, self._pool.size)
         ):
             then, found = attempt.students[0], graded[id(shared)]
-            found.append(result and as_attempt(replace(then, result=result), then.late.days))
+            found.append(
+                as_attempt(replace(then, result=result), then.late.days) if result else None
+            )
             if len(found) == len(shared.earlier):
                 self._save([self._with_best(s.person.id, shared, found) for s in shared.students])
                 del graded[id(shared)]

@@ -48,13 +48,13 @@ def solutions_digest(course: Course, name: str) -> str:
 
 
 def find_course(folder: Path, store: Store) -> Course | None:
-    """Return the course that a folder was graded in: around it, around us, or where it was."""
+    """Return the course that a folder was graded in: around it, where it was, or around us."""
     record = store.run().course
     if record is None:
         return None
     around, here = find_root(folder), find_root(Path.cwd())
     then = Path(record.root) if record.root and Path(record.root, CONFIG).is_file() else None
-    courses = [open_course(root) for root in dict.fromkeys((around, here, then)) if root]
+    courses = [open_course(root) for root in dict.fromkeys((around, then, here)) if root]
     same_seed = (course for course in courses if record.seed in ("", digest(course.seed)))
     return next(same_seed, None) or next((c for c in courses if c.root in (around, then)), None)
 

@@ -21,6 +21,7 @@ def evidence(store: Store, found: OpenDoubt) -> dict[str, str]:
     for full in result.all_doubts():  # an outline's doubts have no evidence
         if _identity(full) == _identity(doubt):
             shown |= full.evidence
+    has_its_own = bool(shown)
     if (decision := found.decision) and decision.version:
         score = decision.score(decision.out_of)
         given = "no score" if score is None else f"{score:g} of {number_text(decision.out_of)}"
@@ -37,7 +38,7 @@ def evidence(store: Store, found: OpenDoubt) -> dict[str, str]:
         failed = (check for check in answer.checks if check.failure)
         if check := next((c for c in failed if doubt.group in ("", c.group)), None):
             shown.setdefault(f"Check '{check.title}'", check.detail)
-        if not doubt.evidence:
+        if not has_its_own:
             shown.setdefault("Code", _work(store, result, doubt.question))
     return {label: text[:MAX_CHARACTERS] for label, text in shown.items() if text}
 

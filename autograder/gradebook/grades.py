@@ -71,6 +71,8 @@ class Gradebook:
     settings: Settings = field(default_factory=Settings)
     """What the class was graded with."""
     roster: list[Person] | None = None
+    departed: list[Person] = field(default_factory=list)
+    """Those who have work in the folder, but were in neither the last download nor its roster."""
     inputs: list[str] = field(default_factory=list)
     """The paths of the download and the roster."""
 

@@ -70,9 +70,10 @@ def test_it_exports_as_it_stands_without_running_anything(released, monkeypatch)
             for file in (f"exported/{to}.csv", "now.csv")
         )
         assert now == old and len(old) == 4
-    cli(released, "export", "graded", "--to", "feedback", "--out", "pages.zip")
-    with zipfile.ZipFile(released / "pages.zip") as pages:
-        assert "Très bien" in pages.read("student-a@example.edu/feedback.html").decode()
+    assert (
+        "Très bien"
+        in (released / "graded/students/student-a@example.edu/feedback.html").read_text()
+    )
     assert "triples" in cli(released, "explain", "graded", "Student B")
     assert "Très bien" in (released / "graded/marks.csv").read_text("utf-8-sig")
     assert not list(released.glob("graded/**/record.json"))

@@ -128,10 +128,11 @@ def test_only_what_changed_is_run_again(course, pool):
 
 
 def test_a_changed_check_reruns_only_its_own_question(course, monkeypatch):
+    from autograder.grading.requests import CheckRequests
+
     from autograder.course.cache import load_key
     from autograder.course.config import open_course
     from autograder.grading.grader import KeyGrader, grade
-    from autograder.grading.requests import CheckRequests
 
     def graded(known):
         grader = KeyGrader(load_key(open_course(course), "tiny"))
@@ -174,6 +175,7 @@ def test_the_python_api(course):
     assert frame["why"].isna().all()
     save(course / "out", {"marks.csv": "student,question,score,comment\nstudent-a,why,2,Neat\n"})
     assert autograder.load_grades(course / "out").loc["student-a", "total"] == 10
+    assert autograder.load_grades(course / "out")["final"].tolist() == [False, True]
     autograder.export(course / "out", "feedback", course / "pages.zip")
     assert zipfile.ZipFile(course / "pages.zip").namelist() == ["student-a/feedback.html"]
     assert b"Neat" in zipfile.ZipFile(course / "pages.zip").read("student-a/feedback.html")

@@ -19,6 +19,7 @@ from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.student import Student
 from autograder.grading.result import SubmissionResult, dump_record, dump_result, load_result
+from autograder.intake.submission import Person
 from autograder.records.result import CheckResult, QuestionResult
 
 _STUDENT, _QUESTION = TypeAdapter(Student), TypeAdapter(QuestionResult)
@@ -67,6 +68,12 @@ class StudentTable:
         """Return the ids of the last run in order, or with `ever` those of earlier runs too."""
         query = "SELECT id FROM students WHERE ? OR position NOT NULL ORDER BY position"
         return [student_id for (student_id,) in self._database.execute(query, (ever,))]
+
+    def departed(self) -> list[Person]:
+        """Return those who handed in work for an earlier run, and are not in the last one."""
+        rows = self._database.execute("SELECT student FROM students WHERE position IS NULL")
+        students = (_STUDENT.validate_json(text) for (text,) in rows)
+        return [student.person for student in students if student.folder]
 
     def written_answers(self, question: str) -> dict[str, tuple[str, str]]:
         """Return the revision and a digest of each answer to a written question, in class order.
