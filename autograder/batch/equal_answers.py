@@ -42,7 +42,8 @@ def with_diagnoses_of(result: SubmissionResult, diagnosed: SubmissionResult) -> 
     public = result.public
     if public and diagnosed.public:
         public = with_diagnoses_of(public, diagnosed.public)
-    return replace(result, questions=questions, public=public)
+    fault = diagnosed.diagnosis_fault
+    return replace(result, questions=questions, public=public, diagnosis_fault=fault)
 
 
 def _with_diagnoses(answer: QuestionResult, diagnosed: QuestionResult) -> QuestionResult:

@@ -7,8 +7,9 @@ import base64
 import textwrap
 from dataclasses import dataclass
 
+from autograder.code.names import DEFINITIONS
 from autograder.code.notebook import Cell, Document
-from autograder.code.statements import DEFINITIONS, Statement
+from autograder.code.statements import Statement
 from autograder.code.student_code import StudentCode
 from autograder.course.key import Key
 from autograder.errors import AutograderError, suggest
@@ -18,6 +19,7 @@ from autograder.grading.grader import KeyGrader
 from autograder.grading.result import SubmissionResult
 from autograder.grading.scheme import Scheme
 from autograder.records.result import QuestionResult
+from autograder.scoring.readings import loadings
 from autograder.values.packing import pack
 
 _SCRIPT = '''\
@@ -32,9 +34,10 @@ import base64
 import types
 
 from autograder.judging.judge import judge
+from autograder.run.author_tests import run_test
 from autograder.run.observe import function_in
 from autograder.records.questions import Check, Observation
-from autograder.values.packing import plain, unpack
+from autograder.values.packing import plain, restore, unpack
 
 # ---- The student's code, as the grader loaded it ----
 
@@ -45,7 +48,7 @@ from autograder.values.packing import plain, unpack
 _check = Check(**unpack(base64.b64decode("""
 {check}
 """)))
-_inputs = plain(_check.inputs[0])  # a dict of the arguments: look at them here
+_inputs = restore(_check.inputs[0])  # a dict of the arguments: look at them here
 _got = {call}
 print(judge(_check, Observation([plain(_got)])).detail or "This trial passes.")
 '''
@@ -72,7 +75,9 @@ def explain(
     question = question or next((q for q, a in result.questions.items() if not a.passed), "")
     lines = [f"{student.person.id}: {result.status}"]
     lines += result.notes if result.status != "grader_error" else []
-    lines += [flag for flag in result.flags if flag not in result.notes]
+    lines += [doubt.text for doubt in result.doubts if doubt.text not in result.notes]
+    if result.diagnosis_fault:
+        lines.append(f"The grader failed while diagnosing: {result.diagnosis_fault}")
     if question not in result.questions:
         return Explanation("\n".join(lines + ["Every check passed."] * (result.status == "graded")))
     answer = result.questions[question]
@@ -115,16 +120,17 @@ def _choose_check(answer: QuestionResult, wanted: str | None) -> int | None:
 
 
 def _remarks(answer: QuestionResult) -> list[str]:
-    """Return the diagnoses, with the edits that only staff may see, then the notes and flags."""
+    """Return the diagnoses, with the edits that only staff may see, then the notes and doubts."""
     lines = []
     for diagnosis in answer.diagnoses:
         if diagnosis.kind == "mistake":
             lines.append(f"Recognised mistake: {diagnosis.name}. {diagnosis.text}")
         else:
             lines.append(f"Diagnosis: {diagnosis.text}")
-        lines += [f"  Their line:  {diagnosis.code}"] * bool(diagnosis.code)
-        lines += [f"  Passes with: {diagnosis.edit}"] * bool(diagnosis.edit)
-    return [*lines, *(f"Note: {n}" for n in answer.notes), *(f"Flag: {f}" for f in answer.flags)]
+        lines += [f"  Their line:  {line}" for line in diagnosis.code.splitlines()]
+        lines += [f"  Passes with: {line}" for line in diagnosis.edit.splitlines()]
+    lines += [f"Note: {note}" for note in answer.notes]
+    return lines + [f"Doubt: {doubt.text}" for doubt in answer.doubts]
 
 
 def _stored_code(grader: KeyGrader, result: SubmissionResult) -> StudentCode:
@@ -135,10 +141,7 @@ def _stored_code(grader: KeyGrader, result: SubmissionResult) -> StudentCode:
         Cell("code", text, label) for label, text in result.code.items() if label not in modules
     ]
     files = {name: result.code[name].encode() for name in modules}
-    names = {question.id: question.names for question in grader.key.questions}
-    return StudentCode(
-        Document(script, cells, script not in result.code), files, grader.handout, names
-    )
+    return grader.engine.read(Document(script, cells, script not in result.code), files)
 
 
 def _source(statement: Statement, may_fail: bool) -> str:
@@ -163,8 +166,7 @@ def _script(
         "facts": check.facts and check.facts[one],
     }
     code, plain = _stored_code(grader, result), result.questions[question_id].plain
-    plan = code.plain() if plain else code.shortcut(question.names)
-    stop = code.plain_stop(question_id) if plain else None
+    plan, stop = next(loadings(grader.engine.key, code, question, plain, {}))
     pieces = []
     for name, statements in plan.modules.items():
         source = "\n".join(statement.text for statement in statements)
@@ -172,10 +174,12 @@ def _script(
             f"_module = __import__('sys').modules[{name!a}] = "
             f"types.ModuleType({name!a})\nexec({source!a}, vars(_module))"
         )
-    pieces += [_source(s, may_fail=plain) for s in plan.statements[:stop] if s.code]
+    pieces += [_source(s, may_fail=plan.plain) for s in plan.statements[:stop] if s.code]
     call = question.name if question.variable else f"{question.name}(*_inputs.values())"
     if check.experiment:
         call = "function_in(_check.experiment)(types.SimpleNamespace(**globals()), **_inputs)"
+    if check.test:
+        call = "run_test(globals(), _check.test)"
     packed = base64.encodebytes(pack(data)).decode().strip()
     return _SCRIPT.format(
         question=question_id, title=check.title, code="\n\n".join(pieces), check=packed, call=call

@@ -1,7 +1,8 @@
 """Explain wrong answers after they have been scored. Nothing here changes a score.
 
-`submission` decides what to explain, `answer` explains one question, and `search` looks for the
-line. What needs only observations is in `diagnosis`, which students' own checks share.
+`submission` decides what to explain, `functions` and `variables` explain one answer, `lines` names
+the faulty line that `search` finds, and `examples` picks a short failing call. What needs only
+observations is in `diagnosis`, which students' own checks share.
 """
 
 from autograder.debugging.paste import mistake_to_paste

@@ -1,4 +1,4 @@
-"""A copy of the student's own functions that counts its steps and can be edited in a sandbox.
+"""A copy of the student's own code behind one answer, which counts its steps and can be edited.
 
 Counting steps, where a clock would vary, stops an edit's endless loop at once, and makes the
 search end at the same place on every machine.
@@ -7,115 +7,223 @@ search end at the same place on every machine.
 from __future__ import annotations
 
 import ast
+import builtins
 import copy
 import dataclasses
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-from autograder.code.statements import DEFINITIONS, Statement
+from autograder.code.mutations import with_fields
+from autograder.code.names import DEFINITIONS, FUNCTIONS
+from autograder.code.statements import Statement, statements_in
+from autograder.code.student_code import StudentCode
+from autograder.debugging.edits.sites import (
+    Site,
+    attributes_set_in,
+    fill,
+    is_step,
+    located,
+    sites_in,
+)
 from autograder.debugging.runner import Loading, WrongAnswer
-from autograder.debugging.sites import STEP_COUNTER, Site, add_step_counting, sites_in
-from autograder.run.observe import MAIN
 
-STEPS_LEFT_EXPERIMENT = f"{MAIN} = lambda code: {STEP_COUNTER}.__length_hint__()"
-STEPS_TO_CONFIRM = 20_000_000
+PATCHER = "__patcher__"
+MAX_DATA_NAMES = 24
 
-# After `from helper import f`, the main program would keep calling the unedited `f`.
-_REMEMBER = "__replaced__ = globals().get({name!r})"
-_REBIND = """
-import __main__
-vars(__main__).update({{k: {name} for k, v in vars(__main__).items() if v is __replaced__}})
-"""
+
+@dataclass
+class Unit:
+    """A function, a method or another top-level statement."""
+
+    original: Statement
+    """The top-level statement that holds it."""
+    node: ast.stmt
+    """As the student wrote it."""
+    module: str = ""
+    path: tuple[str, ...] = ()
+    """The name of a function, or of a class and its method."""
+
+
+def answer_units(answer: WrongAnswer, code: StudentCode) -> list[Unit]:
+    """Return the parts of `code` behind an answer, but for the handout's and other answers."""
+    key, question, handout = answer.engine.key, answer.question, code.handout
+    earlier = key.questions[: [each.id for each in key.questions].index(question.id)]
+    others = {name for each in key.questions for name in each.own_names if name}
+    others = (others - set(question.own_names)) | set(answer.given)
+    taken = {tuple(handout.split(name)) for name in others}
+    statements = code.needed(question.names)
+    is_function = key.is_function(question)
+    if not is_function:
+        # A variable may be built by statements that never name it, such as `opt.step()`.
+        loops = [
+            s for s in code.work_above(question.id) if isinstance(s.node, (ast.For, ast.While))
+        ]
+        theirs = code.needed(n for q in earlier for n in q.own_names if n in others)
+        statements = [s for s in dict.fromkeys([*statements, *loops]) if s not in theirs]
+    modules = {s: name for name, m in code.modules.items() for s in m.program.statements}
+    handed_out = _handed_out(answer)
+    return [
+        unit
+        for statement in statements
+        for unit in _units_in(statement, modules.get(statement, ""), is_function)
+        if statement.code and ast.dump(unit.node) not in handed_out
+        if not any((unit.module, top, "") in taken for top in statement.binds)
+        if (unit.module, *unit.path) not in taken
+    ]
+
+
+def _units_in(statement: Statement, module: str, only_cheap: bool) -> Iterator[Unit]:
+    node = statement.node
+    if isinstance(node, FUNCTIONS):
+        yield Unit(statement, node, module, (node.name,))
+    elif isinstance(node, ast.ClassDef):
+        methods = {each.name: each for each in node.body if isinstance(each, FUNCTIONS)}
+        yield from (Unit(statement, m, module, (node.name, name)) for name, m in methods.items())
+    elif only_cheap or module:
+        if isinstance(node, ast.Assign) and isinstance(node.value, (ast.Lambda, ast.Constant)):
+            yield Unit(statement, node, module)
+    elif not statement.imports:
+        yield Unit(statement, node)
+
+
+def _handed_out(answer: WrongAnswer) -> set[str]:
+    """Return the forms of the handout's statements and methods."""
+
+    def forms() -> set[str]:
+        nodes = answer.engine.handout.all_nodes
+        classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+        return set(map(ast.dump, [*nodes, *(each for node in classes for each in node.body)]))
+
+    return answer.remembered("handed out", forms)
 
 
 class EditableCode:
-    """The definitions that a wrong answer runs, as syntax trees that edits change in place."""
+    """The units of a wrong answer, as syntax trees that edits change in place."""
 
-    def __init__(self, answer: WrongAnswer, loading: Loading) -> None:
-        self._loading = loading
-        plan, question = loading.plan, answer.question
-        reached = answer.code.reached(question.names) - {n.rpartition(".")[2] for n in answer.given}
-        in_modules = [statement for module in plan.modules.values() for statement in module]
-        last = {
-            (statement.label if statement in in_modules else "", name): statement
-            for statement in [*plan.statements[: loading.stop], *in_modules]
-            for name in reached.intersection(statement.binds)
-        }
-        self.originals = [s for s in dict.fromkeys(last.values()) if _is_definition(s)]
-        self.trees = [copy.deepcopy(statement.node) for statement in self.originals]
-        self._in_module = [statement in in_modules for statement in self.originals]
+    def __init__(self, answer: WrongAnswer, loading: Loading, units: Sequence[Unit]) -> None:
+        self.units, self.loading = units, loading
+        self.trees = [copy.deepcopy(unit.node) for unit in units]
+        self.stop, self._rerun = loading.stop, self._statements_to_rerun(answer)
+        if self._rerun:
+            self.stop = list(loading.plan.statements).index(self._rerun[0])
+        self._blocks = 0
         for tree in self.trees:
-            add_step_counting(tree)
-        self.sites = self._own_sites(answer)
-        self.numpy = _name_for_numpy(plan.all_statements)
+            self._count_steps(tree)
+        statements = loading.plan.all_statements
+        self.known = {*vars(builtins), *(name for each in statements for name in each.binds)}
+        """The global names that an edit may use."""
+        self.numpy = _name_for_numpy(statements)
 
-    def _own_sites(self, answer: WrongAnswer) -> list[Site]:
-        """Return the sites in all but the handout's code and the answers to other questions."""
-        handed_out = {statement.text for statement in answer.code.handout.program.statements}
-        graded = {question.name for question in answer.grader.key.questions}
-        others = {name.rpartition(".")[2] for name in graded - set(answer.question.own_names)}
+    def _statements_to_rerun(self, answer: WrongAnswer) -> list[Statement]:
+        """Return what must run again, after an edit, for a variable to get its new value."""
+        if answer.engine.key.is_function(answer.question):
+            return []
+        above = self.loading.plan.statements[: self.loading.stop]
+        own = {unit.original for unit in self.units}
+        needed = own.union(answer.code.needed(answer.question.names))
+        first = next((n for n, statement in enumerate(above) if statement in own), 0)
+        given = {name.partition(".")[0] for name in answer.given}
+        return [s for s in above[first:] if s in needed and s.code and given.isdisjoint(s.binds)]
+
+    def _count_steps(self, tree: ast.AST) -> None:
+        for node in list(ast.walk(tree)):
+            if isinstance(node, (*FUNCTIONS, ast.For, ast.While, ast.If)):
+                otherwise = node.orelse if isinstance(node, ast.If) else []
+                is_else = otherwise and not isinstance(otherwise[0], ast.If)
+                for body in (node.body, otherwise) if is_else else (node.body,):
+                    step = located(ast.Expr(fill(f"{PATCHER}.step({self._blocks})")), node)
+                    step.block, self._blocks = self._blocks, self._blocks + 1
+                    body.insert(0, step)
+
+    def sites(self) -> list[Site]:
+        """Return the sites of the trees as they are now."""
         return [
             site
-            for index, (statement, tree) in enumerate(zip(self.originals, self.trees))
-            if statement.text not in handed_out and not others.intersection(statement.binds)
-            for site in sites_in(tree, index)
+            for index, (unit, tree) in enumerate(zip(self.units, self.trees))
+            for site in sites_in(tree, index, self._data_around(unit))
         ]
 
-    def loading(self) -> Loading:
-        """Return the loading with the trees as they are now. It is compiled at once."""
-        plan, stop = self._loading.plan, self._loading.stop
-        current = {
-            original: _compiled(tree, original, plan.lazy_annotations)
-            for original, tree in zip(self.originals, self.trees)
+    def _data_around(self, unit: Unit) -> list[str]:
+        """Return the attributes that a method has, or the variables above a top-level statement."""
+        if unit.path or unit.original not in self._rerun:
+            return attributes_set_in(unit.original.node) if unit.path[1:] else []
+        statements = self.loading.plan.statements
+        above = statements[: list(statements).index(unit.original)]
+        names = [n for s in reversed(above) for n, how in s.binds.items() if how == "assign"]
+        stored = unit.original.binds if hasattr(unit.node, "body") else ()
+        return list(dict.fromkeys([*stored, *names]))[:MAX_DATA_NAMES]
+
+    def installation(self) -> Statement:
+        """Return the statement that makes a loaded sandbox ready for edits."""
+        touched = sorted({name for s in self._rerun for name in (*s.binds, *s.changes)})
+        source = (
+            f"(lambda scope: [exec({_patching_source()!r}, scope), setattr(__import__('builtins'), "
+            f"{PATCHER!r}, scope['Patcher'](globals(), {touched!r}))])({{}})"
+        )
+        return Statement(ast.parse(source).body[0], "<patcher>", source)
+
+    def changes(self, edited: Collection[int]) -> dict[str, Any] | None:
+        """Return the arguments of `Patcher.apply` for these units. None if one is not Python."""
+        rerun = {s: self._as_edited(s) for s in self._rerun}
+        patches = {
+            index: self._patch(index) for index in edited if self.units[index].original not in rerun
         }
-        counter = Statement(_in_one_statement([]), "<steps>", "")
+        if not all(statement.code for statement in (*rerun.values(), *patches.values())):
+            return None
+        lazy = self.loading.plan.lazy_annotations
+        return {
+            "patches": [
+                (self.units[index].module, list(self.units[index].path), patch.marshalled(True))
+                for index, patch in patches.items()
+            ],
+            "rerun": [statement.marshalled(lazy) for statement in rerun.values()],
+        }
+
+    def _patch(self, index: int) -> Statement:
+        """Return one unit without decorators. A method gets a class, as `super()` demands."""
+        unit, tree = self.units[index], self.trees[index]
+        if unit.path:
+            tree = with_fields(tree, decorator_list=[])
+        if unit.path[1:]:
+            owner = unit.original.node
+            tree = with_fields(owner, body=[tree], bases=[], keywords=[], decorator_list=[])
+        return Statement(tree, unit.original.label, unit.original.source)
+
+    def _as_edited(self, statement: Statement) -> Statement:
+        """Return a top-level statement with its units as they are now."""
+        trees = {u.node: tree for u, tree in zip(self.units, self.trees) if u.original is statement}
+        if not trees:
+            return statement
+        node = statement.node
+        if node not in trees and isinstance(node, DEFINITIONS):
+            trees[node] = with_fields(node, body=[trees.get(each, each) for each in node.body])
+        return Statement(trees[node], statement.label, statement.source)
+
+    def as_submitted(self) -> Loading:
+        """Return the loading of a submission that has the edits, and counts no steps."""
+        plan, current = self.loading.plan, {}
+        for original in dict.fromkeys(unit.original for unit in self.units):
+            tree = _WithoutSteps().visit(copy.deepcopy(self._as_edited(original).node))
+            current[original] = statements_in(ast.unparse(tree), original.label, True)[0]
         changed = dataclasses.replace(
             plan,
-            statements=[counter, *(current.get(s, s) for s in plan.statements)],
-            cells=["", *plan.cells],
-            restored={index + 1: names for index, names in plan.restored.items()},
+            statements=[current.get(s, s) for s in plan.statements],
             modules={name: [current.get(s, s) for s in ss] for name, ss in plan.modules.items()},
         )
-        return Loading(changed, None if stop is None else stop + 1)
-
-    def redefinition(self, index: int, steps: int) -> Statement:
-        """Return a statement that defines one tree as it is now, and allows so many steps."""
-        original, body = self.originals[index], [self.trees[index]]
-        if self._in_module[index]:
-            name = next(iter(original.binds))
-            body = [
-                *_parsed(_REMEMBER.format(name=name)),
-                *body,
-                *_parsed(_REBIND.format(name=name)),
-            ]
-        return Statement(_in_one_statement(body, steps), original.label, original.source)
+        return Loading(changed, self.loading.stop)
 
 
-def _is_definition(statement: Statement) -> bool:
-    """Return whether running the statement again is cheap and has no other effect."""
-    node = statement.node
-    if isinstance(node, ast.Assign):
-        is_simple = isinstance(node.value, (ast.Lambda, ast.Constant))
-        return is_simple and len(statement.binds) == 1 and bool(statement.code)
-    return isinstance(node, DEFINITIONS) and bool(statement.code)
+class _WithoutSteps(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        return ast.Pass() if is_step(node) else node
 
 
-def _compiled(tree: ast.stmt, original: Statement, lazy_annotations: bool) -> Statement:
-    statement = Statement(tree, original.label, original.source)
-    if statement.code:
-        statement.marshalled(lazy_annotations)
-    return statement
-
-
-def _in_one_statement(body: Sequence[ast.stmt], steps: int = STEPS_TO_CONFIRM) -> ast.stmt:
-    (wrapper,) = _parsed(f"if True: __import__('builtins').{STEP_COUNTER} = iter(range({steps}))")
-    assert isinstance(wrapper, ast.If)
-    return ast.copy_location(ast.If(wrapper.test, [*wrapper.body, *body], []), wrapper)
-
-
-@lru_cache(maxsize=64)
-def _parsed(source: str) -> list[ast.stmt]:
-    return ast.parse(source).body
+@cache
+def _patching_source() -> str:
+    return Path(__file__).with_name("patching.py").read_text(encoding="utf-8")
 
 
 def _name_for_numpy(statements: Sequence[Statement]) -> str:

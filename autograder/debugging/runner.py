@@ -2,28 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from autograder.code.plan import Plan
 from autograder.code.student_code import StudentCode
 from autograder.diagnosis.trials import Observe
-from autograder.grading.grader import KeyGrader
-from autograder.grading.observer import Task
+from autograder.grading.grader import Grader, KeyGrader
+from autograder.judging.judge import judge
 from autograder.records.questions import Check, Observation, Question
 from autograder.records.result import QuestionResult
+from autograder.scoring import readings
+from autograder.scoring.engine import Engine
+from autograder.scoring.observer import Task
+
+MAX_REMEMBERED = 10_000
+T = TypeVar("T")
+
+_remembered: WeakKeyDictionary[Grader, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class WrongAnswer:
     """One failed question of one submission. For public diagnoses, it holds nothing hidden."""
 
-    grader: KeyGrader
+    grader: Grader
     code: StudentCode
     question: Question
     result: QuestionResult
     given: Mapping[str, str]
     """Reference source for the wrong earlier answers that this one relies on."""
+
+    @property
+    def engine(self) -> Engine:
+        return self.grader.engine
+
+    @property
+    def has_hidden_checks(self) -> bool:
+        return any(check.hidden for check in self.question.checks)
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether its checks are another tool's tests. Its spares are then the calls they make."""
+        return any(check.asserts for check in self.question.checks)
+
+    @property
+    def master(self) -> StudentCode | None:
+        """The reference solution as a submission. An otter zip has none."""
+        grader = self.grader
+        if not isinstance(grader, KeyGrader):
+            return None
+        return self.remembered("master", lambda: grader.student_code(grader.key.solution, ""))
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return what `compute` gives, working it out once for all of the grader's submissions."""
+        known = _remembered.setdefault(self.grader, {})
+        if key not in known:
+            if len(known) > MAX_REMEMBERED:
+                known.clear()
+            known[key] = compute()
+        return known[key]  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -34,29 +74,23 @@ class Loading:
     stop: int | None = None
 
 
-def new_sandbox(answer: WrongAnswer, loading: Loading) -> Observe:
+def new_sandbox(
+    engine: Engine, question: Question, loading: Loading, pictures: bool = False
+) -> Observe:
     """Return a function that runs checks in a sandbox of their own."""
-    observer = answer.grader.observer(loading.plan)
+    observer = engine.observer(loading.plan)
 
     def observe(checks: Sequence[Check]) -> list[Observation]:
-        return observer.observe([Task(answer.question, c, stop=loading.stop) for c in checks])
+        tasks = [Task(question, c, stop=loading.stop, pictures=pictures) for c in checks]
+        return observer.observe(tasks)
 
     return observe
 
 
 def loadings(answer: WrongAnswer) -> Iterator[Loading]:
     """Yield the ways in which scoring may have loaded the code, the likeliest first."""
-    code, question = answer.code, answer.question
-    plain_first = answer.result.plain or answer.grader.key.settings.load == "everything"
-    if not plain_first:
-        yield Loading(code.shortcut(question.names, answer.given))
-    plain = code.plain(answer.given, code.document.notebook)
-    stop = code.plain_stop(question.id, code.document.notebook)
-    if stop is not None and not code.is_replaced(question.name, question.id):
-        yield Loading(plain, stop)
-    yield Loading(plain)
-    if plain_first:
-        yield Loading(code.shortcut(question.names, answer.given))
+    arguments = answer.code, answer.question, answer.result.plain, answer.given
+    return (Loading(*each) for each in readings.loadings(answer.engine.key, *arguments))
 
 
 def reproduce(answer: WrongAnswer) -> tuple[Loading, Observe, list[Observation]] | None:
@@ -65,7 +99,7 @@ def reproduce(answer: WrongAnswer) -> tuple[Loading, Observe, list[Observation]]
     Without one, anything said about the answer might describe code that was not the one graded.
     """
     for loading in loadings(answer):
-        observe = new_sandbox(answer, loading)
+        observe = new_sandbox(answer.engine, answer.question, loading)
         seen = observe(answer.question.checks)
         if _ends_as_scored(answer, seen):
             return loading, observe, seen
@@ -73,7 +107,7 @@ def reproduce(answer: WrongAnswer) -> tuple[Loading, Observe, list[Observation]]
 
 
 def _ends_as_scored(answer: WrongAnswer, seen: Sequence[Observation]) -> bool:
-    results = list(map(answer.grader.replies.judge, answer.question.checks, seen))
+    results = list(map(judge, answer.question.checks, seen))
     if not answer.given:
         return [r.status for r in results] == [r.status for r in answer.result.checks]
     # Only the scores of a run with right helpers are kept. A missing name may be the plan's doing.

@@ -1,154 +1,152 @@
-"""Search for a small edit to the student's own code that makes the question pass.
+"""Search for small edits to the student's own code that make the question pass.
 
 Each edit first meets one trial that the answer fails, which rules out nearly all of them. The rest
-meet every check and spare, and the one that is reported has also passed in a fresh sandbox.
-Nothing that these sandboxes say is shown to anyone.
+meet every check and spare, and what is reported has also passed in a fresh sandbox. Where a result
+has several parts, such as a loss and its gradient, an edit that puts one right is kept, and the
+search goes on for the others. Nothing that these sandboxes say is shown to anyone.
 """
 
 from __future__ import annotations
 
-import ast
-import dataclasses
+import contextlib
 import itertools
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from autograder.debugging.editable import STEPS_LEFT_EXPERIMENT, EditableCode
-from autograder.debugging.edits import candidate_edits
-from autograder.debugging.runner import Loading, WrongAnswer
-from autograder.debugging.sites import Edit
-from autograder.debugging.source import source_lines
-from autograder.diagnosis.trials import Trial, all_right, is_out_of_memory, single_trial
-from autograder.files import digest
-from autograder.grading.grader import KeyGrader
-from autograder.grading.observer import Task
+from autograder.course.reference import gives_figure
+from autograder.debugging.editable import PATCHER, EditableCode
+from autograder.debugging.edits.guide import Guide, Reference
+from autograder.debugging.edits.order import groups_of_edits
+from autograder.debugging.edits.sites import Edit, Site
+from autograder.debugging.runner import WrongAnswer, new_sandbox
+from autograder.diagnosis.parts import right_parts
+from autograder.diagnosis.trials import Trial, all_right, single_trial
 from autograder.records.questions import Check, Observation
-from autograder.records.result import Diagnosis, Status
+from autograder.records.result import Status
+from autograder.run.observe import MAIN
+from autograder.scoring.observer import Task
 from autograder.values.packing import pack
 
-# Work is counted in steps: calls of the student's functions, and turns of their loops.
+# Work is counted in steps: the blocks that the student's code enters.
 BUDGET = 160_000
-STEPS_PER_RUN = 50
-"""What sending, compiling and judging an edit costs, apart from one step for every four sites."""
-LIBRARY_FACTOR = 5
-"""A run costs this many times more if the code imports a library other than NumPy."""
+STEPS_PER_RUN = 60
+"""What sending, compiling and judging an edit costs, apart from one step for every eight sites."""
+LIBRARY_FACTOR, FIGURE_FACTOR = 8, 60
+"""A run costs this many times more with a library other than NumPy, or if it draws."""
 STEPS_PER_PROBE = 30_000
 STEPS_PER_CHECK = 400_000
 # Clocks, for the work that steps do not count. Ordinary answers never reach them.
-TRIAL_SECONDS, SLOW_CALL_SECONDS, MAX_STOPS = 0.5, 1.5, 3
+TRIAL_SECONDS, SLOW_CALL_SECONDS, MAX_STOPS = 1.0, 4.0, 3
 WALL_SECONDS = 30.0
-MAX_SITES = 3000
-MAX_REMEMBERED = 10_000
+MAX_SITES, MAX_EDITS = 3000, 4
 
-_searches: WeakKeyDictionary[KeyGrader, dict[str, int | None]] = WeakKeyDictionary()
-"""For each grader: by all that a search depends on, the number of the edit that it found."""
-
-
-def find_line(answer: WrongAnswer, loading: Loading, failing: Sequence[Trial]) -> Diagnosis | None:
-    """Return the line on which a small edit makes the answer pass, if the search finds one."""
-    # Nearly every edit would fill the memory again, which is slow.
-    failing = [t for t in failing if not (t.fault and is_out_of_memory(t.fault.text))]
-    code = EditableCode(answer, loading)
-    if not failing or not 0 < len(code.sites) <= MAX_SITES:
-        return None
-    number = _first_passing_edit(answer, code, failing, _identity(answer, loading))
-    if number is None:
-        return None
-    edit = next(itertools.islice(candidate_edits(code.sites, code.numpy), number, None))
-    return _describe(answer, code, edit)
+_APPLY = f"{MAIN} = lambda code, **edit: {PATCHER}.apply(**edit)"
+_ENTERED = f"{MAIN} = lambda code: sorted({PATCHER}.entered)"
 
 
-def _first_passing_edit(
-    answer: WrongAnswer, code: EditableCode, failing: Sequence[Trial], identity: str
-) -> int | None:
-    """Return the number of the first edit that passes, searching once for each distinct answer."""
-    remembered = _searches.setdefault(answer.grader, {})
-    if len(remembered) > MAX_REMEMBERED:
-        remembered.clear()
-    key = digest(identity, _has_hidden_checks(answer), [(t.check.title, t.number) for t in failing])
-    if key not in remembered:
-        start: int | None = 0
-        public = [trial for trial in failing if not trial.check.hidden]
-        if _has_hidden_checks(answer) and not answer.result.before_publication().passed and public:
-            # An edit must pass the public checks too, so go on from where their search ended.
-            public_answer = dataclasses.replace(answer, question=answer.question.public())
-            start = _first_passing_edit(public_answer, code, public, identity)
-        if start is not None:
-            start = LineSearch(answer, code, failing).first_passing_edit(start)
-        remembered[key] = start
-    return remembered[key]
+@dataclass(frozen=True)
+class Change:
+    """An edit that the search kept."""
+
+    edit: Edit
+    changed_line: str
+    suspect: str
+    """The name that it takes out, if the reference does without that name."""
 
 
-def _has_hidden_checks(answer: WrongAnswer) -> bool:
-    return any(check.hidden for check in answer.question.checks)
-
-
-def _identity(answer: WrongAnswer, loading: Loading) -> str:
-    """Return a digest that is equal for answers that differ only in comments and layout."""
-    plan = loading.plan
-    trees = [ast.dump(statement.node) for statement in plan.all_statements]
-    context = [answer.question.id, loading.stop, plan.plain, list(answer.given), list(plan.files)]
-    return digest(trees, context, *plan.files.values())
-
-
-def _describe(answer: WrongAnswer, code: EditableCode, edit: Edit) -> Diagnosis:
-    statement, node = code.originals[edit.site.definition], edit.site.node
-    first = node.lineno
-    last = min(edit.last_line or (first if hasattr(node, "body") else node.end_lineno), first + 5)
-    place = f"line {first}" if first == last else f"lines {first} to {last}"
-    checks = "checks" if _has_hidden_checks(answer) else "public checks"
-    text = f"A small change to {statement.label}, {place} makes all this question's {checks} pass."
-    changed = edit.describe()
-    name = f"line: {answer.result.fingerprint or digest(changed)[:12]}"
-    return Diagnosis("line", text, source_lines(statement.source, first, last), name, changed)
+@dataclass(frozen=True)
+class Found:
+    changes: list[Change]
+    parts: list[str]
+    """The parts of the result that the changes put right. Empty if they mend it all."""
 
 
 class LineSearch:
     """One search, with its sandbox and what is left of its budget."""
 
-    def __init__(self, answer: WrongAnswer, code: EditableCode, failing: Sequence[Trial]) -> None:
-        self.answer, self.code = answer, code
-        question = answer.question
+    def __init__(
+        self,
+        answer: WrongAnswer,
+        code: EditableCode,
+        reference: Reference,
+        failing: Sequence[Trial],
+    ) -> None:
+        self._answer, self._code, self._reference = answer, code, reference
+        question, plan = answer.question, code.loading.plan
         self._failing = sorted(failing, key=lambda trial: len(pack(trial.inputs)))
         failed = {id(trial.check) for trial in failing}
-        checks = [*question.checks, *question.spares]
+        checks = [*question.checks, *(() if answer.is_imported else question.spares)]
         self._checks = sorted(checks, key=lambda check: id(check) not in failed)
-        self._loading = code.loading()
-        self._observer = answer.grader.observer(self._loading.plan)
-        self._steps_left_check = Check("", False, 0, [{}], [0], "", 0, 0, STEPS_LEFT_EXPERIMENT)
-        self._edited = code.sites[0].definition
+        self._observer = answer.engine.observer(plan)
+        self._probes: list[tuple[Check, int]] = []
+        self._right: set[str] = set()
+        """The parts of the result that are right on every probe, with the edits kept so far."""
+        self._stale: set[int] | None = None
+        """The units that the sandbox has in another form; None if it is not ready for edits."""
         self._budget, self._stops = BUDGET, 0
-        libraries = {name.partition(".")[0] for name in self._loading.plan.libraries}
-        is_light = libraries <= {"numpy", *sys.stdlib_module_names}
-        self._run_cost = (STEPS_PER_RUN + len(code.sites) // 4) * (
-            1 if is_light else LIBRARY_FACTOR
+        self._deadline = time.monotonic() + WALL_SECONDS
+        libraries = {name.partition(".")[0] for name in plan.libraries}
+        own = {name.partition(".")[0] for name in plan.modules}
+        self._factor = (
+            1 if libraries <= {"numpy", *own, *sys.stdlib_module_names} else LIBRARY_FACTOR
         )
+        if gives_figure(question):
+            self._factor = FIGURE_FACTOR
+        self._run_cost = STEPS_PER_RUN * self._factor
 
-    def first_passing_edit(self, start: int) -> int | None:
-        """Return the number of the first edit, from `start` on, that makes every check pass."""
-        probes = sorted(self._probes(), key=lambda pair: pair[1])
-        if not probes:
-            return None
-        deadline = time.monotonic() + WALL_SECONDS
-        edits = enumerate(candidate_edits(self.code.sites, self.code.numpy))
-        for number, edit in itertools.islice(edits, start, None):
-            if self._is_used_up() or time.monotonic() > deadline:
-                break
-            if edit.site.definition != self._edited:
-                self._run(self._steps_left_check, 0)  # puts the last edit's definition back
-                self._edited = edit.site.definition
-            with edit.applied():
-                if self._passes_probes(probes) and self._passes_checks() and self._is_confirmed():
-                    return number
-        return None
+    def find(self, groups: int) -> Found | None:
+        """Return the edits that mend the answer, or some parts of it, from the first `groups`."""
+        self._probes = sorted(self._find_probes(), key=lambda pair: pair[1])
+        entered = self._entered_blocks() if self._probes else set()
+        at_first = set(self._right)
+        kept: list[Change] = []
+        with contextlib.ExitStack() as in_force:
+            while self._probes and len(kept) < MAX_EDITS:
+                # An edit to a block that no probe enters could not mend them.
+                sites = [site for site in self._code.sites() if site.block in {-1, *entered}]
+                guide = Guide(self._reference, self._code.trees, self._code.known)
+                edit, is_complete = self._best_edit(sites, guide, groups)
+                if edit is None:
+                    break
+                kept.append(Change(edit, edit.describe(), guide.suspect(edit)))
+                if is_complete:
+                    return Found(kept, [])
+                in_force.enter_context(edit.applied())
+                self._stale = None if self._stale is None else self._stale | _units_of(edit)
+            parts = sorted(self._right - at_first)
+            return Found(kept, parts) if kept and self._is_confirmed(self._right) else None
 
-    def _is_used_up(self) -> bool:
-        is_slow = self._observer.seconds_spent(self.answer.question) > SLOW_CALL_SECONDS
-        return is_slow or self._budget <= 0 or self._stops >= MAX_STOPS
+    def _best_edit(self, sites: list[Site], guide: Guide, groups: int) -> tuple[Edit | None, bool]:
+        """Return the first edit that passes, or else the one that puts the most parts right."""
+        if not 0 < len(sites) <= MAX_SITES:
+            return None, False
+        self._run_cost = (STEPS_PER_RUN + len(sites) // 8) * self._factor
+        for group in itertools.islice(groups_of_edits(sites, guide, self._code.numpy), groups):
+            best, most = None, self._right
+            for edit in self._while_affordable(group):
+                with edit.applied():
+                    right = self._parts_right_on_probes(edit, most)
+                    if right is None and self._passes_checks(edit) and self._is_confirmed():
+                        return edit, True
+                if right:
+                    best, most = edit, right
+            if best:
+                self._right = most
+                return best, False
+        return None, False
 
-    def _probes(self) -> Iterator[tuple[Check, int]]:
+    def _while_affordable(self, edits: Iterable[Edit]) -> Iterator[Edit]:
+        for edit in edits:
+            is_slow = self._observer.seconds_spent(self._answer.question) > SLOW_CALL_SECONDS
+            if is_slow or self._budget <= 0 or self._stops >= MAX_STOPS:
+                return
+            if time.monotonic() > self._deadline:
+                return
+            yield edit
+
+    def _find_probes(self) -> Iterator[tuple[Check, int]]:
         """Yield a few small trials that the unedited code fails alone, each with its steps."""
         found = 0
         for trial in self._failing[:8]:
@@ -156,66 +154,90 @@ class LineSearch:
                 return
             probe = single_trial(trial.check, trial.number)
             seen = self._run(probe, STEPS_PER_PROBE)
-            steps = self._charge_steps(STEPS_PER_PROBE)
+            before = self._budget
+            self._run(None, 0)
+            steps = before - self._budget
             if seen and not all_right(probe, seen):
+                right = right_parts(probe, seen)
+                self._right = self._right & right if found else right
                 found += 1
                 # For an endless loop, guess what a right answer needs.
                 yield probe, steps if steps < STEPS_PER_PROBE else 100
                 if steps > STEPS_PER_PROBE // 10:
                     return
 
-    def _passes_probes(self, probes: Sequence[tuple[Check, int]]) -> bool:
-        for probe, steps in probes:
-            allowed = 4 * steps + 300
-            seen = self._run(probe, allowed)
-            if seen is None:
-                return False
-            ran_out = seen.fault and "StopIteration" in seen.fault.text
-            if ran_out or steps > STEPS_PER_RUN:
-                self._charge_steps(allowed)
-            else:  # asking would cost more than the trial did
-                self._budget -= steps
-            if not all_right(probe, seen):
-                return False
-        return True
+    def _entered_blocks(self) -> set[int]:
+        task = self._task(Check("", True, 0, [{}], [0], "", 0, 0, _ENTERED, asserts=True))
+        (seen,) = self._observer.observe([task])
+        blocks = seen.values[0] if seen.values and type(seen.values[0]) is list else []
+        return {block for block in blocks if type(block) is int}
 
-    def _passes_checks(self) -> bool:
+    def _parts_right_on_probes(self, edit: Edit, so_far: set[str]) -> set[str] | None:
+        """Return None if every probe passes, the right parts if they are more, or else none."""
+        right: set[str] | None = None
+        for probe, steps in self._probes:
+            seen = self._run(probe, 4 * steps + 300, edit)
+            if seen is None:
+                return set()
+            if not all_right(probe, seen):
+                found = right_parts(probe, seen)
+                right = found if right is None else right & found
+                if not right > so_far:
+                    return set()
+        return right
+
+    def _passes_checks(self, edit: Edit) -> bool:
         for check in self._checks:
-            seen = self._run(check, STEPS_PER_CHECK)
-            self._charge_steps(STEPS_PER_CHECK)
+            seen = self._run(check, STEPS_PER_CHECK, edit)
             if seen is None or not all_right(check, seen):
                 # The check that rules out one near miss is the likeliest to rule out the next.
                 self._checks.sort(key=lambda other: other is not check)
                 return False
         return True
 
-    def _is_confirmed(self) -> bool:
-        """Return whether the edit passes as it would in a submission, without earlier edits."""
-        loading, question = self.code.loading(), self.answer.question
-        tasks = [Task(question, check, stop=loading.stop) for check in question.checks]
-        seen = self.answer.grader.observer(loading.plan).observe(tasks)
+    def _is_confirmed(self, parts: set[str] | None = None) -> bool:
+        """Return whether the code passes in a fresh sandbox, or has these parts right there."""
+        question = self._answer.question
+        checks = question.checks
+        if parts is not None:
+            checks = [c for c in self._checks if c.experiment == self._probes[0][0].experiment]
+            checks.sort(key=lambda check: check.hidden)
+        seen = new_sandbox(self._answer.engine, question, self._code.as_submitted())(checks)
         self._budget -= BUDGET // 10
-        return all(map(all_right, question.checks, seen))
+        if parts is None:
+            return all(map(all_right, checks, seen))
+        return all(parts <= right_parts(check, got) for check, got in zip(checks, seen))
 
-    def _run(self, check: Check, steps: int) -> Observation | None:
-        """Run a check on the trees as they are now. Return None if they are not valid Python."""
-        redefinition = self.code.redefinition(self._edited, steps)
-        self._budget -= self._run_cost + len(check.inputs) * STEPS_PER_RUN // 5
-        if not redefinition.code:
+    def _run(self, check: Check | None, steps: int, edit: Edit | None = None) -> Observation | None:
+        """Run a check on the trees as they are now. Return None if they are not valid Python.
+
+        It also charges the steps of the run before, which is all that it does with no check.
+        """
+        edited = _units_of(edit) if edit else set()
+        is_ready = self._stale is not None
+        stale = set(range(len(self._code.units))) if self._stale is None else self._stale
+        changes = self._code.changes(edited | stale)
+        if changes is None:
             return None
-        stop, question = self._loading.stop, self.answer.question
-        task = Task(question, check, redefinition, TRIAL_SECONDS, stop, discarded=True)
-        (seen,) = self._observer.observe([task])
-        if seen.fault and seen.fault.kind in (Status.TIMEOUT, Status.CRASH, Status.NOT_RUN):
-            self._stops += 1
-        return seen
+        hidden = bool(check and check.hidden)  # so that the two tasks go together
+        inputs = [{"steps": steps, **changes, **({} if check else {"rerun": []})}]
+        apply = Check("", hidden, 0, inputs, [0], "", 0, 0, _APPLY, asserts=True)
+        tasks = [self._task(apply, install=not is_ready), *([self._task(check)] if check else [])]
+        applied, *seen = self._observer.observe(tasks)
+        used = applied.values[0] if applied.values and type(applied.values[0]) is int else 0
+        self._budget -= min(max(used, 0), STEPS_PER_CHECK)
+        self._budget -= self._run_cost + len(check.inputs) * STEPS_PER_RUN // 5 if check else 0
+        self._stale = edited
+        stops = (Status.TIMEOUT, Status.CRASH, Status.NOT_RUN)
+        if any(got.fault and got.fault.kind in stops for got in (applied, *seen)):
+            self._stops, self._stale = self._stops + 1, None
+        return seen[0] if seen and not applied.fault else None
 
-    def _charge_steps(self, allowed: int) -> int:
-        """Take the steps of the last run from the budget, and return their number."""
-        stop, question = self._loading.stop, self.answer.question
-        task = Task(question, self._steps_left_check, stop=stop, discarded=True)
-        (seen,) = self._observer.observe([task])
-        left = seen.values[0] if seen.values and type(seen.values[0]) is int else 0
-        used = allowed - min(max(left, 0), allowed)
-        self._budget -= used
-        return used
+    def _task(self, check: Check, install: bool = False) -> Task:
+        first = self._code.installation() if install else None
+        question, stop = self._answer.question, self._code.stop
+        return Task(question, check, first, TRIAL_SECONDS, stop, discarded=True)
+
+
+def _units_of(edit: Edit) -> set[int]:
+    return {site.definition for site in (edit.site, *edit.also)}

@@ -7,6 +7,7 @@ import builtins
 import re
 from collections.abc import Iterable, Sequence
 
+from autograder.code.names import methods_of
 from autograder.code.statements import Statement, statements_in
 from autograder.code.student_code import StudentCode
 from autograder.debugging.runner import WrongAnswer
@@ -51,9 +52,12 @@ def other_functions(answer: WrongAnswer) -> set[str]:
         nodes = (node for statement in statements for node in ast.walk(statement.node))
         return {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
 
-    graded = (s for name in answer.grader.key.functions for s in code.definitions(name))
-    own_statements = (s for name in own for s in code.definitions(name))
-    return defined_in([*graded, *code.handout.program.statements]) - defined_in(own_statements)
+    graded = (s for name in answer.engine.key.functions for s in code.definitions(name))
+    own_statements = (s for name in own if name for s in code.definitions(name))
+    methods = {code.handout.split(name).method for name in answer.engine.key.functions}
+    methods -= {code.handout.split(name).method for name in own if name}
+    found = defined_in([*graded, *code.handout.program.statements]) - defined_in(own_statements)
+    return found | methods - {""}
 
 
 def _from_source(code: StudentCode, frame: Frame) -> Frame | None:
@@ -91,18 +95,15 @@ def source_lines(source: str, first: int, last: int = 0) -> str:
 
 def unused_arguments(answer: WrongAnswer) -> Diagnosis | None:
     """Return a diagnosis if the function ignores an argument that the reference needs."""
-    name = answer.question.name
-    bare = name.rpartition(".")[2]
-    definitions = answer.code.definitions(name)
-    reference = ast.parse(answer.grader.key.references.get(name, ""))
-    models = [node for node in reference.body if getattr(node, "name", "") == bare]
-    if not definitions or not models:
+    name, master = answer.question.name, answer.master
+    if not (name and master):
         return None
-    own, needed = _reads_by_parameter(definitions[-1].node), _reads_by_parameter(models[-1])
+    own, needed = (_reads_by_parameter(_function(code, name)) for code in (answer.code, master))
+    bare = name.rpartition(".")[2]
     unused = [
         f"`{parameter}`"
         for (parameter, is_read), is_needed in zip(own.items(), needed.values())
-        if is_needed and not is_read
+        if is_needed and not is_read and parameter != "self"
     ]
     if not unused or len(own) != len(needed):
         return None
@@ -110,7 +111,15 @@ def unused_arguments(answer: WrongAnswer) -> Diagnosis | None:
     return Diagnosis("relation", printable(f"Your `{bare}` {clause}."), name=clause)
 
 
-def _reads_by_parameter(function: ast.stmt) -> dict[str, bool]:
+def _function(code: StudentCode, name: str) -> ast.stmt | None:
+    """Return the last definition of a graded function or method."""
+    method = code.handout.split(name).method
+    for statement in code.definitions(name)[-1:]:
+        return methods_of(statement.node).get(method) if method else statement.node
+    return None
+
+
+def _reads_by_parameter(function: ast.stmt | None) -> dict[str, bool]:
     """Return whether each parameter's name occurs in the function; nothing if that is unclear."""
     if not isinstance(function, ast.FunctionDef) or function.decorator_list:
         return {}

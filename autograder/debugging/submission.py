@@ -3,46 +3,52 @@
 from __future__ import annotations
 
 import dataclasses
-import logging
 from collections.abc import Mapping
 
 from autograder.code.student_code import StudentCode
-from autograder.debugging.answer import EXPLAINED, explain_answer
+from autograder.debugging.functions import explain_function
 from autograder.debugging.runner import WrongAnswer
 from autograder.debugging.variables import explain_variable
-from autograder.grading.grader import Grader, KeyGrader
-from autograder.grading.helpers import wrong_helpers
+from autograder.diagnosis.wording import is_unsure, listed
+from autograder.grading.grader import Grader
 from autograder.grading.result import SubmissionResult
-from autograder.records.questions import Question
-from autograder.records.result import QuestionResult, Status
+from autograder.records.result import Diagnosis, QuestionResult, Status
+from autograder.scoring.helpers import wrong_helpers
+from autograder.values.display import printable
 
-MAX_SEARCHES = 4
+MAX_SEARCHES = 8
 """The line is looked for in this many of a submission's wrong answers, in the handout's order."""
 
+_EXPLAINED = {Status.WRONG, Status.ERROR, Status.VERSION, Status.TIMEOUT, Status.CRASH}
+"""The ways to fail that a diagnosis can add something to."""
 _NOT_THE_ANSWERS_FAULT = {Status.NOT_RUN, Status.UNJUDGED, Status.FORBIDDEN}
 
 
 def diagnose(
     grader: Grader, uploads: dict[str, bytes], result: SubmissionResult
 ) -> SubmissionResult:
-    """Return `result` with diagnoses for its wrong answers, and nothing else changed."""
-    if not isinstance(grader, KeyGrader) or not needs_diagnosis(result):
+    """Return `result` with diagnoses for its wrong answers, and no score changed.
+
+    It never raises. What went wrong is in `diagnosis_fault`, and costs only one answer's diagnoses.
+    """
+    if not needs_diagnosis(result):
         return result
+    faults: list[str] = []
     try:
         if result.public:
             code = grader.student_code(uploads, result.public.file)
-            questions = _with_public_diagnoses(grader, code, result.public.questions)
+            questions = _with_public_diagnoses(grader, code, result.public.questions, faults)
             public = dataclasses.replace(result.public, questions=questions)
             result = dataclasses.replace(result, public=public)
         code = grader.student_code(uploads, result.file)
-        questions = _with_public_diagnoses(grader, code, result.questions)
+        questions = _with_public_diagnoses(grader, code, result.questions, faults)
+        questions = _diagnosed(grader, code, questions, True, faults)
         result = dataclasses.replace(result, questions=questions)
-        result = dataclasses.replace(result, questions=_diagnosed(grader, code, questions, True))
         grader.sandbox.end_session()
-    except Exception as error:  # the scores stand, whatever goes wrong here
-        logging.getLogger(__name__).warning("%s could not be diagnosed: %r", result.file, error)
+    except Exception as error:
+        faults.append(repr(error))
         grader.sandbox.close()
-    return result
+    return dataclasses.replace(result, diagnosis_fault=printable("".join(faults[:1]), 300))
 
 
 def needs_diagnosis(result: SubmissionResult) -> bool:
@@ -55,24 +61,18 @@ def needs_diagnosis(result: SubmissionResult) -> bool:
 
 def _is_unexplained(result: QuestionResult) -> bool:
     statuses = {check.status for check in result.checks}
-    if not statuses & EXPLAINED or statuses & _NOT_THE_ANSWERS_FAULT:
+    if not statuses & _EXPLAINED or statuses & _NOT_THE_ANSWERS_FAULT or is_unsure(result):
         return False
     # A named mistake says enough, unless the student has no failing call to go with it.
     lacks_example = all(check.passed or check.hidden for check in result.checks)
     return not result.diagnoses or (result.diagnoses == [result.mistake] and lacks_example)
 
 
-def _has_code_to_call(code: StudentCode, question: Question) -> bool:
-    """Return whether the answer is a function or class. A variable has one value and no trials."""
-    is_named_function = bool(question.name) and not question.variable
-    return is_named_function or any(map(code.definitions, question.own_names))
-
-
 def _with_public_diagnoses(
-    grader: KeyGrader, code: StudentCode, results: Mapping[str, QuestionResult]
+    grader: Grader, code: StudentCode, results: Mapping[str, QuestionResult], faults: list[str]
 ) -> dict[str, QuestionResult]:
     before = {question: result.before_publication() for question, result in results.items()}
-    after = _diagnosed(grader, code, before, hidden=False)
+    after = _diagnosed(grader, code, before, False, faults)
     return {
         question: result
         if after[question] is before[question]
@@ -82,21 +82,46 @@ def _with_public_diagnoses(
 
 
 def _diagnosed(
-    grader: KeyGrader, code: StudentCode, results: Mapping[str, QuestionResult], hidden: bool
+    grader: Grader,
+    code: StudentCode,
+    results: Mapping[str, QuestionResult],
+    hidden: bool,
+    faults: list[str],
 ) -> dict[str, QuestionResult]:
     """Return the results with diagnoses. Without `hidden`, nothing hidden is in reach."""
-    diagnosed, searches = dict(results), 0
-    for question in grader.key.questions:
+    key, diagnosed, searches = grader.engine.key, dict(results), 0
+    for question in key.questions:
         result = results[question.id]
         if not _is_unexplained(result):
             continue
-        given = wrong_helpers(grader.key, code, question, results)
+        given = wrong_helpers(key, code, question, results)
         answer = WrongAnswer(grader, code, question if hidden else question.public(), result, given)
-        if _has_code_to_call(code, question):
-            searches += not result.mistake
-            diagnoses = explain_answer(answer, may_search=searches <= MAX_SEARCHES)
-        else:
-            diagnoses = explain_variable(answer)
+        searches += not result.mistake
+        try:
+            diagnoses = _explain(answer, may_search=searches <= MAX_SEARCHES)
+        except Exception as error:
+            faults.append(f"{question.id}: {error!r}")
+            grader.sandbox.close()
+            continue
         if diagnoses:
             diagnosed[question.id] = dataclasses.replace(result, diagnoses=diagnoses)
     return diagnosed
+
+
+def _explain(answer: WrongAnswer, may_search: bool) -> list[Diagnosis]:
+    question = answer.question
+    may_search &= all(c.passed or c.status in _EXPLAINED for c in answer.result.checks)
+    defined = (answer.code.definitions(name) for name in question.own_names if name)
+    has_code_to_call = (bool(question.name) and not question.variable) or any(defined)
+    found = (explain_function if has_code_to_call else explain_variable)(answer, may_search)
+    return [_noting_helpers(answer, diagnosis) for diagnosis in found if diagnosis]
+
+
+def _noting_helpers(answer: WrongAnswer, diagnosis: Diagnosis) -> Diagnosis:
+    reached = answer.code.reached(answer.question.names) if answer.given else ()
+    used = [name for name in answer.given if set(name.split(".")).intersection(reached)]
+    if not used or diagnosis.kind == "mistake":
+        return diagnosis
+    helpers = listed([f"`{name}`" for name in used])
+    text = f"{diagnosis.text} This was found with a right {helpers} in place of yours."
+    return dataclasses.replace(diagnosis, text=text)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..values.snapshot import restore
 from ..values.tables import Table
 from .trials import Trial
 
@@ -29,8 +28,12 @@ def _contents(value: Any) -> str:
     if not isinstance(value, (Table, np.ndarray, list, tuple, str, int, float)):
         return ""
     try:
-        items = np.asarray(restore(value), dtype=object).ravel().tolist()
-    except ValueError:  # arrays of different shapes
+        items = (
+            np.asarray(value.simplify() if isinstance(value, Table) else value, dtype=object)
+            .ravel()
+            .tolist()
+        )
+    except (ValueError, TypeError, LookupError):  # arrays of different shapes
         return ""
     for name, types in (("numbers", (int, float)), ("text", str)):
         if items and all(isinstance(item, types) for item in items):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..values.snapshot import Snapshot
 from .parts import as_numbers
 from .trials import Trial
 
@@ -60,11 +61,12 @@ def _argument_facts(name: str, value: Any, array: np.ndarray | None) -> Iterator
     if isinstance(value, bool) or (isinstance(value, str) and value.isidentifier()):
         yield 0, f"{name} is {value!r}", "", True
     elif array is not None and array.ndim == 0:
-        yield from _number_facts(name, value)
+        yield from _number_facts(name, value if isinstance(value, int) else float(array))
     elif array is not None:
         yield 0, f"{name} is empty", f"{name} is not empty", array.size == 0
         if array.size:
-            yield from _value_facts(name, array, np.asarray(value).dtype.kind in "iu")
+            plain = value.simplify() if isinstance(value, Snapshot) else value
+            yield from _value_facts(name, array, np.asarray(plain).dtype.kind in "iu")
     elif isinstance(value, (list, tuple, dict, np.ndarray)):
         yield 1, f"{name} has one item", f"{name} does not have just one item", len(value) == 1
         if isinstance(value, np.ndarray):

@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..records.questions import Check, Observation
+from ..values.tables import Table
+from ..values.tensors import Tensor
 from .trials import Trial
 
 MAX_PARTS = 8
@@ -24,7 +27,7 @@ class ResultPart:
 
     def close(self, one: Any, other: Any) -> np.ndarray:
         """Return where `one` is within the check's tolerance of `other`."""
-        return np.isclose(one, other, self.trial.check.rtol, self.trial.check.atol)
+        return np.isclose(one, other, self.trial.check.rtol, self.trial.check.atol, equal_nan=True)
 
     @property
     def same_shape(self) -> bool:
@@ -59,20 +62,55 @@ def parts_by_name(trials: Sequence[Trial]) -> dict[str, list[ResultPart]]:
     return {name: found for name, found in parts.items() if name not in unreadable}
 
 
-def _split(got: Any, expected: Any) -> Iterator[tuple[str, Any, Any]]:
+def right_parts(check: Check, seen: Observation) -> set[str]:
+    """Return the names of the parts of a check's result that are right in all its trials."""
+    if len(seen.values) < len(check.inputs) or not isinstance(check.expected[0], (dict, tuple)):
+        return set()
+    trials = [Trial(check, n, False, got) for n, got in zip(range(len(check.inputs)), seen.values)]
+    with np.errstate(all="ignore"):
+        parts = parts_by_name(trials)
+        return {name for name, of_name in parts.items() if all(part.right for part in of_name)}
+
+
+def _split(got: Any, expected: Any, name: str = "your result") -> Iterator[tuple[str, Any, Any]]:
     if isinstance(expected, dict) and len(expected) <= MAX_PARTS:
         for key, item in expected.items():
-            yield f"`{key}`", got.get(key) if isinstance(got, dict) else None, item
-    elif isinstance(expected, tuple) and len(expected) <= MAX_PARTS:
+            inner = f"`{key}`" if name == "your result" else f"`{key}` in {name}"
+            yield from _split(got.get(key) if isinstance(got, dict) else None, item, inner)
+    elif _has_items(expected):
         fits = isinstance(got, (list, tuple)) and len(got) == len(expected)
         for index, item in enumerate(expected):
-            yield f"item {index} of your result", got[index] if fits else None, item
+            yield from _split(got[index] if fits else None, item, f"item {index} of {name}")
+    elif isinstance(expected, Table) and isinstance(got, Table):
+        yield name, _lined_up(got, expected), expected
     else:
-        yield "your result", got, expected
+        yield name, None if isinstance(expected, Table) else got, expected
+
+
+def _has_items(value: Any) -> bool:
+    """Return whether a value is a few results side by side, as opposed to one list of numbers."""
+    if not isinstance(value, (tuple, list)) or not 0 < len(value) <= MAX_PARTS:
+        return False
+    return isinstance(value, tuple) or all(isinstance(item, Tensor) for item in value)
+
+
+def _lined_up(got: Table, expected: Table) -> Table | None:
+    """Return a table with its rows in the order of the right one, if they have the same labels."""
+    positions = {label: position for position, label in enumerate(got.row_labels())}
+    labels = expected.row_labels()
+    if got.columns != expected.columns or len(got) != len(labels) or set(labels) != set(positions):
+        return None
+    if len(positions) < len(got) or got.numbered or expected.numbered:
+        return None  # the labels do not say which row is which
+    return got.take(np.array([positions[label] for label in labels], int))
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
-    """Return a number, an array or a regular list of them as floats; anything else as None."""
+    """Return a number, or an array, tensor, table or regular list of them, as floats; or None."""
+    if isinstance(value, (Tensor, Table)):
+        value = value.simplify()
+    elif isinstance(value, (list, tuple)) and any(isinstance(item, Tensor) for item in value):
+        value = [as_numbers(item) for item in value]
     if not isinstance(value, (np.ndarray, int, float, list, tuple)):
         return None
     try:

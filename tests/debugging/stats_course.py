@@ -154,11 +154,12 @@ def answered(*edits):
     return {"stats.py": edit(MASTER, *edits)}
 
 
-def diagnosed(grader, files):
+def diagnosed(grader, files, fault=""):
     """Return the result with its diagnoses, having checked that they changed no verdict."""
     scored = grade(grader, as_bytes(files))
     result = diagnose(grader, as_bytes(files), scored)
-    assert scored.status == "graded", scored.flags
+    assert scored.status == "graded", scored.notes
+    assert fault in result.diagnosis_fault and bool(fault) == bool(result.diagnosis_fault)
     for question, answer in result.questions.items():
         assert answer.checks == scored.questions[question].checks
     return result

@@ -27,13 +27,13 @@ UPPER_MIDDLE = "return np.sort(x)[len(x) // 2]"
 @pytest.fixture
 def searches(monkeypatch):
     """The line searches that were started."""
-    started, original = [], search.LineSearch.first_passing_edit
+    started, original = [], search.LineSearch.find
 
     def recorded(self, start):
         started.append(self)
         return original(self, start)
 
-    monkeypatch.setattr(search.LineSearch, "first_passing_edit", recorded)
+    monkeypatch.setattr(search.LineSearch, "find", recorded)
     return started
 
 
@@ -194,18 +194,24 @@ def test_the_declaration_to_paste_names_the_same_answer_next_time(stats, tmp_pat
         assert grade(grader, as_bytes(files)).questions["middle"].mistake.name[:7] == "middle_"
 
 
-def test_a_wrong_variable_is_not_guessed_at(stats):
+def test_a_round_number_gets_no_relation_that_could_be_luck_or_give_it_away(stats):
     answer = diagnosed(stats, answered("0.25", "0.5")).questions["level"]
-    assert not answer.passed and answer.diagnoses == []
+    assert [diagnosis.text for diagnosis in answer.diagnoses] == ["`level` is too high."]
+
+
+def test_a_fault_while_diagnosing_is_reported_and_costs_one_answers_diagnoses(stats, monkeypatch):
+    monkeypatch.setattr("autograder.debugging.submission.explain_variable", None)
+    result = diagnosed(stats, answered("0.25", "0.5", GRAM, "return B @ A.T"), fault="level: Type")
+    assert result.questions["gram"].diagnoses and not result.questions["level"].diagnoses
 
 
 @pytest.mark.parametrize(
     ("question", "edits", "text"),
     [
-        ("weights", ("2.5", "3.5"), "Your result has wrong entries: 1 of 4, the first at [2]."),
-        ("weights", (", 4.0", ""), "Your result has too few entries."),
-        ("weights", ("np.array([0.5", "-np.array([0.5"), "Your result is the right one with the opposite sign."),
-        ("level", ("0.25", "'0.25'"), "Your result holds text, where numbers are wanted."),
+        ("weights", ("2.5", "3.5"), "1 of the 4 entries of `weights` are wrong, the first at [2], and each is too high."),
+        ("weights", (", 4.0", ""), "`weights` has too few entries."),
+        ("weights", ("np.array([0.5", "-np.array([0.5"), "`weights` is the right one with the opposite sign."),
+        ("level", ("0.25", "'0.25'"), "`level` holds text, where numbers are wanted."),
         ("middle", (MIDDLE, "return str(np.median(x))"), "failing trials, your result holds text, where numbers are wanted."),
     ],
 )  # fmt: skip

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import ast
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-STEP_COUNTER = "__steps_left__"
-"""A global iterator in the sandbox. Each call and each turn of a loop takes one item from it."""
+from autograder.code.names import FUNCTIONS
 
 _SKIPPED_FIELDS = ("annotation", "returns", "decorator_list", "bases")
 
@@ -22,6 +20,10 @@ class Slot:
     parent: ast.AST
     field: str
     index: int | None = None
+
+    def get(self) -> Any:
+        held = getattr(self.parent, self.field)
+        return held if self.index is None else held[self.index]
 
     def swap(self, new: Any) -> Any:
         """Put `new` here, and return what was here."""
@@ -55,12 +57,14 @@ class Site:
     """The innermost statement that holds the node, or the node itself."""
     scope: VisibleNames
     definition: int
-    """Which of the searched top-level statements it is in."""
+    """Which of the searched functions and top-level statements it is in."""
+    block: int = -1
+    """The number of the innermost block around it that counts steps, if any."""
 
 
 @dataclass(frozen=True)
 class Edit:
-    """New contents for some slots on one line."""
+    """New contents for some slots, which are nearly always on one line."""
 
     site: Site
     changes: list[tuple[Slot, Any]]
@@ -68,6 +72,8 @@ class Edit:
     """Describes an edit that the changed line alone would not show."""
     last_line: int = 0
     """Where the edit ends, if it moves the next statement too."""
+    also: Sequence[Site] = ()
+    """The sites in other statements that it changes."""
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
@@ -116,39 +122,47 @@ def fill(template: str, *values: ast.AST) -> Any:
     return Filler().visit(ast.parse(template, mode="eval").body)
 
 
-def sites_in(tree: ast.stmt, definition: int) -> list[Site]:
-    """Return the sites of a top-level statement, in the order of its text."""
-    return list(_sites_below(tree, tree, VisibleNames([], [], []), definition))
+def sites_in(tree: ast.stmt, definition: int, data: Sequence[str] = ()) -> list[Site]:
+    """Return a statement's sites in the order of its text. `data` are the variables around it."""
+    return list(_sites_below(tree, tree, VisibleNames(list(data), [], []), definition, -1))
+
+
+def attributes_set_in(tree: ast.stmt) -> list[str]:
+    """Return each `self.x` that a class assigns."""
+    stores = (n for n in ast.walk(tree) if isinstance(getattr(n, "ctx", None), ast.Store))
+    return list(dict.fromkeys(name for name in map(variable_name, stores) if "." in name))
 
 
 def _sites_below(
-    node: ast.AST, statement: ast.stmt, scope: VisibleNames, at: int
+    node: ast.AST, statement: ast.stmt, scope: VisibleNames, at: int, block: int
 ) -> Iterator[Site]:
     if isinstance(node, FUNCTIONS):
         scope = _scope_of(node, scope)
-    elif isinstance(node, ast.ClassDef):
-        stores = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store))
-        attributes = [name for name in map(variable_name, stores) if "." in name]
-        scope = VisibleNames([*scope.variables, *dict.fromkeys(attributes)], [], [])
     for field, value in ast.iter_fields(node):
         if field in _SKIPPED_FIELDS:
             continue
-        children = enumerate(value) if isinstance(value, list) else [(None, value)]
+        children = list(enumerate(value)) if isinstance(value, list) else [(None, value)]
+        inner = getattr(children[0][1], "block", block) if children else block
         for index, child in children:
             if not isinstance(child, ast.AST) or _is_inert(child):
                 continue
             holder = child if isinstance(child, ast.stmt) else statement
             if isinstance(child, (ast.stmt, ast.expr)):
-                yield Site(child, Slot(node, field, index), holder, scope, at)
+                yield Site(child, Slot(node, field, index), holder, scope, at, inner)
             if not isinstance(child, (ast.Raise, ast.JoinedStr)):
-                yield from _sites_below(child, holder, scope, at)
+                yield from _sites_below(child, holder, scope, at, inner)
+
+
+def is_step(node: ast.AST) -> bool:
+    """Return whether `node` is a statement that was added to count steps."""
+    return hasattr(node, "block")
 
 
 def _is_inert(node: ast.AST) -> bool:
     """Return whether `node` is a docstring or a step of the counter."""
     if not isinstance(node, ast.Expr):
         return False
-    return isinstance(node.value, ast.Constant) or getattr(node, "counts_steps", False)
+    return isinstance(node.value, ast.Constant) or is_step(node)
 
 
 def _scope_of(
@@ -173,12 +187,3 @@ def variable_name(node: ast.AST) -> str:
     if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self":
         return f"self.{node.attr}"
     return node.id if isinstance(node, ast.Name) else ""
-
-
-def add_step_counting(tree: ast.AST) -> None:
-    """Make every function and loop in `tree` raise StopIteration once the steps are used up."""
-    for node in list(ast.walk(tree)):
-        if isinstance(node, (*FUNCTIONS, ast.For, ast.While)):
-            step = located(ast.Expr(fill(f"{STEP_COUNTER}.__next__()")), node)
-            step.counts_steps = True
-            node.body.insert(0, step)

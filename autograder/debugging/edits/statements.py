@@ -7,8 +7,17 @@ import dataclasses
 from collections.abc import Iterator
 
 from autograder.code.mutations import mutated_nodes, with_fields
-from autograder.debugging.expression_edits import more_operators
-from autograder.debugging.sites import FUNCTIONS, Edit, Site, Slot, fill, located, replace
+from autograder.code.names import FUNCTIONS
+from autograder.debugging.edits.expressions import more_operators
+from autograder.debugging.edits.sites import (
+    Edit,
+    Site,
+    Slot,
+    fill,
+    is_step,
+    located,
+    replace,
+)
 
 _BLOCKS = (ast.For, ast.While, ast.If)
 _REMOVED = "(the line is removed)"
@@ -77,7 +86,7 @@ def _moves(site: Site) -> Iterator[Edit]:
         yield dataclasses.replace(swap, last_line=following[0].end_lineno)
     if not isinstance(node, _BLOCKS):
         return
-    body = [s for s in node.body if not getattr(s, "counts_steps", False)]
+    body = [s for s in node.body if not is_step(s)]
     if len(body) > 1:
         for moved, before in ((body[-1], False), (body[0], True)):
             rest = with_fields(node, body=[s for s in node.body if s is not moved])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.code.mutations import mutated_nodes, with_fields
-from autograder.debugging.sites import fill
+from autograder.debugging.edits.sites import fill
 
 # Functions and methods that get used in each other's place.
 _CONFUSED = [
@@ -33,6 +33,15 @@ _CONFUSED = [
     "sum count_nonzero",
     "size ndim",
     "keys values",
+    "count size nunique sum",
+    "std sem",
+    "nlargest nsmallest head tail",
+    "idxmax idxmin argmax max",
+    "loc iloc",
+    "fit_transform transform",
+    "predict predict_proba decision_function",
+    "relu tanh sigmoid",
+    "softmax log_softmax",
 ]
 _CONFUSED_BUILTINS = ["min max sum len", "int float round abs", "list set sorted", "all any"]
 _AXIS_FUNCTIONS = {
@@ -43,6 +52,7 @@ _KEYWORDS = {
     "axis=0": _AXIS_FUNCTIONS,
     "axis=1": _AXIS_FUNCTIONS,
     "axis=-1": _AXIS_FUNCTIONS,
+    "dim=1": {"sum", "mean", "argmax", "softmax", "log_softmax"},
     "keepdims=True": _AXIS_FUNCTIONS,
     "ddof=1": {"std", "var"},
     "replace=False": {"choice", "sample"},
@@ -59,6 +69,8 @@ _KEYWORDS = {
     "side='right'": {"searchsorted"},
     "reverse=True": {"sorted", "sort"},
     "ascending=False": {"sort_values", "sort_index"},
+    "normalize=True": {"value_counts"},
+    "how='left'": {"merge"},
 }
 _MORE_OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Mult],
@@ -74,6 +86,7 @@ _MORE_OPERATORS: dict[type, list[type]] = {
     ast.Eq: [ast.LtE, ast.GtE, ast.Lt, ast.Gt],
     ast.NotEq: [ast.Lt, ast.Gt],
 }
+_LIBRARIES = ("np", "pd", "plt", "sns", "torch", "math", "self")
 _CONSTANTS = (0, 1, -1, 2, 0.5, float("inf"), float("-inf"))
 
 COMMON_WRAPPERS = [
@@ -129,6 +142,8 @@ def _confused_with(name: str, groups: list[str]) -> list[str]:
 
 
 def _other_constants(value: Any) -> Iterator[ast.AST]:
+    if type(value) is str:  # an aggregate, as in `agg("sum")`
+        yield from map(ast.Constant, _confused_with(value, _CONFUSED))
     if type(value) in (int, float):
         others = [*_CONSTANTS, -value, 2 * value]
         if type(value) is float:  # a tolerance, or a number that was meant to be whole
@@ -162,7 +177,7 @@ def _rewritten_arithmetic(node: ast.BinOp) -> Iterator[ast.AST]:
         yield with_fields(right, left=with_fields(node, right=right.left))
         yield with_fields(right, right=with_fields(node, right=right.right))
     for side, operand in (("left", left), ("right", right)):
-        for inner in _operands(operand):
+        for inner in operands(operand):
             yield _with_operand(operand, inner, with_fields(node, **{side: inner}))
 
 
@@ -182,28 +197,28 @@ def _rewritten_calls(node: ast.Call) -> Iterator[ast.AST]:
     for text, functions in _KEYWORDS.items():
         if name in functions and all(k.arg != text.partition("=")[0] for k in node.keywords):
             yield with_fields(node, keywords=node.keywords + fill(f"f({text})").keywords)
-    for inner in _operands(node):
+    for inner in operands(node):
         yield inner
         # Two steps in the other order: f(g(x)) and g(f(x)), or f(a + b) and f(a) + b.
-        for innermost in _operands(inner):
+        for innermost in operands(inner):
             yield _with_operand(inner, innermost, _with_operand(node, inner, innermost))
         if isinstance(inner, ast.BinOp):
             yield with_fields(inner, left=_with_operand(node, inner, inner.left))
             yield with_fields(inner, right=_with_operand(node, inner, inner.right))
 
 
-def _operands(node: ast.AST) -> list[ast.expr]:
+def operands(node: ast.AST) -> list[ast.expr]:
     """Return what a call or a sign acts on: its first argument, or the object of its method."""
     if isinstance(node, ast.UnaryOp):
         return [node.operand]
     if not isinstance(node, ast.Call):
         return []
     owner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-    return node.args[:1] + [o for o in owner if getattr(o, "id", "") not in ("np", "math", "self")]
+    return node.args[:1] + [o for o in owner if getattr(o, "id", "") not in _LIBRARIES]
 
 
 def _with_operand(node: Any, old: ast.expr, new: ast.expr) -> Any:
-    """Return `node` with `new` in the place of `old`, which is one of its `_operands`."""
+    """Return `node` with `new` in the place of `old`, which is one of its `operands`."""
     if isinstance(node, ast.UnaryOp):
         return with_fields(node, operand=new)
     if node.args and node.args[0] is old:
