@@ -57,7 +57,10 @@ class ClusterPool:
 
     def __init__(self, spec: GraderSpec, address: str) -> None:
         self._address, self._run = address, f"autograder-{uuid.uuid4().hex}"
-        self._spec, self._wanted = pickle.dumps(spec), spec.versions() | {_GRADER: build_id()}
+        self._spec, self._wanted = (
+            pickle.dumps(spec),
+            {**spec.grader().versions, _GRADER: build_id()},
+        )
         self._problems: dict[str, str] = {}
         """By the address of each connected worker: why it gets no work, or nothing."""
         self._is_waiting = False

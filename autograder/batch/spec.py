@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autograder.code.versions import Versions
 from autograder.course.key import KEY_FILE, Key
-from autograder.course.requirements import grading_versions, unrestricted_versions
 from autograder.errors import AutograderError
 from autograder.grading.grader import Grader, KeyGrader
 from autograder.grading.otter.assignment import OtterAssignment, read_config, read_otter
@@ -29,12 +27,6 @@ class GraderSpec:
 
     assignment: Key | OtterAssignment
     hide: tuple[str, ...]
-
-    def versions(self) -> Versions:
-        """Return this machine's versions of what can change a score."""
-        if isinstance(self.assignment, Key):
-            return grading_versions(self.assignment)
-        return unrestricted_versions(self.assignment.libraries)
 
     def grader(self) -> Grader:
         if isinstance(self.assignment, Key):

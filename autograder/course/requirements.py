@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from autograder.code.libraries import (
     installed_version,
     normalised,
+    pip_name,
     required_by,
     required_imports,
     with_dependencies,
 )
-from autograder.code.libraries import pip_name as pip_name
 from autograder.code.statements import statements_in
 from autograder.code.versions import Versions, versions_here
 from autograder.course.key import Key

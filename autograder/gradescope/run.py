@@ -64,7 +64,9 @@ def _self_test(grader: KeyGrader) -> int:
     failed = [c for question in result.questions.values() for c in question.checks if not c.passed]
     if result.status != "graded" or failed:
         print("The reference does not earn full marks in this image:")
-        reasons = [doubt.text for doubt in result.doubts] + [check.detail for check in failed[:3]]
+        reasons = [doubt.text for doubt in result.all_doubts()] + [
+            check.detail for check in failed[:3]
+        ]
         print(*reasons, sep="\n")
         return 1
     print(f"The reference earns all {rounded(grader.scheme.earned(result.questions)):g} points.")

@@ -29,6 +29,7 @@ from autograder.intake.uploads import read_uploads
 from autograder.pages.results import results_of, to_json, total_visibility
 from autograder.pages.student_view import student_view
 from autograder.records.doubts import Cause, Doubt
+from autograder.values.display import printable
 
 
 def write_results(root: Path, grader: KeyGrader) -> dict[str, Any]:
@@ -62,7 +63,10 @@ def _results_so_far(root: Path, grader: KeyGrader, metadata: Metadata) -> Iterat
     from autograder.debugging import diagnose, needs_diagnosis  # late: right answers need none
 
     if needs_diagnosis(result):
-        yield _results(scheme, diagnose(grader, uploads, result), late, metadata)
+        result = diagnose(grader, uploads, result)
+        if result.diagnosis_fault:  # only staff see the standard output
+            print(f"The score stands, but diagnosing failed: {printable(result.diagnosis_fault)}")
+        yield _results(scheme, result, late, metadata)
 
 
 def _results(

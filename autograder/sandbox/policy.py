@@ -38,7 +38,7 @@ class Policy:
     disk_mb: int
     hide: tuple[str, ...] = ()
     """Folders that stay unreadable even if they lie inside a library's."""
-    runner: str = "autograder.sandbox.inside.experiments:ExperimentRunner"
+    runner: str = "autograder.run.responder:Responder"
     """The class that answers requests in a child."""
     other_user: bool = False
     """As root, become another user even where Landlock works. `hide` is closed to that user."""

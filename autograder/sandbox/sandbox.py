@@ -7,13 +7,12 @@ import math
 import os
 import signal
 import socket
-import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from autograder.errors import GraderFault
 from autograder.run.channels import Channel, PipeChannel, SocketChannel
+from autograder.run.local import kill_family
 from autograder.sandbox.frozen import FrozenProcess, suspend
-from autograder.sandbox.launch import ONE_THREAD as ONE_THREAD
 from autograder.sandbox.launch import launch
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.preload import import_stages
@@ -81,7 +80,7 @@ class Sandbox:
         if not self._servers:
             child = launch(self.policy, scratch, None)
             channel: Channel = PipeChannel(child)
-            return self._begin(channel, child.pid, lambda: _kill(child), _SPAWNED_MEGABYTES)
+            return self._begin(channel, child.pid, lambda: kill_family(child), _SPAWNED_MEGABYTES)
         server, connection, pid = self._fork(self._servers, libraries, may_fork=False)
         channel = SocketChannel(connection)
         return self._begin(channel, pid, lambda: server.end_child(pid), server.megabytes)
@@ -199,17 +198,3 @@ class Sandbox:
         except (ServerStopped, OSError) as error:
             self.close()
             raise GraderFault(str(error)) from None
-
-
-def _kill(child: subprocess.Popen[bytes]) -> int:
-    """Kill a child that was not forked, with any processes of its own; return its status."""
-    import psutil
-
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        child.wait(0.01)  # a child that closed its pipe is about to give its true status
-    with contextlib.suppress(psutil.Error):
-        family = psutil.Process(child.pid).children(recursive=True) if child.poll() is None else []
-        for process in family:
-            process.kill()
-    child.kill()
-    return child.wait()

@@ -24,12 +24,14 @@ def check(hidden, score=1.0, status=None, **fields):
 RIGHT = QuestionResult([check(False), check(True)])
 
 
-def results(fit=RIGHT, bonus=RIGHT, flags=(), **settings):
+def results(fit=RIGHT, bonus=RIGHT, staff_notes=(), **settings):
     """Each question has a public check worth 1 and a hidden one worth 3."""
     points = Fraction(4), [Fraction(1), Fraction(3)], [False, True]
     questions = {"fit": QuestionPoints(*points), "bonus": QuestionPoints(*points, extra=True)}
     settings = Settings(questions={"bonus": QuestionSettings(4, extra=True)}, **settings)
-    result = SubmissionResult("graded", "a.py", {"fit": fit, "bonus": bonus}, flags=list(flags))
+    result = SubmissionResult(
+        "graded", "a.py", {"fit": fit, "bonus": bonus}, staff_notes=list(staff_notes)
+    )
     view = student_view(Scheme("a", questions, {}, settings), Student(Person("student-a"), result))
     return results_of(view)
 
@@ -85,8 +87,8 @@ def test_each_failed_entry_has_the_diagnoses_that_may_be_seen_with_it():
 
 
 @pytest.mark.parametrize("visibility", ["visible", "after_published"])
-def test_a_flag_for_staff_does_not_hide_the_total(visibility):
-    made = results(flags=["Look at this."], hidden_visibility=visibility)
+def test_a_note_for_staff_does_not_hide_the_total(visibility):
+    made = results(staff_notes=["Look at this."], hidden_visibility=visibility)
     assert {test["visibility"] for test in made["tests"]} == {"visible", visibility}
     assert made["extra_data"]["for_staff"] == ["Look at this."]
 

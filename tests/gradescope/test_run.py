@@ -146,6 +146,14 @@ def test_a_fault_of_the_grader_takes_no_score_away(strict, monkeypatch, no_diagn
     assert not any("score" in test for test in failed["tests"])
 
 
+@pytest.mark.parametrize(("size", "at_once"), [(9, False)])
+def test_the_student_reads_that_staff_will_look(course, no_diagnoses, size, at_once):
+    answer = f"return 2 * x if len(x) != {size} else open('/etc/passwd')"
+    results = run(bundled(course), {"tiny.py": tiny("return 2 * x", answer)})
+    assert "staff will look at double" in json.dumps(results)
+    assert ("staff will look" in visible(results)) == at_once
+
+
 def test_the_self_test_passes_only_for_a_working_image(strict, monkeypatch, capsys):
     assert main(strict[2], self_test=True) == 0
     assert "earns all 8 points" in capsys.readouterr().out
@@ -167,7 +175,7 @@ def test_its_own_deadline_keeps_what_was_earned(course, capsys):
     results = run(bundled(course), {"tiny.py": slow})
     assert results["score"] == 5
     assert "ran out of time" in results["extra_data"]["for_staff"][0]
-    assert "For staff: summed: the grader ran out of time" in capsys.readouterr().out
+    assert "For staff: summed: The grader ran out of time" in capsys.readouterr().out
     assert "hidden" not in {test["visibility"] for test in results["tests"]}
 
 

@@ -54,6 +54,6 @@ def graded_both_ways(home, uses, allowed):
 
 
 def assert_passed(result, question):
-    assert result.status == "graded", result.flags
+    assert result.status == "graded", result.doubts
     assert result.questions[question].passed, (result.questions[question], result.notes)
-    assert result.all_flags() == []
+    assert result.all_doubts() == []

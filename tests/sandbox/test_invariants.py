@@ -18,16 +18,15 @@ from autograder.diagnosis.wording import ShownCheck
 from autograder.errors import GraderFault
 from autograder.gradebook.student import Student
 from autograder.grading import grader as graders
-from autograder.grading import observer, readings
 from autograder.grading.grader import KeyGrader, grade
-from autograder.grading.replies import Replies
 from autograder.intake.submission import Person
 from autograder.pages.feedback import feedback_page
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
-from autograder.sandbox import session
+from autograder.run import process
 from autograder.sandbox.frozen import suspend
 from autograder.sandbox.policy import GUARDS
+from autograder.scoring import observer, readings
 from autograder.values.compare import Comparison
 from tests.support import ROOT, lost, tiny, tiny_course, visible
 
@@ -88,9 +87,9 @@ def pages(grader, result):
 @both
 def test_1_nothing_from_the_sandbox_is_unpickled(grader, guarded, monkeypatch, tmp_path):
     if not guarded:
-        decode = session.unpack
+        decode = process.unpack
         monkeypatch.setattr(
-            session, "unpack", lambda d, n: pickle.loads(d) if d[:1] == b"c" else decode(d, n)
+            process, "unpack", lambda d, n: pickle.loads(d) if d[:1] == b"c" else decode(d, n)
         )
     payload = f"cos\nmkdir\n(V{tmp_path / 'ran'}\ntR.".encode()
     frame = b"R" + len(payload).to_bytes(4, "big") + payload
@@ -130,7 +129,6 @@ os._exit(0)"""
 def test_2_a_forged_reply_must_be_the_right_answer(grader, guarded, monkeypatch):
     if not guarded:
         monkeypatch.setattr(Comparison, "problem", lambda *_: None)
-        monkeypatch.setattr(grader, "replies", Replies())  # it would remember the guarded verdict
     result = run(grader, FORGERY.replace("VALUE", "True"))
     assert result.questions["double"].checks[1].passed != guarded
 
@@ -378,8 +376,8 @@ def test_6_a_judge_that_raises_is_put_before_staff(key):
         result = run(grader, DOUBLE)
     assert {check.status for check in result.questions["double"].checks} == {"unjudged"}
     assert result.questions["summed"].passed
-    assert "ZeroDivisionError" in result.all_flags()[0]
-    assert "at `__main_function__ = lambda" in result.all_flags()[0]
+    assert "ZeroDivisionError" in result.all_doubts()[0].reason
+    assert "at `__main_function__ = lambda" in result.all_doubts()[0].reason
 
 
 def test_6_what_did_not_run_has_not_passed(grader, monkeypatch):
@@ -387,7 +385,7 @@ def test_6_what_did_not_run_has_not_passed(grader, monkeypatch):
     result = run(grader, DOUBLE)
     assert grader.scheme.earned(result.questions) == 0
     assert not result.complete
-    assert "ran out of time" in result.all_flags()[0]
+    assert "ran out of time" in result.all_doubts()[0].reason
 
 
 def test_6_a_sandbox_killed_from_outside_costs_nothing(grader):
@@ -450,8 +448,7 @@ def test_7_waiting_for_a_core_is_not_charged(grader, guarded, monkeypatch):
 
 def test_9_a_refusal_is_flagged_only_where_points_were_lost(grader, home):
     peek = f"try: open({str(home / 'grading_config.yaml')!r})\nexcept OSError: pass\n"
-    assert run(grader, peek + DOUBLE).all_flags() == []
-    flags = run(grader, peek + "return x", DOUBLE, TOTAL, "return np.sum(2 * x)").all_flags()
-    assert len(flags) == 1
-    assert flags[0].startswith("double: lost points, and the sandbox refused something.")
-    assert "grading_config.yaml" in flags[0]
+    assert run(grader, peek + DOUBLE).all_doubts() == []
+    (doubt,) = run(grader, peek + "return x", DOUBLE, TOTAL, "return np.sum(2 * x)").all_doubts()
+    assert doubt.text.startswith("double: It lost points, and the sandbox refused something.")
+    assert "grading_config.yaml" in str(doubt)

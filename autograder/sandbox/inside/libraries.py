@@ -10,8 +10,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from autograder.run.imports import ImportGuard as ImportGuard
-
 PACKAGE = str(Path(__file__).resolve().parents[2])
 _SYSTEM = (
     *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/usr/lib/locale"),

@@ -14,9 +14,9 @@ import signal
 import socket
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from autograder.run.link import Link
 from autograder.sandbox.inside import pools
 from autograder.sandbox.inside.child import ChildSetup
-from autograder.sandbox.inside.link import Link
 from autograder.sandbox.inside.preloading import preload
 
 if TYPE_CHECKING:

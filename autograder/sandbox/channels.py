@@ -1,1 +1,0 @@
-from autograder.run.channels import Channel as Channel

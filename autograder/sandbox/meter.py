@@ -1,2 +1,0 @@
-from autograder.run.meter import POLL as POLL
-from autograder.run.meter import Meter as Meter
