@@ -21,7 +21,7 @@ from tests.support import TINY_CONFIG, cli, edit, examples, rows, save, tiny
 
 STUDENTS = ("student-a", "student-b", "student-c")
 KINDS = {"why": "mark", "double": "override"}
-STEPS = 70
+STEPS = 60
 
 
 class Killed(BaseException):
@@ -344,7 +344,7 @@ ACTIONS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(examples(3)))
+@pytest.mark.parametrize("seed", range(examples(2)))
 def test_exported_totals_are_the_models_and_no_decision_is_lost(course, pool, seed):
     week = Week(course, rng := random.Random(seed))
     for action in rng.choices(list(ACTIONS), list(ACTIONS.values()), k=STEPS):

@@ -16,8 +16,9 @@ import psutil
 import pytest
 
 from autograder.gradebook.folder import GradingFolder
-from tests.rough.cases import cases, lay_out
-from tests.support import COMMAND, ROOT, cli, grades, save, tiny
+from autograder.grading.scheme import scheme_of
+from tests.rough.cases import ALL, cases, lay_out
+from tests.support import COMMAND, ROOT, cli, grades, save, svm_key, tiny
 
 
 def started_by(marker):
@@ -30,14 +31,14 @@ def started_by(marker):
     return found
 
 
-def test_two_hundred_rough_submissions_killed_at_random(tmp_path):
-    quick = [
-        case
+def test_rough_submissions_killed_at_random_get_their_deserved_scores(tmp_path):
+    quick = {
+        name: case
         for name, case in cases().items()
         if not case.slow and name not in ("too_many_members", "fills_the_disk")
-    ]
-    for number, case in zip(range(200), itertools.cycle(quick)):
-        lay_out(tmp_path / "class", f"student-{number:03}", case)
+    }
+    for name, case in quick.items():
+        lay_out(tmp_path / "class", name, case)
     (temporary := tmp_path / "tmp").mkdir()
 
     def start(out, jobs):
@@ -68,16 +69,6 @@ def test_two_hundred_rough_submissions_killed_at_random(tmp_path):
                 if any(kind in " ".join(process.cmdline()) for kind in kinds):
                     process.kill()
 
-    # Stopped once its scores are saved, so the comparison also shows that diagnosis moves none.
-    with start("calm", 2) as run:
-        while not (tmp_path / "calm/changes.csv").exists():
-            assert run.poll() is None
-            time.sleep(0.05)
-        while (tmp_path / "calm/unfinished.txt").exists():
-            assert run.poll() is None
-            time.sleep(0.01)
-        run.send_signal(signal.SIGINT)
-        assert run.wait() == 130
     rng = random.Random(3)
     blows = [
         lambda run: run.kill(),
@@ -97,20 +88,26 @@ def test_two_hundred_rough_submissions_killed_at_random(tmp_path):
     assert "has not finished" in cli(
         tmp_path, "export", "rough", "--to", "csv", "--out", "x.csv", status=1
     )
-    with start("rough", 3) as run:
-        assert run.wait() == 0
-    assert (tmp_path / "rough/grades.csv").read_bytes() == (
-        tmp_path / "calm/grades.csv"
-    ).read_bytes()
-    assert len(grades(tmp_path / "rough")) == 200
+    with start("rough", 3) as run:  # stopped once more, while it diagnoses
+        while (tmp_path / "rough/unfinished.txt").exists():
+            assert run.poll() is None
+            time.sleep(0.01)
+        run.send_signal(signal.SIGINT)
+        assert run.wait() == 130
+    graded = grades(tmp_path / "rough")
+    assert {name: row["status"] for name, row in graded.items()} == {
+        name: case.status for name, case in quick.items()
+    }
+    for (name, case), (question, worth) in itertools.product(
+        quick.items(), scheme_of(svm_key()).automatic.items()
+    ):
+        score, is_lost = float(graded[name][question]), case.lost == ALL or question in case.lost
+        assert (score < worth.points, score > 0) == (is_lost, not is_lost or case.partly), name
     assert not psutil.wait_procs(started_by(temporary), timeout=5)[1]
     kept_between_runs = {f"autograder-fonts-{os.geteuid()}"}
     assert {path.name for path in temporary.iterdir()} <= kept_between_runs
-    listing = [
-        sorted(p.relative_to(tmp_path / out) for p in (tmp_path / out).rglob("*"))
-        for out in ("calm", "rough")
-    ]
-    assert listing[0] == listing[1]
+    assert not list(tmp_path.glob("rough/**/*.partial"))
+    assert len(list(tmp_path.glob("rough/students/*/*"))) == 2 * len(quick)
 
 
 @pytest.mark.parametrize("writes", [0, 4, 9, 13])

@@ -128,11 +128,10 @@ def test_only_what_changed_is_run_again(course, pool):
 
 
 def test_a_changed_check_reruns_only_its_own_question(course, monkeypatch):
-    from autograder.grading.requests import CheckRequests
-
     from autograder.course.cache import load_key
     from autograder.course.config import open_course
     from autograder.grading.grader import KeyGrader, grade
+    from autograder.scoring.requests import CheckRequests
 
     def graded(known):
         grader = KeyGrader(load_key(open_course(course), "tiny"))
