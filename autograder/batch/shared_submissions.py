@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from autograder.course.config import Course
 from autograder.course.dates import due_of, zone_of
@@ -20,9 +19,9 @@ from autograder.gradebook.sheets.extensions import (
 )
 from autograder.gradebook.student import Student
 from autograder.grading.scheme import Scheme
-from autograder.intake.listing import is_hidden
+from autograder.intake.listing import files_on_disk
 from autograder.intake.regrade import Regrade
-from autograder.intake.submission import Download, RosterRow, Submission, Upload
+from autograder.intake.submission import Download, RosterRow, Submission
 from autograder.lms.common.matching import MatchedStudent, match
 from autograder.lms.regrades import named_question
 from autograder.lms.systems import system_named
@@ -120,7 +119,7 @@ def _choose_roster(
 def _stamp(download: Download) -> str:
     """Return a digest that changes when a download's files do, without reading them."""
     tops = {upload.path for submission in download.submissions for upload in submission.uploads}
-    paths: list[Path] = sorted(path for top in tops for path in (top, *top.rglob("*")))
+    paths = sorted(path for top in tops for path in files_on_disk(top))
     return digest([(path.name, (stat := path.lstat()).st_size, stat.st_mtime) for path in paths])
 
 
@@ -136,7 +135,7 @@ def _shared(
     # With the roster's details, so that an extension can name a student by any of them.
     people = tuple(member.person for member in members)
     attempts = [replace(each, people=people, earlier=()) for each in (latest, *latest.earlier)]
-    with_code = [a for a in attempts if not all(map(_is_not_code, a.uploads))] or attempts[:1]
+    with_code = [a for a in attempts if latest.earlier and _may_hold_code(a)] or attempts[:1]
 
     def can_earn(attempt: Submission) -> bool:
         return penalty_share(lateness(scheme, attempt, extensions).days, policy) < 1
@@ -171,9 +170,10 @@ def _shared(
     return replace(share(counted), earlier=[share(attempt) for attempt in earlier])
 
 
-def _is_not_code(upload: Upload) -> bool:
-    """Return whether an upload is plainly a report, a picture or data, or a folder of such."""
-    if upload.member is None and upload.path.is_dir():
-        files = (path for path in upload.path.rglob("*") if path.is_file())
-        return all(f.name.lower().endswith(_NOT_CODE) or is_hidden(f.name) for f in files)
-    return upload.name.lower().endswith(_NOT_CODE)
+def _may_hold_code(attempt: Submission) -> bool:
+    """Return False for an attempt that is plainly only reports, pictures or data."""
+    names = []
+    for upload in attempt.uploads:
+        is_folder = upload.member is None and upload.path.is_dir()
+        names += [path.name for path in files_on_disk(upload.path)] if is_folder else [upload.name]
+    return not all(name.lower().endswith(_NOT_CODE) for name in names)

@@ -111,6 +111,12 @@ class DiskEntry(DownloadEntry):
         return [Upload(self.name if self.is_folder else name or self.name, self.path)]
 
 
+def files_on_disk(path: Path) -> list[Path]:
+    """Return a file itself, or the files below a folder that are not hidden, however deep."""
+    top = DiskEntry(path, path.is_dir() and not path.is_symlink())
+    return [entry.path for entry in top.files() if isinstance(entry, DiskEntry)]
+
+
 class ZipEntry(DownloadEntry):
     def __init__(
         self, path: Path, archive: zipfile.ZipFile, name: str, member: str | None = None

@@ -45,7 +45,7 @@ def test_the_marker_sees_all_of_an_answer(graded):
 def test_the_student_and_staff_hear_of_what_is_missing(graded):
     out, _ = graded
     assert "lost.png is linked" in (out / "students/student-a/feedback.html").read_text()
-    assert "lost.png is linked" in grades(out)["student-a"]["flags"]
+    assert "lost.png is linked" in grades(out)["student-a"]["staff_notes"]
 
 
 def test_escape_bytes_in_names_reach_no_table_or_terminal(graded):

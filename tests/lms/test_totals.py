@@ -98,8 +98,8 @@ def test_blind_moodle_teams_get_their_own_teams_score(course, roster):
         assert [re.search(r"_(\d)_", name)[1] for name in feedback_names(course)[0]] == list("1234")
 
 
-@pytest.mark.parametrize("system", ["blackboard", "brightspace"])
-def test_which_attempt_counts(course, system):
+@pytest.mark.parametrize(("system", "where"), [("blackboard", "work.zip"), ("brightspace", "work")])
+def test_which_attempt_counts(course, system, where):
     later = {
         "student-a": ({"report.pdf": b"%PDF-1.4"}, at(minutes=-55)),
         "student-b": ({"tiny.py": RIGHT + b"\n"}, at(days=5)),
@@ -109,8 +109,9 @@ def test_which_attempt_counts(course, system):
     first = {student: {"tiny.py": RIGHT} for student in later}
     files = lms.members(system, first, dict.fromkeys(first, at(hours=-1)), "tiny")
     work, times = ({s: each[part] for s, each in later.items()} for part in (0, 1))
-    lms.save(course / "work.zip", files | lms.members(system, work, times, "tiny"))
-    grade(course, "work.zip")
+    files |= lms.members(system, work, times, "tiny")
+    lms.save(course / where, {name.replace("M - ", "M/"): data for name, data in files.items()})
+    grade(course, where)
     assert list(exported_totals(course).values()) == ["8", "8", "", "8"]
     save(course, {"extensions.csv": "student,days\nStudent B,5\n"})
     assert exported_totals(course)["Student B"] == ""  # their later attempt now counts
