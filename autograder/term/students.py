@@ -36,6 +36,7 @@ def join_students(books: Sequence[Gradebook], roster: Sequence[Person] | None) -
     for student in students:
         student.person = replace(student.person, id=unique_id(_term_id(student), taken))
     for book in books:
+        _doubt_the_departed(students, book)
         _doubt_the_zeros(students, book, has_roster=roster is not None)
     return sorted(students, key=lambda student: student.person.id)
 
@@ -81,6 +82,22 @@ def _add_grade(
             candidate.uncertain[book.assignment] = AMBIGUOUS
     student.grades[book.assignment] = grade
     _add_details(student, person)
+
+
+def _doubt_the_departed(students: list[TermStudent], book: Gradebook) -> None:
+    """Give no 0 to someone whose work is in the folder, but was not in its last run."""
+    if not book.departed:
+        return
+    people = [_lasting_identity(person, book) for person in book.departed]
+    pairings = pair_with_roster(people, [s.person for s in students], system_named(book.system))
+    found = {position for pairing in pairings for position in pairing.candidates}
+    ids = {person.id for person in people}
+    reason = "their work was only in an earlier run (grade the whole class again)"
+    for position, student in enumerate(students):
+        if (
+            position in found or student.person.id in ids
+        ) and book.assignment not in student.grades:
+            student.uncertain[book.assignment] = reason
 
 
 def _doubt_the_zeros(students: list[TermStudent], book: Gradebook, has_roster: bool) -> None:

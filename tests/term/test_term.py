@@ -112,6 +112,12 @@ def test_nobody_gets_zero_while_some_work_matches_nobody(roster):
     assert any("work of studnet-b may be theirs" in notice for notice in term.notices)
 
 
+def test_work_from_an_earlier_run_of_a_folder_is_not_a_zero():
+    first, second = assignment(1, grade(10), grade(10, "student-b")), assignment(2, grade(10))
+    second = replace(second, book=replace(second.book, departed=[Person("student-b")]))
+    assert [row.total for row in term_grades([first, second], Term()).rows] == [100, None]
+
+
 def test_the_others_of_a_canvas_group_get_no_zero():
     roster = [Person(s, lms.name(s), lms_id=str(n)) for n, s in enumerate(CLASS[:2], 1)]
     work = assignment(1, grade(10, Person("team_1", "team", lms_id="1")), system="canvas")
