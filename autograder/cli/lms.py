@@ -182,7 +182,7 @@ def regrades(folder: Path, form: Path | None, reply: tuple[int, str] | None) -> 
         if form:
             people = [student.person for student in store.students.outlines()]
             requests, notices = read_form(form, people, scheme.name, scheme.questions)
-            _say(*notices, f"Added {table.add(requests)} new requests.")
+            _say(*notices, f"New requests: {table.add(requests)}.")
         if reply:
             if not (found := table.all()[reply[0] - 1 : reply[0]]):
                 raise AutograderError(

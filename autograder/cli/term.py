@@ -69,5 +69,5 @@ def term(
         f"Weights: {weights}. Slip days: {course.term.slip_days}. "
         f"Lowest scores dropped: {course.term.drop_lowest}."
     )
-    finished = sum(row.total is not None for row in grades.rows)
+    finished = sum(row.total is not None or row.excused for row in grades.rows)
     say(f"Wrote {out}, with a total for {finished} of {len(grades.rows)} students.")

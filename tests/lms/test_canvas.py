@@ -97,7 +97,7 @@ def test_a_whole_week(tmp_path):
         work.comment(users["d"], REQUEST)
         work.submit(users["a"], {"tiny.py": HALF}, at=at(hours=-0.5).isoformat())
         downloads = len(canvas.requests("GET", server="files"))
-        assert "1 new files" in week.run("pull", "tiny", "--out", "work")
+        assert "New files: 1." in week.run("pull", "tiny", "--out", "work")
         assert len(canvas.requests("GET", server="files")) == downloads + 1
         grade(tmp_path, "work")
         assert "summed, " in week.run("regrades", "graded")
@@ -183,7 +183,9 @@ def test_changes_in_canvas_since_the_pull_hold_a_student_back(week):
     week.work.submit(week.users["a"], {"tiny.py": HALF}, at=at(hours=1).isoformat())
     week.work.extend([week.users["b"]], at(days=2).isoformat())
     week.work.extend([week.users["f"]], "2999-01-01T00:00:00Z")
+    week.work.grade(week.users["g"], None)
     said = week.push()
+    assert "no longer excused" in said and not week.work.submission(week.users["g"])["excused"]
     assert all(cause in said for cause in ("newer work", "deadline has moved", "hidden results"))
     assert week.scores() == {**EXPECTED, "a": None, "b": None, "f": None}
     assert not any(map(week.comments, "abf"))
@@ -247,7 +249,7 @@ def test_a_pull_that_was_cut_off_cannot_be_graded_and_carries_on(week):
     assert "could not be fetched" in week.run("pull", "tiny", "--out", "work", status=1)
     assert "did not finish" in week.run("grade", "tiny", "work", "--out", "graded", status=1)
     fetched = len(list((week.course / "work/files").iterdir()))
-    assert fetched and f"{6 - fetched} new files" in week.run("pull", "tiny", "--out", "work")
+    assert fetched and f"New files: {6 - fetched}." in week.run("pull", "tiny", "--out", "work")
     assert "holds other files" in week.run("pull", "tiny", "--out", "solutions", status=1)
 
 

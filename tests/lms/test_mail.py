@@ -131,7 +131,7 @@ def test_a_forms_request_is_taken_once_and_its_reply_goes_back(school):
     said = school.run("regrades", "graded", "form.csv")
     assert f"1. {B}, summed, 1/20/2024 9:00 <b>=1+1</b>" in said and "\x1b" not in said
     assert "line 4: 'nobody@example.edu' is not one" in said and "is about 'svm'" in said
-    assert "Added 0 new" in school.run("regrades", "graded", "form.csv")
+    assert "New requests: 0." in school.run("regrades", "graded", "form.csv")
     assert "no request 2" in school.run("regrades", "graded", "--reply", "2", "No.", status=1)
     school.run("regrades", "graded", "--reply", "1", "It returns <0>.")
     school.run("mail", "graded", "--yes")

@@ -99,6 +99,8 @@ class PushRules:
 
     def objection(self, target: Target, there: ApiSubmission) -> str | None:
         """Return why this student must be left as they are in Canvas, if they must."""
+        if target.score == EXCUSED and target.student.excused and not there.excused:
+            return "they are no longer excused in Canvas (pull and grade again)"
         if target.score != EXCUSED:
             if _was_handed_in_again(target.student, there):
                 return "Canvas has newer work (pull and grade again)"

@@ -66,8 +66,8 @@ def pull(canvas: CanvasAssignment, name: str, settings: Settings, out: Path) -> 
     write(out / MANIFEST, dump_manifest(manifest))
     return [
         *_deadline_notices(canvas.details.due_at, settings),
-        f"'{canvas.details.name}': {len(work)} submissions from {len(rows)} students, "
-        f"{fetcher.fetched} new files, and {len(manifest.regrades)} comments by students.",
+        f"Pulled '{canvas.details.name}'. Students: {len(rows)}. Submissions: {len(work)}. "
+        f"New files: {fetcher.fetched}. Students' comments: {len(manifest.regrades)}.",
     ]
 
 
