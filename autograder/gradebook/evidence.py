@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from autograder.gradebook.doubts import OpenDoubt, as_attempt, attempt_points
 from autograder.gradebook.store import Store
 from autograder.gradebook.stored_code import statements_behind
@@ -11,6 +13,7 @@ from autograder.grading.scheme import Scheme, rounded
 from autograder.records.doubts import Alternative, Cause, Doubt
 
 MAX_CHARACTERS = 4000
+_DOCSTRING = re.compile(r'(?<=:\n) +r?"""[^"]*(?:"(?!"")[^"]*)*"""\n')
 
 
 def evidence(store: Store, found: OpenDoubt) -> dict[str, str]:
@@ -40,6 +43,8 @@ def evidence(store: Store, found: OpenDoubt) -> dict[str, str]:
             shown.setdefault(f"Check '{check.title}'", check.detail)
         if not has_its_own:
             shown.setdefault("Code", _work(store, result, doubt.question))
+    if answer:  # the handout's docstrings would come before the student's own lines
+        shown = {label: _DOCSTRING.sub("", text) for label, text in shown.items()}
     return {label: text[:MAX_CHARACTERS] for label, text in shown.items() if text}
 
 

@@ -30,6 +30,8 @@ from autograder.grading.documents import listing
 
 WORK_CHANGED = "the work has changed: type yes here to keep this score"
 ANOTHER_COPY = "another copy says"
+EARLY_TOTALS = "students whose total was typed before they were in the class"
+"""The name of that list in the store. Such a total is often a zero for work that has now come."""
 _BLANK = SheetScore()
 
 
@@ -146,6 +148,9 @@ class SheetEdits:
         row = self._sheet.typed.get(key)
         if row and row.confirm == WORK_CHANGED and not stored.version:
             return EARLIER_REVISION  # the sheet comes from another store
+        is_first_total = key[1] == TOTAL and student.folder and not stored.version
+        if is_first_total and key[0] in json.loads(self._store.database.get(EARLY_TOTALS) or "[]"):
+            return EARLIER_REVISION
         written = "" if self._is_by_hand else self._base.rows.get(key, WrittenRow()).revision
         return written or student.revision_of(key[1])
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import (
     SHEETS,
+    TOTAL,
     Decision,
     DecisionTarget,
     Kind,
@@ -16,14 +18,13 @@ from autograder.gradebook.decisions import (
 )
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.points import is_outdated
-from autograder.gradebook.sheet_edits import ANOTHER_COPY, WORK_CHANGED, SheetEdits
+from autograder.gradebook.sheet_edits import ANOTHER_COPY, EARLY_TOTALS, WORK_CHANGED, SheetEdits
 from autograder.gradebook.sheets.scores import Names, ScoreSheet
 from autograder.gradebook.store import Store
 from autograder.gradebook.store.sheet_log import SheetLog, WrittenRow
 from autograder.gradebook.student import Student
 from autograder.grading.documents import listing
 from autograder.intake.submission import Person
-from autograder.records.doubts import Cause, Doubt
 
 
 def read_sheets(store: Store, people: Sequence[Person]) -> list[str]:
@@ -35,15 +36,13 @@ def read_sheets(store: Store, people: Sequence[Person]) -> list[str]:
     index, notices, had_class = PersonIndex(people), [], bool(store.students.ids())
     outlines = (store.students.outline(person.id) for person in people)
     known = {student.person.id: student for student in outlines if student}
-    for kind, name in SHEETS.items():
+    for kind in SHEETS:
         with store.database.transaction():
             sheets = _Sheets(store, kind, index)
             notices += sheets.take_edits(known)
-        if had_class and (newcomers := sorted(sheets.scored_students() - known.keys())):
-            notices.append(
-                f"{name} already has a score for {listing(newcomers)}, whose work was not in the "
-                "earlier run. It counts: check that it was meant for this work."
-            )
+            if had_class and (newcomers := sheets.students_with_a_total() - known.keys()):
+                early = json.loads(store.database.get(EARLY_TOTALS) or "[]")
+                store.database.set(EARLY_TOTALS, json.dumps(sorted({*early, *newcomers})))
     return notices
 
 
@@ -74,13 +73,15 @@ class _Sheets:
             for subject, decision in own.of_kind(kind).items()
             if decision.gives_score and subject not in self._maxima
         }
-        former = map(store.database.former_names, ("student", "subject"))
-        self._names = Names(people, self._maxima | gone, *former)
+        former, departed = store.database.former_names, PersonIndex(store.students.departed())
+        self._names = Names(
+            people, self._maxima | gone, former("student"), former("subject"), departed
+        )
         self._csv = ScoreSheet(store.database.folder / SHEETS[kind], kind, self._names)
         self._workbook = ScoreSheet(self._csv.path.with_suffix(".xlsx"), kind, self._names)
 
-    def scored_students(self) -> set[str]:
-        return {student for student, _ in (*self._csv.typed, *self._workbook.typed)}
+    def students_with_a_total(self) -> set[str]:
+        return {id for id, subject in (*self._csv.typed, *self._workbook.typed) if subject == TOTAL}
 
     def notices(self) -> list[str]:
         return self._csv.notices + self._workbook.notices
@@ -100,9 +101,7 @@ class _Sheets:
                 edits = SheetEdits(self._store, self._kind, sheet, self._latest)
                 notices += edits.take(students, self._decisions)
                 self._decisions = self._store.decisions.of_class()
-        strays = (*self._csv.strays, *self._workbook.strays)
-        doubts = ((student, Doubt(Cause.QUESTION_GONE, text)) for student, text in strays)
-        self._store.doubts.set_found(self._csv.path.name, doubts)
+        self._store.doubts.set_found(self._csv.path.name, self._csv.strays + self._workbook.strays)
         return notices
 
     def next_version(

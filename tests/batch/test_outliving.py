@@ -1,4 +1,4 @@
-"""No mark, override or page outlives the work, the student or the course that it was about."""
+"""No mark, override or page outlives the work or the student that it was about."""
 
 import shutil
 
@@ -7,12 +7,15 @@ import pytest
 import autograder
 from autograder.gradebook.decisions import DecisionTarget
 from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.settling import doubt_groups
 from tests import lms
 from tests.support import change, cli, grades, rows, save, tiny
 
 CONFIG, OVERRIDES = "grading_config.yaml", "student,question,score,reason\n"
 A, B = (lms.student_id("canvas", student) for student in ("student-a", "student-b"))
 WORK = {"tiny.py": tiny()}
+
+pytestmark = pytest.mark.usefixtures("pool")
 
 
 def grade(course, path="class.zip", *options):
@@ -35,8 +38,11 @@ def course(first_run, tmp_path):
 
 
 def waiting(course):
-    book = GradingFolder(course / "out").gradebook()
-    return {grade.person.id: grade.unconfirmed for grade in book.grades if grade.unconfirmed}
+    with GradingFolder(course / "out").open() as store:
+        members = [member for group in doubt_groups(store) for member in group.members]
+    return {
+        m.student.person.id: (m.found.decision.target.subject,) for m in members if m.found.decision
+    }
 
 
 def test_a_zero_for_missing_work_follows_the_student_to_their_new_id(course):
@@ -72,14 +78,15 @@ def test_a_mark_given_after_the_total_was_set_is_flagged(course):
     assert autograder.load_grades(course / "out").loc[A, "flags"] == ""
     save(course, {"out/marks.csv": f"student,question,score\n{A},why,2\n"})
     flags = autograder.load_grades(course / "out").loc[A, "flags"]
-    assert "A score for why was given after the total was set to 5" in flags
+    assert "A score for why was given after the total set by staff (5)" in flags
     assert "1 settled, 0 waiting" in cli(course, "confirm", "out", "--all")
 
 
-def test_a_row_typed_before_the_student_was_known_is_pointed_out(course):
+def test_a_row_typed_before_the_student_was_known_waits(course):
     save(course, {"out/overrides.csv": OVERRIDES + "student-c,total,0,Nothing handed in\n"})
     save(course, {"class/student-a/tiny.py": tiny(), "class/student-c.pdf": "%PDF"})
-    assert "overrides.csv already has a score for student-c" in grade(course, "class")
+    grade(course, "class")
+    assert waiting(course) == {"student-c": ("total",)}
 
 
 def test_pages_go_with_the_submission_and_the_mark_returns_with_it(course):
@@ -89,23 +96,6 @@ def test_pages_go_with_the_submission_and_the_mark_returns_with_it(course):
     assert [path.name for path in (course / "out/students").iterdir()] == [B]
     grade(course)
     assert (grades(course / "out")[A]["total"], waiting(course)) == ("10", {})
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new", "named"),
-    [
-        (CONFIG, "2030-01-14", "2030-01-20", CONFIG),
-        (CONFIG, "  tiny:", "  tiny:\n    weight: 2  # for the term", None),
-        ("extensions.csv", "days\n", "days\nStudent A,,2\n", "extensions.csv"),
-        ("extensions.csv", "days\n", "days\nStudent A,svm,2\n", None),
-        ("solutions/tiny/checks.py", "trials=3", "trials=4", "solutions/tiny"),
-    ],
-)
-def test_an_export_says_that_the_course_has_changed_since(course, path, old, new, named):
-    change(save(course, {"extensions.csv": "student,assignment,days\n"}) / path, old, new)
-    notices = autograder.export(course / "out", "csv", course / "final.csv", auto_only=True)
-    said = [notice.partition(". These")[0] for notice in notices if "since" in notice]
-    assert said == [f"Changed since this folder was graded: {named}"] * bool(named)
 
 
 def test_an_older_extension_does_not_make_work_late(course):

@@ -156,6 +156,11 @@ def test_a_score_for_a_mistyped_question_holds_the_grade(folder):
     assert (totals(folder)[0], waiting(folder)) == (0, {})
 
 
+def test_a_score_for_a_mistyped_student_holds_the_likely_one(folder):
+    save(folder.path, {"overrides.csv": OVERRIDES + "studnet-b,f,0,Copied\nstudent-z,f,0,Copied\n"})
+    assert (waiting(folder, 0), waiting(folder, 1)) == ({}, {"": "identity"})
+
+
 def test_ex_excuses_a_student_whatever_they_hand_in(folder, store):
     save(folder.path, {"overrides.csv": OVERRIDES + "student-a,total,ex,\n"})
     folder.gradebook()

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from autograder.gradebook.decisions import EXCUSED, TOTAL, Kind, SheetScore
 from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.sheets.columns import STUDENT, StaffSheet
 from autograder.gradebook.tables import Row, csv_bytes, number_text, parse_number
+from autograder.records.doubts import Cause, Doubt
 
 _SHARED = {"student": STUDENT, "question": "question questionid", "score": "score mark"}
 _COLUMNS = {
@@ -28,6 +30,7 @@ _COLUMNS = {
 _CONFIRM = {"confirm": "confirm confirmed"}
 _VERSION = re.compile(r"version ([0-9a-f]{10})", re.I)
 _YES = ("yes", "y", "x", "true", "1", "ok", "confirm", "confirmed")
+_MOST_GUESSES = 20  # each is compared with the whole class
 _SLACK = 1e-6  # a maximum is written to six places
 
 RowKey = tuple[str, str]
@@ -43,6 +46,7 @@ class Names:
     former_students: Mapping[str, str] = field(default_factory=dict)
     former_subjects: Mapping[str, str] = field(default_factory=dict)
     """The present name, by an earlier one."""
+    departed: PersonIndex = field(default_factory=lambda: PersonIndex(()))
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,8 @@ class ScoreSheet:
     def __init__(self, path: Path, kind: Kind, names: Names) -> None:
         self.path = path
         self.typed: dict[RowKey, TypedRow] = {}
-        self.strays: list[tuple[str, str]] = []
-        """The student and the text of each score for a question that is not known."""
+        self.strays: list[tuple[str, Doubt]] = []
+        """A student and a doubt for each score whose question or student seems mistyped."""
         self.notices: list[str] = []
         self.subjects = names.maxima.keys()
         self._kind, self._names = kind, names
@@ -145,14 +149,33 @@ class ScoreSheet:
         if (subject and not student) or (found and not subject):
             absent = "question" if found else "student"
             raise sheet.table.error(row, f"has a score but no {absent}. Fill in the {absent}.")
+        gives = f"{self.path.name} gives {sheet.text(row, 'score')}"
         if found:
             cause = f"'{subject}' is not a question for this sheet"
             step = suggest(subject, self._names.maxima)
-            score = sheet.text(row, "score")
-            self.strays.append((found[0], f"{self.path.name} gives {score}, but {cause}. {step}"))
+            self.strays.append(
+                (found[0], Doubt(Cause.QUESTION_GONE, f"{gives}, but {cause}. {step}"))
+            )
         else:
             cause, step = f"'{student}' is not a student in this run", "See grades.csv for ids."
+            if meant := self._likely_meant(student):
+                reason = f"{gives} to '{student}', who is not in the class. Is it this student?"
+                self.strays.append((meant, Doubt(Cause.IDENTITY, reason)))
         self.notices.append(f"{sheet.table.where(row)}: {cause}, so the score is not used. {step}")
+
+    def _likely_meant(self, typed: str) -> str:
+        """Return the id of the one student whose details are nearly what was typed, if any."""
+        if self._names.departed.find(typed) or len(self.notices) > _MOST_GUESSES:
+            return ""
+        ids = {
+            detail.casefold(): person.id
+            for person in self._names.people.people
+            for detail in (person.id, person.email, person.name, person.username)
+        }
+        close = get_close_matches(typed.casefold(), ids, 2, 0.8)
+        likeness = [SequenceMatcher(None, each, typed.casefold()).ratio() for each in close]
+        is_tie = len(close) == 2 and likeness[0] == likeness[1] and ids[close[0]] != ids[close[1]]
+        return ids[close[0]] if close and not is_tie else ""
 
     def _add(self, sheet: StaffSheet, row: Row, key: RowKey) -> None:
         most, comment = self._names.maxima[key[1]], sheet.text(row, self._comment_column)
