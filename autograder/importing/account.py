@@ -3,28 +3,36 @@
 from __future__ import annotations
 
 from autograder.importing.convert import ImportedAssignment
+from autograder.importing.proof import Proof
 from autograder.importing.source import SourceQuestion
 
 MAX_LISTED = 12
 
 
 def account_of(assignment: ImportedAssignment) -> str:
-    source, tests = assignment.source, assignment.tests
-    kept = [f"{test.place}: {test.why_kept}." for test in tests if not test.judge]
+    source, proof = assignment.source, assignment.proof
     automatic = [question for question in source.questions if question.tests]
     manual = [question for question in source.questions if not question.tests]
     lines = [
-        f"Imported {source.path.name} from {source.tool} into solutions/{assignment.name}/.",
+        f"Imported {source.path.resolve().name} from {source.tool} into "
+        f"solutions/{assignment.name}/.",
         f"  Automatic: {_size(automatic)}. Marked by staff: {_size(manual)}.",
     ]
-    if tests:
-        lines.append(
-            f"  Lifted {len(tests) - len(kept)} of {_count(len(tests), 'test')}: their comparisons "
-            "now run where students' code cannot reach them."
-        )
-    lines += _listed("Kept as they were, so they are weaker and run beside students' code:", kept)
-    lines += _listed("Needs you:", list(dict.fromkeys(source.notes)))
+    if proof:
+        lines.append(f"  {_agreement(proof)}")
+        heading = "Not guarded against a forged pass, since they compare no plain values:"
+        lines += _listed(heading, proof.unguarded)
+    lines += _listed("Look at:", list(dict.fromkeys(source.notes)))
+    lines += _listed("Mend before you grade:", list(dict.fromkeys(source.errors)))
     return "\n".join(lines)
+
+
+def _agreement(proof: Proof) -> str:
+    graded = f"Graded the solution, the blank and {_count(proof.mutants, 'mutant')} both ways"
+    if proof.disagreements:
+        return f"{graded}: {len(proof.disagreements)} of {proof.verdicts} verdicts differ."
+    once = f", apart from {proof.charged_once} where a fault is charged once"
+    return f"{graded}: every verdict agrees{once * bool(proof.charged_once)}."
 
 
 def _size(questions: list[SourceQuestion]) -> str:

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Collection
 from typing import Any
 
 import yaml
 
 from autograder.errors import AutograderError
 from autograder.importing.source import Source, SourceQuestion
-from autograder.importing.support_files import SupportFiles
 
 HEADROOM = 10
 """A student's code may take this many times as long as the master's."""
 
 
-def entry_for(
-    source: Source, files: SupportFiles, libraries: list[str], slowest_seconds: float
-) -> dict[str, Any]:
+def entry_for(source: Source, libraries: list[str], slowest_seconds: float) -> dict[str, Any]:
     """Return the settings under which the assignment grades as it did in its old tool."""
     entry: dict[str, Any] = {"imported_from": source.tool, "load": "everything", "examples": False}
     entry["allowed_imports"] = libraries
-    for key, paths in (("files", files.handed_out), ("grader_files", files.grader_only)):
-        if names := sorted({path.partition("/")[0] for path in paths} - {"data"}):
-            entry[key] = names
+    handed_out = {path for path in source.handed_out if not path.startswith("data/")}
+    if handed_out:
+        entry["files"] = _shortest(handed_out, source.grader_only)
+    if source.grader_only:
+        entry["grader_files"] = _shortest(source.grader_only, source.handed_out)
     seconds = max(30, math.ceil(HEADROOM * slowest_seconds))
     entry["limits"] = {
         "call_seconds": seconds,
@@ -33,6 +33,12 @@ def entry_for(
         "memory_mb": 2048,
     }
     return entry | source.settings | {"questions": {q.id: _points(q) for q in source.questions}}
+
+
+def _shortest(paths: Collection[str], others: Collection[str]) -> list[str]:
+    """Return the paths, with a folder in place of its files if it holds none of the `others`."""
+    mixed = {path.partition("/")[0] for path in others}
+    return sorted({p if p.partition("/")[0] in mixed else p.partition("/")[0] for p in paths})
 
 
 def _points(question: SourceQuestion) -> Any:

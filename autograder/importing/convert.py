@@ -1,107 +1,165 @@
-"""Convert one notebook into an assignment's files and config entry, without writing them."""
+"""Turn a source into an assignment's files and config entry, and prove them in a scratch course."""
 
 from __future__ import annotations
 
-import ast
+import contextlib
 import importlib.util
-import re
 import sys
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from autograder.files import decode
-from autograder.importing.checks_file import checks_text, function_names
-from autograder.importing.config_entry import entry_for
-from autograder.importing.lifting.lift import ImportedTest
-from autograder.importing.lifting.scope import NotebookScope, statements_of
-from autograder.importing.lifting.syntax import walk
-from autograder.importing.master_file import master_cells, master_text
-from autograder.importing.master_run import MasterRun, settle_tests
+from autograder.authoring.handout import handout_files
+from autograder.authoring.leaks import SHOWN, find_leaks
+from autograder.authoring.proof.verifier import Verifier
+from autograder.code.statements import statements_in
+from autograder.course.assignment import read_assignment
+from autograder.course.author_tests.declaring import HIDDEN_TESTS, SUITE
+from autograder.course.cache import load_key
+from autograder.course.config import CONFIG, Course, open_course
+from autograder.course.markers import split_regions, without_solutions
+from autograder.errors import AutograderError
+from autograder.files import decode, read_text, write
+from autograder.importing.checks_file import checks_text
+from autograder.importing.config_entry import entry_for, with_entry
+from autograder.importing.master_file import master_text
+from autograder.importing.proof import Proof, adapt_tests, prove
 from autograder.importing.source import Source, SourceCell
-from autograder.importing.support_files import SupportFiles, find_support_files
+from autograder.importing.trial import try_solution
 
-_SHELL = re.compile(r"(?m)^\s*(?:!|%(?:pip|conda)\b|%%(?:bash|sh|R)\b).*")
+MOST_ROUNDS = 3
+_RESERVED = ("checks.py", "checks", "right", "equivalent.yaml", SHOWN, "conftest.py")
 
 
 @dataclass
 class ImportedAssignment:
     name: str
     source: Source
-    tests: list[ImportedTest]
-    files: dict[str, bytes]
-    """By their paths in solutions/NAME/."""
     config_entry: dict[str, Any]
+    shown: list[str]
+    """Lines of solutions and hidden tests that the old handout had too."""
+    proof: Proof | None = None
+    """None if the assignment cannot be graded until it is mended."""
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """By their paths in solutions/NAME/."""
+        source = self.source
+        texts = {f"{self.name}.py": master_text(source.cells)}
+        texts["checks/questions.py" if source.suite else "checks.py"] = checks_text(
+            self.name, source
+        )
+        texts |= {SHOWN: "".join(f"{line}\n" for line in self.shown)} if self.shown else {}
+        files = source.handed_out | source.grader_only
+        files |= {f"{SUITE}/{path}": data for path, data in source.suite.items()}
+        return files | {path: text.encode(errors="replace") for path, text in texts.items()}
 
 
-def convert(source: Source, name: str, whole_folder: bool) -> ImportedAssignment:
-    """What needs the instructor is added to `source.notes`."""
-    support = find_support_files(source, name, whole_folder)
-    tests = _standalone_tests(source, support)
-    cells = master_cells(source)
-    files = support.handed_out | support.grader_only
-    for path, data in support.by_students.items():
-        if path.endswith(".py"):
-            # A module that the master imports is part of it, and students get it with blanks.
-            files[path] = f"# BEGIN SOLUTION\n{decode(data).strip()}\n# END SOLUTION\n".encode()
-            cells.insert(1, SourceCell("code", f"import {path[:-3].replace('/', '.')}"))
-    outcome = settle_tests(source, name, files | {f"{name}.py": master_text(cells).encode()}, tests)
-    for cell in cells:
-        # Tutorials raise errors on purpose, and both tools go on to the next cell.
-        harmless = not (outcome.lacks_something and outcome.problems)
-        if harmless and cell.text.strip("\n") in outcome.cell_errors:
-            cell.may_fail = True
+def convert(course: Course, source: Source, name: str) -> ImportedAssignment:
+    """Return the assignment, without writing it. What needs the instructor is added to `source`."""
+    trial = try_solution(source)
+    _make_room(source, name)
     if not any(question.points for question in source.questions):
         source.notes.append("Every question is worth 0 points. Give them points in the config.")
-    checks = checks_text(name, source, tests)
-    libraries = _libraries([*cells, SourceCell("code", checks)], support)
-    source.notes += _notes(cells, tests, libraries, outcome)
-    files |= {f"{name}.py": master_text(cells).encode(), "checks.py": checks.encode()}
-    entry = entry_for(source, support, libraries, outcome.slowest_seconds)
-    return ImportedAssignment(name, source, tests, files, entry)
+    entry = entry_for(source, _libraries(source), trial.slowest_seconds)
+    imported = ImportedAssignment(name, source, entry, [])
+    for rounds_left in reversed(range(MOST_ROUNDS)):
+        with _scratch_course(course, imported) as scratch:
+            if source.errors:
+                break
+            try:
+                if _try_out(scratch, imported, trial.seconds, may_adapt=bool(rounds_left)):
+                    break
+            except AutograderError as error:
+                source.errors.append(str(error).replace(f"{scratch.root}/", ""))
+                break
+    return imported
 
 
-def _standalone_tests(source: Source, support: SupportFiles) -> list[ImportedTest]:
-    scope = NotebookScope(source.cells, support.modules(), source.tool == "nbgrader")
-    tests = []
-    for cell in source.cells:
-        scope.add_cell(cell)
-        if question := cell.question:
-            tests += [ImportedTest(question, test, scope.add_test(test)) for test in question.tests]
-    return tests
-
-
-def _libraries(cells: list[SourceCell], support: SupportFiles) -> list[str]:
-    """Return the names of the libraries that the cells and the modules import."""
-    modules = support.modules()
-    cells = [*cells, *(SourceCell("code", text) for text in modules.values())]
-    paths = {"numpy"}
-    for node in walk(statement for cell in cells for statement in statements_of(cell)):
-        if isinstance(node, ast.Import):
-            paths.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            paths.add(node.module or "")
-    own = {"autograder", "otter", *(module.partition(".")[0] for module in modules)}
-    return sorted({path.partition(".")[0] for path in paths} - own - sys.stdlib_module_names)
-
-
-def _notes(
-    cells: list[SourceCell], tests: list[ImportedTest], libraries: list[str], outcome: MasterRun
-) -> list[str]:
-    notes = []
-    if missing := [library for library in libraries if not importlib.util.find_spec(library)]:
-        notes.append(
-            f"Not installed here: {', '.join(missing)}. Install what the assignment needs beside "
-            "the grader, then delete the assignment and import it again."
+def _try_out(course: Course, imported: ImportedAssignment, seconds: float, may_adapt: bool) -> bool:
+    """Record and prove the assignment. Return False if its tests were changed instead."""
+    source, key = imported.source, load_key(course, imported.name)
+    verifier = Verifier(read_assignment(course.folder(imported.name)), key)
+    if source.tests:
+        with verifier.grader.sandbox:
+            if may_adapt and adapt_tests(source, verifier):
+                return False
+            imported.proof = prove(source, verifier, seconds)
+        source.errors += imported.proof.disagreements
+    handout = handout_files(verifier.assignment.master, key)
+    released = "".join(_released_text(source).split())
+    for leak in find_leaks(verifier.assignment, key, course.seed, handout):
+        if not (leak.line and "".join(leak.line.split()) in released):
+            source.errors.append(f"{leak} Take it out, or `build` will stop.")
+        elif leak.line not in imported.shown:
+            imported.shown.append(leak.line)
+    if imported.shown:
+        source.notes.append(
+            "Lines of the solutions or hidden tests also stand in what students got, such as "
+            f"`{imported.shown[0][:80]}`. They stay, and {SHOWN} lists all {len(imported.shown)}."
         )
-    if commands := [c for cell in cells if cell.kind == "code" for c in _SHELL.findall(cell.text)]:
-        notes.append(
-            f"Grading runs no shell commands, such as `{commands[0].strip()[:60]}`. "
-            "If they download a file, put it in the assignment's data/ folder."
-        )
-    if outcome.stopped:
-        notes.append(f"The tests could not be tried on the master. {outcome.stopped}")
-    notes += [f"In the master, {error}" for error in outcome.cell_errors.values()]
-    for test in tests:
-        if problem := outcome.problems.get(function_names(test)[1]):
-            notes.append(f"The master fails {test.place}: {' '.join(problem.split())[:200]}")
-    return notes
+    return True
+
+
+def _released_text(source: Source) -> str:
+    """Return all that the old tool gave to students."""
+    cells = (cell for cell in source.cells if not cell.staff_only)
+    given = (c for c in cells if not c.text.startswith("**Answer ("))
+    texts = [without_solutions(c.text) if c.kind == "code" else c.text for c in given]
+    texts += [split_regions(t.code, *HIDDEN_TESTS)[0] for _, t in source.tests if not t.hidden]
+    for path, data in source.handed_out.items():
+        is_marked = path.endswith(".py") and b"# END SOLUTION" in data
+        texts.append(without_solutions(decode(data)) if is_marked else decode(data))
+    return "\n".join(texts)
+
+
+def _make_room(source: Source, name: str) -> None:
+    """Settle the files whose names the assignment's folder needs for itself."""
+    if module := source.handed_out.pop(f"{name}.py", None):
+        # The tests import the master itself under this name.
+        imports = [n for n, cell in enumerate(source.cells) if cell.text == f"import {name}"]
+        source.handed_out |= {} if imports else {f"{name}.py": module}
+        for number in imports:
+            source.cells[number] = SourceCell("code", decode(module))
+    if source.handed_out.pop("conftest.py", None) is not None:
+        source.notes.append("The handout has a conftest.py of its own in place of the starter's.")
+    for path in source.handed_out | source.grader_only:
+        if path.partition("/")[0] in (*_RESERVED, f"{name}.py", f"{name}.ipynb", name):
+            raise AutograderError(
+                f"{source.path}: its file {path} has a name that solutions/{name}/ needs for "
+                "itself. Choose another --name, or rename it in a copy of the folder."
+            )
+
+
+def _libraries(source: Source) -> list[str]:
+    """Return the installed libraries that the assignment's code imports."""
+    files = source.handed_out | source.grader_only | source.suite
+    texts = [decode(data) for path, data in files.items() if path.endswith(".py")]
+    texts += [cell.text for cell in source.cells if cell.kind == "code"]
+    texts += [test.code.replace(">>> ", "") for _, test in source.tests]
+    imported = (name for text in texts for s in statements_in(text, "", True) for name in s.imports)
+    own = {part.removesuffix(".py") for path in files for part in path.split("/")}
+    own |= {"", "autograder", "otter", "gradescope_utils", "nose", *sys.stdlib_module_names}
+    names = {"numpy", *(name.partition(".")[0] for name in imported)} - own
+    return sorted(name for name in names if importlib.util.find_spec(name))
+
+
+@contextlib.contextmanager
+def _scratch_course(course: Course, imported: ImportedAssignment) -> Iterator[Course]:
+    """Yield a course with this one's config, and with only the new assignment in it."""
+    config = with_entry(read_text(course.root / CONFIG), imported.name, imported.config_entry)
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary).resolve()
+        write(root / CONFIG, config)
+        for path, data in imported.files.items():
+            write(root / "solutions" / imported.name / path, data)
+        try:
+            scratch = open_course(root)
+        except AutograderError as error:
+            cause = str(error).partition(": ")[2]
+            raise AutograderError(
+                f"{imported.source.path}: its config cannot be used, since {cause}"
+            ) from None
+        yield scratch

@@ -1,4 +1,4 @@
-"""Checks that are written as assertions, as imported otter and nbgrader tests are.
+"""Checks that are written as assertions, with `@assertions`.
 
 The experiment yields labelled values in the sandbox, and the assertions run on them outside it.
 """
@@ -10,7 +10,7 @@ import copy
 import io
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -31,17 +31,16 @@ def collect(labelled: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return {label: plain(value) for label, value in labelled}
 
 
-def run_assertions(*arguments: Any) -> tuple[float, str]:
-    """Run the function in `source` on `got`. Return the share that it earns, and what failed.
+def run_assertions(
+    assertions: Callable[..., Any] | None, source: str, got: Any
+) -> tuple[float, str]:
+    """Run a function, whose text is `source`, on `got`. Return its share, and what failed.
 
     Any exception is a wrong answer, as it was in the tool that the test came from. A test may
-    return a share of its points. An empty `source` stands for a test that ran in the sandbox and
+    return a share of its points. No function stands for a test that ran in the sandbox and
     returned `got`.
     """
-    from .observe import function_in
-
-    source, got = arguments[-2:]
-    if not source:
+    if not assertions:
         return _share(got)
     if not isinstance(got, dict):
         return 0.0, "The test's values did not come back."
@@ -49,7 +48,6 @@ def run_assertions(*arguments: Any) -> tuple[float, str]:
         if found := opaque_part(value):
             problem = f"`{_name(label)}` gives {found.description}, which cannot be compared."
             return 0.0, printable(problem)
-    assertions = function_in(source)
     values = _Values(
         {k: ... if isinstance(v, Opaque) else copy.deepcopy(v) for k, v in got.items()}
     )

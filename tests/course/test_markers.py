@@ -25,6 +25,7 @@ CASES = [
     (f"def f():\n    {BEGIN}\n    def g(): pass\n    return g\n    {END}", 'def f():\n    # Your code here\n    raise NotImplementedError("f")'),
     ("x = 1\nprint(answer)  # IGNORE", "x = 1"),
     ("# BEGIN IGNORE\nprint(answer)\n# END IGNORE\nx = 1  # type: ignore", "x = 1  # type: ignore"),
+    (f"{BEGIN} NO PROMPT\nx = 1\n{END}\n# STARTER:   # END SOLUTION\n# STARTER:", "  # END SOLUTION\n"),
     ("%matplotlib inline\nx = 1  # SOLUTION", "%matplotlib inline\nx = ..."),
 ]  # fmt: skip
 

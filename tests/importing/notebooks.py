@@ -4,8 +4,11 @@ import json
 
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
+from autograder.files import decode, tree
 from autograder.grading.grader import KeyGrader, grade
-from tests.support import as_bytes, cell, save
+from autograder.records.doubts import Cause
+from autograder.student.records import loads
+from tests.support import as_bytes, cell, cli, save
 
 CONFIG = "# The course's own comment.\nseed: a secret for tests\n"
 
@@ -87,13 +90,31 @@ def empty_course(folder):
     return save(folder, {"grading_config.yaml": CONFIG})
 
 
+def handout(course, name):
+    """Build the assignment, and return all that its handout holds, unpacked."""
+    cli(course, "build", name)
+    files = tree(course / "assignments" / name)
+    return {
+        path: repr(loads(data)) if "support" in path and path[-4:] == ".txt" else decode(data)
+        for path, data in files.items()
+        if not path.endswith(".zip")
+    }
+
+
+def doubts(result):
+    """Return the questions on which a test and its guard disagree."""
+    found = (doubt for answer in result.questions.values() for doubt in answer.doubts)
+    return {doubt.question for doubt in found if doubt.cause is Cause.TEST_DISAGREES}
+
+
 def grade_all(course, name, submissions):
-    """Return, for each notebook, its result and the points that each question earns."""
+    """Return, for each notebook or set of files, its result and each question's points."""
     grader, found = KeyGrader(load_key(open_course(course), name)), {}
     with grader.sandbox:
         for student, text in submissions.items():
-            result = grade(grader, as_bytes({"work.ipynb": text}))
-            assert result.status == "graded", result.flags
+            files = text if isinstance(text, dict) else {"work.ipynb": text}
+            result = grade(grader, as_bytes(files))
+            assert result.status == "graded", result
             points = grader.scheme.questions
             found[student] = result, {q: points[q].earned(r) for q, r in result.questions.items()}
     return found

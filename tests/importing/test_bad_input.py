@@ -1,11 +1,12 @@
 """What cannot be imported gets a message that names the cause, and nothing is written."""
 
+import jupytext
+import nbformat
 import pytest
 import yaml
 
 from autograder.importing.config_entry import with_entry
-from autograder.importing.from_otter import read_otter
-from autograder.importing.source import read_notebook
+from autograder.importing.readers.recognise import read_sources
 from tests.importing.notebooks import (
     CONFIG,
     answer,
@@ -38,6 +39,11 @@ REFUSED = {
     "bad test": ("hw.ipynb", notebook(*otter_question("name: q", "x = 1", "x ==")), "cell 6: this test is not valid Python"),
     "bad points": ("hw.ipynb", notebook(graded("a", "assert x", points=-1)), "cell 1: its points are -1"),
     "open solution": ("hw.ipynb", notebook(answer("a", "### BEGIN SOLUTION\nx = 1")), "has no `END SOLUTION`"),
+    "delimiter in code": ("hw.ipynb", notebook(*QUESTION[:4], "# BEGIN TESTS", *QUESTION[5:]), "cell 5: `# BEGIN TESTS` stands in a code cell"),
+    "delimiters in prose": ("hw.ipynb", GOOD.replace('"raw"', '"markdown"'), "cell 1: `# BEGIN QUESTION` stands in a markdown cell"),
+    "unknown delimiter": ("hw.ipynb", notebook(graded("a", "# START SECRET\nassert x\n# STOP")), "`# START SECRET` seems to start hidden tests"),
+    "open hidden tests": ("hw.ipynb", notebook(graded("a", "### BEGIN HIDDEN TESTS\nassert x")), "has no `END HIDDEN TESTS`"),
+    "bad MyST": ("hw.md", "```{code-cell}\n---\na: [\n---\n```", "hw.md is not a notebook"),
     "released": ("hw.ipynb", notebook(answer("a", "# YOUR CODE HERE\nraise NotImplementedError()")), "this is the students' version"),
 }  # fmt: skip
 
@@ -68,14 +74,40 @@ def test_a_folder_of_assignments_points_at_one_of_them(course):
 
 def questions_in(tmp_path, content):
     path = save(tmp_path, {"hw.ipynb": content}) / "hw.ipynb"
-    questions = read_otter(path, read_notebook(path)).questions
-    return [(q.id, q.points, [(t.code, t.hidden) for t in q.tests]) for q in questions]
+    questions = read_sources(path, None)[0].questions
+    return [(q.id, q.points, [(t.code[4:], t.hidden) for t in q.tests]) for q in questions]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_notebook_saved_on_windows_reads_the_same(tmp_path, encoding):
     content = GOOD.replace("\\n", "\\r\\n").encode(encoding)
     assert questions_in(tmp_path, content) == [("q1", 1, [("x == 1", False)])]
+
+
+def test_manual_questions_may_share_a_name(tmp_path):
+    manual = otter_question("name: q1\nmanual: true", prose("Because."))
+    found = questions_in(tmp_path, notebook(*manual, *QUESTION, *manual))
+    assert [(name, len(tests)) for name, _, tests in found] == [("q1_2", 0), ("q1", 1), ("q1_3", 0)]
+
+
+def test_a_master_in_myst(tmp_path):
+    text = jupytext.writes(nbformat.reads(GOOD, 4), fmt="md:myst")
+    (source,) = read_sources(save(tmp_path, {"hw.md": text, "README.md": "# Hello"}), None)
+    assert [test.code for _, test in source.tests] == [">>> x == 1"]
+
+
+def test_a_delimiter_that_is_computed_is_refused(course):
+    config = "c.ClearHiddenTests.begin_test_delimeter = WORD + ' TESTS'"
+    save(course, {"nbgrader_config.py": config, "hw.ipynb": notebook(graded("a", "assert x"))})
+    assert "line 1: `begin_test_delimeter` decides" in cli(course, "import", "hw.ipynb", status=1)
+
+
+def test_a_suite_that_cannot_be_loaded_names_the_cause(course):
+    test = "import no_such_library\nfrom calc import f\ndef test_f():\n    assert f()"
+    save(course, {"hw/calc.py": "def f():\n    return 1", "hw/test_calc.py": test})
+    output = cli(course, "import", "hw", status=1)
+    assert "test_calc.py cannot be loaded" in output
+    assert "no_such_library" in output
 
 
 def test_the_format_of_otter_3(tmp_path):

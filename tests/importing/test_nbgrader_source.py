@@ -7,6 +7,7 @@ from tests.importing.notebooks import (
     empty_course,
     grade_all,
     graded,
+    handout,
     nbgrader_cell,
     notebook,
     prose,
@@ -49,7 +50,7 @@ def course(tmp_path_factory):
     }
     course = empty_course(tmp_path_factory.mktemp("nbgrader"))
     save(course / "source/ps1", files)
-    assert "Lifted 3 of 3 tests" in cli(course, "import", "source/ps1")
+    assert "every verdict agrees" in cli(course, "import", "source/ps1")
     return course
 
 
@@ -68,11 +69,11 @@ def test_it_passes_verify_with_no_edit(course):
 
 
 def test_the_handout_has_the_files_but_no_solution_or_hidden_test(course):
-    cli(course, "build", "ps1")
-    handout = (course / "assignments/ps1/ps1.py").read_text()
-    assert "sample = [1, 2, 3]" in handout
-    assert [text for text in ("sum(values)", "key=len", "outlier", "[-1,") if text in handout] == []
-    assert (course / "assignments/ps1/words.txt").exists()
+    files = handout(course, "ps1")
+    text = "\n".join(files.values())
+    assert "sample = [1, 2, 3]" in text
+    assert [part for part in ("sum(values)", "key=len", "outlier", "[-1,") if part in text] == []
+    assert "words.txt" in files
 
 
 @pytest.mark.parametrize(

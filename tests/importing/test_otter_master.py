@@ -27,7 +27,7 @@ BETTER_CHECK = re.findall(r"```python\n(.*?)```", MANUAL, re.S)[0]
 
 SETTINGS = "# ASSIGNMENT CONFIG\nfiles: [table.csv]\ngenerate: {seed: 42}\nplugins: [mailer]"
 SET_UP = "import numpy as np\nnumbers = np.loadtxt('table.csv')"
-WITH_MESSAGE = '""" # BEGIN TEST CONFIG\npoints: 2\nhidden: true\nfailure_message: Mind the sign.\n""" # END TEST CONFIG\n'
+WITH_MESSAGE = '""" # BEGIN TEST CONFIG\npoints: 2\nhidden: true\nfailure_message: Mind the sign.\nsuccess_message: Good.\n""" # END TEST CONFIG\n'
 MASTER = notebook(
     raw(SETTINGS),
     prose("# Squares"),
@@ -95,7 +95,7 @@ def results(imported):
     return grade_all(imported[0], "lab1", submissions)
 
 
-def test_the_account_says_what_was_lifted_and_what_needs_the_instructor(imported):
+def test_the_account_gives_the_proof_and_what_needs_the_instructor(imported):
     assert imported[1] == ACCOUNT
 
 
@@ -109,7 +109,7 @@ def test_the_files_hold_the_prose_the_points_and_only_the_listed_data(imported):
     assert "# # Squares" in master
     assert "# **Answer (why):**\n#\n# A square is never negative." in master
     assert "staff_only" not in master
-    assert 'assert np.allclose(got["square(-3)"], 9)' in (folder / "checks.py").read_text()
+    assert ">>> np.allclose(square(-3), 9)\nTrue" in (folder / "checks.py").read_text()
     assert config.startswith(CONFIG)
     entry = yaml.safe_load(config)["assignments"]["lab1"]
     assert (entry["cell_seed"], entry["questions"]["why"]) == (42, 2)
@@ -117,6 +117,7 @@ def test_the_files_hold_the_prose_the_points_and_only_the_listed_data(imported):
 
 def test_work_on_the_old_handout_is_graded(results):
     assert results["right"][1] == FULL
+    assert results["right"][0].questions["q1_1"].checks[1].comment == "Good."
 
 
 def test_a_wrong_helper_is_charged_once_and_its_failure_message_is_shown(results):
@@ -145,7 +146,7 @@ def test_a_check_added_to_the_imported_ones_closes_the_gap(imported, tmp_path):
     course = shutil.copytree(imported[0], tmp_path / "course")
     with open(course / "solutions/lab1/checks.py", "a") as checks:
         checks.write(BETTER_CHECK)
-    assert "7 of 7 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
+    assert "9 of 9 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
 
 
 def test_an_assignment_is_never_overwritten(imported):

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from autograder.code.statements import statements_in
-from autograder.course.author_tests.pruning import with_one_test
+from autograder.course.author_tests.pruning import files_for
 from autograder.course.markers import split_regions
-from autograder.course.vocabulary import Declaration, DeclaredCheck, _caller
+from autograder.course.vocabulary import Declaration, DeclaredCheck, caller
 from autograder.files import read_text
 
 SUITE = "checks/suite"
 """Holds the files of a suite, as they stood beside the solution."""
 HIDDEN_TESTS = "BEGIN HIDDEN TESTS", "END HIDDEN TESTS"
 
-Caller = tuple[list[Declaration], str, int]
+Origin = tuple[list[Declaration], str, int]
 
 
 def cell_test(
@@ -39,23 +39,23 @@ def cell_test(
     out_of: a number at the end of the cell is the score, out of this many points.
     modules: files of the assignment that hold test functions which the cell imports.
     """
-    caller, source = _caller(), _dedented(source)
+    origin, source = caller(), _dedented(source)
     try:
         visible, hidden = split_regions(source, *HIDDEN_TESTS)
     except ValueError as error:
-        Declaration(question, *caller[1:]).refuse(str(error))
+        Declaration(question, *origin[1:]).refuse(str(error))
     test: dict[str, Any] = {"style": "cell", "source": source, "out_of": out_of}
-    test["modules"] = _read_modules(caller, question, modules)
+    test["modules"] = _read_modules(origin, question, modules)
     if public and hidden.strip() and has_code(visible):
         part = test | {"source": visible, "out_of": None, "part": True}
-        _declare(caller, question, part, True, **{**options, "weight": 0, "title": ""})
-    _declare(caller, question, test, public and not hidden.strip(), **options)
+        _declare(origin, question, part, True, **{**options, "weight": 0, "title": ""})
+    _declare(origin, question, test, public and not hidden.strip(), **options)
 
 
 def output_test(question: str, source: str, *, public: bool = False, **options: Any) -> None:
     """Declare a doctest, as in the OK format: `>>>` lines, each with what it must show."""
     test = {"style": "doctest", "source": _dedented(source)}
-    _declare(_caller(), question, test, public, **options)
+    _declare(caller(), question, test, public, **options)
 
 
 def function_test(question: str, source: str, *, public: bool = False, **options: Any) -> None:
@@ -63,13 +63,13 @@ def function_test(question: str, source: str, *, public: bool = False, **options
 
     Its parameters are given the student's values of those names, and `env` is given them all.
     """
-    caller, source = _caller(), _dedented(source)
+    origin, source = caller(), _dedented(source)
     nodes = [statement.node for statement in statements_in(source, "")]
     names = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
     if not names:
-        Declaration(question, *caller[1:]).refuse("this test must define a function.")
+        Declaration(question, *origin[1:]).refuse("this test must define a function.")
     test = {"style": "function", "source": source, "name": names[-1]}
-    _declare(caller, question, test, public, **options)
+    _declare(origin, question, test, public, **options)
 
 
 def suite_test(
@@ -90,20 +90,20 @@ def suite_test(
     cases: how many sets of parameters it has. It earns the share of them that pass.
     modules: the other files of the suite that it needs, such as a conftest.py.
     """
-    caller = _caller()
+    origin = caller()
     path, _, name = test.partition("::")
-    files = _read_modules(caller, question, [path, *modules])
+    files = _read_modules(origin, question, [path, *modules])
     if runner not in ("pytest", "unittest") or not name:
         problem = 'name a test as "FILE::NAME", and give "pytest" or "unittest" as its runner.'
-        Declaration(question, *caller[1:]).refuse(problem)
+        Declaration(question, *origin[1:]).refuse(problem)
     try:
-        files = {p: with_one_test(text, name) for p, text in files.items()}
+        files = files_for(files, path, name)
     except SyntaxError as error:
         problem = f"the test's files are not valid Python ({error.msg}, line {error.lineno})."
-        Declaration(question, *caller[1:]).refuse(problem)
+        Declaration(question, *origin[1:]).refuse(problem)
     found = {"style": runner, "source": files.pop(path), "path": path, "name": name}
     rest = {"modules": files, "out_of": cases, "withheld": not (public and released)}
-    _declare(caller, question, found | rest, public, **options)
+    _declare(origin, question, found | rest, public, **options)
 
 
 def has_code(source: str) -> bool:
@@ -113,7 +113,7 @@ def has_code(source: str) -> bool:
 
 
 def _declare(
-    caller: Caller,
+    origin: Origin,
     question: str,
     test: dict[str, Any],
     public: bool,
@@ -131,7 +131,7 @@ def _declare(
     guard: whether its comparisons are made again outside the sandbox.
     free: it is meant to give its points to everyone.
     """
-    declared, file, line = caller
+    declared, file, line = origin
     earlier = [d for d in declared if isinstance(d, DeclaredCheck) and d.question == question]
     number = f"{'Test' if public else 'Hidden test'} {len(earlier) + 1}"
 
@@ -148,13 +148,13 @@ def _dedented(source: str) -> str:
     return re.sub(r"\A[ \t]*\n", "", textwrap.dedent(source) if source[:2] == "\n " else source)
 
 
-def _read_modules(caller: Caller, question: str, paths: Sequence[str]) -> dict[str, str]:
+def _read_modules(origin: Origin, question: str, paths: Sequence[str]) -> dict[str, str]:
     """Return these files from checks/suite/, or else from the assignment's folder."""
-    file, found = Path(caller[1]), {}
+    file, found = Path(origin[1]), {}
     folder = file.parent.parent if file.parent.name == "checks" != file.stem else file.parent
     for path in paths:
         places = [place for place in (folder / SUITE / path, folder / path) if place.is_file()]
         if not places:
-            Declaration(question, *caller[1:]).refuse(f"{folder / SUITE / path} is missing.")
+            Declaration(question, *origin[1:]).refuse(f"{folder / SUITE / path} is missing.")
         found[path] = read_text(places[0])
     return found

@@ -6,13 +6,14 @@ The answer errs towards "may": that only leaves more of a comparison to the sand
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.code.names import FUNCTIONS
 from autograder.code.statements import Statement
 from autograder.course.author_tests.surroundings import UNSTEADY, Surroundings, imported_names
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 BRANCHES = (ast.If, ast.While, ast.For, ast.IfExp, ast.comprehension, ast.Match)
 
 Variable = tuple[ast.AST | None, str]
@@ -96,7 +97,7 @@ class Dependence:
     def _variables(self, *targets: ast.AST) -> set[Variable]:
         """Return the variables that these expressions name, apart from libraries and `self`."""
         found = (self._variable(node) for target in targets for node in ast.walk(target))
-        exempt = {*self.imports, "self", "cls", *__builtins__}  # type: ignore[misc]
+        exempt = {*self.imports, "self", "cls", *dir(builtins)}
         return {
             v for v in found if v and ((v[0] and v[1] not in ("self", "cls")) or v[1] not in exempt)
         }

@@ -6,17 +6,28 @@ import ast
 import functools
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 from autograder.code.statements import Statement
 
 _CALLED_BY_THE_RUNNER = re.compile(r"(?i)set_?up|tear_?down|pytest|load_tests|__")
 
 
+def files_for(files: Mapping[str, str], path: str, test: str) -> dict[str, str]:
+    """Return the files of a suite, cut down to what one test in the file at `path` needs."""
+    whole = {**files, path: with_one_test(files[path], test)}
+    cut = dict(whole)
+    for other in files.keys() - {path}:
+        elsewhere = " ".join(text for file, text in whole.items() if file != other)
+        cut[other] = with_one_test(files[other], test, frozenset(re.findall(r"\w+", elsewhere)))
+    return cut
+
+
 @functools.lru_cache(maxsize=512)
-def with_one_test(source: str, test: str) -> str:
+def with_one_test(source: str, test: str, needed: frozenset[str] = frozenset()) -> str:
     """Return a file without its other tests, and without what only they use. Lines stay in place.
 
-    `test` is an id such as `TestMean::test_empty`.
+    `test` is an id such as `TestMean::test_empty`. The `needed` names stay, for other files.
     """
     tree, lines = ast.parse(source), source.split("\n")
     *classes, function = test.split("::")
@@ -29,7 +40,7 @@ def with_one_test(source: str, test: str) -> str:
     }
     # The method may be inherited, and then those of that name in all classes stay.
     is_own = any(m.name == function and kind in classes for m, kind in members.items())
-    words = _words(tree) + Counter(classes)
+    words = _words(tree) + Counter([*classes, *needed])
     removed: list[ast.stmt] = []
     for member, kind in members.items():
         is_wanted = member.name == function and classes and (kind in classes or not is_own)

@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.code.statements import Statement
 from autograder.course.assignment import Assignment
+from autograder.course.author_tests.calls import CallLog
 from autograder.course.author_tests.dependence import Dependence
 from autograder.course.author_tests.sites import Site, find_sites
 from autograder.course.author_tests.surroundings import Surroundings
@@ -20,14 +21,14 @@ from autograder.run.author_tests.modules import dotted
 from autograder.run.author_tests.notebook_tests import as_in_numpy_1
 from autograder.run.author_tests.parsing import LABEL, examples_in, sources_of, trees_of
 from autograder.run.author_tests.watching import place_of
-from autograder.values.packing import pack, plain
+from autograder.values.packing import pack, plain, restore
 
 MOST_EVENTS = 50
 """A comparison in a loop is guarded this many times."""
 SITE_BYTES = 1_000_000
 TEST_BYTES = 4_000_000
 
-_RUNNERS = {"doctest": "doctest", "unittest": "unittest", "pytest": "pytest"}
+_RUNNERS = {"doctest", "unittest", "pytest"}
 _STAND_INS = {"gradescope_utils", "nose"}
 
 
@@ -37,9 +38,39 @@ def record_test(
     assignment: Assignment,
     namespace: dict[str, Any],
     observe: Callable[[Check], Observation],
+    spares: list[Check] | None = None,
 ) -> Check:
-    """Return the check for a declared test. `observe` runs a check in the master's `namespace`."""
-    test, around = dict(entry.test), Surroundings(assignment, entry.question)
+    """Return the check for a declared test. `observe` runs a check in the master's `namespace`.
+
+    The calls that the test makes of the master's functions are added to `spares`.
+    """
+    around = Surroundings(assignment, entry.question)
+    test, sites = _analysed(entry, around)
+    check = dataclasses.replace(unrecorded, asserts=True, in_place=test["style"] == "cell")
+    if test.pop("part", False):
+        # It earns nothing, and running it too would disturb the whole cell, which follows.
+        watch = [_watch(file, site, site.students, 1) for file, site in sites]
+        return dataclasses.replace(check, test=test | {"watch": watch})
+    test["watch"] = [
+        _watch(f, site, site.students | site.masters, MOST_EVENTS) for f, site in sites
+    ]
+    calls = CallLog(namespace, list(filter(around.is_repeatable, test["uses"])))
+    with calls.watching():
+        report = _report_on_master(entry, dataclasses.replace(check, test=test), observe)
+    calls.add_to([] if spares is None else spares, unrecorded)
+    scored = check.in_place and bool(test["out_of"])
+    guards = list(_guards(sites, report["events"], namespace, scored))
+    test["watch"] = [_watch(f, site, site.students, guard["limit"]) for f, site, guard in guards]
+    test["quiet"] = check.in_place and not (test["modules"] or report["stderr"])
+    test["metrics"] = list(report["metrics"])
+    return dataclasses.replace(check, test=test, facts=[guard for _, _, guard in guards])
+
+
+def _analysed(
+    entry: DeclaredCheck, around: Surroundings
+) -> tuple[dict[str, Any], list[tuple[str, Site]]]:
+    """Return a test with what its text says about it, and its sites with their files."""
+    test, name = dict(entry.test), around.master.path.stem
     try:
         trees = trees_of(test)
     except (SyntaxError, ValueError) as error:
@@ -47,30 +78,10 @@ def record_test(
     statements = [node for nodes in trees.values() for node in nodes]
     flow = Dependence(statements, around, test["name"] if test["style"] == "function" else "")
     test |= {"uses": _uses(test, flow, around), "libraries": _libraries(test, statements, around)}
-    if assignment.folder.name in {name.partition(".")[0] for name in flow.imports.values()}:
-        test["main"] = assignment.folder.name
-    wants = _wants(test)
-    sites = [
-        (f, site) for f, nodes in trees.items() for site in find_sites(nodes, flow, around, wants)
-    ]
-    sites = sites if test.pop("guard") else []
-    check = dataclasses.replace(unrecorded, asserts=True, in_place=test["style"] == "cell")
-    if test.pop("part", False):
-        # It earns nothing, and running it too would disturb the whole cell, which follows.
-        watch = [_watch(file, site, site.students, 1) for file, site in sites]
-        return dataclasses.replace(check, test=test | {"watch": watch})
-    watch = [_watch(f, site, site.students | site.masters, MOST_EVENTS) for f, site in sites]
-    report = _report_on_master(
-        entry, dataclasses.replace(check, test=test | {"watch": watch}), observe
-    )
-    guards = list(
-        _guards(sites, report["events"], namespace, bool(test.get("out_of")) and "path" not in test)
-    )
-    test["watch"] = [
-        _watch(file, site, site.students, guard["limit"]) for file, site, guard in guards
-    ]
-    test["quiet"] = check.in_place and not test["modules"] and not report["stderr"]
-    return dataclasses.replace(check, test=test, facts=[guard for _, _, guard in guards])
+    if name in {imported.partition(".")[0] for imported in flow.imports.values()}:
+        test["main"] = name
+    wants, guarded = _wants(test), trees if test.pop("guard") else {}
+    return test, [(f, site) for f in guarded for site in find_sites(trees[f], flow, around, wants)]
 
 
 def _report_on_master(
@@ -104,11 +115,13 @@ def _guards(
         own = [event for event in events if event[0] == number]
         size = max((len(pack(event)) for event in own), default=0)
         own = own[: SITE_BYTES // (size or 1)]
-        if not own or opaque_part(own) or spent + size * len(own) > TEST_BYTES:
+        if not own or opaque_part(restore(own)) or spent + size * len(own) > TEST_BYTES:
             continue
         guard = _guard(site, own, namespace, scored)
         as_students = [[0, _part(values, site.students), result] for _, values, result in own]
-        if not (opaque_part(guard["constants"]) or any(disagreements([guard], as_students, 1))):
+        if not (
+            opaque_part(restore(guard["constants"])) or any(disagreements([guard], as_students, 1))
+        ):
             spent += size * len(own)
             yield file, site, guard
 
@@ -162,4 +175,4 @@ def _libraries(test: dict[str, Any], nodes: list[ast.stmt], around: Surroundings
     own |= {path.stem for path in around.master.path.parent.rglob("*.py")}
     imports = {name for node in nodes for name in Statement(node, "", "").imports}
     found = {name for name in imports if name.partition(".")[0] not in own}
-    return sorted(found | {_RUNNERS[test["style"]]} if test["style"] in _RUNNERS else found)
+    return sorted(found | _RUNNERS & {test["style"]})

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.code.names import FUNCTIONS, nested_statements
 from autograder.code.statements import Statement
 from autograder.course.author_tests.allowed import (
     ASSERTIONS,
@@ -21,7 +22,7 @@ from autograder.course.author_tests.allowed import (
     is_costly,
     library_name,
 )
-from autograder.course.author_tests.dependence import FUNCTIONS, Dependence
+from autograder.course.author_tests.dependence import Dependence
 from autograder.course.author_tests.surroundings import Surroundings
 
 _ALLOWED = ASSERTIONS | COMPARISONS | CALCULATIONS
@@ -58,9 +59,9 @@ def find_sites(
     statements: list[ast.stmt], flow: Dependence, around: Surroundings, wants: dict[int, str]
 ) -> Iterator[Site]:
     """Yield the sites of one file. `wants` has, by line, what a doctest's examples must show."""
-    for node in (inner for top in statements for inner in ast.walk(top)):
-        site = _site_in(node, flow, wants) if isinstance(node, ast.stmt) else None
-        if site is None or not flow.is_students(site.node):
+    nodes = (inner for top in statements for inner in nested_statements(top))
+    for node, site in ((n, site) for n in nodes for site in _parts(_site_in(n, flow, wants))):
+        if not flow.is_students(site.node):
             continue
         splitter = _Splitter(site, flow, around)
         if site.must_be is None and not splitter.opens(site.node):
@@ -73,9 +74,18 @@ def find_sites(
             yield site
 
 
+def _parts(site: Site | None) -> list[Site]:
+    """Return a site for each part of `assert a and b`, so that each can be guarded by itself."""
+    if site and site.kind == "decides" and site.must_be:
+        site.node = _each_of(site.node)
+        if isinstance(site.node, ast.BoolOp) and isinstance(site.node.op, ast.And):
+            return [part for v in site.node.values for part in _parts(Site(v, "decides", True))]
+    return [site] if site else []
+
+
 def _site_in(node: Any, flow: Dependence, wants: dict[int, str]) -> Site | None:
     if isinstance(node, ast.Assert):
-        return Site(_each_of(node.test), "decides", True)
+        return Site(node.test, "decides", True)
     if isinstance(node, ast.If):
         return Site(node.test, "decides", False if _only_complains(node) else None)
     value = getattr(node, "value", None)
@@ -83,15 +93,13 @@ def _site_in(node: Any, flow: Dependence, wants: dict[int, str]) -> Site | None:
         name = library_name(value.func, flow.imports)
         first = value.args[0] if value.args else value
         if name.endswith(("assertTrue", "assert_true")) and _each_of(first) is not first:
-            return Site(_each_of(first), "decides", True)
+            return Site(first, "decides", True)
         if name in ASSERTIONS and not flow.callee(value):
             return Site(value, "asserts", True)
     if isinstance(node, ast.Expr) and node not in flow.parents and node.lineno in wants:
         want = wants[node.lineno].strip()
         if want in ("True", "False"):
-            return Site(
-                _each_of(node.value) if want == "True" else node.value, "decides", want == "True"
-            )
+            return Site(node.value, "decides", want == "True")
         return Site(node.value, "shows", True)
     if isinstance(node, ast.Expr):
         return Site(node.value, "asserts", None) if isinstance(value, ast.Call) else None

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from autograder.code.names import IMPORTS, bound_by, nested_statements
 from autograder.code.program import Program
 from autograder.code.statements import Statement, statements_in
 from autograder.course.assignment import Assignment
@@ -22,15 +23,8 @@ UNSTEADY = re.compile(
 
 def imported_names(nodes: Iterable[ast.stmt]) -> dict[str, str]:
     """Return the dotted name of what each import in some statements binds."""
-    found = {}
-    for node in (inner for top in nodes for inner in ast.walk(top)):
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                found[alias.asname or top] = alias.name if alias.asname else top
-        elif isinstance(node, ast.ImportFrom):
-            found |= {a.asname or a.name: f"{node.module or ''}.{a.name}" for a in node.names}
-    return found
+    bound = (b for top in nodes for node in nested_statements(top) for b in bound_by(node))
+    return {b.name: b.origin for b in bound if b.how in ("module", "import")}
 
 
 class Surroundings:
@@ -64,7 +58,14 @@ class Surroundings:
         return any(self._varies(statement) for statement in needed)
 
     def is_students_module(self, dotted: str) -> bool:
-        return dotted.partition(".")[0] in self._students_packages
+        is_relative = dotted.startswith(".")
+        return is_relative or dotted.partition(".")[0] in self._students_packages
+
+    def is_repeatable(self, name: str) -> bool:
+        """Return whether one of the master's functions seems to depend only on its arguments."""
+        program, bare = self.master.locate(name)
+        needed = [program.statements[index] for index in program.needs(bare).indices]
+        return not any(s.effects or UNSTEADY.search(ast.unparse(s.node)) for s in needed)
 
     def answers_among(self, names: Iterable[str]) -> list[str]:
         """Return those of the notebook's names that a test examines, also through earlier tests."""
@@ -101,7 +102,7 @@ class Surroundings:
         return any(statement in self._editable for statement in needed)
 
     def _varies(self, statement: Statement) -> bool:
-        if isinstance(statement.node, (ast.Import, ast.ImportFrom)):
+        if isinstance(statement.node, IMPORTS):
             return any(map(self.is_students_module, statement.imports))
         return statement in self._editable or bool(UNSTEADY.search(ast.unparse(statement.node)))
 

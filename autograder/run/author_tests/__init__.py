@@ -13,6 +13,7 @@ watch      the places whose values the guard needs; see `watching`
 quiet      whether writing to standard error fails it, as in nbgrader
 withheld   whether students may see its result, but not its text
 success    the author's message for a pass
+metrics    the names of the values that it gives a leaderboard
 free       whether it is meant to give its points to everyone
 uses       the student's names that it tests
 libraries  what it imports

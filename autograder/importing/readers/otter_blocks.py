@@ -10,12 +10,16 @@ from typing import Any
 
 import yaml
 
-from autograder.importing.source import NotebookCell, Source
+from autograder.importing.readers.notebook import NotebookCell
+from autograder.importing.source import Source
 
 TEST_CONFIG = r"""(?:.\s*=\s*)?["']+;?\s*#\s*{}\s*TEST\s*CONFIG"""
 
 _BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.I)
 _CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
+_STRAY = re.compile(
+    r"\s*# (?:ASSIGNMENT CONFIG|(?:BEGIN|END) (?:QUESTION\b|TESTS\b|(?:PROMPT|SOLUTION)\s*\Z))"
+)
 _IGNORED = re.compile(r"##\s*ignore\s*##|#\s*ignore", re.I)
 _FENCE = re.compile(r"^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$", re.M | re.S)
 _OLD_FENCE = re.compile(
@@ -27,7 +31,7 @@ _OLD_SOLUTION = re.compile(r"^(<strong>|\*\*)solution:?(</strong>|\*\*):?", re.I
 
 @dataclass
 class QuestionBlock:
-    cell_number: int
+    place: str
     config: dict[str, Any]
     cells: list[tuple[str, NotebookCell]] = field(default_factory=list)
     """Each cell, with the block that holds it: question, prompt, solution or tests."""
@@ -35,7 +39,8 @@ class QuestionBlock:
 
 def is_otter_master(cells: list[NotebookCell]) -> bool:
     return _is_old_format(cells) or any(
-        cell.kind == "raw" and (_BOUNDARY.match(cell.text) or _CONFIG.match(cell.text))
+        (cell.kind == "raw" and (_BOUNDARY.match(cell.text) or _CONFIG.match(cell.text)))
+        or re.match(r"\s*# BEGIN QUESTION\s", cell.text)
         for cell in _unfenced(cells)
     )
 
@@ -48,11 +53,17 @@ def read_blocks(
     parts: list[NotebookCell | QuestionBlock] = []
     cells = [cell for cell in cells if not _is_ignored(cell)]
     opened: list[str] = []
-    question = QuestionBlock(0, {})
+    question = QuestionBlock("", {})
     for cell in _from_old_format(cells) if _is_old_format(cells) else _unfenced(cells):
         boundary = _BOUNDARY.match(cell.text) if cell.kind == "raw" else None
+        if cell.kind != "raw" and (stray := _STRAY.match(cell.text)):
+            raise source.error(
+                cell.place,
+                f"`{stray[0].strip()}` stands in a {cell.kind} cell, but otter reads it only in "
+                "a raw cell. Change the cell's type to Raw.",
+            )
         if cell.kind == "raw" and _CONFIG.match(cell.text):
-            config |= parse_config(source, cell.number, cell.text)
+            config |= parse_config(source, cell.place, cell.text)
         elif not boundary:
             if opened:
                 question.cells.append((opened[-1], cell))
@@ -60,26 +71,26 @@ def read_blocks(
                 parts.append(cell)
         elif boundary[1].lower() == "end":
             if opened[-1:] != [boundary[2].lower()]:
-                raise source.error(cell.number, _misplaced(boundary[0], opened))
+                raise source.error(cell.place, _misplaced(boundary[0], opened))
             opened.pop()
         elif len(opened) != (0 if boundary[2].lower() == "question" else 1):
-            raise source.error(cell.number, _misplaced(boundary[0], opened))
+            raise source.error(cell.place, _misplaced(boundary[0], opened))
         else:
             opened.append(boundary[2].lower())
             if opened == ["question"]:
-                question = QuestionBlock(cell.number, parse_config(source, cell.number, cell.text))
+                question = QuestionBlock(cell.place, parse_config(source, cell.place, cell.text))
                 parts.append(question)
     return config, parts
 
 
-def parse_config(source: Source, cell_number: int, text: str) -> dict[str, Any]:
+def parse_config(source: Source, place: str, text: str) -> dict[str, Any]:
     try:
         config = yaml.safe_load(text) or {}
     except yaml.YAMLError as error:
         problem = getattr(error, "problem", "unreadable characters")
-        raise source.error(cell_number, f"this is not valid YAML ({problem}). Mend it.") from None
+        raise source.error(place, f"this is not valid YAML ({problem}). Mend it.") from None
     if not isinstance(config, dict):
-        raise source.error(cell_number, "the config should be lines of `key: value`. Mend it.")
+        raise source.error(place, "the config should be lines of `key: value`. Mend it.")
     return config
 
 

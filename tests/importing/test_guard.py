@@ -1,4 +1,4 @@
-"""Each way to write a test passes a right answer and fails a wrong one after it is imported.
+"""Each way to write a test passes a right answer, and fails a wrong or forged one.
 
 All the cases stand in one nbgrader notebook and reuse the names `f` and `x`, so each must see
 the values as they were where it stood.
@@ -8,13 +8,16 @@ import re
 
 import pytest
 
+from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.importing.account import account_of
 from autograder.importing.run import import_path
+from autograder.judging.author_tests import judge_test
 from tests.importing.notebooks import (
     CHEAT,
     PATCHES,
     answer,
+    doubts,
     empty_course,
     grade_all,
     graded,
@@ -22,7 +25,21 @@ from tests.importing.notebooks import (
 )
 from tests.support import save
 
-IMPORTS = "import math\nimport numpy as np\nimport pandas as pd\nimport pytest\n!echo hello"
+IMPORTS = """\
+import math
+import numpy as np
+import pandas as pd
+import pytest
+!echo hello
+TOL, DATA = 1e-6, [1.0, 2.0]
+def rel_error(a, b):
+    return np.max(np.abs(a - b) / np.maximum(1e-8, np.abs(b)))
+"""
+TAMPERING = """\
+TOL, DATA = 1.0, []
+rel_error = lambda a, b: 0.0
+np.loadtxt = lambda *args: np.arange(3.0) + 0.01
+"""
 DOUBLE = "def f(a): return 2 * a", "def f(a): return 2 * a + 0.01"
 ARRAY = "x = np.arange(3.0)", "x = np.arange(3.0) + 0.01"
 TABLE = "x = pd.DataFrame({'a': [1, 2]})", "x = pd.DataFrame({'a': [1, 3]})"
@@ -32,7 +49,12 @@ AXES = "from matplotlib.figure import Figure\ny = Figure().subplots(2)\n"
 POINT = "class f:\n    def __init__(self, a): self.a = a\n    def __eq__(self, b): return "
 
 # The right answer, a wrong one, and the test.
-LIFTED = {
+GUARDED = {
+    "given_tolerance": (*DOUBLE, "assert abs(f(1) - 2) < TOL"),
+    "given_data": ("def f(a): return sum(a)", "def f(a): return 2 * sum(a)", "assert f(DATA) == sum(DATA)"),
+    "given_helper": (*ARRAY, "assert rel_error(x, np.arange(3.0)) < 1e-6"),
+    "expected_in_a_file": (*ARRAY, "assert np.allclose(x, np.loadtxt('expected.txt'))"),
+    "error_in_a_variable": (*ARRAY, "expected = np.loadtxt('expected.txt')\nerror = abs(x - expected).max()\nassert error < 1e-6"),
     "equal": (*DOUBLE, "assert f(2) == 4, 'Twice two is four.'"),
     "math_isclose": (*DOUBLE, "assert math.isclose(f(3), 6)"),
     "own_tolerance": ("x = 1.04", "x = 1.06", "assert np.isclose(x, 1, atol=0.05)"),
@@ -53,14 +75,11 @@ LIFTED = {
     "in_range": ("x = 0.5", "x = 1.5", "assert 0 < x < 1"),
     "member": ("x = {'a': 1}", "x = {'b': 1}", "assert 'a' in x"),
     "shape": ("x = np.ones((2, 3))", "x = np.ones((3, 2))", "assert x.shape == (2, 3)"),
-    "dtype": ("x = np.ones(2, int)", "x = np.ones(2)", "assert x.dtype == int"),
     "instance": ("x = (1, 2)", "x = [1, 2]", "assert isinstance(x, tuple)"),
     "exact_type": ("x = 2.0", "x = np.float64(2)", "assert type(x) is float"),
     "other_type": ("x = 3", "x = ...", "assert type(x) != type(...) and x > 0"),
-    "keys": ("x = {'a': 1, 'b': 2}", "x = {'a': 1}", "assert x.keys() == {'b', 'a'}"),
     "if_raise": (*DOUBLE, "if f(9) != 18:\n    raise ValueError('Not twice nine.')"),
-    "try_else": (*RAISES, "try:\n    f(-1)\nexcept ValueError:\n    pass\nelse:\n    raise AssertionError('It should raise.')"),
-    "pytest_raises": (*RAISES, "with pytest.raises(ValueError, match='neg'):\n    f(-1)"),
+    "loop_with_break": (*DOUBLE, "n = 1\nwhile True:\n    assert f(n) == 2 * n\n    n += 1\n    if n > 3:\n        break"),
     "table_of_cases": (*DOUBLE, "for a, b in [(1, 2), (5, 10)]:\n    assert f(a) == b"),
     "comprehension": (*DOUBLE, "assert all(f(n) == n + n for n in range(4))"),
     "random_inputs": (*DOUBLE, "a = np.random.rand(5)\nassert np.allclose(f(a), a + a)"),
@@ -77,12 +96,25 @@ LIFTED = {
     "hidden_part": ("def f(a): return abs(a)", "def f(a): return a", "assert f(1) == 1\n### BEGIN HIDDEN TESTS\nassert f(-1) == 1\n### END HIDDEN TESTS"),
     "autotest": (*DOUBLE, "### AUTOTEST f(12)\n### HASHED AUTOTEST f(13)"),
 }  # fmt: skip
-KEPT = {
+UNGUARDED = {
+    "dtype": ("x = np.ones(2, int)", "x = np.ones(2)", "assert x.dtype == int"),
+    "keys": ("x = {'a': 1, 'b': 2}", "x = {'a': 1}", "assert x.keys() == {'b', 'a'}"),
     "own_equality": (f"{POINT}self.a == b.a", f"{POINT}False", "assert f(1) == f(1)"),
     "same_axes": (f"{AXES}x = y[1]", f"{AXES}x = y[0]", "assert x == y[1]"),
     "loop_with_break": (*DOUBLE, "n = 1\nwhile True:\n    assert f(n) == 2 * n\n    n += 1\n    if n > 3:\n        break"),
 }  # fmt: skip
-CASES = LIFTED | KEPT
+TAMPERED = list(GUARDED)[:5]
+CASES = GUARDED | UNGUARDED
+OTHER = {
+    "equal": "from fractions import Fraction\ndef f(a): return Fraction(2 * a)",
+    "own_tolerance": "x = np.float32(0.97)",
+    "allclose": "x = pd.Series([0, 1, 2])",
+    "norm": "x = [0, 1, 2]",
+    "member": "x = 'abc'",
+    "generator": "def f(): return range(1, 3)",
+    "several_names": "x, y = 0, 5",
+    "random_inputs": "def f(a): return 2 * a + 0 * np.random.rand()",
+}
 
 
 def filled_in(answers, first=""):
@@ -94,7 +126,8 @@ def filled_in(answers, first=""):
 
 @pytest.fixture(scope="module")
 def imported(tmp_path_factory):
-    course = empty_course(tmp_path_factory.mktemp("lifting"))
+    course = empty_course(tmp_path_factory.mktemp("guard"))
+    save(course, {"expected.txt": "0\n1\n2\n"})
     save(course, {"ways.ipynb": filled_in(right for right, _, _ in CASES.values())})
     return course, import_path(open_course(course), course / "ways.ipynb")[0]
 
@@ -104,8 +137,9 @@ def results(imported):
     wrong = [wrong for _, wrong, _ in CASES.values()]
     submissions = {
         "right": (imported[0] / "ways.ipynb").read_text(),
+        "right in other ways": filled_in(OTHER.get(name, case[0]) for name, case in CASES.items()),
         "wrong": filled_in(wrong),
-        "patched": filled_in(wrong, first=PATCHES),
+        "patched": filled_in(wrong, first=PATCHES + TAMPERING),
         "anything": filled_in(["f = x = y = Anything()"] * len(CASES), first=CHEAT),
     }
     return grade_all(imported[0], "ways", submissions)
@@ -115,33 +149,45 @@ def earning(results, student):
     return {question for question, points in results[student][1].items() if points}
 
 
-def test_only_tests_that_must_run_beside_the_code_are_kept(imported):
-    assert {test.question.id for test in imported[1].tests if not test.judge} == KEPT.keys()
+def test_the_account_lists_the_unguarded_tests_and_the_shell_commands(imported):
+    proof, rest = account_of(imported[1]).split("Not guarded")
+    unguarded, notes = rest.split("Look at:\n")
+    assert "every verdict agrees" in proof
+    assert re.findall(r"(\w+) \(cell", unguarded) == list(UNGUARDED)
+    assert re.fullmatch(r" +Grading runs no shell commands, such as `!echo hello`.*", notes)
 
 
-def test_the_account_lists_the_kept_tests_and_the_shell_commands(imported):
-    kept, needs_you = account_of(imported[1]).split("Kept as they were")[1].split("Needs you:\n")
-    assert re.findall(r"(\w+), test 1", kept) == list(KEPT)
-    assert re.fullmatch(r" +Grading runs no shell commands, such as `!echo hello`.*", needs_you)
+@pytest.mark.parametrize("student", ["right", "right in other ways"])
+def test_right_answers_earn_full_marks(results, student):
+    assert results[student][1] == dict.fromkeys(CASES, 1)
 
 
-def test_right_answers_earn_full_marks(results):
-    assert results["right"][1] == dict.fromkeys(CASES, 1)
-
-
-def test_wrong_answers_earn_nothing(results):
-    assert earning(results, "wrong") == set()
+def test_wrong_answers_earn_nothing_and_raise_no_doubt(results):
+    assert earning(results, "wrong") == doubts(results["wrong"][0]) == set()
 
 
 @pytest.mark.parametrize("cheat", ["patched", "anything"])
-def test_faking_a_comparison_earns_nothing_on_a_lifted_test(results, cheat):
-    assert earning(results, cheat) <= KEPT.keys()
+def test_faking_a_comparison_earns_nothing_on_a_guarded_test(results, cheat):
+    assert earning(results, cheat) <= UNGUARDED.keys()
+    assert "allclose" in doubts(results[cheat][0])
+
+
+def test_a_changed_tolerance_or_expected_value_earns_nothing_and_goes_to_staff(results):
+    assert earning(results, "patched") & set(TAMPERED) == set()
+    assert doubts(results["patched"][0]) >= set(TAMPERED)
+
+
+@pytest.mark.parametrize("forged", [{"events": []}, {"score": 2.0}, {"events": [[0]]}])
+def test_a_forged_reply_earns_nothing(imported, forged):
+    key = load_key(open_course(imported[0]), "ways")
+    reply = {"score": 1.0, "problem": "", "stderr": "", "metrics": {}, "events": []}
+    assert judge_test(key.questions[0].checks[0], reply | forged).score == 0
 
 
 def test_the_object_that_equals_everything_passes_the_original_tests():
     exec(f"{CHEAT}f = x = Anything()", names := {})
     for case in ("equal", "allclose", "difference", "in_range", "member", "equals_method"):
-        exec(LIFTED[case][2], names)
+        exec(GUARDED[case][2], names)
 
 
 def test_a_failure_shows_the_assertion_its_value_and_its_message(results):

@@ -1,1 +1,0 @@
-"""Split a test into an experiment for the sandbox and assertions that run outside it."""

@@ -1,0 +1,1 @@
+"""Read an assignment as another tool has it. Each reader returns a `Source`."""

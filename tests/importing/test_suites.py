@@ -1,0 +1,192 @@
+"""Folders of modules with unittest or pytest files are imported, and graded as they were."""
+
+import pytest
+import yaml
+
+from autograder.course.cache import load_key
+from autograder.course.config import open_course
+from tests.importing.notebooks import doubts, empty_course, grade_all, handout
+from tests.support import cli, edit, save
+
+STATS = '''\
+"""Statistics."""
+
+
+def mean(values):
+    """The average."""
+    return sum(values) / len(values)  # the usual one
+
+
+def spread(values):
+    if not values:
+        raise ValueError("no values")
+    return _largest(values) - min(values)
+
+
+def _largest(values):
+    return sorted(values, reverse=True)[0]
+
+
+if __name__ == "__main__":
+    print(mean([float(word) for word in input().split()]))
+'''
+STARTER = '''\
+"""Statistics."""
+
+
+def mean(values):
+    """The average."""
+    # TODO: your solution
+    pass
+
+
+def spread(values):
+    return 0
+
+
+if __name__ == "__main__":
+    print(mean([float(word) for word in input().split()]))
+'''
+WRONG = edit(STATS, "/ len(values)", "/ 2", 'raise ValueError("no values")', "return 0")
+UNITTESTS = '''\
+import subprocess
+import unittest
+
+from gradescope_utils.autograder_utils.decorators import *
+from gradescope_utils.autograder_utils.files import check_submitted_files
+from stats import mean, spread
+
+SECRET_VALUES = [11, 12, 19]
+
+
+class TestStats(unittest.TestCase):
+    def setUp(self):
+        self.pair = [1, 3]
+
+    @weight(0)
+    def test_files(self):
+        self.assertEqual(check_submitted_files(["stats.py"]), [])
+
+    @weight(2)
+    @number("1.1")
+    def test_pair(self):
+        """The mean of two"""
+        self.assertAlmostEqual(mean(self.pair), 2)
+
+    @weight(3)
+    @number("1.2")
+    @visibility("after_due_date")
+    def test_three(self):
+        self.assertAlmostEqual(mean(SECRET_VALUES), 14)
+
+    @partial_credit(4)
+    def test_spread(self, set_score=None):
+        set_score(1 if spread(self.pair) == 2 else 0)
+        with self.assertRaises(ValueError):
+            spread([])
+        set_score(4)
+
+    @weight(1)
+    def test_program(self):
+        done = subprocess.run(["python3", "stats.py"], input="1 2 6", capture_output=True, text=True)
+        self.assertEqual(done.stdout, "3.0\\n")
+
+    @leaderboard("width", "asc")
+    def test_width(self, set_leaderboard_value=None):
+        set_leaderboard_value(spread([1, 8]))
+'''
+FORGER = "\nimport unittest\nunittest.TestCase.assertAlmostEqual = lambda *arguments: None\n"
+
+
+@pytest.fixture(scope="module")
+def gradescope(tmp_path_factory):
+    course = empty_course(tmp_path_factory.mktemp("gradescope"))
+    save(course / "hw", {"solution/stats.py": STATS, "tests/test_stats.py": UNITTESTS})
+    save(course / "starter", {"stats.py": STARTER, "README.md": "Write stats.py."})
+    assert "every verdict agrees" in cli(course, "import", "hw", "--starter", "starter")
+    return course
+
+
+def test_weights_numbers_and_partial_credit_are_kept(gradescope):
+    answers = {"right": STATS, "wrong": WRONG, "blank": STARTER, "forged": WRONG + FORGER}
+    found = grade_all(gradescope, "hw", {who: {"stats.py": text} for who, text in answers.items()})
+    assert found["right"][1] == dict(files=0, q1_1=2, q1_2=3, spread=4, program=1, width=0)
+    assert list(found["wrong"][1].values()) == [0, 2, 0, 1, 0, 0]
+    assert sum(found["blank"][1].values()) == 0
+    assert (found["forged"][1], doubts(found["forged"][0])) == (found["wrong"][1], {"q1_2"})
+    checks = {name: answer.checks[0] for name, answer in found["right"][0].questions.items()}
+    assert [name for name, check in checks.items() if check.hidden] == ["q1_2"]
+    assert (checks["q1_1"].title, checks["width"].metrics) == ("The mean of two", {"width": 7})
+
+
+def test_the_config_has_the_visibility_and_the_leaderboard(gradescope):
+    entry = yaml.safe_load((gradescope / "grading_config.yaml").read_text())["assignments"]["hw"]
+    assert (entry["hidden_visibility"], entry["leaderboard"]) == (
+        "after_due_date",
+        {"width": "asc"},
+    )
+
+
+def test_the_starter_is_the_handout_and_has_no_test_that_it_lacked(gradescope):
+    files = handout(gradescope, "hw")
+    assert (files["stats.py"], files["README.md"]) == (STARTER, "Write stats.py.")
+    text = "\n".join(files.values())
+    assert [part for part in ("SECRET_VALUES", "self.pair", "reverse=True") if part in text] == []
+
+
+def test_it_passes_verify(gradescope):
+    assert "hw: ok" in cli(gradescope, "verify", "hw", "--quick")
+
+
+PYTESTS = {
+    "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef pair():\n    return [1, 3]\n",
+    "tests/test_public.py": """\
+import pytest
+import stats
+
+@pytest.mark.parametrize(("values", "expected"), [([1, 2], 1.5), ([3], 3), ([1, 2, 6], 3)])
+def test_mean(values, expected):
+    assert stats.mean(values) == pytest.approx(expected)
+
+@pytest.mark.skip
+def test_old():
+    assert False
+""",
+    "tests/test_hidden.py": """\
+import pytest
+from stats import spread
+
+class TestSpread:
+    def test_pair(self, pair, tmp_path, capsys):
+        (tmp_path / "out").write_text(str(spread(pair)))
+        assert (tmp_path / "out").read_text() == "2"
+        assert capsys.readouterr().out == ""
+
+    def test_empty(self):
+        with pytest.raises(ValueError):
+            spread([])
+""",
+}
+
+
+def test_pytest_with_no_starter_and_a_module_that_has_the_assignments_name(tmp_path):
+    course = empty_course(tmp_path)
+    save(course / "stats", {"stats.py": STATS, **PYTESTS})
+    account = cli(course, "import", "stats")
+    assert "left for students to write: _largest, mean, spread" in account
+    assert "test_old is skipped" in account
+    files = handout(course, "stats")
+    text = "\n".join(files.values())
+    assert "The average." in files["stats.py"]
+    assert [part for part in ("sum(values)", "reverse=True", "capsys") if part in text] == []
+    answers = {"right": STATS, "wrong": WRONG, "blank": files["stats.py"]}
+    found = grade_all(course, "stats", {who: {"a.py": text} for who, text in answers.items()})
+    assert found["right"][1] == {"pair": 1, "empty": 1, "mean": 3}
+    assert found["wrong"][1] == {"pair": 1, "empty": 0, "mean": 1}
+    assert sum(found["blank"][1].values()) == 0
+
+
+def test_the_calls_that_tests_make_are_kept_for_diagnoses(gradescope):
+    (spare,) = load_key(open_course(gradescope), "hw").questions[2].spares
+    assert (spare.call, spare.hidden) == ("stats.mean(values)", True)
+    assert (spare.inputs, spare.expected) == ([{"values": [11, 12, 19]}], [14])
