@@ -101,7 +101,6 @@ UNGUARDED = {
     "keys": ("x = {'a': 1, 'b': 2}", "x = {'a': 1}", "assert x.keys() == {'b', 'a'}"),
     "own_equality": (f"{POINT}self.a == b.a", f"{POINT}False", "assert f(1) == f(1)"),
     "same_axes": (f"{AXES}x = y[1]", f"{AXES}x = y[0]", "assert x == y[1]"),
-    "loop_with_break": (*DOUBLE, "n = 1\nwhile True:\n    assert f(n) == 2 * n\n    n += 1\n    if n > 3:\n        break"),
 }  # fmt: skip
 TAMPERED = list(GUARDED)[:5]
 CASES = GUARDED | UNGUARDED

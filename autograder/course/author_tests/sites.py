@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.code.names import FUNCTIONS, nested_statements
+from autograder.code.names import COMPREHENSIONS, FUNCTIONS
 from autograder.code.statements import Statement
 from autograder.course.author_tests.allowed import (
     ASSERTIONS,
@@ -26,6 +26,7 @@ from autograder.course.author_tests.dependence import Dependence
 from autograder.course.author_tests.surroundings import Surroundings
 
 _ALLOWED = ASSERTIONS | COMPARISONS | CALCULATIONS
+_LAZY = (*COMPREHENSIONS, ast.Lambda, ast.BoolOp)
 _MESSAGES = ("msg", "err_msg")
 _IN_HELPERS = (
     *(ast.Return, ast.Assign, ast.Assert, ast.If, ast.Expr, ast.Name, ast.Constant, ast.keyword),
@@ -59,7 +60,8 @@ def find_sites(
     statements: list[ast.stmt], flow: Dependence, around: Surroundings, wants: dict[int, str]
 ) -> Iterator[Site]:
     """Yield the sites of one file. `wants` has, by line, what a doctest's examples must show."""
-    nodes = (inner for top in statements for inner in nested_statements(top))
+    inside = (inner for top in statements for inner in ast.walk(top))
+    nodes = (node for node in inside if isinstance(node, (ast.stmt, ast.IfExp)))
     for node, site in ((n, site) for n in nodes for site in _parts(_site_in(n, flow, wants))):
         if not flow.is_students(site.node):
             continue
@@ -86,6 +88,8 @@ def _parts(site: Site | None) -> list[Site]:
 def _site_in(node: Any, flow: Dependence, wants: dict[int, str]) -> Site | None:
     if isinstance(node, ast.Assert):
         return Site(node.test, "decides", True)
+    if isinstance(node, ast.IfExp):
+        return Site(node.test, "decides", None)
     if isinstance(node, ast.If):
         return Site(node.test, "decides", False if _only_complains(node) else None)
     value = getattr(node, "value", None)
@@ -118,6 +122,11 @@ def _only_complains(branch: ast.If) -> bool:
     return isinstance(last, ast.Raise) or fails
 
 
+def _is_asserted_and(node: Any, flow: Dependence) -> bool:
+    is_and = isinstance(getattr(node, "op", None), ast.And)
+    return is_and and isinstance(flow.parents[node], (ast.Assert, ast.Expr))
+
+
 def _may_catch(node: ast.AST) -> bool:
     if isinstance(node, ast.With):
         return any("raises" in ast.unparse(item).lower() for item in node.items)
@@ -126,8 +135,9 @@ def _may_catch(node: ast.AST) -> bool:
 
 def _is_always_reached(node: ast.AST, flow: Dependence, depth: int = 0) -> bool:
     outers = list(flow.ancestors(node))
-    in_comprehension = any(hasattr(outer, "generators") for outer in outers)
-    if depth > 5 or in_comprehension or flow.is_conditional(node) or any(map(_may_catch, outers)):
+    # Each part of an asserted `and` is reached, if the test passes.
+    may_be_skipped = any(isinstance(o, _LAZY) and not _is_asserted_and(o, flow) for o in outers)
+    if depth > 5 or may_be_skipped or flow.is_conditional(node) or any(map(_may_catch, outers)):
         return False
     function = next((outer for outer in outers if isinstance(outer, FUNCTIONS)), None)
     for other in ast.walk(function or outers[-1]):
