@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,9 @@ import numpy as np
 from autograder.judging.judge import judge
 from autograder.records.questions import Check, Observation, Question
 from autograder.values.compare import is_only_nan
-from autograder.values.estimators import Estimator
-from autograder.values.figures import Figure, figures_in, pictures_in
+from autograder.values.estimators import Estimator, collecting_estimators, probes_for
+from autograder.values.figures import Drawn, Figure, figures_in, pictures_in
+from autograder.values.packing import plain
 from autograder.values.snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
 from autograder.values.tables import Table, with_labels_settled
 
@@ -28,20 +31,50 @@ def unusable_part(value: Any, as_input: bool = False) -> str | None:
     return None
 
 
+def with_expected(
+    check: Check, observe: Callable[[Check], Observation], namespace: dict[str, Any], name: str
+) -> Check:
+    """Return a check with what the reference gives, and with probes if that holds a model.
+
+    `namespace` is the master's, and `name` is the answer's.
+    """
+    with collecting_estimators() as estimators:
+        values = observe(check).values
+    if estimators:
+        # The master's variables may be other questions' answers, which a handout must not hold.
+        sources = _sources(check.inputs[0], namespace if check.hidden else {}, name)
+        check = replace(check, probes=plain(probes_for(estimators, sources)))
+        values = observe(check).values
+    pairs = zip(values, check.inputs)
+    return replace(check, expected=[as_expected(*pair, namespace, name) for pair in pairs])
+
+
 def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> Any:
     """Return one trial's result for the answer `name`, with what the master shows of its labels."""
-    if not isinstance(value, Table):
-        return value
+    if isinstance(value, Drawn) and value.value is None:
+        return value.figure
+    if isinstance(value, Table):
+        return with_labels_settled(value, _sources(inputs, namespace, name))
+    return value
+
+
+def _sources(inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> list[Any]:
+    """Return the real tables, arrays and containers that an answer may have been made from."""
     own, arguments = namespace.get(name), restore(list(inputs.values()))
     known = [item for key, item in namespace.items() if item is not own and key[:2] != "__"]
-    sources = [
+    return [
         item
-        for item in (*known, *arguments, *leaves(arguments))
+        for item in (*arguments, *leaves(arguments), *known)
         if isinstance(item, (list, dict))
         or (isinstance(item, np.ndarray) and item.ndim)
         or is_instance(item, "pandas", "Series", "DataFrame")
     ]
-    return with_labels_settled(value, sources)
+
+
+def is_repeatable(check: Check, again: Observation) -> bool:
+    """Return whether the reference passes with another seed. A figure's bootstrap may vary."""
+    result = judge(check, again)
+    return result.passed or bool(result.unsure and figures_in(check.expected))
 
 
 def metrics_of(question: Question) -> set[str]:
@@ -54,7 +87,7 @@ def metrics_of(question: Question) -> set[str]:
 def gives_figure_or_model(question: Question) -> bool:
     """Return whether the reference's results hold a figure or an estimator."""
     parts = leaves([check.expected for check in question.checks])
-    return any(isinstance(part, (Figure, Estimator)) for part in parts)
+    return any(isinstance(part, (Drawn, Figure, Estimator)) for part in parts)
 
 
 def gives_figure(question: Question) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 import traceback
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -18,20 +18,19 @@ from ..values.changed_inputs import ChangedInputs
 from ..values.choices import selection
 from ..values.compare import NAN_CAUSES, Comparison
 from ..values.credit import Credit
-from ..values.difference import Difference, worst
+from ..values.difference import Difference, Mismatch, worst
 from ..values.display import printable, show
 from ..values.figures import pictures_in
 from ..values.fingerprint import fingerprint
-from ..values.snapshot import Mismatch, has_nan, restore
+from ..values.snapshot import has_nan, restore
 from .author_tests import judge_test
 from .failure import describe_failure
-from .safe_feedback import where_wrong
 
 _judge_in = lru_cache(maxsize=512)(function_in)
 
 
 class JudgeFailed(Exception):
-    """An author's judge raised an error. That says nothing about the student's answer."""
+    """A judge or the comparison raised an error. That says nothing about the student's answer."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def judge(check: Check, seen: Observation) -> CheckResult:
         pictures=pictures,
         pictures_are_secret=bool(pictures) and check.hidden and _has_inputs(check),
         unsure=printable(doubt.outline) if doubt else "",
-        group=_group(check, seen, doubt) if status is Status.WRONG else "",
+        group=_group(check, seen, trials, doubt) if status is Status.WRONG else "",
     )
 
 
@@ -98,7 +97,9 @@ def _doubt(trials: list[_TrialVerdict]) -> Difference | None:
     return found if found and found.unsure else None
 
 
-def _group(check: Check, seen: Observation, doubt: Difference | None) -> str:
+def _group(
+    check: Check, seen: Observation, trials: list[_TrialVerdict], doubt: Difference | None
+) -> str:
     """Return a name for all the answers that staff can decide together with this one.
 
     An unsure answer is the reference's but for the doubt, so the doubt describes it whole, on
@@ -106,7 +107,8 @@ def _group(check: Check, seen: Observation, doubt: Difference | None) -> str:
     """
     if doubt and not (check.judge or check.test):  # these may have stopped at the doubt
         return fingerprint(doubt.outline, doubt.trait)
-    return fingerprint(check.title, seen.values, seen.fault and seen.fault.kind)
+    outlines = [getattr(trial.problem, "outline", "") for trial in trials]
+    return fingerprint(check.title, seen.values, outlines, seen.fault and seen.fault.kind)
 
 
 def problem_with(check: Check, trial: int, got: Any) -> str | None:
@@ -121,7 +123,7 @@ def _has_inputs(check: Check) -> bool:
 
 def _comparison(check: Check) -> Comparison:
     rules = check.rtol, check.atol, check.any_shape, check.ordered, check.dtypes
-    return Comparison(*rules, inputs=check.inputs)
+    return Comparison(*rules, inputs=check.inputs, fixed_atol=check.fixed_atol)
 
 
 def _status(
@@ -158,17 +160,25 @@ def _judge_trial(check: Check, comparison: Comparison, trial: int, got: Any) -> 
     if check.choices:
         return _judge_choice(check, trial, got)
     if not check.judge:
-        verdict = _verdict(comparison.problem(got, expected))
-        if verdict.problem and check.hidden and not _has_inputs(check):
-            return replace(verdict, comment=where_wrong(expected, verdict.problem))
-        return verdict
+        return _compare(check, comparison, got, expected)
     try:
         got = comparison.conform(got, expected)
     except Mismatch as mismatch:
-        return _verdict(str(mismatch))
+        return _verdict(mismatch.difference)
     if has_nan(got) and not has_nan(expected):
         return _verdict(f"The result contains NaN, which comes from {NAN_CAUSES}.")
     return _ask_judge(check, trial, got, expected)
+
+
+def _compare(check: Check, comparison: Comparison, got: Any, expected: Any) -> _TrialVerdict:
+    try:
+        problem = comparison.problem(got, expected)
+    except Exception as error:  # our fault, so staff must look
+        raise JudgeFailed(f"The answer could not be compared ({error!r}).") from error
+    # A variable's check is hidden, but has no inputs to hide: say where it is wrong.
+    if problem and not problem.unsure and check.hidden and not _has_inputs(check):
+        return _TrialVerdict(0.0, problem, printable(problem.outline))
+    return _verdict(problem)
 
 
 def _judge_author_test(check: Check, got: Any) -> _TrialVerdict:

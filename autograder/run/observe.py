@@ -18,6 +18,7 @@ from ..records.questions import Fault
 from ..values.changed_inputs import ChangedInputs
 from ..values.compare import compare
 from ..values.credit import credit
+from ..values.estimators import probing
 from ..values.figures import call_and_catch_figures, taking_pictures
 from ..values.packing import Packer, pack
 from ..values.snapshot import restore
@@ -126,7 +127,11 @@ def observe(
     values: list[Any] = []
     faults: list[Fault] = []
     changed: set[str] = set()
-    with _seeded_and_quiet(None if test else seed), taking_pictures(pictures) as stop_pictures:
+    with (
+        _seeded_and_quiet(None if test else seed),
+        taking_pictures(pictures) as stop_pictures,
+        probing(restore(list(probes))),
+    ):
         for number, trial in enumerate(inputs):
             kept = len(packer.buffers)
             try:
@@ -136,7 +141,7 @@ def observe(
                 arguments = {key: _argument(value, copy_arrays) for key, value in trial.items()}
                 before = {key: pack(value) for key, value in arguments.items() if keep_inputs}
                 if test:
-                    value = run_test(namespace, test)
+                    value: Any = run_test(namespace, test)
                 else:
                     value = _run_trial(namespace, name, variable, run, arguments)
                 if names := [key for key in before if pack(arguments[key]) != before[key]]:

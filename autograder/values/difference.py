@@ -3,6 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .display import describe
+from .snapshot import Snapshot, is_array
 
 
 class Difference(str):
@@ -33,6 +39,32 @@ class Difference(str):
         self.unsure, self.trait, self.cells = unsure, trait, cells
         return self
 
+    def with_detail(self, detail: Difference) -> Difference:
+        """Return this doubt, followed by the difference that it would excuse."""
+        return Difference(f"{self} {detail}", self.outline, self.unsure, self.trait, detail.cells)
+
+
+class Mismatch(Exception):
+    """A value whose type or shape keeps it from being compared."""
+
+    def __init__(self, difference: Difference) -> None:
+        super().__init__(difference)
+        self.difference = difference
+
+
+def wrong_type(got: Any, expected: Any, where: str) -> Mismatch:
+    """Return the error for a value of the wrong type or shape."""
+    text = f"{where} should be {describe(expected)}, but it is {describe(got)}."
+    if is_array(got, "biufc") and is_array(expected, "U"):
+        text += " It holds numbers, not text."
+    if got is None:
+        text += " Is a `return` missing?"
+    shape, wanted = (v.shape if isinstance(v, np.ndarray) else () for v in (got, expected))
+    if len(shape) == 2 and shape != wanted == shape[::-1]:
+        text += " Its rows and columns are swapped."
+    noun = expected.noun() if isinstance(expected, Snapshot) else ""
+    return Mismatch(Difference(text, noun and f"It should be {noun}."))
+
 
 def plainly(text: str) -> Difference:
     """Return a difference whose sentence gives nothing away."""
@@ -53,7 +85,8 @@ def worst(differences: Iterable[Difference | None]) -> Difference | None:
         if not difference.unsure:
             return difference
         doubtful.setdefault(difference.outline, difference)
-        traits.add(difference.trait)
-    if not doubtful:
-        return None
-    return Difference(" ".join(doubtful.values()), " ".join(doubtful), True, repr(sorted(traits)))
+        traits.update(difference.trait.split("\n"))
+    if len(traits) < 2 and len(doubtful) < 2:
+        return next(iter(doubtful.values()), None)
+    text, outline = " ".join(doubtful.values()), " ".join(sorted(doubtful))
+    return Difference(text, outline, True, "\n".join(sorted(traits)))

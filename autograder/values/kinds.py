@@ -1,6 +1,6 @@
 """The kinds of value, beyond numbers, text, arrays and containers, that can be graded.
 
-To add a kind, write a subclass of `Snapshot` in a file of its own and list it below. A converter
+To add a kind, write a subclass of `Snapshot` in a file of its own and list it below. A kind
 imports its library only inside the methods that meet one of its values. `tensors.py` is the
 shortest example.
 """
@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from .changed_inputs import ChangedInputs
 from .estimators import Estimator
-from .figures import Figure, Plot
+from .figures import Drawn, Figure
+from .figures.plot import Axis, Mark, Plot
 from .objects import ObjectArray
 from .snapshot import Snapshot
 from .sparse import SparseMatrix
@@ -28,6 +29,9 @@ KINDS: tuple[type[Snapshot], ...] = (
     Estimator,
     Figure,
     Plot,
+    Axis,
+    Mark,
+    Drawn,
     ObjectArray,
     ChangedInputs,
 )

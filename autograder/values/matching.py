@@ -1,4 +1,4 @@
-"""Decide whether two sets of rows are the same apart from their order, within a tolerance."""
+"""Pair the rows of two tables that may stand in different orders."""
 
 from __future__ import annotations
 
@@ -8,29 +8,35 @@ import numpy as np
 
 from .display import label
 
+Agree = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
+"""Given a column's position and some of its cells from both sides, says which of them agree."""
 
-def unmatched_row(
-    got: list[np.ndarray],
-    expected: list[np.ndarray],
-    agree: Callable[[np.ndarray, np.ndarray], np.ndarray],
-) -> int | None:
-    """Return an expected row that no row of `got` is left to match, or None if there is none.
 
-    Both are lists of columns, all of one length. `agree` compares two columns entry by entry.
+def pair_rows(got: list[np.ndarray], expected: list[np.ndarray], agree: Agree) -> np.ndarray:
+    """Return for each expected row the row of `got` that agrees with it, or else a likely one.
+
+    Both are lists of columns, all of one length. Put first the columns that identify a row.
     """
     theirs, ours = _sorted_rows(got), _sorted_rows(expected)
-    paired = np.all([agree(a[theirs], b[ours]) for a, b in zip(got, expected)], axis=0)
-    # Rounding can swap rows that nearly tie, so those that sorting did not pair are searched for.
+    columns = list(enumerate(zip(got, expected)))
+    paired = np.all([agree(n, a[theirs], b[ours]) for n, (a, b) in columns], axis=0)
+    order = np.empty(len(ours), int)
+    order[ours] = theirs
+    # A wrong row shifts those after it, and round-off swaps rows that nearly tie, so search.
     left = theirs[~paired]
-    numbers_first = sorted(zip(got, expected), key=lambda pair: pair[0].dtype == object)
+    lonely: list[int] = []
+    columns.sort(key=lambda column: column[1][0].dtype == object)
     for row in ours[~paired].tolist():
-        candidates = left
-        for a, b in numbers_first:
-            candidates = candidates[agree(a[candidates], b[row : row + 1])]
-        if not len(candidates):
-            return row
-        left = left[left != candidates[0]]
-    return None
+        candidates = left[: 0 if len(lonely) > 20 else None]
+        for n, (a, b) in columns:
+            if len(candidates):
+                candidates = candidates[agree(n, a[candidates], b[row : row + 1])]
+        if len(candidates):
+            order[row], left = candidates[0], left[left != candidates[0]]
+        else:
+            lonely.append(row)
+    order[lonely] = left
+    return order
 
 
 def _sorted_rows(columns: list[np.ndarray]) -> np.ndarray:
@@ -39,6 +45,6 @@ def _sorted_rows(columns: list[np.ndarray]) -> np.ndarray:
 
 def _sort_key(column: np.ndarray) -> np.ndarray:
     if column.dtype == object:
-        return np.array([hash(label(cell)) for cell in column.tolist()], np.int64)
+        return np.array([str(label(cell))[:100] for cell in column.tolist()], str)
     with np.errstate(all="ignore"):
-        return column.real.astype(np.float32)
+        return column.real.astype(np.float32) if column.dtype.kind in "fc" else column

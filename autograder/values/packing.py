@@ -2,7 +2,7 @@
 
 This is the only way in which anything leaves a sandbox, so `unpack` trusts nothing.
 Every JSON list starts with a tag that says what it stands for. Values of other libraries
-are turned into plain data by the classes in `converters`.
+are turned into plain data by the classes in `kinds`.
 """
 
 from __future__ import annotations
@@ -131,7 +131,7 @@ class Packer:
 
 
 def _capture(value: Any) -> Any:
-    """Return what the first converter that takes `value` makes of it, or None."""
+    """Return what the first kind that takes `value` makes of it, or None."""
     for kind in KINDS:
         if (captured := kind.capture(value)) is not None:
             return captured
@@ -210,7 +210,7 @@ def unpack(data: bytes, max_json: float = math.inf) -> Any:
                 return Opaque(f"a {tag} with unusual keys")
         if tag in _SEQUENCES:
             return _SEQUENCES[tag](items)
-        snapshot = _KIND_OF_TAG[tag].from_fields(*items)
+        snapshot = _KIND_OF_TAG[tag](*items)
         if not snapshot.is_valid():
             raise Malformed(f"a bad {tag}")
         return snapshot

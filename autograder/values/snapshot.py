@@ -1,23 +1,16 @@
-"""The base class of converters, which let a library's values leave the sandbox as plain data."""
+"""The base class of snapshots, which let a library's values leave the sandbox as plain data."""
 
 from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from .compare import Comparison
 
 
 class Malformed(ValueError):
     """Bytes that `pack` did not write."""
-
-
-class Mismatch(Exception):
-    """A value of the wrong type or shape."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +28,8 @@ class Snapshot:
     """One kind of value. A subclass is a frozen dataclass whose fields are plain data.
 
     A kind that stands for ordinary data, as a tensor stands for an array, needs only `capture`,
-    `is_valid`, `restore` and `simplify`. A kind with a comparison of its own also overrides
-    `conform`, `differ`, `for_judge`, `describe` and `show`.
+    `is_valid`, `restore` and `simplify`. A kind with a comparison of its own, which `compare`
+    lists, also overrides `for_judge`, `describe` and `show`.
     """
 
     tag: ClassVar[str]
@@ -50,11 +43,6 @@ class Snapshot:
     def capture(cls, value: Any) -> Any:
         """Return `value` as a snapshot or plain data, or None if it is not of this kind."""
         return None
-
-    @classmethod
-    def from_fields(cls, *fields: Any) -> Snapshot:
-        """Return the snapshot whose packed fields these are."""
-        return cls(*fields)
 
     def is_valid(self) -> bool:
         """Return whether every field has the right type and size. They come from a sandbox."""
@@ -72,14 +60,6 @@ class Snapshot:
         """Return what an author's judge receives."""
         return restore(self.simplify(), for_judge=True)
 
-    def conform(self, got: Any, comparison: Comparison, where: str) -> Any:
-        """Return `got` with the type and shape of this expected value, or raise Mismatch."""
-        return comparison.conform(got, self.simplify(), where)
-
-    def differ(self, got: Any, comparison: Comparison, where: str) -> str | None:
-        """Return how a conformed value differs from this expected one, or None."""
-        return comparison.differ(got, self.simplify(), where)
-
     def meaning(self) -> Any:
         """Return plain data that is equal for two answers if staff need see only one of them."""
         return vars(self)
@@ -92,13 +72,13 @@ class Snapshot:
         """Return what kind of thing this is, as in 'a DataFrame', or nothing to simplify it."""
         return ""
 
+    def noun(self) -> str:
+        """Return what a student may be told that this is, when it is a secret answer."""
+        return ""
+
     def show(self) -> str | None:
         """Return a short text of the contents, or None to have the simplified value shown."""
         return None
-
-    def pictures(self) -> list[bytes]:
-        """Return the PNG files that show this value."""
-        return []
 
     def warning(self) -> str | None:
         """Return why this, as the reference's result, may not check what its author intends."""

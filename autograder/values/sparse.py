@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from .display import sentence, show
-from .snapshot import Mismatch, Opaque, Snapshot, has_nan, is_array, is_instance
-
-if TYPE_CHECKING:
-    from .compare import Comparison
+from .arrays import as_array
+from .difference import Difference, Mismatch, wrong_type
+from .display import show
+from .rules import Rules
+from .snapshot import Opaque, Snapshot, has_nan, is_array, is_instance
 
 _MOST_DENSE_ENTRIES = 2**23
 
@@ -83,30 +83,6 @@ class SparseMatrix(Snapshot):
         dense.flat[self._positions()] = self.values
         return dense
 
-    def conform(self, got: Any, comparison: Comparison, where: str) -> SparseMatrix:
-        if not isinstance(got, SparseMatrix):
-            dense = comparison.as_array(got, self, where)
-            if not is_array(np.asarray(dense), "biufc", 2):
-                raise comparison.wrong_type(got, self, where)
-            rows, columns = np.nonzero(dense)
-            starts = np.searchsorted(rows, np.arange(len(dense) + 1))
-            got = SparseMatrix(starts, columns, dense[rows, columns], dense.shape[1], False)
-        if got.shape != self.shape and not comparison.any_shape:
-            raise Mismatch(sentence(f"{where} should have shape {self.shape}, not {got.shape}."))
-        return SparseMatrix(got.row_starts, got.columns, got.values, got.width, self.is_matrix)
-
-    def differ(self, got: SparseMatrix, comparison: Comparison, where: str) -> str | None:
-        positions = np.union1d(got._positions(), self._positions())
-        theirs, ours = got._values_at(positions), self._values_at(positions)
-        wrong = np.flatnonzero(~comparison.agree(theirs, ours))
-        if not len(wrong):
-            return None
-        place = list(divmod(int(positions[wrong[0]]), self.width))
-        return (
-            f"{len(wrong)} of the {self.shape[0] * self.width} entries of {where} differ. "
-            f"At {place} you have {show(theirs[wrong[0]])}, not {show(ours[wrong[0]])}."
-        )
-
     def _values_at(self, positions: np.ndarray) -> np.ndarray:
         values = np.zeros(len(positions), self.values.dtype)
         values[np.searchsorted(positions, self._positions())] = self.values
@@ -120,3 +96,32 @@ class SparseMatrix(Snapshot):
 
     def show(self) -> str:
         return f"{self.describe()} with {np.count_nonzero(self.values)} non-zero entries"
+
+
+def conform(got: Any, expected: SparseMatrix, rules: Rules, where: str) -> SparseMatrix:
+    """Return a sparse or dense matrix as a sparse one of the expected shape, or raise Mismatch."""
+    if not isinstance(got, SparseMatrix):
+        dense = as_array(got, expected, where)
+        if not is_array(np.asarray(dense), "biufc", 2):
+            raise wrong_type(got, expected, where)
+        rows, columns = np.nonzero(dense)
+        starts = np.searchsorted(rows, np.arange(len(dense) + 1))
+        got = SparseMatrix(starts, columns, dense[rows, columns], dense.shape[1], False)
+    if got.shape != expected.shape and not rules.any_shape:
+        raise Mismatch(Difference(f"{where} should have shape {expected.shape}, not {got.shape}."))
+    return SparseMatrix(got.row_starts, got.columns, got.values, got.width, expected.is_matrix)
+
+
+def differ(got: Any, expected: SparseMatrix, rules: Rules, where: str) -> Difference | None:
+    """Return how a matrix differs from the expected one, or None."""
+    got = conform(got, expected, rules, where)
+    positions = np.union1d(got._positions(), expected._positions())
+    theirs, ours = got._values_at(positions), expected._values_at(positions)
+    wrong = np.flatnonzero(~rules.agree(theirs, ours))
+    if not len(wrong):
+        return None
+    place = list(divmod(int(positions[wrong[0]]), expected.width))
+    return Difference(
+        f"{len(wrong)} of the {expected.shape[0] * expected.width} entries of {where} differ. "
+        f"At {place} you have {show(theirs[wrong[0]])}, not {show(ours[wrong[0]])}."
+    )

@@ -62,18 +62,14 @@ class Time(Snapshot):
         return pd.Timestamp(self.text)
 
     def simplify(self, like: Any = None) -> str | int:
+        if isinstance(like, Time) and like.moment() == self.moment():
+            return like.simplify()
         is_year = self.kind == "Period" and self.text.isdecimal()
         return int(self.text) if is_year and not isinstance(like, str) else self.text
 
     def moment(self) -> str | int:
         """Return what is compared: a date is its midnight, and a period of a year its number."""
         return f"{self.text}T00:00:00" if self.kind == "date" else self.simplify()
-
-    def conform(self, got: Any, comparison: Any, where: str) -> Any:
-        if isinstance(got, TimeArray) and not got.ticks.ndim:
-            got = Time("Timestamp", got.simplify().item())
-        same = isinstance(got, Time) and got.moment() == self.moment()
-        return self.simplify() if same else super().conform(got, comparison, where)
 
     def describe(self) -> str:
         return f"a {self.kind}"
@@ -105,6 +101,8 @@ class TimeArray(Snapshot):
         return self.ticks.astype(self.dtype)[()]
 
     def simplify(self, like: Any = None) -> Any:
+        if isinstance(like, Time) and not self.ticks.ndim:
+            return Time("Timestamp", self.simplify().item()).simplify(like)
         times = self.ticks.astype(self.dtype).ravel()
         if times.dtype.kind == "m":
             seconds = times.astype("m8[us]") / np.timedelta64(1, "s")
@@ -116,14 +114,6 @@ class TimeArray(Snapshot):
 
     def for_judge(self) -> Any:
         return self.restore()
-
-    def conform(self, got: Any, comparison: Any, where: str) -> Any:
-        texts = super().conform(got, comparison, where)
-        return got if isinstance(got, TimeArray) else texts
-
-    def differ(self, got: Any, comparison: Any, where: str) -> str | None:
-        texts = got.simplify() if isinstance(got, TimeArray) else got
-        return super().differ(texts, comparison, where)
 
     def has_nan(self) -> bool:
         return bool(np.isnat(self.ticks.astype(self.dtype)).any())

@@ -1,5 +1,6 @@
 """Record one check from a reference function, and judge another function by it."""
 
+from autograder.course.reference import with_expected
 from autograder.judging.judge import judge
 from autograder.records.questions import Check, parse_observation
 from autograder.run.observe import MAIN, observe
@@ -11,15 +12,20 @@ def observed(function, inputs=({},), **options):
     return parse_observation(unpack(reply))
 
 
-def recorded(reference, inputs=({},), judge_body="", **options):
-    seen = observed(reference, inputs, pictures=False)
-    assert not seen.fault, seen.fault
+def recorded(reference, inputs=({},), judge_body="", namespace=None, **options):
     source = judge_body and f"def {MAIN}(got, expected, **inputs):\n    {judge_body}"
-    fields = dict(title="A check", hidden=False, weight=1, call="f()", rtol=1e-4, atol=1e-5)
-    return Check(
-        inputs=plain(list(inputs)), expected=seen.values, judge=source, **fields, **options
+    fields = dict(
+        title="A check", hidden=bool(namespace), weight=1, call="f()", rtol=1e-4, atol=1e-5
     )
+    check = Check(inputs=plain(list(inputs)), expected=[], judge=source, **fields | options)
+
+    def observe_reference(check):
+        seen = observed(reference, inputs, pictures=False, probes=check.probes)
+        assert not seen.fault, seen.fault
+        return seen
+
+    return with_expected(check, observe_reference, namespace or {}, "f")
 
 
 def verdict(check, function, pictures=False):
-    return judge(check, observed(function, check.inputs, partial=check.partial, pictures=pictures))
+    return judge(check, observed(function, check.inputs, pictures=pictures, **check.options))

@@ -22,7 +22,7 @@ SAME = [
     (np.array([-INF, 1.0], np.float32), np.array([-INF, 1.0])), (["a", "bc"], np.array(["a", "bc"])),
     ([], np.zeros(0)), ({np.int64(1): 2}, {1: 2.0}), ([2, 1], {1, 2}), (FRAME[["b", "a"]], FRAME),
     (FRAME.set_axis([5, 9]), FRAME), (pd.Series({"k": 1}), {"k": 1.0}), ([np.nan, 2], np.array([np.nan, 2.0])),
-    (np.complex64(1j), 1j), (["a", "b"], np.array(["a", "b"], object)), ("2020-01-02T00:00:00", pd.Timestamp("2020-01-02")),
+    (pd.Series({'mpg': 2.5}), 2.5), (np.complex64(1j), 1j), (["a", "b"], np.array(["a", "b"], object)), ("2020-01-02T00:00:00", pd.Timestamp("2020-01-02")),
     (pd.to_datetime(["2020-01-02", None]), np.array(["2020-01-02", "NaT"], "M8[D]")), (pd.Timedelta(days=1), np.timedelta64(24, "h")),
     (sparse.coo_array(MATRIX), MATRIX), (MATRIX, sparse.csr_matrix(MATRIX)), (sparse.dok_matrix(MATRIX), sparse.csc_array(MATRIX)),
     (sparse.coo_array(([1, 1, 0], ([0, 0, 1], [5, 5, 0])), (2, 10**9)), sparse.csr_array(([2.0], ([0], [5])), (2, 10**9))),
@@ -55,7 +55,7 @@ DIFFERENT = [
     ([1, 1, 2], {1, 2}, "set of 2"),
     (FRAME[["a"]], FRAME, "columns"),
     (FRAME[::-1], FRAME, "another order"),
-    (pd.Series({"x": 1.0}), pd.Series({"y": 1.0}), "row labels"),
+    (pd.Series({"x": 1.0}), pd.Series({"y": 2.0}), "row labels"),
     (10**400, 1.0, "huge"),
     ([0.0, 2.0], np.array([np.nan, 2.0]), "At [0] you have 0.0, not nan"),
     (np.array(["2020-01-03"], "M8[ns]"), np.array(["2020-01-02"], "M8[D]"), "2020-01-03"),
@@ -79,6 +79,47 @@ def test_real_differences(got, expected, words):
     assert words in compare(got, expected)
 
 
-def test_tiny_probabilities_need_no_absolute_tolerance():
-    assert compare(0.0, 1e-9) is None
+NOISE = [1e-17, -3e-15, 3 * 2.0**-48, 5 * 2.0**-44 / 392, np.hypot(2.0**-49, 3 * 2.0**-50)]
+
+
+@pytest.mark.parametrize("noise", NOISE)
+def test_round_off_about_a_true_zero_is_zero(noise):
+    assert compare(0.0, noise) is compare(noise, 0.0) is compare(-2 * noise, noise) is None
+
+
+@pytest.mark.parametrize("tiny", [1e-7, 1e-12, np.exp(-33), np.exp(-80), np.exp([-30, -35])])
+def test_a_true_tiny_value_is_not_zero(tiny):
+    assert not compare(0 * tiny, tiny).unsure
+    assert compare(2 * tiny, tiny) and not compare(tiny * (1 + 1e-6), tiny)
+
+
+def test_a_tolerance_that_the_author_set_stands():
+    assert compare(0.0, 1e-12, atol=1e-5) is None
     assert compare(0.0, 1e-9, atol=0) == "The result is 0.0, not 1e-09."
+
+
+def test_a_tiny_entry_beside_large_ones_is_round_off():
+    assert compare([1.0, 0.0], np.array([1.0, 1e-12])) is None
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "words"),
+    [
+        (3.74, 3.743658, "rounded"),
+        (np.round(MATRIX / 7, 2), MATRIX / 7, "rounded"),
+        (90.8163, 0.908163, "percentage"),
+        (3e-11, np.exp(-24), "round-off"),
+    ],
+)
+def test_near_misses_go_to_staff(got, expected, words):
+    difference = compare(got, expected)
+    assert difference.unsure and words in difference.outline and "To pass outright" in difference
+
+
+@pytest.mark.parametrize(("got", "expected"), [(3.75, 3.743658), (4.0, 3.743658), (374.3658, 3.743658)])  # fmt: skip
+def test_other_misses_are_wrong(got, expected):
+    assert not compare(got, expected).unsure
+
+
+def test_a_sure_fault_outweighs_a_doubt():
+    assert not compare((3.74, 2.0), (3.743658, 1.0)).unsure

@@ -1,17 +1,19 @@
-"""scikit-learn estimators are compared by class, parameters and what they learned."""
+"""scikit-learn estimators are compared by what they do, and by the settings that change that."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 pytest.importorskip("sklearn")
-from sklearn.compose import make_column_transformer
+from sklearn.cluster import KMeans
+from sklearn.compose import ColumnTransformer, make_column_transformer
+from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -33,6 +35,10 @@ def search(grid):
     return GridSearchCV(make_pipeline(columns, Ridge()), {"ridge__alpha": grid}, cv=2).fit(FRAME, Y)
 
 
+def polynomial(degree=2, **options):
+    return make_pipeline(PolynomialFeatures(degree, **options), LinearRegression()).fit(X, Y)
+
+
 def forest(labels, X=X):
     return RandomForestClassifier(3, random_state=0).fit(X, labels)
 
@@ -44,11 +50,16 @@ def forest(labels, X=X):
         (Ridge().fit(FRAME[["b", "a"]], Y[:, None]), Ridge().fit(FRAME[["a", "b"]], Y)),
         (LogisticRegression(solver="newton-cg").fit(X, LABELS), LogisticRegression().fit(X, LABELS)),
         (KNeighborsClassifier(metric="euclidean").fit(X[::-1], LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS)),
-        (make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), Ridge()).fit(FRAME, Y), SCALED),
+        (make_pipeline(make_column_transformer((StandardScaler(), ["a", "b"])), Ridge()).fit(FRAME, Y), make_pipeline(StandardScaler(), Ridge()).fit(FRAME[["a", "b"]], Y)),
+        (make_pipeline(StandardScaler(), LinearRegression()).fit(X, Y), LinearRegression().fit(X, Y)),
+        (polynomial(include_bias=False), polynomial()),
+        (polynomial(), polynomial(include_bias=False)),
+        (KMeans(2, n_init=10, random_state=5).fit(X), KMeans(2, n_init=10, random_state=0).fit(X)),
+        (PCA(2, svd_solver="full").fit(X[::-1]), PCA(2).fit(X)),
+        (GridSearchCV(SVC(), {"C": [10, 1]}, scoring="accuracy").fit(X, LABELS), GridSearchCV(SVC(), {"C": [1, 10]}, cv=5).fit(X, LABELS)),
         (Pipeline([("one", StandardScaler()), ("two", Ridge(alpha=1))]).fit(X, Y), SCALED),
         (LinearRegression(n_jobs=1).fit(X[::-1], Y[::-1]), LinearRegression().fit(X, Y)),
         (SVC(kernel="linear", tol=1e-9).fit(X[::-1], LABELS[::-1]), SVC(kernel="linear", tol=1e-9).fit(X, LABELS)),
-        (search(np.array([1, 10])), search([1.0, 10.0])),
         (forest(LABELS.astype(object)), forest(LABELS)),
     ],
 )  # fmt: skip
@@ -60,26 +71,61 @@ def test_right_estimators(got, expected):
 @pytest.mark.parametrize(
     ("got", "expected", "words"),
     [
-        (Lasso(2.0).fit(X, Y), RIDGE, "should be a Ridge, but it is a Lasso"),
+        (Lasso(2.0).fit(X, Y), RIDGE, "should use a Ridge, but it uses a Lasso"),
         (Ridge(2.0), RIDGE, "has not been fitted"),
         (Ridge().fit(X, Y), RIDGE, "`alpha` of the Ridge is 1.0, not 2.0"),
         (Ridge(1e-6), Ridge(1e-8), "`alpha`"),
         (Ridge(max_iter=5), Ridge(max_iter=50), "`max_iter`"),
-        (Ridge(2.0).fit(X[:20], Y[:20]), RIDGE, "`coef_` of the Ridge"),
+        (Ridge(2.0).fit(X[:20], Y[:20]), RIDGE, "What it learned"),
         (make_pipeline(StandardScaler(), Ridge()), SCALED, "has not been fitted"),
-        (make_pipeline(StandardScaler(), Ridge()).fit(X + 1, Y), SCALED, "`mean_` of the StandardScaler"),
-        (KNeighborsClassifier().fit(X + 1, LABELS), KNeighborsClassifier().fit(X, LABELS), "training_data_"),
-        (KNeighborsClassifier().fit(X, LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS), "training_data_"),
-        (SVC().fit(2 * X, LABELS), SVC().fit(X, LABELS), "support_mean_"),
-        (forest(LABELS, 2 * X), forest(LABELS), "mean_threshold_"),
-        (LogisticRegression().fit(X[1:], LABELS[1:]), LogisticRegression().fit(X, LABELS), "coef_"),
-        (DecisionTreeClassifier(max_depth=1).fit(X + 1, LABELS), DecisionTreeClassifier(max_depth=1).fit(X, LABELS), "threshold"),
-        (forest(LABELS[::-1]), forest(LABELS), "feature_importances_"),
+        (make_pipeline(StandardScaler(), Ridge()).fit(X + 1, Y), SCALED, "What it learned"),
+        (KNeighborsClassifier().fit(X + 1, LABELS), KNeighborsClassifier().fit(X, LABELS), "What it learned"),
+        (KNeighborsClassifier().fit(X, LABELS[::-1]), KNeighborsClassifier().fit(X, LABELS), "What it learned"),
+        (SVC().fit(2 * X, LABELS), SVC().fit(X, LABELS), "What it learned"),
+        (forest(LABELS, 2 * X), forest(LABELS), "What it learned"),
+        (LogisticRegression().fit(X[1:], LABELS[1:]), LogisticRegression().fit(X, LABELS), "What it learned"),
+        (DecisionTreeClassifier(max_depth=1).fit(X + 1, LABELS), DecisionTreeClassifier(max_depth=1).fit(X, LABELS), "What it learned"),
+        (forest(LABELS[::-1]), forest(LABELS), "What it learned"),
+        (polynomial(3), polynomial(), "`degree`"),
+        (Ridge().fit(FRAME[["a"]], Y), Ridge().fit(FRAME[["a", "b"]], Y), "on the columns ['a', 'b']"),
+        (make_pipeline(StandardScaler(), Ridge()).fit(X[1:], Y[1:]), SCALED, "29 rows, not 30"),
+        (GridSearchCV(SVC(), {"C": [1, 9]}).fit(X, LABELS), GridSearchCV(SVC(), {"C": [1, 10]}).fit(X, LABELS), "grid"),
         (RIDGE.coef_, RIDGE, "but it is an array"),
     ],
 )  # fmt: skip
 def test_wrong_estimators(got, expected, words):
-    assert words in compare(got, expected)
+    difference = compare(got, expected)
+    assert words in difference and not difference.unsure
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "words"),
+    [
+        (LinearRegression().fit(X, Y), make_pipeline(StandardScaler(), LinearRegression()).fit(X, Y), "built otherwise"),
+        (Ridge(1e-6).fit(X, Y), Ridge(1e-8).fit(X, Y), "built otherwise"),
+        (Ridge(0.02).fit(X, Y), LinearRegression().fit(X, Y), "nearly ours"),
+        (Ridge(2.0).fit(X[:, ::-1], Y), RIDGE, "nearly ours"),
+        (RandomForestClassifier(3, random_state=1).fit(X, LABELS), forest(LABELS), "how it was fitted"),
+    ],
+)  # fmt: skip
+def test_estimators_for_staff(got, expected, words):
+    difference = compare(got, expected)
+    assert difference.unsure and words in difference.outline
+
+
+def test_a_model_is_tried_on_the_masters_own_rows():
+    def reordered():
+        columns = [("k", OneHotEncoder(), ["kind"]), ("n", StandardScaler(), ["b", "a"])]
+        steps = Pipeline([("c", ColumnTransformer(columns)), ("r", Ridge())])
+        return GridSearchCV(steps, {"r__alpha": np.array([10, 1])}, cv=2).fit(FRAME, Y)
+
+    check = recorded(lambda: search([1.0, 10.0]), namespace={"table": FRAME})
+    assert len(check.probes) == 1 and verdict(check, reordered).passed
+
+
+def test_a_public_check_holds_none_of_the_masters_variables():
+    check = recorded(lambda: RIDGE, namespace={"answer": 100 * X}, hidden=False)
+    assert all(np.abs(probe).max() < 10 for probe in check.probes)
 
 
 def test_a_judge_reads_parameters_and_fitted_attributes():

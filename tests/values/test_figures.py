@@ -39,15 +39,15 @@ def labels():
 def without_pyplot():
     figure = Figure()
     figure.subplots().scatter(X, Y)
-    figure.supxlabel("a")
-    figure.supylabel("b")
+    figure.supxlabel("x")
+    figure.supylabel("y")
     return figure
 
 
 def figure_and_axes():
     figure, axes = plt.subplots()
     axes.scatter(X, Y)
-    axes.set(xlabel="a", ylabel="b", title="c")
+    axes.set(xlabel="X values", ylabel="Y", title="c")
     return figure, axes
 
 
@@ -106,7 +106,7 @@ RIGHT = [
     ("lines", steps(lambda: plt.hlines(2, 0, 9), lambda: plt.plot(X[::-1], 2 * Y[::-1], "o--"), lambda: plt.plot(X, Y), lambda: plt.axvline(0))),
     ("lines", lambda: FRAME.assign(z=2 * Y, level=2).plot(x="x", y=["y", "z", "level"])),
     ("log", steps(lambda: seaborn.lineplot(FRAME, x="x", y="y"), lambda: plt.yscale("log"))),
-    ("log", steps(lambda: plt.semilogy(X, Y), lambda: plt.scatter(X, Y), lambda: plt.xticks(X, list("abcd")))),
+    ("log", steps(lambda: plt.semilogy(X, Y), lambda: plt.scatter(X, Y))),
     ("bars", lambda: FRAME.sort_values("y").plot.barh(x="name", y="y")),
     ("bars", lambda: seaborn.barplot(FRAME, x="name", y="y", hue="group")),
     ("bars", steps(lambda: plt.bar(range(4), Y), lambda: plt.xticks(range(4), [n.title() for n in NAMES]))),
@@ -121,19 +121,15 @@ RIGHT = [
     ("months", REFERENCES["periods"]),
     ("periods", REFERENCES["months"]),
     ("two", lambda: two_plots(("scatter", Y), ("plot", Y))),
-    ("two", steps(lambda: plt.plot(X, Y), lambda: plt.show(), lambda: plt.scatter(X, Y))),
     ("fit", lambda: plt.plot(X, Y, "o", [0, 10], [1, 6])),
     ("fit", steps(lambda: plt.scatter(X, Y), lambda: plt.axline((0, 1), slope=0.5))),
     ("curve", lambda: sine(3, 200)),
-    ("groups", lambda: plt.scatter(X, Y, c=FRAME.group)),
-    ("groups", lambda: plt.plot(X[::2], Y[::2], "ko", X[1::2], Y[1::2], "kx")),
     ("groups", lambda: seaborn.scatterplot(x=X, y=Y, hue=list("abab"), hue_order=["b", "a"])),
     ("staircase", lambda: plt.plot([0, 0, 0.5, 1, 1], [0, 0.5, 0.5, 0.5, 1], [0, 1], [0, 1])),
     ("dates", lambda: plt.plot(DAYS.strftime("%Y-%m-%d"), Y)),
     ("legend", lambda: FRAME.plot(y=["y", "x"], label=["Y", "other words"])),
     ("boxes", lambda: seaborn.boxplot(FRAME[["y", "x"]], orient="h")),
     ("pie", lambda: pd.Series(Y, NAMES)[::-1].plot.pie(autopct="%d")),
-    ("seaborn bars", steps(lambda: plt.bar([0, 1], [3.5, 1.5]), labels)),
 ]  # fmt: skip
 
 WRONG = [
@@ -141,36 +137,43 @@ WRONG = [
     ("scatter", lambda: 3, "should be a figure with 1 plot, but it is a single number"),
     ("scatter", steps(lambda: plt.scatter(X, Y), lambda: plt.xlabel("x")), "no label on its y axis"),
     ("scatter", steps(lambda: plt.scatter(Y, X), labels), "x and y swapped"),
-    ("scatter", steps(lambda: plt.scatter(X, Y[::-1]), labels), "a point at x = 1.0, y = 3.0"),
+    ("scatter", steps(lambda: plt.scatter(X, Y[::-1]), labels), "has a point at (1.0, 2.0), but should have one at (1.0, 3.0)"),
     ("scatter", steps(lambda: plt.scatter(X[1:], Y[1:]), labels), "3 points, but should show 4"),
     ("scatter", steps(lambda: plt.plot(X, Y, "o-"), labels), "should show 4 points, but it shows 1 line"),
-    ("scatter", steps(lambda: plt.scatter(X, Y, visible=False), labels), "shows no lines"),
-    ("lines", steps(lambda: plt.plot(X, Y), lambda: plt.plot(X, 2 * Y)), "horizontal line at y = 2.0"),
+    ("scatter", steps(lambda: plt.scatter(X, Y, visible=False), labels), "shows nothing"),
+    ("lines", steps(lambda: plt.plot(X, Y), lambda: plt.plot(X, 2 * Y)), "horizontal line at 2.0"),
     ("log", lambda: plt.plot(X, Y), "log scale on its y axis"),
     ("log", lambda: plt.semilogy(Y), "point 1 is (0.0, 3.0), not (1.0, 3.0)"),
-    ("log", lambda: plt.semilogy(X, Y, X, Y + 1), "1 line that should not be there"),
-    ("bars", lambda: plt.bar(NAMES[::-1], Y), "a bar of height 3.0 at 'asia'"),
+    ("bars", lambda: plt.bar(NAMES[::-1], Y), "one of height 3.0 at 'asia'"),
     ("bars", lambda: plt.bar(range(4), Y), "should have the categories"),
     ("histogram", lambda: plt.hist(Y, bins=3, density=True), "a bar of height"),
-    ("histogram", lambda: plt.hist(Y, bins=9), "4 bars, but should show 3 (a bar of height 0"),
+    ("histogram", lambda: plt.hist(Y, bins=9), "4 bars, but should show 3 (one of height 0"),
     ("image", lambda: plt.imshow([Y, X]), "wrong values"),
-    ("dates", lambda: plt.plot(DAYS + pd.Timedelta(days=1), Y), "data for 2020-01-01"),
-    ("months", lambda: pd.Series(Y, MONTH_ENDS + pd.offsets.MonthEnd()).plot(), "data for 2020-01-31"),
-    ("two", lambda: two_plots(("plot", Y), ("scatter", 2 * Y)), "Plot 2 should have a point"),
+    ("dates", lambda: plt.plot(DAYS + pd.Timedelta(days=1), Y), "not (2020-01-01, 3.0)"),
+    ("months", lambda: pd.Series(Y, MONTH_ENDS + pd.offsets.MonthEnd()).plot(), "not (2020-01-31, 3.0)"),
+    ("two", lambda: two_plots(("plot", Y), ("scatter", 2 * Y)), "Plot 2 has a point"),
     ("two", lambda: plt.plot(X, Y), "2 plots, not 1"),
-    ("fit", lambda: plt.plot(X, Y, "o", [0, 10], [1, 6.1]), "a straight line from (1.0, 1.5) to (8.0, 5.0)"),
-    ("fit", lambda: plt.plot(X, Y, "o", [1, 2], [1.5, 2]), "a straight line"),
-    ("curve", lambda: sine(3, 200, height=1.02), "should have a line"),
-    ("curve", lambda: sine(2.9, 200), "should have a line"),
-    ("groups", lambda: plt.scatter(X, Y), "the right groups"),
-    ("groups", lambda: plt.scatter(X, Y, c=[0, 0, 1, 1]), "the right groups"),
+    ("fit", lambda: plt.plot(X, Y, "o", [0, 10], [1, 6.1]), "one from (1.0, 1.5) to (8.0, 5.0)"),
+    ("fit", lambda: plt.plot(X, Y, "o", [1, 2], [1.5, 2]), "one from"),
+    ("curve", lambda: sine(3, 200, height=1.05), "should have one"),
+    ("groups", lambda: plt.scatter(X, Y), "the right values"),
+    ("groups", lambda: plt.scatter(X, Y, c=[0, 0, 1, 1]), "the right values"),
     ("groups", lambda: by_group("ba"), "mixes up the labels"),
     ("groups", lambda: seaborn.scatterplot(x=X, y=Y, hue=list("baba")), "mixes up the labels"),
-    ("tiny", lambda: plt.semilogy([1e-6, 1e-7]), "point 2"),
+    ("tiny", lambda: plt.semilogy([1e-6, 1e-7]), "to (1.0, 1e-08)"),
     ("legend", lambda: FRAME.plot(y=["x", "y"], label=["y", "x"]), "mixes up the labels"),
-    ("side by side", lambda: FRAME.plot.bar(y=["x", "y"], stacked=True), "not have its bars stacked"),
-    ("boxes", lambda: FRAME.assign(y=Y + 1)[["x", "y"]].plot.box(), "a box at 'y' whose whiskers and quartiles are [1.0, 1.75, 2.5, 3.25, 4.0]"),
-    ("pie", steps(lambda: plt.pie(Y[::-1], labels=NAMES)), "a slice of 30.0% for 'asia'"),
+    ("side by side", lambda: FRAME.plot.bar(y=["x", "y"], stacked=True), "shows 8 stacked bars"),
+    ("boxes", lambda: FRAME.assign(y=Y + 1)[["x", "y"]].plot.box(), "one at 'y' whose whiskers and quartiles are 1.0, 1.75, 2.5, 3.25, 4.0"),
+    ("pie", steps(lambda: plt.pie(Y[::-1], labels=NAMES)), "the share 0.3 for 'asia'"),
+]  # fmt: skip
+
+UNSURE = [
+    ("two", steps(lambda: plt.plot(X, Y), lambda: plt.show(), lambda: plt.scatter(X, Y)), "laid out"),
+    ("groups", lambda: plt.scatter(X, Y, c=FRAME.group), "No legend"),
+    ("groups", lambda: plt.plot(X[::2], Y[::2], "ko", X[1::2], Y[1::2], "kx"), "No legend"),
+    ("seaborn bars", steps(lambda: plt.bar([0, 1], [3.5, 1.5]), labels), "lacks an error bar"),
+    ("log", lambda: plt.semilogy(X, Y, X, Y + 1), "also shows 1 line"),
+    ("curve", lambda: sine(2.9, 200), "close to ours"),
 ]  # fmt: skip
 
 
@@ -187,7 +190,14 @@ def test_right_figures(name, draw):
 
 @pytest.mark.parametrize(("name", "draw", "words"), WRONG)
 def test_wrong_figures(name, draw, words):
-    assert words in verdict(check_for(name), draw).failure.problem
+    result = verdict(check_for(name), draw)
+    assert words in result.failure.problem and not result.unsure
+
+
+@pytest.mark.parametrize(("name", "draw", "words"), UNSURE)
+def test_figures_for_staff(name, draw, words):
+    result = verdict(check_for(name), draw)
+    assert words in result.unsure and result.score == 0
 
 
 def test_the_order_of_bars_counts_if_the_author_says_so():
@@ -199,7 +209,7 @@ def test_the_order_of_bars_counts_if_the_author_says_so():
 def test_the_students_picture_is_in_the_result_and_not_in_the_key():
     (picture,) = verdict(check_for("log"), lambda: plt.plot(X, Y), pictures=True).pictures
     assert base64.b64decode(picture).startswith(b"\x89PNG")
-    assert check_for("log").expected[0].pictures() == []
+    assert check_for("log").expected[0].png_files == []
 
 
 def test_a_picture_is_kept_from_the_student_only_if_it_shows_hidden_inputs():
@@ -231,5 +241,5 @@ def test_a_judge_reads_the_plots():
 
 
 def test_an_author_is_warned_of_what_is_not_compared():
-    assert "not compared" in reference_warning(recorded(lambda: plt.fill_between(X, Y)))
+    assert "staff" in reference_warning(recorded(lambda: plt.quiver(X, Y, Y, X)))
     assert reference_warning(check_for("bars")) is None

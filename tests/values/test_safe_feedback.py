@@ -23,8 +23,8 @@ def comment(expected, got, inputs=({},)):
         (TABLE, TABLE, ""),
         (TABLE, TABLE.assign(y=[3, 5]), "1 of the 2 entries of column 'y' differ, first in row 'b'."),
         (NUMBERED, TABLE.assign(y=[3, 5]), "1 of the 2 entries of column 'y' differ."),
-        (TABLE, TABLE.assign(secret=1), "It does not have the right columns."),
-        (TABLE.x, TABLE, "It should be a Series."),
+        (TABLE, TABLE.assign(secret=1, more=2, most=3), "It does not have the right columns."),
+        (TABLE.x, 1.5, "It should be a Series."),
         (NUMBERED, NUMBERED[:1], "It has the wrong number of rows."),
         (TABLE, NUMBERED, "Its row labels are not the right ones."),
         (TABLE, TABLE[::-1], "Check its rows' order."),
@@ -48,7 +48,7 @@ def test_figures():
     for draw, sentence in (
         (lambda: plt.semilogy([1, 3, 2]), "The plot has no label on its x axis."),
         (lambda: plt.plot([1, 3, 2]), "The plot should have a log scale on its y axis."),
-        (lambda: plt.plot([1, 3, 4]), "The plot does not show the right data."),
+        (lambda: plt.plot([1, 3, 4]), "The plot does not have the right line."),
     ):
         assert comment(right, draw) == sentence
 

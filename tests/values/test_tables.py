@@ -47,7 +47,18 @@ RIGHT = {
     "dates for timestamps": (CARS.assign(sold=CARS.sold.dt.date), CARS, {}),
     "other unit of time": (CARS.astype({"sold": "M8[s]"}), CARS, {}),
     "float labels": (MEANS.set_axis([4.0, 6.0, 8.0]).rename("other"), MEANS, {}),
-    "a vector": (MEANS.to_numpy(), MEANS, {}),
+    "a vector for a column": (BIG.mpg.to_numpy(), BIG.mpg, {}),
+    "ties, if the order is asked for": (TIED.iloc[[0, 2, 1]], TIED, dict(ordered=True)),
+    "a column in the index": (CARS.set_index("maker"), CARS, {}),
+    "keys in columns": (PIVOT.reset_index(), PIVOT, {}),
+    "keys in the index": (PIVOT.swaplevel()[::-1], PIVOT.reset_index(), dict(ordered=False)),
+    "a frame for a Series": (MEANS.to_frame("other"), MEANS, {}),
+    "a Series for a frame": (MEANS, MEANS.reset_index(), {}),
+    "two columns for a Series": (MEANS.reset_index(name="mean"), MEANS, {}),
+    "counts in two columns": (COUNTS.reset_index(), COUNTS, {}),
+    "an extra column level": (CARS.groupby(["maker", "cylinders"]).agg({"mpg": ["mean", "size"]}).reset_index(), PIVOT, {}),
+    "a column level fewer": (PIVOT, CARS.groupby(["maker", "cylinders"]).agg({"mpg": ["mean", "size"]}), {}),
+    "clusters by position": (np.array([5, 7]), pd.Series([5, 7], pd.Index([0, 1], name="cluster")), {}),
     "a dict": (MEANS.to_dict(), MEANS, {}),
     "several levels": (PIVOT.astype("float32"), PIVOT, {}),
     "any order, by label": (PIVOT[::-1], PIVOT, dict(ordered=False)),
@@ -59,18 +70,14 @@ RIGHT = {
 }  # fmt: skip
 
 WRONG = {
-    "labels as text": (MEANS.rename(str), MEANS, {}, "labels should be numbers, not text"),
     "codes for names": (np.array([0, 1]), np.array(["a", "b"]), {}, "holds numbers, not text"),
-    "ties, if the order is asked for": (TIED.iloc[[0, 2, 1]], TIED, dict(ordered=True), "order"),
-    "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), {}, "order"),
     "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
     "zone not converted": (IN_UTC, IN_UTC.dt.tz_convert("Asia/Tokyo"), {}, "not '2020-01-01T09:00:00+09:00'"),
     "group labels dropped": (MEANS.reset_index(drop=True), MEANS, {}, "lacks the labels [4, 6, 8]"),
-    "labels swapped": (MEANS.set_axis([8, 6, 4]), MEANS, {}, "order [4, 6, 8]"),
+    "labels swapped": (MEANS.set_axis([8, 6, 4]), MEANS, {}, "In row 4 you have 14.0, not 31.0"),
     "labels swapped, any order": (MEANS.set_axis([8, 6, 4]), MEANS, dict(ordered=False), "In row 4 you have 14.0, not 31.0"),
     "counts shifted": (COUNTS.set_axis([1, 2, 3]), COUNTS, {}, "lacks the label 0"),
     "labels by hand": (BY_HAND.reset_index(drop=True), BY_HAND, {}, "row labels"),
-    "other left-over labels": (BIG.set_axis([2, 4, 5]), BIG, {}, "row labels"),
     "filled": (CARS.fillna({"mpg": 0}), CARS, {}, "column 'mpg' differ. In row 2 you have 0.0, not a missing value"),
     "a gap": (CARS.assign(maker=CARS.maker.shift()), CARS, {}, "In row 0 you have a missing value, not 'asia'"),
     "NaT filled": (CARS.assign(sold=CARS.sold.ffill()), CARS, {}, "column 'sold'"),
@@ -79,12 +86,43 @@ WRONG = {
     "numbers as text": (CARS.astype({"cylinders": str}), CARS, {}, "should hold numbers"),
     "not sorted": (CARS, CARS.sort_values("mpg").reset_index(drop=True), {}, "another order"),
     "a row short": (CARS[1:], CARS, {}, "has 4 rows, but should have 5"),
-    "a row twice": (CARS.iloc[[0, 0, 2, 3, 4]], CARS, dict(ordered=False), "'maker': 'europe'"),
-    "columns shuffled apart": (CARS.assign(cylinders=[6, 4, 4, 8, 6]), CARS, dict(ordered=False), "should have a row"),
-    "a column in the index": (CARS.set_index("maker"), CARS, {}, "'maker' is in its index"),
+    "a row twice": (CARS.iloc[[0, 0, 2, 3, 4]], CARS, dict(ordered=False), "you have 'asia', not 'europe'"),
+    "columns shuffled apart": (CARS.assign(cylinders=[6, 4, 4, 8, 6]), CARS, dict(ordered=False), "column 'cylinders' differ"),
+    "keys reversed": (MEANS[::-1], MEANS, {}, "another order"),
+    "many extra columns": (CARS, CARS[["maker", "mpg"]], {}, "should not have the columns"),
+    "another column": (CARS[["maker", "cylinders"]], CARS[["maker", "mpg"]], {}, "lacks ['mpg']"),
+    "another layout, if types count": (PIVOT.reset_index(), PIVOT, dict(dtypes=True), "wrong columns"),
     "other type": (CARS.astype({"cylinders": float}), CARS, dict(dtypes=True), "type int64, but it is float64"),
-    "a frame for a Series": (MEANS.to_frame(), MEANS, {}, "should be a Series"),
 }  # fmt: skip
+
+RANKED = pd.DataFrame({"name": list("dcab"), "score": [9, 7, 5, 5]})
+UNSURE = {
+    "labels as text": (MEANS.rename(str), MEANS, "labelled otherwise"),
+    "a vector": (MEANS.to_numpy(), MEANS, "no labels"),
+    "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), "tie"),
+    "another tie at the cut-off": (RANKED.iloc[[0, 1, 3]], RANKED[:3], "last place"),
+    "other left-over labels": (BIG.set_axis([2, 4, 5]), BIG, "row labels"),
+    "rounded": ((PIVOT / 3).round(2), PIVOT / 3, "rounded"),
+    "rounded, in a sorted table": ((MEANS / 3).round(1), MEANS / 3, "rounded"),
+    "an extra column": (BIG.reset_index(), BIG, "extra columns"),
+    "another name": (PIVOT.rename(columns={"mean": "Average"}), PIVOT, "another name"),
+    "wide for long": (PIVOT["mean"].unstack(), PIVOT["mean"], "other rows and columns"),
+    "transposed": (PIVOT["mean"].unstack().T, PIVOT["mean"].unstack(), "other rows and columns"),
+    "an empty group": (MEANS.reindex([4, 5, 6, 8]), MEANS, "other rows and columns"),
+    "an order that nothing explains": (CARS[::-1], CARS, "another order"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", UNSURE)
+def test_tables_for_staff(case):
+    got, expected, words = UNSURE[case]
+    difference = compare(got, expected)
+    assert difference.unsure and words in difference.outline
+
+
+def test_the_cells_that_differ_are_named_in_the_students_own_table():
+    got = PIVOT.assign(size=[9, *PIVOT["size"][1:]])[::-1].reset_index()
+    assert compare(got, PIVOT, ordered=False).cells == [(2, 3)]
 
 
 @pytest.mark.parametrize("case", RIGHT)
@@ -96,7 +134,8 @@ def test_right_tables(case):
 @pytest.mark.parametrize("case", WRONG)
 def test_wrong_tables(case):
     got, expected, options, words = WRONG[case]
-    assert words in compare(got, expected, **options)
+    difference = compare(got, expected, **options)
+    assert words in difference and not difference.unsure
 
 
 def test_labels_that_came_from_an_input_may_be_reset():
@@ -172,15 +211,6 @@ def test_a_table_over_the_budget_is_described_and_the_rest_is_kept():
     tree = packer.add([np.ones(2), pd.DataFrame(np.ones((2000, 2)))])
     first, second = unpack(packer.finish(tree))
     assert first.tolist() == [1, 1] and "2000 rows that is too large" in second.description
-
-
-def test_tables_that_version_1_recorded_are_still_read():
-    header = b'["table",["list","maker","sold","n"],["list",3,7],["list",["list","a","b"],["list","2020-01-01T00:00:00","2020-01-02T00:00:00"],["array","<i8",2]]]\n'
-    expected = unpack(header + np.array([1, 2], "<i8").tobytes())
-    frame = pd.DataFrame({"n": [1, 2], "maker": ["a", "b"], "sold": pd.to_datetime(["2020-01-01", "2020-01-02"])})  # fmt: skip
-    assert Comparison().problem(plain(frame), expected) is None
-    assert "column 'n'" in Comparison().problem(plain(frame.assign(n=1)), expected)
-    assert restore(expected).index.tolist() == [3, 7]
 
 
 def test_nan_is_warned_of_only_where_it_looks_like_an_accident():

@@ -1,13 +1,16 @@
-"""matplotlib figures, judged by what they show, whichever calls drew them."""
+"""matplotlib figures, judged by their marks in data space, whichever calls drew them."""
 
+from .comparison.figures import conform, differ, differ_beside_value
 from .drawing import call_and_catch_figures
-from .figure import Figure, figures_in, pictures_in, taking_pictures
-from .plot import Plot
+from .figure import Drawn, Figure, figures_in, pictures_in, taking_pictures
 
 __all__ = [
+    "Drawn",
     "Figure",
-    "Plot",
     "call_and_catch_figures",
+    "conform",
+    "differ",
+    "differ_beside_value",
     "figures_in",
     "pictures_in",
     "taking_pictures",

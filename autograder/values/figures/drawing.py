@@ -2,73 +2,88 @@
 
 from __future__ import annotations
 
+import contextlib
+import random
 import sys
-from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from .figure import Figure, axes_of
-
-
-class _OpenFigures(OrderedDict):  # type: ignore[type-arg]
-    """pyplot's table of open figures, which also remembers those that are closed again."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.unshown: dict[Any, None] = {}
-
-    def __setitem__(self, number: int, manager: Any) -> None:
-        super().__setitem__(number, manager)
-        self.unshown[manager.canvas.figure] = None
+from .figure import Drawn, Figure, axes_of
 
 
 def call_and_catch_figures(call: Callable[[], Any]) -> Any:
-    """Return what `call` returns, or what it drew if it returns None or an empty figure.
+    """Return the figure that `call` returns, or else its value with whatever it drew.
 
     It starts with no figure open and leaves none open. As in a notebook, `plt.show()` finishes
     the open figures, but it displays nothing.
     """
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    if pyplot is None:
-        value = call()
-        if "matplotlib.pyplot" not in sys.modules:
-            return value
-        # The call itself imported pyplot, so every open figure is its own.
-        pyplot = sys.modules["matplotlib.pyplot"]
-        opened = [axes for number in pyplot.get_fignums() for axes in pyplot.figure(number).axes]
-        try:
-            return _answer(value, lambda: [Figure.of(opened)])
-        finally:
-            pyplot.close("all")
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        with _watching(pyplot) as drawn:
+            state, value = random.getstate(), call()
+            # `observe` has unseeded generators take their entropy from `random`.
+            return _answer(value, drawn, lambda: random.getstate() != state)
+    value = call()
+    if not (pyplot := sys.modules.get("matplotlib.pyplot")):
+        return value
+    # The call itself imported pyplot, so every open figure is its own.
+    opened = [axes for number in pyplot.get_fignums() for axes in pyplot.figure(number).axes]
+    try:
+        return _answer(value, lambda: Figure.of(opened), lambda: False)
+    finally:
+        pyplot.close("all")
 
-    # pyplot has no public way to set the open figures aside, or to tell of one that was closed.
-    registry = pyplot._pylab_helpers.Gcf
-    figures, shown = _OpenFigures(), []
+
+def _answer(value: Any, drawn: Callable[[], Figure], was_random: Callable[[], bool]) -> Any:
+    axes = axes_of(value)
+    figure = Figure.of(axes) if axes else None
+    figure = figure if figure and figure.plots else drawn()
+    if figure.plots and was_random():
+        figure = figure.drawn_at_random()
+    if axes is not None:
+        return figure
+    return Drawn(value, figure) if figure.plots else value
+
+
+@contextlib.contextmanager
+def _watching(pyplot: Any) -> Iterator[Callable[[], Figure]]:
+    """Set the open figures aside. Yield a function that returns all that was drawn since."""
+    earlier = [pyplot.figure(number) for number in pyplot.get_fignums()]
+    real_manager, real_show = pyplot.new_figure_manager, pyplot.show
+    unshown: dict[Any, Figure | None] = {}
+    shown: list[Figure] = []
+
+    def new_figure_manager(*arguments: Any, **options: Any) -> Any:
+        manager = real_manager(*arguments, **options)
+        figure = manager.canvas.figure
+
+        def savefig(*arguments: Any, **options: Any) -> Any:
+            if figure in unshown:
+                unshown[figure] = Figure.of(figure.axes)
+            return type(figure).savefig(figure, *arguments, **options)
+
+        unshown[figure], figure.savefig = None, savefig
+        return manager
 
     def show(*_: Any, **__: Any) -> None:
-        shown.append(Figure.of([axes for figure in figures.unshown for axes in figure.axes]))
-        figures.unshown.clear()
-        registry.destroy_all()
+        for figure, saved in unshown.items():
+            now = Figure.of(figure.axes)
+            shown.append(now if now.plots else saved or now)  # it may be cleared once it is saved
+        unshown.clear()
+        pyplot.close("all")
 
-    def drawn() -> list[Figure]:
-        show()
-        return shown
+    def drawn() -> Figure:
+        if unshown:
+            show()
+        return Figure.joined(shown)
 
-    before = registry.figs, pyplot.show
-    registry.figs, pyplot.show = figures, show  # type: ignore[attr-defined]
+    if earlier:
+        pyplot.close("all")
+    pyplot.new_figure_manager, pyplot.show = new_figure_manager, show
     try:
-        return _answer(call(), drawn)
+        yield drawn
     finally:
-        registry.destroy_all()
-        registry.figs, pyplot.show = before  # type: ignore[attr-defined]
-
-
-def _answer(value: Any, drawn: Callable[[], list[Figure]]) -> Any:
-    if value is None:
-        figure = Figure.joined(drawn(), returned=False)
-        return figure if figure.plots else None
-    axes = axes_of(value)
-    if axes is None:
-        return value
-    figure = Figure.of(axes)
-    return figure if figure.plots else Figure.joined(drawn())
+        pyplot.new_figure_manager, pyplot.show = real_manager, real_show
+        if pyplot.get_fignums():
+            pyplot.close("all")
+        for figure in earlier:
+            pyplot.figure(figure)

@@ -9,18 +9,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..display import sentence
-from ..snapshot import Mismatch, Opaque, Snapshot, is_instance, is_list, leaves
-from .comparing import plot_problem
-from .plot import Plot
-from .reading import read_plot
-
-if TYPE_CHECKING:
-    from ..compare import Comparison
+from ..display import show
+from ..snapshot import Opaque, Snapshot, has_nan, is_instance, is_list, leaves, restore
+from .plot import Mark, Plot
+from .reading.axes import is_colour_bar, read_plot
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 _MOST_PICTURES, _PICTURE_BYTES, _PICTURE_PIXELS = 3, 400_000, 900
@@ -47,8 +43,6 @@ class Figure(Snapshot):
     plots: list[Plot]
     """From the top left; without colour bars and empty axes."""
     png_files: list[bytes]
-    returned: bool = True
-    """False if a function drew it with pyplot and returned None."""
 
     @classmethod
     def capture(cls, value: Any) -> Figure | None:
@@ -58,17 +52,33 @@ class Figure(Snapshot):
     @classmethod
     def of(cls, axes: list[Any]) -> Figure:
         """Return what the given matplotlib Axes show."""
-        shown = [one for one in dict.fromkeys(axes) if one.has_data() and not _is_colour_bar(one)]
+        every = dict.fromkeys(one for parent in axes for one in (parent, *parent.child_axes))
+        shown = [one for one in every if one.has_data() and not is_colour_bar(one)]
         figures = list(dict.fromkeys(one.figure.figure for one in shown))
-        shown.sort(key=lambda one: (figures.index(one.figure.figure), _place(one)))
+        plots = []
+        for number, figure in enumerate(figures):
+            own = sorted((one for one in shown if one.figure.figure is figure), key=_place)
+            grid = [len(set(lines)) for lines in zip(*map(_place, own))]
+            plots += [read_plot(one, [number, *grid]) for one in own]
         drawn = figures[:_MOST_PICTURES] if _with_pictures.get() else []
-        return cls([read_plot(one) for one in shown], list(filter(_is_png, map(_png, drawn))))
+        return cls(plots, list(filter(_is_png, map(_png, drawn))))
 
     @classmethod
-    def joined(cls, figures: list[Figure], returned: bool = True) -> Figure:
+    def joined(cls, figures: list[Figure]) -> Figure:
         """Return the plots and pictures of several figures as one."""
-        pictures = [png for figure in figures for png in figure.png_files][:_MOST_PICTURES]
-        return cls([plot for figure in figures for plot in figure.plots], pictures, returned)
+        plots: list[Plot] = []
+        for figure in figures:
+            first = plots[-1].place[0] + 1 if plots else 0
+            plots += [replace(p, place=[p.place[0] + first, *p.place[1:]]) for p in figure.plots]
+        return cls(plots, [png for one in figures for png in one.png_files][:_MOST_PICTURES])
+
+    def drawn_at_random(self) -> Figure:
+        """Return this figure, noting that random numbers went into its intervals."""
+
+        def noted(marks: list[Mark]) -> list[Mark]:
+            return [replace(mark, is_random=mark.kind in ("error bar", "area")) for mark in marks]
+
+        return replace(self, plots=[replace(plot, marks=noted(plot.marks)) for plot in self.plots])
 
     def is_valid(self) -> bool:
         return (
@@ -76,63 +86,27 @@ class Figure(Snapshot):
             and is_list(self.png_files, bytes)
             and len(self.png_files) <= _MOST_PICTURES
             and all(map(_is_png, self.png_files))
-            and type(self.returned) is bool
         )
 
-    def restore(self) -> Figure | None:
-        return self.for_judge() if self.returned else None
+    def restore(self) -> Figure:
+        return self.for_judge()
 
     def for_judge(self) -> Figure:
-        return replace(self, plots=[plot.restore() for plot in self.plots], png_files=[])
-
-    def simplify(self, like: Any = None) -> Any:
-        return Opaque(self.describe()) if self.returned else None
-
-    def conform(self, got: Any, comparison: Comparison, where: str) -> Figure:
-        # plt.hist returns its counts and edges along with its bars.
-        figures = [part for part in leaves(got) if isinstance(part, Figure)]
-        if not figures and got is not None:
-            raise comparison.wrong_type(got, self, where)
-        got = figures[0] if figures else Figure([], [])
-        if self.plots and not got.plots:
-            raise Mismatch(sentence(f"{where} should be a figure, but nothing is drawn."))
-        if len(got.plots) != len(self.plots) and not comparison.any_shape:
-            raise Mismatch(sentence(f"{where} should be {self.describe()}, not {len(got.plots)}."))
-        return got
-
-    def differ(self, got: Figure, comparison: Comparison, where: str) -> str | None:
-        left, missing = list(enumerate(got.plots, 1)), []
-        for plot in self.plots:
-            candidates = left[:1] if comparison.ordered else left
-            matches = (
-                n
-                for n, (_, own) in enumerate(candidates)
-                if not plot_problem(own, plot, comparison)
-            )
-            match = next(matches, None)
-            if match is not None:
-                del left[match]
-                continue
-            missing.append(plot)
-            if comparison.ordered:
-                break
-        if not missing:
-            return None
-        number, own = left[0]
-        name = "the plot" if len(self.plots) == 1 else f"plot {number}"
-        place = name if where == "the result" else f"{name} in {where}"
-        return sentence(f"{place} {plot_problem(own, missing[0], comparison)}.")
+        return Figure([plot.restore() for plot in self.plots], [])
 
     def meaning(self) -> Any:
         return self.plots
 
-    def pictures(self) -> list[bytes]:
-        return self.png_files
-
     def warning(self) -> str | None:
-        if other := sorted({name for plot in self.plots for name in plot.other}):
-            return f"a figure with parts that are not compared ({', '.join(other)})"
+        kinds = {mark.kind for plot in self.plots for mark in plot.marks}
+        if kinds & {"shape", "unreadable part"}:
+            return (
+                "a figure with a part that has no normal form, so staff will judge other versions"
+            )
         return None if self.plots else "an empty figure"
+
+    def noun(self) -> str:
+        return "a figure"
 
     def describe(self) -> str:
         return f"a figure with {len(self.plots)} plot{'s' * (len(self.plots) != 1)}"
@@ -142,9 +116,42 @@ class Figure(Snapshot):
         return f"{self.describe()}: {contents}" if contents else "an empty figure"
 
 
+@dataclass(frozen=True)
+class Drawn(Snapshot):
+    """What a function returned, which may be None, and what it drew with pyplot besides."""
+
+    tag = "drawn"
+    can_be_input = False
+
+    value: Any
+    figure: Figure | Opaque
+
+    def is_valid(self) -> bool:
+        return isinstance(self.figure, (Figure, Opaque))
+
+    def restore(self) -> Any:
+        return restore(self.value)
+
+    def meaning(self) -> Any:
+        return self.figure if self.value is None else (self.value, self.figure)
+
+    def simplify(self, like: Any = None) -> Any:
+        return self.value.simplify(like) if isinstance(self.value, Snapshot) else self.value
+
+    def for_judge(self) -> Any:
+        return restore(self.figure if self.value is None else self.value, for_judge=True)
+
+    def has_nan(self) -> bool:
+        return has_nan(self.value)
+
+    def show(self) -> str | None:
+        return show(self.figure if self.value is None else self.value)
+
+
 def figures_in(value: Any) -> list[Figure]:
     """Return the figures in unpacked data."""
-    return [part for part in leaves(value) if isinstance(part, Figure)]
+    parts = [part.figure if isinstance(part, Drawn) else part for part in leaves(value)]
+    return [part for part in parts if isinstance(part, Figure)]
 
 
 def pictures_in(value: Any) -> list[str]:
@@ -156,8 +163,8 @@ def pictures_in(value: Any) -> list[str]:
 def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
     """Return the Axes that `value` stands for, or None unless it is made of matplotlib objects.
 
-    It may be a figure, an Axes, what a drawing call returned, a seaborn grid, pyplot itself, or
-    a sequence of those, such as `(fig, ax)`.
+    It may be a figure, an Axes, what a drawing call returned, a seaborn grid, a display of
+    scikit-learn's, pyplot itself, or a sequence of those, such as `(fig, ax)`.
     """
     if "matplotlib.artist" not in sys.modules or value is None:
         return None
@@ -167,9 +174,19 @@ def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
         return list(value.axes)
     if is_instance(value, "matplotlib.artist", "Artist"):
         axes = value.axes
-        return [] if axes is None else [axes, *axes._twinned_axes.get_siblings(axes)]
+        return (
+            []
+            if axes is None
+            else [a for a in (axes, *axes.figure.axes) if _place(a) == _place(axes)]
+        )
     if is_instance(value, "seaborn.axisgrid", "Grid", "JointGrid"):
         return list(value.figure.axes)
+    if type(value).__module__.startswith("sklearn.") and hasattr(value, "figure_"):
+        return list(value.figure_.axes)
+    if is_instance(value, "seaborn.objects", "Plot"):
+        figure = sys.modules["matplotlib.figure"].Figure()
+        value.on(figure).plot()
+        return list(figure.axes)
     if is_instance(value, "matplotlib.container", "Container"):
         value = value.get_children()
     if isinstance(value, np.ndarray) and value.dtype == object:
@@ -184,13 +201,9 @@ def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
     return found
 
 
-def _is_colour_bar(axes: Any) -> bool:
-    return hasattr(axes, "_colorbar") or axes.get_label() == "<colorbar>"
-
-
 def _place(axes: Any) -> tuple[float, float]:
     box = axes.get_position(original=True)
-    return -round(box.y1, 2), box.x0
+    return -round(box.y1, 2), round(box.x0, 2)
 
 
 def _png(figure: Any) -> bytes:
@@ -198,7 +211,9 @@ def _png(figure: Any) -> bytes:
     dots_per_inch = min(72, _PICTURE_PIXELS / max(figure.get_size_inches()))
     # A label that cannot be typeset costs the picture, not the points.
     with contextlib.suppress(Exception):
-        figure.savefig(file, format="png", dpi=dots_per_inch, metadata={"Software": None})
+        type(figure).savefig(
+            figure, file, format="png", dpi=dots_per_inch, metadata={"Software": None}
+        )
     return file.getvalue()
 
 

@@ -1,101 +1,240 @@
-"""What one matplotlib Axes shows."""
+"""The normal form of one matplotlib Axes: its marks in data space, and the words around them."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Sized
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..snapshot import Snapshot, is_array, is_list
 
+LAYOUTS = {
+    "point": ("xy", "xyz"),
+    "line": ("xy", "xyz"),
+    "guide": ("x", "y"),  # a vertical or horizontal line, whose length says nothing
+    "bar": ("xyy", "yxx"),  # position, top, base
+    "stacked bar": ("xyy", "yxx"),  # position, height, 0
+    "error bar": ("xyy", "yxx"),  # position, low, high
+    "area": ("xyy", "yxx"),  # position, low, high, for each of its vertices
+    "box": ("xyyyyy", "yxxxxx"),  # position, whisker, three quartiles, whisker
+    "violin": ("xy-", "yx-"),  # position, value, width
+    "slice": ("x-",),  # number, share
+    "image": ("xy",),  # the centres of the first and the last cell
+    "contour": ("xy-",),  # points on its lines, with their level; first, two corners of its grid
+    "shape": ("xy", "xyz"),  # the vertices of anything else
+    "unreadable part": ("x",),
+}
+"""The kinds of mark, and the axis that each of their columns is measured on."""
+ONE_PER_ROW = ("point", "guide", "bar", "stacked bar", "error bar", "box", "slice")
+AT_CATEGORIES = ("bar", "stacked bar", "box", "violin", "slice")
+RGB, PATTERN, SIZE, SHADE, ENTRY = slice(0, 3), 3, 4, 5, 6
+"""The columns of a style: colour, marker or dashes, size, colour's value, and legend entry."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
+class Mark(Snapshot):
+    """What one artist shows: a line, an area, or several points or bars."""
+
+    tag = "mark"
+
+    kind: str
+    axes: str
+    rows: np.ndarray
+    styles: np.ndarray
+    """One for each row if each is a mark by itself, or else just one."""
+    values: np.ndarray | None = None
+    """An image's cells, or the numbers that a shape's colours stand for."""
+    is_random: bool = False
+    """Whether it may be a bootstrap's, which seaborn draws unasked and differently each time."""
+
+    def is_valid(self) -> bool:
+        return (
+            type(self.is_random) is bool
+            and self.axes in LAYOUTS.get(self.kind, ())
+            and is_array(self.rows, "f", 2)
+            and is_array(self.styles, "f", 2)
+            and self.rows.shape[1] == len(self.axes)
+            and len(self.rows) >= (1 if self.kind in (*ONE_PER_ROW, "shape") else 2)
+            and self.styles.shape == (len(self), ENTRY + 1)
+            and bool(np.isfinite(self.rows).all() and np.isfinite(self.styles[:, ENTRY]).all())
+            and (self.values is None or is_array(self.values, "f"))
+            and (self.kind != "image" or (self.cells.ndim in (2, 3) and self.cells.size > 0))
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows) if self.kind in ONE_PER_ROW else 1
+
+    @property
+    def cells(self) -> np.ndarray:
+        return np.empty(0) if self.values is None else self.values
+
+    def on(self, axis: str) -> np.ndarray:
+        """Return which columns are measured on an axis."""
+        return np.array([letter == axis for letter in self.axes])
+
+    def moved(self, axis: str, move: Callable[[np.ndarray], np.ndarray]) -> Mark:
+        """Return the mark with a function applied to its coordinates on an axis."""
+        rows = self.rows.copy()
+        rows[:, self.on(axis)] = move(rows[:, self.on(axis)])
+        return replace(self, rows=rows)
+
+    def turned(self) -> Mark:
+        """Return the mark with x and y exchanged."""
+        axes = self.axes.translate(str.maketrans("xy", "yx"))
+        if axes in LAYOUTS[self.kind]:
+            return replace(self, axes=axes)
+        values = np.swapaxes(self.cells, 0, 1) if self.kind == "image" else self.values
+        return replace(self, rows=self.rows[:, [1, 0, *range(2, len(axes))]], values=values)
+
+
+@dataclass(frozen=True, eq=False)
+class Axis(Snapshot):
+    tag = "axis"
+
+    label: str
+    scale: str
+    limits: np.ndarray
+    ticks: dict[float, str]
+    """The text at each position, if the axis has categories or labels of the author's choice."""
+    period: float | None = None
+    """None unless it shows dates, counted in days from 1970. Then it is 0, or the days that each
+    one stands for if whole periods, such as months, are drawn at their starts."""
+
+    def is_valid(self) -> bool:
+        return (
+            is_list([self.label, self.scale], str)
+            and is_array(self.limits, "f", 1)
+            and len(self.limits) == 2
+            and type(self.ticks) is dict
+            and len(self.ticks) <= 1000
+            and all(type(at) is float and type(text) is str for at, text in self.ticks.items())
+            and (self.period is None or type(self.period) is float)
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Plot(Snapshot):
-    """One pair of axes. Coordinates are arrays of shape (n, 2), in the units of the data.
-
-    A plot of horizontal bars or boxes is turned upright, axes and all.
-    """
+    """One pair of axes. A plot of horizontal bars or boxes is turned upright, axes and all."""
 
     tag = "plot"
 
-    lines: list[np.ndarray]
-    """A line right across the axes, as `axhline` draws, runs from -inf to inf."""
-    points: np.ndarray
-    bars: np.ndarray
-    """The centre and the height of each bar."""
-    stacked: bool
-    """Whether some bar stands on another."""
-    boxes: np.ndarray
-    """For each box: its centre, lower whisker, three quartiles and upper whisker."""
-    slices: np.ndarray
-    """The number and the share of each slice of a pie. Their labels are the `xticks`."""
-    images: list[np.ndarray]
-    """The values of each image or heat map."""
-    other: list[str]
-    """The classes of what else is drawn, which is not compared."""
-    xticks: dict[float, str]
-    """The text at each position, if the axis has categories or labels of the author's choice."""
-    yticks: dict[float, str]
-    xscale: str
-    yscale: str
-    xlabel: str
-    ylabel: str
+    marks: list[Mark]
+    axes: dict[str, Axis]
+    projection: str
     title: str
     legend: list[str]
-    series: dict[str, np.ndarray]
-    """The mean and standard deviation of the heights that each label of the legend stands for."""
-    groups: list[np.ndarray]
-    """The points of each colour, or of each marker if they all have one colour."""
-    period: float | None = None
-    """None unless x is a date, counted in days from 1970. Then it is 0, or the days that each x
-    stands for if pandas drew whole periods, such as months, at their starts."""
+    has_colour_bar: bool
+    notes: list[str]
+    """The other texts, such as annotations."""
+    place: list[int]
+    """Its figure's number, and how many rows and columns of plots that has."""
 
     def is_valid(self) -> bool:
-        texts = [self.xscale, self.yscale, self.xlabel, self.ylabel, self.title]
         return (
-            all(is_list(part, str) for part in (texts, self.other, self.legend))
-            and (self.period is None or type(self.period) is float)
-            and type(self.stacked) is bool
-            and all(is_list(part) for part in (self.lines, self.images, self.groups))
-            and all(_has_columns(xy, 2) for xy in (self.slices, *self.groups, *self.coordinates()))
-            and _has_columns(self.boxes, 6)
-            and all(len(line) > 1 for line in self.lines)
-            and all(is_array(image, "f") for image in self.images)
-            and type(self.series) is dict
-            and all(is_array(pair, "f") and pair.shape == (2,) for pair in self.series.values())
+            is_list(self.marks, Mark)
+            and type(self.axes) is dict
+            and list(self.axes) in (["x", "y"], ["x", "y", "z"])
+            and is_list(list(self.axes.values()), Axis)
             and all(
-                type(ticks) is dict
-                and is_list(list(ticks), float)
-                and is_list(list(ticks.values()), str)
-                for ticks in (self.xticks, self.yticks)
+                is_list(p, str) for p in ([self.projection, self.title], self.legend, self.notes)
             )
+            and type(self.has_colour_bar) is bool
+            and is_list(self.place, int)
+            and all(set(mark.axes) <= {*self.axes, "-"} for mark in self.marks)
+            and all(mark.styles[:, ENTRY].max() < len(self.legend) for mark in self.marks)
         )
 
-    def coordinates(self) -> list[np.ndarray]:
-        """Return the points, the bars and each line."""
-        return [self.points, self.bars, *self.lines]
+    def of_kind(self, *kinds: str) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind in kinds]
 
-    def counts(self) -> dict[str, int]:
-        """Return how many lines, points and so on there are, by their noun."""
-        drawn: list[Sized]
-        drawn = [self.lines, self.points, self.bars, self.boxes, self.slices, self.images]
-        return dict(zip(("line", "point", "bar", "box", "slice", "image"), map(len, drawn)))
+    def coordinates(self, axis: str, *kinds: str) -> np.ndarray:
+        """Return every coordinate on an axis, of these kinds of mark or else of all."""
+        marks = self.of_kind(*kinds) if kinds else self.marks
+        return np.concatenate([[], *(mark.rows[:, mark.on(axis)].ravel() for mark in marks)])
+
+    def moved(self, axis: str, move: Callable[[np.ndarray], np.ndarray], **changes: Any) -> Plot:
+        """Return the plot with a function applied to its coordinates on an axis."""
+        axes = {**self.axes, axis: replace(self.axes[axis], **changes)}
+        return replace(self, marks=[mark.moved(axis, move) for mark in self.marks], axes=axes)
+
+    def turned(self) -> Plot:
+        axes = {**self.axes, "x": self.axes["y"], "y": self.axes["x"]}
+        return replace(self, marks=[mark.turned() for mark in self.marks], axes=axes)
 
     def restore(self) -> Plot:
         return copy.deepcopy(self)
 
+    def meaning(self) -> Any:
+        marks: dict[str, list[Any]] = {}
+        for mark in self.marks:
+            parts = mark.rows.tolist() if mark.kind in ONE_PER_ROW else [mark.rows.ravel().tolist()]
+            marks.setdefault(mark.kind, []).extend(parts)
+        rows = {kind: np.concatenate(sorted(parts)) for kind, parts in marks.items()}
+        words = [(bool(axis.label), axis.scale, axis.ticks) for axis in self.axes.values()]
+        return rows, [mark.values for mark in self.marks if mark.values is not None], words
+
     def describe(self) -> str:
-        parts = [count(number, noun) for noun, number in self.counts().items() if number]
-        return " and ".join(parts) or "no lines, points, bars or images"
+        return describe_marks(self.marks) or "nothing"
+
+    # What a judge reads.
+
+    xlabel = property(lambda self: self.axes["x"].label)
+    ylabel = property(lambda self: self.axes["y"].label)
+    xscale = property(lambda self: self.axes["x"].scale)
+    yscale = property(lambda self: self.axes["y"].scale)
+
+    @property
+    def points(self) -> np.ndarray:
+        return np.concatenate([np.empty((0, 2)), *(m.rows[:, :2] for m in self.of_kind("point"))])
+
+    @property
+    def bars(self) -> np.ndarray:
+        """The centre and the height of each bar, from the left."""
+        rows = [(at, a - b) for m in self.of_kind("bar", "stacked bar") for at, a, b in m.rows]
+        return np.array(sorted(rows, key=lambda row: row[0])).reshape(-1, 2)
+
+    @property
+    def lines(self) -> list[np.ndarray]:
+        """Each line's points. A horizontal or vertical one runs from -inf to inf."""
+        guides = [
+            np.array([[at, -np.inf], [at, np.inf]])[:, :: 1 if mark.axes == "x" else -1]
+            for mark in self.of_kind("guide")
+            for at in mark.rows[:, 0]
+        ]
+        return [mark.rows[:, :2] for mark in self.of_kind("line")] + guides
+
+    @property
+    def groups(self) -> list[np.ndarray]:
+        """The points of each colour, or of each marker if they all have one colour."""
+        styles = [mark.styles for mark in self.of_kind("point")]
+        numbers = groups_of(np.concatenate(styles)) if styles else np.empty(0)
+        return [self.points[numbers == number] for number in np.unique(numbers)]
+
+    @property
+    def images(self) -> list[np.ndarray]:
+        return [mark.cells for mark in self.of_kind("image")]
 
 
-def _has_columns(array: np.ndarray, number: int) -> bool:
-    return is_array(array, "f", 2) and array.shape[1] == number
+def groups_of(styles: np.ndarray) -> np.ndarray:
+    """Return a number for each style: one for each colour, or for each pattern if need be."""
+    colours = np.unique(styles[:, RGB].round(3), axis=0, return_inverse=True)[1].ravel()
+    return colours if colours.any() else np.unique(styles[:, PATTERN], return_inverse=True)[1]
+
+
+def describe_marks(marks: list[Mark]) -> str:
+    """Return a phrase such as '3 boxes and 1 line'."""
+    counts: Counter[str] = Counter()
+    for mark in marks:
+        counts[mark.kind] += len(mark)
+    return " and ".join(count(number, noun) for noun, number in counts.items())
 
 
 def count(number: int, noun: str) -> str:
     """Return a phrase such as '1 line' or '3 boxes'."""
+    noun = {"guide": "guide line", "contour": "contour plot"}.get(noun, noun)
     plural = "es" if noun.endswith("x") else "s"
     return f"{number} {noun}{plural * (number != 1)}"

@@ -1,7 +1,8 @@
-"""pandas DataFrames and Series."""
+"""pandas DataFrames and Series, compared as relations: keys and values, wherever they stand."""
 
 from .column import Column
+from .comparing import conform, differ
 from .labels import with_labels_settled
 from .table import Table
 
-__all__ = ["Column", "Table", "with_labels_settled"]
+__all__ = ["Column", "Table", "conform", "differ", "with_labels_settled"]

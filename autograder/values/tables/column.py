@@ -59,7 +59,7 @@ class Column(Snapshot):
             name = "ordered category" if dtype.ordered else "category"
             return cls(name, list(dtype.categories), array.codes)
         try:
-            codes, distinct = pd.factorize(array)
+            codes, distinct = pd.factorize(series)
         except TypeError:  # cells that hold lists or arrays
             return cls(str(dtype), list(array))
         numeric = getattr(dtype, "kind", "O") in "biuf"

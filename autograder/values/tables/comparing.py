@@ -1,148 +1,190 @@
-"""Compare two tables: their columns, their row labels, then their cells.
-
-Row labels are compared unless they only number the rows. Columns may come in any order, and rows
-too if the check says `ordered=False`.
-"""
+"""Compare two tables: lay the answer out as expected, pair the rows, then compare the cells."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..display import label, sentence, show
-from ..matching import unmatched_row
-from ..snapshot import Mismatch
-from ..times import TimeArray
+from .. import arrays
+from ..difference import Difference, Mismatch, unsure, worst
+from ..display import label, show
+from ..fingerprint import fingerprint
+from ..matching import pair_rows
+from ..rules import WHOLE, Rules
 from .column import Column, is_missing
 from .labels import has_real_labels, is_renumbered
+from .layout import Arranged, arrange, what_differs
+from .order import differs_at_cut_off, order_problem
+from .table import Table
 
-if TYPE_CHECKING:
-    from ..compare import Comparison
-    from .table import Table
-
-
-def align(got: Table, expected: Table, comparison: Comparison, where: str) -> Table:
-    """Return `got` with its columns, and its labelled rows, in the expected order."""
-    got = _align_columns(got, expected, where)
-    for place, theirs, ours in _paired_columns(got, expected, where):
-        _check_type(theirs, ours, comparison.dtypes, place)
-    if comparison.any_shape:
-        return got
-    if has_real_labels(expected, comparison):
-        return _align_rows(got, expected, comparison, where)
-    if len(got) != len(expected):
-        raise Mismatch(sentence(f"{where} has {len(got)} rows, but should have {len(expected)}."))
-    return got
+_MOST_CELLS = 200
 
 
-def differ(got: Table, expected: Table, comparison: Comparison, where: str) -> str | None:
-    """Return how the cells of an aligned table differ from the expected ones, or None."""
-    if not expected.numbered and not is_renumbered(got, expected, comparison):
-        try:
-            got = _align_rows(got, expected, comparison, where)
-        except Mismatch as mismatch:
-            return str(mismatch)
-    problem = _differ_in_place(got, expected, comparison, where)
-    if not problem:
-        return None
-    theirs, ours = _cell_columns(got, expected, has_real_labels(expected, comparison))
-    unmatched = unmatched_row(theirs, ours, lambda a, b: _agree(a, b, comparison))
-    if comparison.ordered is not False:
-        in_other_order = sentence(f"{where} has the right rows, but in another order.")
-        return in_other_order if unmatched is None else problem
-    if unmatched is None:
-        return None
-    if has_real_labels(expected, comparison):
-        return problem
-    names = expected.columns or ["value"]
-    cells = [f"{show(name)}: {show(column[unmatched], 2)}" for name, column in zip(names, ours)]
-    return sentence(f"{where} should have a row with {', '.join(cells[:10])}, in any position.")
+def conform(got: Any, expected: Table, rules: Rules, where: str) -> Table:
+    """Return the answer in the expected layout, and with its labelled rows in that order."""
+    arranged = arrange(got, expected, rules, where)
+    table = arranged.table
+    _check_types(table, expected, rules, where)
+    if not rules.any_shape:
+        _check_rows(table, expected, rules, where)
+        if has_real_labels(expected, rules) and table.row_labels() != expected.row_labels():
+            rows = _Rows(arranged, expected, rules, where)
+            if problem := order_problem(rows.got, rows.expected, rules, where):
+                raise Mismatch(problem)
+            table = table.take(rows.pairing())
+    if doubt := worst(arranged.doubts):
+        raise Mismatch(doubt)
+    return table
 
 
-def _align_columns(got: Table, expected: Table, where: str) -> Table:
-    if got.columns is None or expected.columns is None:
-        return got
-    names, wanted = ([label(name) for name in part] for part in (got.columns, expected.columns))
-    if problem := _difference(names, wanted, "column"):
-        in_index = set(map(label, got.index_names)) & set(wanted) - set(names)
-        advice = f" {show(min(in_index, key=repr))} is in its index." if in_index else ""
-        raise Mismatch(sentence(f"{where} has the wrong columns: {problem}.{advice}"))
-    order = _positions(names, wanted)
-    return replace(got, columns=expected.columns, data=[got.data[place] for place in order])
+def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | None:
+    """Return how an answer differs from the expected table, or None."""
+    try:
+        arranged = _relabelled(arrange(got, expected, rules, where), expected, rules)
+        _check_types(arranged.table, expected, rules, where)
+        _check_rows(arranged.table, expected, rules, where)
+    except Mismatch:
+        if doubt := _other_layout(got, expected, rules):
+            return doubt
+        raise
+    problem = _Rows(arranged, expected, rules, where).problem()
+    if problem and not problem.unsure and arranged.doubts:
+        return _other_layout(got, expected, rules) or _renamed(got, expected, problem, where)
+    return worst([problem, *arranged.doubts])
 
 
-def _align_rows(got: Table, expected: Table, comparison: Comparison, where: str) -> Table:
-    labels, wanted = got.row_labels(), expected.row_labels()
-    if labels == wanted:
-        return got
-    if problem := _difference(labels, wanted, "label"):
-        if len(labels) != len(wanted):
-            problem += f". It has {len(labels)} rows, but should have {len(wanted)}"
-        raise Mismatch(f"The row labels of {where} are wrong: {problem}.")
-    ties_swapped = comparison.ordered is None and _only_ties_swapped(got, expected, comparison)
-    if comparison.ordered is not False and not ties_swapped:
-        raise Mismatch(f"The row labels of {where} should be in the order {show(wanted)}.")
-    return got.take(np.array(_positions(labels, wanted), int))
+def _renamed(got: Any, expected: Table, problem: Difference, where: str) -> Difference:
+    """Return that the columns are wrong if their names differ too, or else the cells' problem."""
+    if isinstance(got, Table) and got.columns and expected.columns:
+        have = [label(name) for name in (*got.index_names, *got.columns)]
+        if missing := [name for name in map(label, expected.columns) if name not in have]:
+            text = f"{where} has the wrong columns: it lacks {show(missing)}."
+            return Difference(text, "It does not have the right columns.")
+    return problem
 
 
-def _only_ties_swapped(got: Table, expected: Table, comparison: Comparison) -> bool:
-    """Return whether the labels differ in order only among equal rows, as in `value_counts`."""
-    rows = list(zip(*(column.labels() for column in expected.data)))
-    labels = expected.row_labels()
-    places = _positions(labels, got.row_labels())
-    if not rows or any(rows[place] != row for place, row in zip(places, rows)):
-        return False
-    # Ties that stand in alphabetical order were probably meant to.
-    ties = [(labels[n], labels[n + 1]) for n in range(len(rows) - 1) if rows[n] == rows[n + 1]]
-    by_name = all(isinstance(a, str) and isinstance(b, str) and a < b for a, b in ties)
-    return not by_name and not _differ_in_place(got, expected, comparison, "")
+class _Rows:
+    """The cells of an arranged answer and of the expected table: the keys, then the values."""
 
-
-def _difference(labels: list[Any], wanted: list[Any], noun: str) -> str:
-    """Return which labels are missing and which are extra, or nothing if there are none."""
-    have, want = Counter(labels), Counter(wanted)
-    parts = [
-        f"it {verb} the {noun} {show(found[0])}"
-        if len(found) == 1
-        else f"it {verb} the {noun}s {show(found)}"
-        for verb, found in (("lacks", list(want - have)), ("should not have", list(have - want)))
-        if found
-    ]
-    if parts and sorted(map(str, labels)) == sorted(map(str, wanted)):
-        kind = "text" if all(isinstance(name, str) for name in wanted) else "numbers, not text"
-        return f"the {noun}s should be {kind}, as in {show(wanted)}"
-    return ", and ".join(parts)
-
-
-def _positions(labels: list[Any], wanted: list[Any]) -> list[int]:
-    """Return where each wanted label is among `labels`. Repeated labels keep their order."""
-    places: dict[Any, deque[int]] = defaultdict(deque)
-    for place, name in enumerate(labels):
-        places[name].append(place)
-    return [places[name].popleft() for name in wanted]
-
-
-def _paired_columns(got: Table, expected: Table, where: str) -> list[tuple[str, Column, Column]]:
-    if expected.columns is None:
-        return [(where, got.data[0], expected.data[0])]
-    suffix = "" if where == "the result" else f" of {where}"
-    places = [f"column {show(name)}{suffix}" for name in expected.columns]
-    return list(zip(places, got.data, expected.data))
-
-
-def _check_type(got: Column, expected: Column, exact: bool, where: str) -> None:
-    if exact and expected.dtype and got.type_name() != expected.type_name():
-        have = f"it is {got.type_name()[:40]}" if got.dtype else "it is not a pandas column"
-        raise Mismatch(
-            sentence(f"{where} should have the type {expected.type_name()}, but {have}.")
+    def __init__(self, arranged: Arranged, expected: Table, rules: Rules, where: str) -> None:
+        self.arranged, self.table, self.rules, self.where = arranged, expected, rules, where
+        self.keys = len(expected.index) * has_real_labels(expected, rules)
+        self.got, self.expected = (
+            [column.cells() for column in (*table.index[: self.keys], *table.data)]
+            for table in (arranged.table, expected)
         )
-    have, want = _contents(got), _contents(expected)
-    # Version 1.0 recorded dates as text or as nanoseconds.
-    if have and want and have != want and (expected.dtype or have != "dates or times"):
-        raise Mismatch(sentence(f"{where} should hold {want}, but it holds {have}."))
+        self.atols = [rules.atol_for(column) for column in self.expected]
+
+    def agree(self, column: int, got: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """Return, for each row, whether the cells agree. `expected` may be one cell for all."""
+        if got.dtype != object and expected.dtype != object:
+            return self.rules.agree(got, expected, self.atols[column])
+        pairs = zip(got.tolist(), np.broadcast_to(expected, got.shape).tolist())
+        return np.array([_same_cell(a, b, self.rules) for a, b in pairs], bool)
+
+    def pairing(self) -> np.ndarray:
+        """Return the answer's row for each expected one. Text and integers identify a row best."""
+        columns = list(range(len(self.expected)))
+        columns.sort(key=lambda n: n >= self.keys and self.expected[n].dtype.kind == "f")
+        got, expected = ([side[n] for n in columns] for side in (self.got, self.expected))
+        return pair_rows(got, expected, lambda n, a, b: self.agree(columns[n], a, b))
+
+    def wrong_cells(self, order: np.ndarray) -> np.ndarray:
+        pairs = enumerate(zip(self.got, self.expected))
+        agreeing = [self.agree(n, got[order], expected) for n, (got, expected) in pairs]
+        return ~np.array(agreeing, bool).reshape(len(self.got), len(order)).T
+
+    def problem(self) -> Difference | None:
+        in_place = np.arange(len(self.table))
+        wrong = self.wrong_cells(in_place)
+        if not wrong.any():
+            return self._row_numbers()
+        as_given = self._describe(in_place, wrong)
+        if as_given.unsure:
+            return as_given
+        order = self.pairing()
+        still_wrong = self.wrong_cells(order)
+        paired = self._describe(order, still_wrong) if still_wrong.any() else None
+        if not paired or paired.unsure:
+            return worst([order_problem(self.got, self.expected, self.rules, self.where), paired])
+        if differs_at_cut_off(
+            self.got, self.expected, np.flatnonzero(still_wrong.any(axis=1)), self.rules
+        ):
+            reason = "Other rows than ours stand in the last place, for which several may tie"
+            trait = fingerprint(self.arranged.table)
+            return unsure(reason, "break ties as the question says", trait).with_detail(paired)
+        return paired if self.keys or still_wrong.sum() < wrong.sum() else as_given
+
+    def _row_numbers(self) -> Difference | None:
+        """Return a doubt if integer labels that may be more than row numbers are not ours."""
+        got, expected = self.arranged.table, self.table
+        if self.keys or expected.numbered or got.row_labels() == expected.row_labels():
+            return None
+        if is_renumbered(got, expected, self.rules):
+            return None
+        detail = f"They should be {show(expected.row_labels())}."
+        trait = fingerprint(got.row_labels())
+        return unsure("The row labels are not ours", "keep each row's label", trait, detail)
+
+    def _describe(self, order: np.ndarray, wrong: np.ndarray) -> Difference:
+        """Return the first column that differs, as a doubt if every such column nearly agrees."""
+        columns = np.flatnonzero(wrong.any(axis=0)).tolist()
+        doubts = [self.rules.near_miss(self.got[n][order], self.expected[n]) for n in columns]
+        column = next((n for n, doubt in zip(columns, doubts) if not doubt), columns[0])
+        rows = np.flatnonzero(wrong[:, column])
+        have, want = (
+            "a missing value" if is_missing(cell)[0] else show(cell[0])
+            for cell in (self.got[column][order[rows[:1]]], self.expected[column][rows[:1]])
+        )
+        place = _place(self.table, column - self.keys, self.where)
+        count = f"{len(rows)} of the {len(order)} entries of {place} differ"
+        row = self.arranged.table.take(order[rows[:1]]).row_labels()[0]
+        is_ours = row in self.table.row_labels()  # or else it is text that the student chose
+        positions = [None] * self.keys + self.arranged.positions
+        cells = [
+            (int(order[r]), positions[n]) for r, n in np.argwhere(wrong)[:_MOST_CELLS].tolist()
+        ]
+        difference = Difference(
+            f"{count}. In row {show(row)} you have {have}, not {want}.",
+            f"{count}, first in row {show(row)}." if is_ours else f"{count}.",
+            cells=[(row, column) for row, column in cells if column is not None],
+        )
+        doubt = worst(doubts) if all(doubts) else None
+        return doubt.with_detail(difference) if doubt else difference
+
+
+def _place(table: Table, column: int, where: str) -> str:
+    if table.columns is None or column < 0:
+        return where
+    return f"column {show(table.columns[column])}" + ("" if where == WHOLE else f" of {where}")
+
+
+def _same_cell(got: Any, expected: Any, rules: Rules) -> bool:
+    if type(expected) is str:
+        return type(got) is str and got == expected
+    if label(got) is None or label(expected) is None:
+        return label(got) is label(expected)
+    try:
+        ours = arrays.as_array(expected, expected, "")
+        return bool(rules.agree(arrays.conform(got, ours, rules, ""), ours).all())
+    except Mismatch:
+        return fingerprint(got) == fingerprint(expected)
+
+
+def _check_types(got: Table, expected: Table, rules: Rules, where: str) -> None:
+    for position, (theirs, ours) in enumerate(zip(got.data, expected.data)):
+        have, want = _contents(theirs), _contents(ours)
+        if rules.dtypes and theirs.type_name() != ours.type_name():
+            found = f"it is {theirs.type_name()[:40]}" if theirs.dtype else "it has none"
+            problem = f"should have the type {ours.type_name()}, but {found}"
+        elif have and want and have != want:
+            problem = f"should hold {want}, but it holds {have}"
+        else:
+            continue
+        place = _place(expected, position, where)
+        raise Mismatch(Difference(f"{place} {problem}.", f"{place} has the wrong type of values."))
 
 
 def _contents(column: Column) -> str:
@@ -155,54 +197,69 @@ def _contents(column: Column) -> str:
     return "text or other objects" if cells.dtype == object else "numbers"
 
 
-def _differ_in_place(got: Table, expected: Table, comparison: Comparison, where: str) -> str | None:
-    for place, got_column, expected_column in _paired_columns(got, expected, where):
-        ours = expected_column.cells()
-        theirs = _cells_like(got_column, ours)
-        wrong = np.flatnonzero(~_agree(theirs, ours, comparison))
-        if len(wrong):
-            row = wrong[0]
-            have, want = (
-                "a missing value" if is_missing(cells[[row]])[0] else show(cells[row])
-                for cells in (theirs, ours)
-            )
-            return (
-                f"{len(wrong)} of the {len(ours)} entries of {place} differ. In row "
-                f"{show(got.take(wrong[:1]).row_labels()[0])} you have {have}, not {want}."
-            )
-    return None
+def _check_rows(got: Table, expected: Table, rules: Rules, where: str) -> None:
+    count = f"has {len(got)} rows, but should have {len(expected)}"
+    if has_real_labels(expected, rules):
+        if problem := what_differs(got.row_labels(), expected.row_labels(), "label"):
+            problem += f". It {count}" * (len(got) != len(expected))
+            text = f"The row labels of {where} are wrong: {problem}."
+            raise Mismatch(Difference(text, "Its row labels are not the right ones."))
+    elif len(got) != len(expected):
+        raise Mismatch(Difference(f"{where} {count}.", "It has the wrong number of rows."))
 
 
-def _cells_like(column: Column, expected_cells: np.ndarray) -> np.ndarray:
-    if isinstance(column.values, TimeArray) and expected_cells.dtype.kind == "i":
-        times = column.values.restore()
-        return times.astype(f"{times.dtype.kind}8[ns]").astype(np.int64)
-    return column.cells()
+def _relabelled(arranged: Arranged, expected: Table, rules: Rules) -> Arranged:
+    """Return the answer with the expected row labels, and a doubt, if it words them otherwise.
+
+    Bins, months and codes have many spellings. Row numbers are none of them.
+    """
+    got = arranged.table
+    if len(got) != len(expected) or not has_real_labels(expected, rules):
+        return arranged
+    index = list(got.index)
+    for level, ours in enumerate(expected.index):
+        have, want = index[level].labels(), ours.labels()
+        one_to_one = len(set(zip(have, want))) == len(set(have)) == len(set(want))
+        if one_to_one and not set(have) & set(want) and have != list(range(len(have))):
+            index[level] = ours
+    if all(a is b for a, b in zip(index, got.index)):
+        return arranged
+    detail = f"It has {show(got.row_labels())} for {show(expected.row_labels())}."
+    reason, trait = "The rows are labelled otherwise than ours", fingerprint(got.row_labels())
+    doubt = unsure(reason, "label them as the question says", trait, detail)
+    relabelled = Arranged(replace(got, index=index), arranged.positions, [*arranged.doubts, doubt])
+    problem = _Rows(relabelled, expected, rules, "").problem()
+    return arranged if problem and not problem.unsure else relabelled
 
 
-def _cell_columns(
-    got: Table, expected: Table, with_labels: bool
-) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Return the cells of both tables, column by column, and last those of the labels if asked."""
-    pairs = [
-        *zip(got.data, expected.data),
-        *(zip(got.index, expected.index) if with_labels else ()),
-    ]
-    ours = [column.cells() for _, column in pairs]
-    return [_cells_like(pair[0], cells) for pair, cells in zip(pairs, ours)], ours
+def _other_layout(got: Any, expected: Table, rules: Rules) -> Difference | None:
+    """Return a doubt if the answer states the same numbers, but long, wide or transposed."""
+    ours = _facts(expected, rules)
+    if not isinstance(got, Table) or not ours or rules.dtypes:
+        return None
+    theirs = _facts(got, rules)
+    if theirs.keys() != ours.keys():
+        return None
+    if not rules.agree(np.array([theirs[key] for key in ours]), np.array([*ours.values()])).all():
+        return None
+    return unsure(
+        "The table has the right numbers, but other rows and columns than ours",
+        "lay it out as the question says",
+        (got.noun(), len(got.index), np.sign(len(got) - len(expected)).item()),
+    )
 
 
-def _agree(got: np.ndarray, expected: np.ndarray, comparison: Comparison) -> np.ndarray:
-    """Return, for each row, whether the cells agree. `expected` may be one cell, for all rows."""
-    if got.dtype != object and expected.dtype != object:
-        return comparison.agree(got, expected)
-    pairs = zip(got.tolist(), np.broadcast_to(expected, got.shape).tolist())
-    return np.array([_same_cell(theirs, ours, comparison) for theirs, ours in pairs], bool)
-
-
-def _same_cell(got: Any, expected: Any, comparison: Comparison) -> bool:
-    if type(expected) is str:
-        return type(got) is str and got == expected
-    if label(got) is None or label(expected) is None:
-        return label(got) is label(expected)
-    return not comparison.problem(got, expected)
+def _facts(table: Table, rules: Rules) -> dict[tuple[str, ...], float]:
+    """Return each number by all the labels that lead to it. An empty group states nothing."""
+    keys, values, names = table.index, table.data, table.columns or []
+    if not has_real_labels(table, rules):
+        keys, values = table.data[:-1], table.data[-1:]
+    if len(table) * len(values) > 10_000 or any(c.cells().dtype.kind not in "iuf" for c in values):
+        return {}
+    rows, facts = list(zip(*(level.labels() for level in keys))), {}
+    for name, column in zip(names if len(values) > 1 else [()], values):
+        for row, value in zip(rows, column.cells().astype(float).tolist()):
+            if value and value == value:
+                parts = name if isinstance(name, tuple) else (name,)
+                facts[tuple(sorted(str(label(part)) for part in (*row, *parts)))] = value
+    return facts

@@ -6,45 +6,43 @@ Only integers with no name are in doubt, and pandas does not record where they c
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..rules import Rules
 from ..snapshot import is_array, is_list, leaves
-
-if TYPE_CHECKING:
-    from ..compare import Comparison
-    from .table import Table
+from .table import Table
 
 _MANY_LABELS = 20
 
 
-def has_real_labels(table: Table, comparison: Comparison) -> bool:
+def has_real_labels(table: Table, rules: Rules) -> bool:
     """Return False if the row labels are row numbers, perhaps left over from a larger table."""
     if table.columns is None and table.names[0] in ("count", "proportion"):
         return True  # from value_counts
     if table.numbered:
         return False
-    if not _has_unnamed_integers(table):
+    if not has_unnamed_integers(table):
         return True
     labels = table.row_labels()
-    if _are_input_values(labels, table, comparison):
+    if _are_input_values(labels, rules):
         return True
     if table.columns is not None or table.names != [None]:
         return False
     # A Series with no name was not a column. Its labels are row numbers if an input has them too.
-    if _is_variable(comparison):  # nobody writes a long and uneven run of labels by hand
+    if rules.is_variable:  # nobody writes a long and uneven run of labels by hand
         return len(labels) < _MANY_LABELS or _is_even(labels)
-    return not any(set(labels) <= set(t.row_labels()) for t in _input_tables(table, comparison))
+    return not any(set(labels) <= set(t.row_labels()) for t in _input_tables(rules))
 
 
-def _are_input_values(labels: list[int], like: Table, comparison: Comparison) -> bool:
+def _are_input_values(labels: list[int], rules: Rules) -> bool:
     """Return whether labels are among the values of a function's inputs, and are no row numbers."""
-    tables, wanted = _input_tables(like, comparison), set(labels)
+    tables, wanted = _input_tables(rules), set(labels)
     if any(wanted <= set(table.row_labels()) for table in tables):
         return False
     vectors = [column.cells() for table in tables for column in table.data]
-    for value in (value for trial in comparison.inputs or () for value in trial.values()):
+    for value in (value for trial in rules.inputs or () for value in trial.values()):
         if is_list(value, int) or is_array(value, "iu", 1):
             vectors.append(np.asarray(value))
     return any(
@@ -55,27 +53,23 @@ def _are_input_values(labels: list[int], like: Table, comparison: Comparison) ->
     )
 
 
-def _is_variable(comparison: Comparison) -> bool:
-    return comparison.inputs is not None and not any(comparison.inputs)
+def _input_tables(rules: Rules) -> list[Table]:
+    return [value for value in leaves(rules.inputs) if isinstance(value, Table)]
 
 
-def _input_tables(like: Table, comparison: Comparison) -> list[Table]:
-    return [value for value in leaves(comparison.inputs) if isinstance(value, type(like))]
-
-
-def _has_unnamed_integers(table: Table) -> bool:
+def has_unnamed_integers(table: Table) -> bool:
     return table.index_names == [None] and table.index[0].cells().dtype.kind in "iu"
 
 
-def is_renumbered(got: Table, expected: Table, comparison: Comparison) -> bool:
+def is_renumbered(got: Table, expected: Table, rules: Rules) -> bool:
     """Return whether `got` had its index reset where `expected` has left-over row numbers."""
-    if has_real_labels(expected, comparison):
+    if has_real_labels(expected, rules):
         return False
     labels, wanted = got.row_labels(), expected.row_labels()
     # Sorting after the reset shuffles the new numbers.
     if set(labels) == set(range(len(got))):
         return True
-    if comparison.inputs is None or not _has_unnamed_integers(got):
+    if rules.inputs is None or not has_unnamed_integers(got):
         return False
     # A reset at an earlier step leaves other numbers. It does not shuffle the same ones, and it
     # shifts them only down, when they run on without a gap.
@@ -92,7 +86,7 @@ def with_labels_settled(table: Table, sources: list[Any]) -> Table:
     labels of a filtered DataFrame gets a name, as a column has, so that they count as row numbers.
     An even run past the rows of every source, such as years, gets a named index, and must be kept.
     """
-    if table.numbered or not _has_unnamed_integers(table) or len(table) < 2:
+    if table.numbered or not has_unnamed_integers(table) or len(table) < 2:
         return table
     labels = table.row_labels()
     frames = [source for source in sources if hasattr(source, "columns")]

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..display import label, printable, show
 from ..snapshot import Snapshot, is_instance, is_list, restore
-from . import comparing
 from .column import Column
-
-if TYPE_CHECKING:
-    from ..compare import Comparison
 
 _SHOWN_ROWS, _SHOWN_COLUMNS, _CELL_WIDTH = 6, 7, 18
 
@@ -51,17 +47,6 @@ class Table(Snapshot):
         data = [Column.of(column) for _, column in value.items()]
         names = list(value.columns.names)
         return cls(list(value.columns), levels, data, list(index.names), names, numbered)
-
-    @classmethod
-    def from_fields(cls, *fields: Any) -> Table:
-        if len(fields) != 3:
-            return cls(*fields)
-        # Version 1.0 kept plain lists, and took any integer row labels for a count of the rows.
-        columns, labels, data = fields
-        levels = list(zip(*labels)) if labels and is_list(labels, tuple) else [labels]
-        index = [Column.of_plain(list(level)) for level in levels]
-        data = [Column.of_plain(values) for values in data]
-        return cls(columns, index, data, [None] * len(index), [None], is_list(labels, int))
 
     def is_valid(self) -> bool:
         return (
@@ -123,35 +108,10 @@ class Table(Snapshot):
         columns = [column if isinstance(column, list) else column.tolist() for column in columns]
         return [list(row) for row in zip(*columns)]
 
-    def conform(self, got: Any, comparison: Comparison, where: str) -> Table:
-        if self.columns is None and not isinstance(got, Table):
-            got = self._series_from(got, comparison, where)
-        if not isinstance(got, Table) or (got.columns is None) != (self.columns is None):
-            raise comparison.wrong_type(got, self, where)
-        return comparing.align(got, self, comparison, where)
-
-    def _series_from(self, got: Any, comparison: Comparison, where: str) -> Table:
-        """Return a dict or a vector as a Series. A vector is taken to have this one's labels."""
-        if isinstance(got, dict):
-            labels = [label(key) for key in got]
-            tuples = is_list(labels, tuple) and {len(key) for key in labels} == {len(self.index)}
-            index = [
-                Column.of_plain(list(level)) for level in (zip(*labels) if tuples else [labels])
-            ]
-            values = Column.of_plain(list(got.values()))
-            return Table(None, index, [values], [None] * len(index), self.names)
-        items = got.simplify() if isinstance(got, Snapshot) else got
-        if isinstance(items, np.ndarray):
-            items = np.asarray(items).ravel() if type(items) is not np.ndarray else items
-        column = Column.of_plain(list(items) if isinstance(items, tuple) else items)
-        if not column.is_valid() or (len(column) != len(self) and not comparison.any_shape):
-            raise comparison.wrong_type(got, self, where)
-        if len(column) == len(self):
-            return replace(self, data=[column])
-        return Table(None, [Column.of_plain(np.arange(len(column)))], [column], [None], [None])
-
-    def differ(self, got: Table, comparison: Comparison, where: str) -> str | None:
-        return comparing.differ(got, self, comparison, where)
+    def meaning(self) -> Any:
+        labels = [] if self.numbered else self.index
+        by_name = sorted(zip(map(str, self.columns or [""]), self.data), key=lambda pair: pair[0])
+        return [level.simplify() for level in labels], [(n, c.simplify()) for n, c in by_name]
 
     def has_nan(self) -> bool:
         return any(column.missing().any() for column in self.data)
@@ -164,8 +124,10 @@ class Table(Snapshot):
         return None
 
     def describe(self) -> str:
-        rows = f"{len(self)} row{'s' * (len(self) != 1)}"
-        return f"a Series of {rows}" if self.columns is None else f"a DataFrame of {rows}"
+        return f"{self.noun()} of {len(self)} row{'s' * (len(self) != 1)}"
+
+    def noun(self) -> str:
+        return "a Series" if self.columns is None else "a DataFrame"
 
     def show(self) -> str:
         head = self.take(np.arange(min(len(self), _SHOWN_ROWS)))

@@ -1,0 +1,88 @@
+"""Compare numbers, text and arrays. Nothing broadcasts, and NaN must be where it is expected."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .difference import Difference, Mismatch, wrong_type
+from .display import show
+from .rules import Rules
+from .snapshot import Matrix, Snapshot
+
+NAN_CAUSES = "steps such as 0/0, inf - inf or log(-1)"
+
+
+def conform(got: Any, expected: Any, rules: Rules, where: str) -> Any:
+    """Return `got` with the type and shape of an expected array or scalar, or raise Mismatch."""
+    if type(got) is type(expected):
+        if not isinstance(got, np.ndarray):
+            return got
+        if got.shape == expected.shape and got.dtype == expected.dtype:
+            return got
+    model = np.asarray(expected)
+    array = as_array(got, expected, where)
+    # An array's shape is part of a function's contract. These others only wrap their numbers.
+    is_wrapper = isinstance(got, Matrix) or getattr(got, "tag", "") == "table" or rules.is_variable
+    if is_wrapper and model.ndim < 2 and 1 in array.shape and array.ndim <= 2:
+        array = array.reshape(() if model.ndim == 0 and array.size == 1 else -1)
+    if array.dtype.kind == "c" and model.dtype.kind != "c":
+        if np.any(array.imag != 0):
+            raise Mismatch(Difference(f"{where} holds complex numbers; it should be real."))
+        array = array.real
+    if array.size and (array.dtype.kind == "U") != (model.dtype.kind == "U"):
+        raise wrong_type(array, expected, where)
+    if array.shape != model.shape and not (rules.any_shape and array.ndim == model.ndim):
+        raise wrong_type(array, expected, where)
+    if not array.size:
+        array = np.empty(array.shape, model.dtype)
+    elif model.dtype.kind == "f":
+        array = array.astype(float)
+    elif model.dtype.kind in "iu" and array.dtype.kind in "fbu":
+        # Whole numbers become integers, so that a judge can index with them.
+        small = np.abs(array.astype(float)) < 2**53
+        whole = np.rint(array) if array.dtype.kind == "f" else array
+        if small.all() and np.all(rules.agree(array, whole.astype(np.int64))):
+            array = whole.astype(np.int64)
+    return array if isinstance(expected, np.ndarray) else array.item()
+
+
+def as_array(got: Any, expected: Any, where: str) -> np.ndarray:
+    """Return `got` as an array of numbers or text, or raise Mismatch."""
+    value = got.simplify(expected) if isinstance(got, Snapshot) else got
+    if isinstance(value, (list, tuple)):
+        if all(type(item) is float for item in value):
+            return np.array(value)
+        rows = [as_array(item, expected, f"item {i} of {where}") for i, item in enumerate(value)]
+        if len({(row.shape, row.dtype.kind == "U") for row in rows}) > 1:
+            raise Mismatch(Difference(f"The items of {where} differ in length or type."))
+        if rows[0].ndim > 15 or len(rows) * max(row.nbytes for row in rows) > 2**26:
+            raise wrong_type(got, expected, where)
+        return np.stack(rows)
+    if isinstance(value, int) and abs(value) >= 2**63:
+        return np.asarray(float(value))
+    if isinstance(value, (np.ndarray, np.generic, float, int, str)):
+        return np.asarray(value)
+    raise wrong_type(value, expected, where)
+
+
+def differ(got: np.ndarray, expected: np.ndarray, rules: Rules, where: str) -> Difference | None:
+    """Return how an array differs from the expected one of the same shape, or None."""
+    if (got == expected).all():
+        return None
+    wrong = ~rules.agree(got, expected)
+    if not wrong.any():
+        return None
+    stray = wrong & (got != got)
+    remark = f" NaN comes from {NAN_CAUSES}." if stray.any() else ""
+    if expected.ndim:
+        first = tuple(np.argwhere(stray if remark else wrong)[0].tolist())
+        text = (
+            f"{int(wrong.sum())} of the {wrong.size} entries of {where} differ. "
+            f"At {list(first)} you have {show(got[first])}, not {show(expected[first])}.{remark}"
+        )
+    else:
+        text = f"{where} is {show(got)}, not {show(expected)}.{remark}"
+    doubt = rules.near_miss(got, expected)
+    return doubt.with_detail(Difference(text)) if doubt else Difference(text)

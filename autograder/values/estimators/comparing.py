@@ -1,0 +1,228 @@
+"""Compare two models: what they do first, and their recipes to explain or to doubt it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..difference import Difference, Mismatch, plainly, unsure, wrong_type
+from ..display import show
+from ..fingerprint import fingerprint
+from ..rules import Rules
+from ..snapshot import is_array, leaves
+from .estimator import Estimator
+
+_PLUMBING = ("Pipeline", "ColumnTransformer", "FeatureUnion", "FunctionTransformer")
+_NO_EFFECT = re.compile(
+    r"n_jobs|verbose.*|copy.*|memory|cache_size|pre_dispatch|leaf_size|sparse(_output|_threshold)?"
+    r"|return_train_score|error_score|probability|dtype|param_(grid|distributions)"
+)
+"""Parameters that never change what is learned, or that a search's results repeat."""
+_HOW_TO_FIT = re.compile(
+    r"(svd_)?solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual|cv|include_bias"
+)
+"""Parameters that a question usually leaves to the student."""
+_SYNONYMS = re.compile(r"metric|p|penalty|l1_ratio|scoring|drop|init|categories")
+"""Parameters in which one setting has several spellings."""
+_ROW_COUNTS = ("n_samples_", "n_samples_seen_", "n_samples_fit_")
+_SOLVER_SLACK = 3e-3
+"""Iterative solvers stop about this far apart, relative to the size of the outputs."""
+_NEAR = 0.01
+"""Outputs within this share of their spread belong to nearly the same model."""
+_OTHER_DATA = "What it learned is not right. Check the data that it was fitted on."
+
+
+def conform(got: Any, expected: Estimator, rules: Rules, where: str) -> Estimator:
+    """Return the answer if it is an estimator, or raise Mismatch."""
+    if not isinstance(got, Estimator):
+        raise wrong_type(got, expected, where)
+    return got
+
+
+def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Difference | None:
+    """Return how a model differs from the expected one, or None."""
+    got = conform(got, expected, rules, where)
+    pairs, missing, extra = _paired_steps(got, expected)
+    if expected.is_fitted() and not got.is_fitted():
+        raise Mismatch(plainly(f"{where} has not been fitted. Call its `fit` method."))
+    settings = list(_other_settings(pairs))
+    chosen = [found for name, found, _ in settings if not _HOW_TO_FIT.fullmatch(name)]
+    other_steps = _other_steps(missing, extra, where)
+    if not expected.is_fitted():
+        return next(filter(None, [other_steps, *(found for _, found, _ in settings)]), None)
+    if problem := _other_facts(pairs):
+        return problem
+    distance = _distance(got, expected, pairs, rules)
+    asked = [found for name, found, is_asked in settings if is_asked and not _is_free(name)]
+    cause = next(filter(None, [other_steps, *chosen, *(found for _, found, _ in settings)]), None)
+    if distance == "same":
+        cause = other_steps if missing else next(iter(asked), _other_classes(pairs))
+        reason = "The model predicts as ours does, but is built otherwise"
+        if not cause:
+            return None
+    elif distance == "unknown" and not (other_steps or chosen):
+        reason = "We could not try the model on our rows"
+    elif distance == "near" and not asked:
+        reason = "The model is nearly ours, but not quite"
+    elif settings and not (other_steps or chosen):
+        reason = "The model differs from ours, perhaps only through how it was fitted"
+    else:
+        return _other_columns(got, expected, where) or cause or plainly(_OTHER_DATA)
+    doubt = unsure(reason, "build and fit it exactly as the question says", fingerprint(got))
+    return doubt.with_detail(cause) if cause else doubt
+
+
+def _is_free(name: str) -> bool:
+    return bool(_HOW_TO_FIT.fullmatch(name) or _SYNONYMS.fullmatch(name))
+
+
+Pairs = list[tuple[Estimator, Estimator]]
+
+
+def _paired_steps(got: Estimator, expected: Estimator) -> tuple[Pairs, list[str], list[str]]:
+    """Pair steps of one class, whatever holds them. Also return the missing and extra classes."""
+    left = [part for part in got.parts() if part.class_name not in _PLUMBING]
+    pairs, missing = [], []
+    for ours in (part for part in expected.parts() if part.class_name not in _PLUMBING):
+        same = [n for n, part in enumerate(left) if part.class_name == ours.class_name]
+        same.sort(key=lambda n: fingerprint(left[n].settings()) != fingerprint(ours.settings()))
+        if same:
+            pairs.append((left.pop(same[0]), ours))
+        elif all(theirs.class_name != ours.class_name for theirs, _ in pairs):
+            missing.append(ours.class_name)
+    known = {ours.class_name for _, ours in pairs}
+    return pairs, missing, [part.class_name[:60] for part in left if part.class_name not in known]
+
+
+def _other_steps(missing: list[str], extra: list[str], where: str) -> Difference | None:
+    if missing and extra:
+        text = f"{where} should use a {missing[-1]}, but it uses a {extra[-1]}."
+        return Difference(text, "It is not the right class of model.")
+    if missing:
+        return Difference(f"{where} lacks a {missing[0]}.", "It lacks a step.")
+    if extra:
+        return Difference(f"{where} should have no {extra[0]}.", "It has a step too many.")
+    return None
+
+
+def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
+    """Yield each parameter that differs, how, and whether the reference chose its value."""
+    for theirs, ours in pairs:
+        asked = ours.settings()
+        for name in asked | theirs.settings():
+            have, want = theirs.parameters.get(name), ours.parameters.get(name)
+            if name == "scoring" and {str(have), str(want)} <= {"None", "accuracy", "r2"}:
+                continue
+            if not _NO_EFFECT.fullmatch(name) and fingerprint(have) != fingerprint(want):
+                text = f"`{name[:60]}` of the {ours.class_name} is {show(have)}, not {show(want)}."
+                outline = f"Its parameter `{name}` is not right." if name in ours.parameters else ""
+                yield name, Difference(text, outline), name in asked
+
+
+def _other_facts(pairs: Pairs) -> Difference | None:
+    """Return a difference in fitting that no other route to the same model would have."""
+    for theirs, ours in pairs:
+        have, want = _row_count(theirs), _row_count(ours)
+        if have and want and have != want:
+            text = f"The {ours.class_name} was fitted on {have} rows, not {want}."
+            return Difference(text, _OTHER_DATA)
+        for name, noun in (("n_splits_", "number of folds"), ("scores_", "grid")):
+            have, want = (part.fitted.get(name) for part in (theirs, ours))
+            if isinstance(have, dict) and isinstance(want, dict):
+                have, want = sorted(map(str, have)), sorted(want)
+            if "Random" not in ours.class_name and fingerprint(have) != fingerprint(want):
+                text = f"The {noun} of the search is {show(have)}, not {show(want)}."
+                return Difference(text, f"The {noun} of the search is not right.")
+    return None
+
+
+def _row_count(step: Estimator) -> Any:
+    counts = [step.fitted.get(name) for name in _ROW_COUNTS]
+    labels: Any = step.fitted.get("labels_")
+    counts.append(len(labels) if is_array(labels, "iu", 1) else None)
+    return next((int(n) for n in counts if isinstance(n, (int, float)) and 0 < n < 2**53), None)
+
+
+def _other_classes(pairs: Pairs) -> Difference | None:
+    for theirs, ours in pairs:
+        have, want = (part.fitted.get("classes_") for part in (theirs, ours))
+        if fingerprint(have) != fingerprint(want):
+            return Difference(f"Its classes are {show(have)}, not {show(want)}.")
+    return None
+
+
+def _other_columns(got: Estimator, expected: Estimator, where: str) -> Difference | None:
+    have, want = _columns(got), _columns(expected)
+    if have and want and have != want:
+        text = f"{where} should be fitted on the columns {show(want)}, not {show(have)}."
+        return Difference(text, "It was fitted on other columns.")
+    return None
+
+
+def _columns(model: Estimator) -> list[str]:
+    """Return the named columns that a model's steps were fitted on."""
+    steps = [part for part in model.parts() if part.class_name not in _PLUMBING]
+    names = leaves([step.fitted.get("feature_names_in_") for step in steps])
+    return sorted({name for name in names if isinstance(name, str)})
+
+
+def _distance(got: Estimator, expected: Estimator, pairs: Pairs, rules: Rules) -> str:
+    """Return whether the models do the 'same', are 'near' or 'far', or that it is 'unknown'."""
+    tried = [
+        (theirs, ours)
+        for theirs, ours in zip(got.outputs, expected.outputs)
+        if theirs is not None and ours is not None
+    ]
+    if not tried:
+        widths = {_learned(model, "n_features_in_") for model in (got, expected)}
+        picks = any(p.class_name == "ColumnTransformer" for p in got.parts() + expected.parts())
+        if not picks and (len(widths) > 1 or _other_columns(got, expected, "")):
+            return "far"
+        if (labels := _learned(expected, "labels_")) is not None:
+            return "same" if labels == _learned(got, "labels_") else "far"
+        same = all(fingerprint(theirs.fitted) == fingerprint(ours.fitted) for theirs, ours in pairs)
+        return "same" if same and not any(o is not None for o in expected.outputs) else "unknown"
+    iterative = any(part.iterative for model in (got, expected) for part in model.parts())
+    share = max(rules.rtol, _SOLVER_SLACK * iterative)
+    verdicts = {_closeness(theirs, ours, share) for theirs, ours in tried}
+    for theirs, ours in pairs:
+        if fingerprint(theirs.fitted.get("scores_")) != fingerprint(ours.fitted.get("scores_")):
+            verdicts.add("near")
+    if "far" in verdicts and _has_same_weights(pairs):
+        return "near"
+    return next(verdict for verdict in ("far", "near", "same") if verdict in verdicts)
+
+
+def _closeness(got: np.ndarray, expected: np.ndarray, share: float) -> str:
+    if got.shape != expected.shape:
+        return "far"
+    got, expected = np.nan_to_num(got), np.nan_to_num(expected)
+    with np.errstate(all="ignore"):
+        gaps, tolerance = np.abs(got - expected).max(axis=1), share * np.abs(expected).max()
+        if (gaps <= tolerance).all():
+            return "same"
+        # Trees and neighbours break ties by the order of the data, which changes a few rows.
+        few_rows = (gaps > tolerance).mean() <= 0.05
+        return "near" if few_rows or (gaps <= tolerance + _NEAR * expected.std()).all() else "far"
+
+
+def _learned(model: Estimator, name: str) -> Any:
+    """Return a fitted attribute of the first step that has it. Clusters get numbers of our own."""
+    value: Any = next((part.fitted[name] for part in model.parts() if name in part.fitted), None)
+    if is_array(value, "iu", 1):
+        numbers: dict[int, int] = {}
+        return [numbers.setdefault(cluster, len(numbers)) for cluster in value.tolist()]
+    return value if isinstance(value, int) else None
+
+
+def _has_same_weights(pairs: Pairs) -> bool:
+    """Return whether the models may be one, fitted on arrays with the columns in other orders."""
+    for theirs, ours in pairs:
+        weights: list[Any] = [theirs.fitted.get("coef_"), ours.fitted.get("coef_")]
+        have, want = (np.ravel(w if is_array(w, "f") else []) for w in weights)
+        if have.size == want.size > 0 and np.allclose(np.sort(have), np.sort(want), 1e-3, 0):
+            return not np.allclose(have, want, 1e-3, 0)
+    return False

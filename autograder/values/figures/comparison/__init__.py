@@ -1,0 +1,1 @@
+"""Compare figures that have been read."""

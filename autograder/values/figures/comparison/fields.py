@@ -1,0 +1,166 @@
+"""Compare images, heat maps and contour plots: values over the plane."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ... import arrays
+from ...difference import Difference, unsure, worst
+from ...display import show
+from ...fingerprint import fingerprint
+from ...rules import Rules
+from ..plot import Mark, Plot
+from .frame import nearest, sample
+from .words import match_names, tick_values
+
+_WRONG = "does not show the right values in its image or contours"
+
+
+def field_problem(
+    theirs: Mark, ours: Mark, got: Plot, expected: Plot, rules: Rules
+) -> Difference | None:
+    """Return how one plot's image or contours differ from the expected plot's, or None."""
+    if theirs.kind == ours.kind == "image":
+        if theirs.cells.shape == ours.cells.shape:
+            problem = _cells_problem(theirs, ours, got, expected, rules)
+            same_grid = np.allclose(theirs.rows, ours.rows) or min(ours.cells.shape[:2]) < 20
+            if not problem or problem.unsure or same_grid or not _is_sampled(ours):
+                return problem
+        elif np.array_equal(theirs.turned().cells, ours.cells, equal_nan=True):
+            return unsure("The heat map's rows and columns are exchanged", "transpose it")
+        elif not _is_sampled(ours):
+            shapes = f"{theirs.cells.shape}, not {ours.cells.shape}"
+            return Difference(f"has an image of shape {shapes}", "has an image of the wrong shape")
+    if max(theirs.cells.ndim, ours.cells.ndim) > 2:
+        return Difference(_WRONG, _WRONG)
+    return _contours_problem(theirs, ours)
+
+
+def _is_sampled(image: Mark) -> bool:
+    """Return whether an image shows a function on a grid, as opposed to a matrix."""
+    return not np.allclose(np.abs(np.diff(image.rows, axis=0)) + 1, image.cells.shape[1::-1])
+
+
+def _cells_problem(
+    theirs: Mark, ours: Mark, got: Plot, expected: Plot, rules: Rules
+) -> Difference | None:
+    cells, doubts = theirs.cells, []
+    for dimension, axis in enumerate("yx"):
+        have, want = _names(theirs, got, axis), _names(ours, expected, axis)
+        found = match_names(have, want)
+        if want and len(found) == len(want):
+            cells = cells.take(sorted(found, key=found.__getitem__), axis=dimension)
+        elif want and want != [f"{n}" for n in range(len(want))]:
+            reason = "We cannot match the names of the rows and columns with ours"
+            doubts.append(unsure(reason, "name them as in the data", have, f"It has {show(have)}."))
+    problem = arrays.differ(cells, ours.cells, rules, "the image")
+    if not problem or problem.unsure:
+        return worst([problem, *doubts])
+    shown, flat = np.isfinite(cells) & np.isfinite(ours.cells), (cells.ravel(), ours.cells.ravel())
+    if shown.mean() > 0.3 and rules.agree(cells[shown], ours.cells[shown]).all():
+        return unsure("Other cells are blank than in ours", "show them all", fingerprint(shown))
+    if doubts and cells.ndim == 2 and np.array_equal(cells.T, ours.cells, equal_nan=True):
+        return unsure("The heat map's rows and columns are exchanged", "transpose it")
+    if shown.all() and cells.size > 9 and np.corrcoef(*flat)[0, 1] > 1 - 1e-9:
+        ratio = fingerprint(float(np.ptp(cells) / np.ptp(ours.cells)))
+        return unsure(
+            "The image has our pattern, on another scale", "draw the values as they are", ratio
+        )
+    return Difference(f"shows the wrong values. {problem.rstrip('.')}", _WRONG)
+
+
+def _centres(image: Mark, column: int) -> np.ndarray:
+    """Return the x (for column 0) or the y of each of an image's cells."""
+    return np.linspace(image.rows[0, column], image.rows[1, column], image.cells.shape[1 - column])
+
+
+def _names(image: Mark, plot: Plot, axis: str) -> list[str]:
+    """Return the name of each row or column, as a number if it is one, or none if any lacks one."""
+    column, ticks = "xy".index(axis), plot.axes[axis].ticks
+    places = _centres(image, column).round(6)
+    names = [ticks.get(place, "") for place in places.tolist()]
+    if not all(names):
+        return []
+    read = tick_values(names)
+    return [f"{number:g}" for number in read[0]] if read else names
+
+
+def _contours_problem(theirs: Mark, ours: Mark) -> Difference | None:
+    """Compare fields on any grids and levels, by whether their contours could be of one surface."""
+    (low, high), (start, end) = (np.sort(mark.rows[:2, :2], axis=0) for mark in (ours, theirs))
+    start, end, size = np.maximum(low, start), np.minimum(high, end), high - low
+    if not size.all() or (end - start < size / 2).any():
+        return Difference("does not cover the right ranges", "does not cover the right ranges")
+    have, want = _contour_points(theirs, ours), _contour_points(ours, theirs)
+    have, want = (
+        np.c_[(rows[:, :2] - low) / size, rows[:, 2]][
+            ((start <= rows[:, :2]) & (rows[:, :2] <= end)).all(axis=1)
+        ]
+        for rows in (have, want)
+    )
+    if not (len(have) and len(want)):
+        return Difference(_WRONG, _WRONG) if len(have) or len(want) else None
+    slack = max(_spacing(have), _spacing(want))
+    share = min(_share_that_fits(have, want, slack), _share_that_fits(want, have, slack))
+    if share >= 0.97:
+        return None
+    # Classes, probabilities and scores have other levels, but one boundary.
+    gaps = [nearest(sample(a)[:, :2], b[:, :2])[0] for a, b in ((have, want), (want, have))]
+    if share >= 0.6 or any(np.mean(gap <= slack) >= 0.9 for gap in gaps):
+        reason = "The contours or regions are close to ours, but not the same"
+        return unsure(
+            reason,
+            "use the question's model, ranges and grid",
+            fingerprint(theirs.rows, theirs.values),
+        )
+    return Difference(_WRONG, _WRONG)
+
+
+def _contour_points(field: Mark, other: Mark) -> np.ndarray:
+    """Return rows of x, y and level. An image is cut at the other field's levels if it has any."""
+    if field.kind == "contour":
+        return field.rows[2:]
+    step = max(field.cells.shape) // 300 + 1
+    cells, levels = field.cells[::step, ::step], np.unique(other.rows[2:, 2:])[:30]
+    if not len(levels):
+        both = np.nan_to_num(np.r_[cells.ravel(), other.cells.ravel()])
+        levels = np.linspace(both.min(), both.max(), 10)[1:-1]
+    x, y = (_centres(field, n)[::step] for n in (0, 1))
+    grid, found = np.dstack([*np.meshgrid(x, y), cells]), [np.empty((0, 3))]
+    for one, neighbour in ((grid[1:], grid[:-1]), (grid[:, 1:], grid[:, :-1])):
+        for level in levels:
+            crossed = (one[..., 2] - level) * (neighbour[..., 2] - level) < 0
+            a, b = one[crossed], neighbour[crossed]
+            points = a + (b - a) * ((level - a[:, 2:]) / (b - a)[:, 2:])
+            found.append(np.c_[points[:, :2], np.full(len(points), level)])
+    rows = np.concatenate(found)
+    return rows[:: len(rows) // 3000 + 1]
+
+
+def _spacing(points: np.ndarray) -> float:
+    """Return the usual distance between neighbours on a contour, which is about a grid's cell."""
+    levels, counts = np.unique(points[:, 2], return_counts=True)
+    line = np.unique(points[points[:, 2] == levels[np.argmax(counts)], :2], axis=0)
+    squares = ((sample(line)[:, None] - line) ** 2).sum(axis=2)
+    gaps = np.sqrt(np.where(squares > 0, squares, 1).min(axis=1))
+    return float(np.clip(np.quantile(gaps, 0.9), 0.005, 0.05))
+
+
+def _share_that_fits(points: np.ndarray, others: np.ndarray, slack: float) -> float:
+    """Return the share of contour points that lie between the others' next lower and higher one."""
+    points, levels = sample(points), np.unique(others[:, 2])
+    closest, fits = nearest(points[:, :2], others[:, :2])[0], np.zeros(len(points), bool)
+    for level in np.unique(points[:, 2]):
+        own = points[:, 2] == level
+        around = [
+            *levels[levels <= level + 1e-9 * abs(level)][-1:],
+            *levels[levels >= level - 1e-9 * abs(level)][:1],
+        ]
+        lines = [others[others[:, 2] == one, :2] for one in around]
+        found = [nearest(points[own, :2], line) for line in lines]
+        distance = np.min([gaps for gaps, _ in found], axis=0)
+        fits[own] = distance <= closest[own] + slack / 2
+        if len(lines) == 2:
+            band = np.maximum(*(nearest(lines[n][found[n][1]], lines[1 - n])[0] for n in (0, 1)))
+            fits[own] &= distance <= 0.75 * band + slack
+    return float(fits.mean())

@@ -1,0 +1,1 @@
+"""Read the marks and the words off a matplotlib Axes."""

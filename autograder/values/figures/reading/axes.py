@@ -1,0 +1,172 @@
+"""Read one Axes: its marks, its axes and its words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..plot import AT_CATEGORIES, Axis, Mark, Plot
+from .artists import bars, floats, marks_of
+from .boxes import find_boxes
+from .styles import name_marks, styles_of
+from .tidying import tidied
+
+_MOST_TEXTS = 1000
+
+
+def read_plot(axes: Any, place: list[int]) -> Plot:
+    """Return what `axes` shows."""
+    from matplotlib.patches import Wedge
+
+    wedges = [patch for patch in axes.patches if isinstance(patch, Wedge)]
+    marks = tidied(_read_marks(axes, wedges), _has_names(axes.xaxis) or _has_names(axes.yaxis))
+    legends = [axes.get_legend(), *axes.figure.legends, *(a.get_legend() for a in axes.figure.axes)]
+    legend = next((one for one in legends if one and one.get_visible()), None)
+    if legend:
+        name_marks(marks, legend)
+    titles = [axes.get_title(side) for side in ("left", "center", "right")]
+    plot = Plot(
+        marks=marks,
+        axes={name: _read_axis(axes, name) for name in ("xyz" if axes.name == "3d" else "xy")},
+        projection=axes.name,
+        title=" ".join(titles).strip() or _figure_text(axes, "title"),
+        legend=[text.get_text() for text in legend.get_texts()] if legend else [],
+        has_colour_bar=any(map(is_colour_bar, (*axes.figure.axes, *axes.child_axes))),
+        notes=[text.get_text() for text in axes.texts[:_MOST_TEXTS] if text.get_text().strip()],
+        place=place,
+    )
+    if wedges:
+        return _as_pie(plot, [str(wedge.get_label()) for wedge in wedges])
+    if getattr(axes, "freq", None):
+        plot = _with_periods_as_days(plot, axes.freq)
+    directions = {mark.axes[0] for mark in plot.of_kind(*AT_CATEGORIES)}
+    names_rows = _has_names(axes.yaxis) and not (_has_names(axes.xaxis) or plot.images)
+    return plot.turned() if directions == {"y"} or (names_rows and not directions) else plot
+
+
+def is_colour_bar(axes: Any) -> bool:
+    drawn = (artist for other in axes.figure.axes for artist in (*other.images, *other.collections))
+    bars = [artist.colorbar.ax for artist in drawn if getattr(artist, "colorbar", None)]
+    return axes in bars or axes.get_label() == "<colorbar>"
+
+
+def _read_marks(axes: Any, wedges: list[Any]) -> list[Mark]:
+    from matplotlib.container import BarContainer, ErrorbarContainer
+    from matplotlib.patches import Shadow
+
+    marks, parts = ([], []) if axes.name == "3d" else find_boxes(axes)
+    for group in axes.containers:
+        if isinstance(group, ErrorbarContainer):
+            parts += group[1]  # the caps
+        elif isinstance(group, BarContainer) and axes.name != "3d":
+            parts += group
+            marks += _bars([bar for bar in group if _is_visible(bar)], group.orientation)
+    for number, wedge in enumerate(wedges):
+        share = (wedge.theta2 - wedge.theta1) / 360
+        marks.append(Mark("slice", "x-", floats([[number, share]]), styles_of(wedge)))
+    done = set(map(id, parts + wedges))
+    for artist in (*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.artists):
+        if id(artist) in done or not _is_visible(artist) or isinstance(artist, Shadow):
+            continue
+        if hasattr(artist, "get_texts"):  # a second legend
+            continue
+        try:
+            found = list(marks_of(artist, axes))
+        except Exception:  # an artist or a version of matplotlib that is new to us
+            found = []
+            marks.append(_unreadable())
+        marks += [mark if mark.is_valid() else _unreadable() for mark in found]
+    return marks
+
+
+def _unreadable() -> Mark:
+    return Mark("unreadable part", "x", np.zeros((2, 1)), styles_of(None))
+
+
+def _is_visible(artist: Any) -> bool:
+    return artist.get_visible() and not np.array_equal(artist.get_alpha(), 0)
+
+
+def _bars(rectangles: list[Any], orientation: str | None) -> list[Mark]:
+    if not rectangles:
+        return []
+    sizes = floats([[*bar.get_xy(), bar.get_width(), bar.get_height()] for bar in rectangles])
+    upright = orientation != "horizontal"
+    at, base, width, height = sizes.T[[0, 1, 2, 3] if upright else [1, 0, 3, 2]]
+    looks = [(bar.get_facecolor(), bar.get_hatch()) for bar in rectangles]
+    known = {look: styles_of(bar) for look, bar in dict(zip(looks, rectangles)).items()}
+    styles = np.concatenate([known[look] for look in looks])
+    return list(bars(np.c_[at + width / 2, base + height, base], styles, upright))
+
+
+def _as_pie(plot: Plot, labels: list[str]) -> Plot:
+    """Return a pie with the names of its slices as the ticks of x, and no other axis."""
+    if not all(label and label[0] != "_" for label in labels):
+        entries = [int(mark.styles[0, -1]) for mark in plot.of_kind("slice")]
+        labels = [plot.legend[entry] for entry in entries if entry >= 0]
+    blank = Axis("", "linear", floats([-np.inf, np.inf]), {})
+    names = {float(number): label for number, label in enumerate(labels[:_MOST_TEXTS])}
+    notes = [note for note in plot.notes if note not in labels]
+    return replace(plot, axes={"x": replace(blank, ticks=names), "y": blank}, notes=notes)
+
+
+def _with_periods_as_days(plot: Plot, frequency: Any) -> Plot:
+    """Return the plot with x in matplotlib's days, where pandas counted periods instead."""
+    import pandas as pd
+    from matplotlib.dates import date2num
+
+    dtype = pd.PeriodDtype(pd.Period(ordinal=0, freq=frequency).freq)
+
+    def days(ordinals: np.ndarray) -> np.ndarray:
+        counts = np.rint(ordinals).astype(np.int64).ravel()
+        periods = pd.arrays.PeriodArray(counts, dtype=dtype)
+        return np.reshape(date2num(periods.to_timestamp().to_numpy()), ordinals.shape)
+
+    period = float(np.diff(days(np.arange(13.0))).max())
+    return plot.moved("x", days, period=period, ticks={}, limits=days(plot.axes["x"].limits))
+
+
+def _read_axis(axes: Any, name: str) -> Axis:
+    from matplotlib import dates
+
+    axis = getattr(axes, f"{name}axis")
+    sharing = [] if name == "z" else getattr(axes, f"get_shared_{name}_axes")().get_siblings(axes)
+    labels = [getattr(other, f"get_{name}label")() for other in (axes, *sharing)]
+    is_dates = isinstance(axis.get_major_locator(), dates.DateLocator) or isinstance(
+        axis.get_major_formatter(), (dates.DateFormatter, dates.AutoDateFormatter)
+    )
+    return Axis(
+        label=next((text.strip() for text in labels if text.strip()), _figure_text(axes, name)),
+        scale=axis.get_scale(),
+        limits=floats(getattr(axes, f"get_{name}lim")()),
+        ticks=_named_ticks(axis) if _has_names(axis) else {},
+        period=0.0 if is_dates else None,
+    )
+
+
+def _has_names(axis: Any) -> bool:
+    """Return whether an axis has categories, or labels that were put at chosen ticks."""
+    from matplotlib import category, ticker
+
+    formatter = axis.get_major_formatter()
+    if isinstance(formatter, (category.StrCategoryFormatter, ticker.FixedFormatter)):
+        return True
+    fixed = isinstance(axis.get_major_locator(), ticker.FixedLocator)
+    return fixed and isinstance(formatter, ticker.FuncFormatter)
+
+
+def _named_ticks(axis: Any) -> dict[float, str]:
+    positions = axis.get_majorticklocs()[:_MOST_TEXTS]
+    texts = [str(text).strip() for text in axis.get_major_formatter().format_ticks(positions)]
+    return {float(position): text for position, text in zip(positions, texts) if text}
+
+
+def _figure_text(axes: Any, role: str) -> str:
+    """Return the figure's own title, or its label for every 'x' or 'y' axis, going by its place."""
+    for text in axes.figure.texts:
+        is_low = text.get_position()[1] < 0.5
+        if role == ("y" if text.get_rotation() == 90 else "x" if is_low else "title"):
+            return text.get_text().strip()
+    return ""

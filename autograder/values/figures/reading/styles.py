@@ -1,0 +1,84 @@
+"""Read how an artist looks, and so which marks each entry of a legend stands for."""
+
+from __future__ import annotations
+
+import zlib
+from typing import Any
+
+import numpy as np
+
+from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Mark
+
+NO_STYLE = ("None", "none", "", " ", None)
+_LINES = ("line", "guide", "error bar")
+
+
+def styles_of(artist: Any, number: int = 1) -> np.ndarray:
+    """Return a style for each of the first `number` things that an artist draws."""
+    from matplotlib.colors import to_rgba_array
+    from matplotlib.markers import MarkerStyle
+
+    styles = np.zeros((number, ENTRY + 1))
+    styles[:, SHADE], styles[:, ENTRY] = np.nan, -1
+    if hasattr(artist, "get_xydata"):
+        marker = MarkerStyle(artist.get_marker())
+        shape = _shape(marker.get_path().transformed(marker.get_transform()))
+        colours = [artist.get_markerfacecolor(), artist.get_markeredgecolor()]
+        if is_joined(artist):
+            colours = [artist.get_color()]
+            shape += zlib.crc32(artist.get_linestyle().encode())
+            styles[:, SIZE] = artist.get_drawstyle() != "default"
+        styles[:, PATTERN] = shape
+    elif hasattr(artist, "get_facecolor"):
+        if hasattr(artist, "get_sizes"):
+            artist.update_scalarmappable()
+            _read_markers(artist, styles)
+        styles[:, PATTERN] += zlib.crc32((artist.get_hatch() or "").encode())
+        colours = [artist.get_facecolor(), artist.get_edgecolor()]
+    else:
+        colours = []
+    # Hollow markers and bars have the colour of their edges.
+    visible = (rgba for rgba in map(to_rgba_array, colours) if rgba[:, 3].any())
+    styles[:, RGB] = np.resize(next(visible, np.zeros((1, 4))), (number, 4))[:, :3]
+    return styles
+
+
+def is_joined(line: Any) -> bool:
+    return line.get_linestyle() not in NO_STYLE and line.get_linewidth() > 0
+
+
+def _read_markers(collection: Any, styles: np.ndarray) -> None:
+    number, shades = len(styles), collection.get_array()
+    if len(collection.get_sizes()):
+        shapes = [_shape(path) for path in collection.get_paths()[:number]]
+        styles[:, PATTERN] = np.resize(shapes, number)
+        styles[:, SIZE] = np.resize(collection.get_sizes(), number)
+    if shades is not None and shades.size == number:
+        styles[:, SHADE] = np.ma.filled(shades.astype(float), np.nan).ravel()
+
+
+def _shape(path: Any) -> int:
+    return zlib.crc32((path.vertices.round(3) + 0.0).tobytes())
+
+
+def name_marks(marks: list[Mark], legend: Any) -> None:
+    """Write into each style the entry of the legend that looks like it."""
+    for entry, handle in reversed(list(enumerate(legend.legend_handles))):
+        (look,) = styles_of(handle)
+        if hasattr(handle, "get_xydata"):
+            sort = "line" if is_joined(handle) else "point"
+        else:
+            sort = "point" if hasattr(handle, "get_sizes") else "patch"
+        # Of the marks of its colour, it names those that are most like it.
+        scores = [
+            np.isclose(mark.styles[:, RGB], look[RGB], atol=0.004).all(axis=1)
+            * (1 + 2 * (_sort(mark) == sort) + (mark.styles[:, PATTERN] == look[PATTERN]))
+            for mark in marks
+        ]
+        best = max((score.max() for score in scores), default=0)
+        for mark, score in zip(marks, scores) if best else ():
+            mark.styles[score == best, ENTRY] = entry
+
+
+def _sort(mark: Mark) -> str:
+    return "point" if mark.kind == "point" else "line" if mark.kind in _LINES else "patch"
