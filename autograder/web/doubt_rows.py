@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.files import digest
+from autograder.gradebook.decisions import TOTAL
 from autograder.gradebook.evidence import evidence
+from autograder.gradebook.points import automatic_score
 from autograder.gradebook.settling import DoubtGroup, Member, doubt_groups
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
+from autograder.pages.html import number
 from autograder.records.doubts import Cause
 
 MOST_WITH_EVIDENCE = 100
@@ -22,7 +25,9 @@ SETTLED_ELSEWHERE = Cause.UNSURE, Cause.UNMARKED
 class DoubtRow:
     members: list[Member]
     reason: str
-    evidence: dict[str, str]
+    evidence: dict[str, str] = field(default_factory=dict)
+    standing: str = ""
+    """What the checks give the question or the submission that is in doubt."""
 
     @property
     def keys(self) -> str:
@@ -43,13 +48,14 @@ class ShownGroup:
 def shown_group(store: Store, group: DoubtGroup) -> ShownGroup:
     rows: dict[object, DoubtRow] = {}
     for member in group.members[:MOST_WITH_EVIDENCE]:
-        reason, found = member.doubt.text, evidence(store, member.found)
-        rows.setdefault((reason, *found.items()), DoubtRow([], reason, found)).members.append(
-            member
+        row = DoubtRow(
+            [], member.doubt.text, evidence(store, member.found), _standing(store, member)
         )
+        same = row.reason, row.standing, *row.evidence.items()
+        rows.setdefault(same, row).members.append(member)
     shown = sorted(rows.values(), key=lambda row: -len(row.members))
     if rest := group.members[MOST_WITH_EVIDENCE:]:
-        shown.append(DoubtRow(rest, "Untick these to see their evidence afterwards.", {}))
+        shown.append(DoubtRow(rest, "Untick these to see their evidence afterwards."))
     return ShownGroup(group, shown)
 
 
@@ -58,3 +64,12 @@ def doubts_of(store: Store, student: Student, causes: Sequence[Cause] = ()) -> l
     wanted = causes or [cause for cause in Cause if cause is not Cause.UNMARKED]
     groups = doubt_groups(store, [student])
     return [shown_group(store, group) for group in groups if group.cause in wanted]
+
+
+def _standing(store: Store, member: Member) -> str:
+    scheme, question = store.scheme(), member.doubt.question
+    earned = automatic_score(scheme, member.student, question or TOTAL)
+    if earned is None or member.found.decision or member.doubt.cause is Cause.COURSE_CHANGED:
+        return ""
+    most = scheme.questions[question].points if question else scheme.scaled(scheme.possible)
+    return f"{number(earned)} / {number(float(most))}"

@@ -19,6 +19,8 @@ def test_an_export_has_final_grades_only(page):
     assert "7 of 8 grades are held" in offered.text
     rows = downloaded(offered.send("export", "csv"), "tiny-csv.csv")
     assert [row["total"] for row in rows] == ["10"] + [""] * 7
+    automatic = downloaded(offered.send("export", "csv", auto_only="on"), "tiny-csv.csv")
+    assert [row["total"] for row in automatic[:2]] == ["8", "4"]
 
 
 def test_an_export_fills_in_the_lmss_own_download(page):

@@ -79,7 +79,7 @@ def _options() -> ExportOptions:
         template = services().downloads.new_path(secure_filename(upload.filename) or "template")
         upload.save(template)
     scale = {"yes": True, "no": False}.get(form_text("scale"))
-    return ExportOptions(template=template, column=form_text("column") or None, scale=scale)
+    return ExportOptions(template, form_text("column") or None, scale, "auto_only" in request.form)
 
 
 def _suffix(to: str, options: ExportOptions) -> str:
