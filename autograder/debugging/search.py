@@ -115,6 +115,9 @@ class LineSearch:
                     return Found(kept, [])
                 in_force.enter_context(edit.applied())
                 self._stale = None if self._stale is None else self._stale | _units_of(edit)
+            # Taking out a line that crashes would put right whatever was computed above it.
+            if any(trial.fault for trial in self._failing):
+                return None
             parts = sorted(self._right - at_first)
             return Found(kept, parts) if kept and self._is_confirmed(self._right) else None
 

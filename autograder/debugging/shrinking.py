@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from autograder.values.tensors import Tensor
 Inputs = dict[str, Any]
 
 SHORT_AXIS = 3
-DIGITS = 3
+DIGITS = (2, 3, 4)
 
 
 def smaller_inputs(inputs: Inputs) -> Iterator[Inputs]:
@@ -39,10 +40,12 @@ def smaller_inputs(inputs: Inputs) -> Iterator[Inputs]:
 
 
 def rounded_inputs(inputs: Inputs) -> Iterator[Inputs]:
-    """Yield the inputs with fewer digits, unless that loses one of their properties."""
-    rounded = _mapped(inputs, _rounded)
-    if _properties(inputs) <= _properties(rounded):
-        yield rounded
+    """Yield the inputs with fewer digits, the fewest first, where that loses no property."""
+    kept = _properties(inputs)
+    for digits in DIGITS:
+        rounded = _mapped(inputs, partial(_rounded, digits=digits))
+        if kept <= _properties(rounded):
+            yield rounded
 
 
 def other_inputs(inputs: Inputs, count: int) -> Iterator[Inputs]:
@@ -100,11 +103,11 @@ def _cutter(size: int, rows: np.ndarray) -> Callable[[Any], Any]:
     return cut
 
 
-def _rounded(part: Any) -> Any:
+def _rounded(part: Any, digits: int = 3) -> Any:
     if type(part) is float:
-        return float(f"{part:.{DIGITS}g}")
+        return float(f"{part:.{digits}g}")
     if type(part) is np.ndarray and part.dtype.kind == "f":
-        rounded = [float(f"{x:.{DIGITS if abs(x) >= 1 else DIGITS - 1}g}") for x in part.flat]
+        rounded = [float(f"{x:.{digits + (abs(x) >= 1)}g}") for x in part.flat]
         return np.array(rounded, part.dtype).reshape(part.shape)
     return part
 

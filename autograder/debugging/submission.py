@@ -17,7 +17,7 @@ from autograder.scoring.helpers import wrong_helpers
 from autograder.values.display import printable
 
 MAX_SEARCHES = 8
-"""The line is looked for in this many of a submission's wrong answers, in the handout's order."""
+"""Once this many of a submission's answers have got no line, the others are not searched."""
 
 _EXPLAINED = {Status.WRONG, Status.ERROR, Status.VERSION, Status.TIMEOUT, Status.CRASH}
 """The ways to fail that a diagnosis can add something to."""
@@ -96,13 +96,13 @@ def _diagnosed(
             continue
         given = wrong_helpers(key, code, question, results)
         answer = WrongAnswer(grader, code, question if hidden else question.public(), result, given)
-        searches += not result.mistake
         try:
-            diagnoses = _explain(answer, may_search=searches <= MAX_SEARCHES)
+            diagnoses = _explain(answer, may_search=searches < MAX_SEARCHES)
         except Exception as error:
             faults.append(f"{question.id}: {error!r}")
             grader.sandbox.close()
             continue
+        searches += not any(each.kind in ("line", "mistake") for each in diagnoses)
         if diagnoses:
             diagnosed[question.id] = dataclasses.replace(result, diagnoses=diagnoses)
     return diagnosed

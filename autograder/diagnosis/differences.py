@@ -61,7 +61,7 @@ def _clause(name: str, trial: Trial) -> str:
     for part_name, (part,) in parts_by_name([trial]).items():
         if part.right:
             continue
-        subject = part_name.replace("your result", name)
+        subject = name if part_name == "your result" else part_name
         if part.same_shape:
             return _about_numbers(subject, part)
         if not isinstance(trial.expected, Table):

@@ -43,7 +43,7 @@ class ResultPart:
 
 
 def parts_by_name(trials: Sequence[Trial]) -> dict[str, list[ResultPart]]:
-    """Return each part of the result, such as 'item 1 of your result', over all the trials.
+    """Return each part of the result, such as `result[1]`, over all the trials.
 
     Where a judge decides, the reference's result is only one of the right ones, so those trials
     are left out. So is a part that is not numeric in some trial.
@@ -72,19 +72,19 @@ def right_parts(check: Check, seen: Observation) -> set[str]:
         return {name for name, of_name in parts.items() if all(part.right for part in of_name)}
 
 
-def _split(got: Any, expected: Any, name: str = "your result") -> Iterator[tuple[str, Any, Any]]:
+def _split(got: Any, expected: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
     if isinstance(expected, dict) and len(expected) <= MAX_PARTS:
         for key, item in expected.items():
-            inner = f"`{key}`" if name == "your result" else f"`{key}` in {name}"
-            yield from _split(got.get(key) if isinstance(got, dict) else None, item, inner)
+            own = got.get(key) if isinstance(got, dict) else None
+            yield from _split(own, item, f"{path}[{key!r}]")
     elif _has_items(expected):
         fits = isinstance(got, (list, tuple)) and len(got) == len(expected)
         for index, item in enumerate(expected):
-            yield from _split(got[index] if fits else None, item, f"item {index} of {name}")
-    elif isinstance(expected, Table) and isinstance(got, Table):
-        yield name, _lined_up(got, expected), expected
+            yield from _split(got[index] if fits else None, item, f"{path}[{index}]")
     else:
-        yield name, None if isinstance(expected, Table) else got, expected
+        if isinstance(expected, Table):
+            got = _lined_up(got, expected) if isinstance(got, Table) else None
+        yield f"`result{path}`" if path else "your result", got, expected
 
 
 def _has_items(value: Any) -> bool:

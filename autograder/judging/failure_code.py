@@ -93,12 +93,11 @@ def _written(value: Any) -> str:
         usual = value.dtype.kind in "bU" or value.dtype.name in ("float64", "int64")
         return _array(value, "np.array", "" if usual and value.size else f"np.{value.dtype}")
     if isinstance(value, Tensor):
-        more = ", requires_grad=True" * value.requires_grad
         usual = value.values.dtype.name in ("float32", "int64", "bool")
         tensor = _array(
             value.values, "torch.tensor", "" if usual else f"torch.{value.values.dtype}"
         )
-        return f"{tensor[:-1]}{more})"
+        return tensor + ".requires_grad_()" * value.requires_grad
     if isinstance(value, Table):
         return _table(value)
     if isinstance(value, (list, tuple, set, dict)):
@@ -145,7 +144,9 @@ def _array(array: np.ndarray, function: str, dtype: str) -> str:
         raise _CannotBeWritten
     if not array.size:
         return f"{function.partition('.')[0]}.zeros({array.shape}, dtype={dtype or 'int'})"
-    return f"{function}({_written(_shortened(array))}{f', dtype={dtype}' if dtype else ''})"
+    entries = _written(_shortened(array if array.ndim < 3 else array.ravel()))
+    options = f", dtype={dtype}" * bool(dtype)
+    return f"{function}({entries}{options})" + f".reshape{array.shape}" * (array.ndim > 2)
 
 
 def _shortened(array: np.ndarray) -> Any:

@@ -177,7 +177,7 @@ def test_an_error_in_each_part_of_the_result_gets_both_lines(shop):
 def test_a_line_that_mends_one_part_says_so(shop):
     line = told(shop, "loss", "+ reg *", "- reg *", "2 * X.T @ errors / n", "W * 0")["line"]
     assert line.text.endswith(
-        "line 10 makes item 0 of your result right. Something else is wrong too."
+        "line 10 makes `result[0]` right. Something else is wrong too."
     )
 
 

@@ -24,6 +24,8 @@ MAX_BORROWED_NODES = 12
 Word = tuple[str, Any]
 """A sort of word (name, number, keyword or operator), and the word."""
 
+_CONSTRUCTORS = ("range", "arange", "zeros", "ones", "empty", "eye", "zeros_like", "ones_like")
+"""Calls that make something new, and so are no step in the working on a value."""
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 
 
@@ -87,6 +89,8 @@ class Guide:
                 continue
             if isinstance(node, ast.Constant):
                 yield replace(site, ast.Constant(other))
+            elif other in _CONSTRUCTORS:
+                continue
             elif isinstance(node, ast.Attribute) and other.isidentifier():
                 yield replace(site, with_fields(node, attr=other))
             elif isinstance(node, ast.Name) and other in self._known:
@@ -196,7 +200,7 @@ def _steps(node: ast.AST) -> Iterator[str]:
             yield ast.unparse(ast.BinOp(hole, node.op, node.right))
         if _is_small(node.left) and node.left is not hole:
             yield ast.unparse(ast.BinOp(node.left, node.op, hole))
-    elif isinstance(node, ast.Call):
+    elif isinstance(node, ast.Call) and _called(node) not in _CONSTRUCTORS:
         for operand in operands(node):
             if node.args and operand is node.args[0]:
                 step = with_fields(node, args=[hole, *node.args[1:]])
