@@ -77,17 +77,21 @@ def _about_numbers(name: str, part: ResultPart) -> str:
     is_table = isinstance(part.trial.expected, Table)
     if got.size > 1 and np.allclose(np.sort(got, None), np.sort(expected, None), equal_nan=True):
         return "" if is_table else f"{name} has the right numbers, in another order"
-    ratios = got[expected != 0] / expected[expected != 0]
-    if len(np.unique(expected)) > 2 and np.allclose(ratios, ratios[0], _SAME_DIGITS, 0):
+    scaled = expected * np.nansum(got * expected) / np.nansum(expected**2)
+    if (
+        len(np.unique(expected)) > 2
+        and got.any()
+        and np.allclose(got, scaled, _SAME_DIGITS, 0, True)
+    ):
         return f"{name} is the right one times a constant"
     sides = {"NaN": np.isnan(got), "too high": got > expected, "too low": got < expected}
     side = next((text for text, holds in sides.items() if holds[wrong].all()), "")
-    is_near = np.allclose(got, expected, 0.01, 0) and not float(got.flat[0]).is_integer()
+    is_near = np.allclose(got, expected, 0.01, 0) and not np.array_equal(got, got.round())
     side += ", though only a little" * bool(side and is_near)
     if got.size == 1:
         return side and f"{name} is {side}"
     if is_table:  # the comparison says which cells
-        return side and f"each wrong number is {side}"
+        return side and f"each wrong entry of {name} is {side}"
     places = np.argwhere(wrong)
     clause = f"{len(places)} of the {got.size} entries of {name} are wrong"
     return f"{clause}, the first at {places[0].tolist()}" + (side and f", and each is {side}")

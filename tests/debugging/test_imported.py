@@ -1,14 +1,15 @@
 """Diagnoses behind imported tests and otter zips."""
 
 import json
+import zipfile
 
 import pytest
 
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.grading.grader import KeyGrader
-from tests.debugging.stats_course import diagnosed
-from tests.support import cell, cli, save
+from tests.debugging.stats_course import by_kind, diagnosed
+from tests.support import cell, cli, results, save
 
 
 def nbgrader_cell(name, source, **roles):
@@ -50,3 +51,40 @@ def test_an_imported_assignment(imported, line, kind):
     assert answer.before_publication().diagnoses == []
     # Its hidden tests have no spare inputs, so none of their values is shown.
     assert not any("16" in d.text or "4, 9" in d.text for d in answer.diagnoses)
+
+
+def test_a_hidden_test_gets_an_example_on_other_inputs(imported):
+    work = notebook(cell("def squares(n):\n    return [1, 4][:n] + [0] * max(0, n - 2)"))
+    (answer,) = diagnosed(imported, {"hw.ipynb": work}).questions.values()
+    code = by_kind(answer)["example"].failure.code
+    assert code in [f"squares(\n    {n},  # n\n)" for n in (5, 6, 7)]
+
+
+OTTER_TEST = """\
+OK_FORMAT = True
+test = {{"name": "{name}", "points": 1, "suites": [{{"type": "doctest", "cases": [
+    {{"code": {code!r}, "hidden": False, "locked": False}},
+    {{"code": {hidden!r}, "hidden": True, "locked": False}},
+]}}]}}
+"""
+
+
+def test_an_otter_zip_gets_the_line_behind_a_function_and_a_variable(tmp_path):
+    tests = {
+        "q1": (">>> area(2, 2)\n4", ">>> area(3, 5), area(1, 7)\n(15, 7)"),
+        "q2": (">>> typical > 0\nTrue", ">>> round(float(typical), 3)\n4.333"),
+    }
+    with zipfile.ZipFile(tmp_path / "autograder.zip", "w") as bundle:
+        bundle.writestr("otter_config.json", "{}")
+        for name, (code, hidden) in tests.items():
+            bundle.writestr(f"tests/{name}.py", OTTER_TEST.format(**locals()))
+    area, typical = "return width + height", "typical = np.median(sizes)"
+    cells = [
+        f"def area(width, height):\n    {area}",
+        "import numpy as np\nsizes = [1, 3, 9]",
+        typical,
+    ]
+    save(tmp_path, {"class/student-a.ipynb": notebook(*map(cell, cells))})
+    cli(tmp_path, "grade", "autograder.zip", "class", "--out", "out", "--jobs", 1)
+    failed = [t for t in results(tmp_path / "out", "student-a")["tests"] if "extra_data" in t]
+    assert [test["extra_data"]["diagnosis"][0]["code"] for test in failed] == [area, typical]

@@ -9,7 +9,10 @@ import pytest
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.debugging.shrinking import other_inputs, smaller_inputs
+from autograder.diagnosis.differences import describe_variable
+from autograder.diagnosis.trials import Trial
 from autograder.grading.grader import KeyGrader
+from autograder.records.questions import Check
 from autograder.values.packing import pack
 from tests.debugging.stats_course import by_kind, diagnosed
 from tests.support import edit, save
@@ -176,9 +179,7 @@ def test_an_error_in_each_part_of_the_result_gets_both_lines(shop):
 
 def test_a_line_that_mends_one_part_says_so(shop):
     line = told(shop, "loss", "+ reg *", "- reg *", "2 * X.T @ errors / n", "W * 0")["line"]
-    assert line.text.endswith(
-        "line 10 makes `result[0]` right. Something else is wrong too."
-    )
+    assert line.text.endswith("line 10 makes `result[0]` right. Something else is wrong too.")
 
 
 def test_a_count_that_an_unrelated_edit_would_hit_gets_no_line(shop):
@@ -196,6 +197,12 @@ def test_a_count_that_an_unrelated_edit_would_hit_gets_no_line(shop):
 )  # fmt: skip
 def test_a_relation_holds_no_number(shop, question, edits, relation):
     assert told(shop, question, *edits)["relation"].text.endswith(relation)
+
+
+def test_nan_in_the_place_of_0_is_not_called_a_factor():
+    check = Check("", True, 1, [{}], [np.array([0.0, 3, 4, 9])], "", 1e-6, 1e-9)
+    found = describe_variable("counts", Trial(check, 0, False, np.array([np.nan, 3, 4, 9])))
+    assert found.text.endswith("the first at [0], and each is NaN.")
 
 
 @pytest.mark.parametrize(("question", "edits"), [("cheap", ("<=", "<")), ("loss", ("/ n\n", "\n"))])

@@ -29,7 +29,11 @@ SUBMISSIONS = {
     "summed": (edit(MASTER, ".mean()", ".sum()"), ["gradients"]),
     "never-zeroed": (edit(MASTER, "optimiser.zero_grad()", "pass"), ["train"]),
     "never-steps": (edit(MASTER, "optimiser.step()", "pass"), ["train"]),
-}
+    "not-squeezed": (edit(MASTER, ".squeeze(1)", ""), ["perceptron"]),
+    "wrong-layer": (edit(MASTER, "self.second(torch", "self.first(torch"), ["perceptron"]),
+    "halved": (edit(MASTER, "(W**2).sum()", "(W**2).sum() / 2"), ["penalty"]),
+    "clamped": (edit(MASTER, "(W**2).sum()", "torch.where(W < 5, W**2, 10 * W - 25).sum()"), ["penalty"]),
+}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -37,15 +41,43 @@ def course(tmp_path_factory):
     course = save(tmp_path_factory.mktemp("course"), {"grading_config.yaml": CONFIG})
     shutil.copytree(SOURCE, course / "solutions/nets")
     save(course / "class", {f"{name}.py": text for name, (text, _) in SUBMISSIONS.items()})
-    cli(course, "grade", "nets", "class", "--out", "graded", "--jobs", 1)
+    assert "diagnosing" not in cli(course, "grade", "nets", "class", "--out", "graded", "--jobs", 1)
     return course
 
 
 @pytest.mark.parametrize("student", SUBMISSIONS)
 def test_each_error_costs_its_own_question(course, student):
     row, lost = grades(course / "graded")[student], SUBMISSIONS[student][1]
-    scores = {question: float(row[question]) for question in ("perceptron", "gradients", "train")}
+    scores = {
+        question: float(row[question])
+        for question in ("perceptron", "gradients", "train", "penalty")
+    }
     assert scores == {question: float(question not in lost) for question in scores}
+
+
+def diagnoses(course, student):
+    """By kind, for the one question that the student gets wrong."""
+    name = f"{SUBMISSIONS[student][1][0]}: hidden checks"
+    (entry,) = (t for t in results(course / "graded", student)["tests"] if t["name"] == name)
+    return {found["kind"]: found for found in entry["extra_data"]["diagnosis"]}
+
+
+@pytest.mark.parametrize(
+    ("student", "kind", "field", "words"),
+    [
+        ("relu", "line", "text", "Look at `relu`."),
+        ("summed", "line", "code", "** 2).sum()"),
+        ("not-squeezed", "line", "code", "return self.second(torch.tanh(self.first(X)))"),
+        ("wrong-layer", "crash", "text", "RuntimeError"),
+        ("wrong-layer", "line", "code", "return self.first("),
+        ("halved", "line", "code", "/ 2"),
+        ("halved", "relation", "text", "is 1/2 times the right one"),
+        ("never-steps", "example", "text", "torch.tensor("),
+        ("clamped", "example", "text", ".requires_grad_()"),
+    ],
+)
+def test_each_error_is_diagnosed(course, student, kind, field, words):
+    assert words in diagnoses(course, student)[kind][field]
 
 
 def test_the_known_mistake_is_named(course):

@@ -184,6 +184,8 @@ def _rewritten_arithmetic(node: ast.BinOp) -> Iterator[ast.AST]:
 def _rewritten_calls(node: ast.Call) -> Iterator[ast.AST]:
     name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
     yield from node.args[:2]
+    if node.args and isinstance(node.args[0], ast.List):  # one of several that are joined
+        yield from node.args[0].elts[:3]
     yield from (with_fields(node, args=arguments) for arguments in _with_two_swapped(node.args))
     if len(node.args) > 1:
         yield with_fields(node, args=node.args[:-1])

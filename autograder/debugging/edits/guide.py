@@ -67,10 +67,10 @@ class Guide:
         return gain / size + supplies if gain > 0 else 0
 
     def suspect(self, edit: Edit) -> str:
-        """Return the one name that an edit takes out, if the reference does without it."""
+        """Return the one name that a likely edit takes out, if the reference does without it."""
         gone = [word for word, n in self._change(edit).items() if n < 0 and word[0] != "operator"]
         names = [word for word in gone if word[0] != "number"]
-        if not self._reference.words or len(names) != 1 or self._reference.words[names[0]]:
+        if not self.likelihood(edit) or len(names) != 1 or self._reference.words[names[0]]:
             return ""
         return str(names[0][1])
 

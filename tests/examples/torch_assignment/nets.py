@@ -40,3 +40,11 @@ def train(model, X, y, steps, rate):
         losses.append(loss.item())
     return losses
     # END SOLUTION
+
+
+# %%
+def penalty(W, strength):
+    """Return `strength` times the sum of the squared weights, as a tensor."""
+    # BEGIN SOLUTION
+    return strength * (W**2).sum()
+    # END SOLUTION
