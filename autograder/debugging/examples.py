@@ -8,14 +8,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 from autograder.course.reference import as_expected, gives_figure
-from autograder.debugging.runner import Loading, WrongAnswer, new_sandbox
+from autograder.debugging.calls import calling
+from autograder.debugging.runner import Loading, WrongAnswer, in_master, new_sandbox
 from autograder.debugging.shrinking import Inputs, other_inputs, rounded_inputs, smaller_inputs
 from autograder.diagnosis.differences import outline_of
 from autograder.diagnosis.trials import RAISED, Trial, all_right, collect_trials, single_trial
 from autograder.files import digest
 from autograder.judging.failure_code import trial_code
 from autograder.judging.judge import judge
-from autograder.records.questions import Check, Observation, Question
+from autograder.records.questions import Check, Observation
 from autograder.records.result import CheckResult, Diagnosis
 from autograder.values.packing import pack
 from autograder.values.snapshot import has_nan
@@ -35,7 +36,7 @@ def find_example(
 
 def example_like(answer: WrongAnswer, loading: Loading, calls: Sequence[Trial]) -> Diagnosis | None:
     """Return a failing call on fresh inputs, which are like those of one of a test's `calls`."""
-    scored = {pack(inputs) for check in answer.question.spares for inputs in check.inputs}
+    scored = {pack(call.inputs) for call in calls}
     for call in _smallest_first(calls)[:3] if _may_show_examples(answer) else []:
         fresh = (
             each for each in other_inputs(call.inputs, MAX_VARIATIONS) if pack(each) not in scored
@@ -60,13 +61,6 @@ def _shrunk(answer: WrongAnswer, loading: Loading, trial: Trial) -> Trial:
         each for each in rounded_inputs(trial.inputs) if pack(each) != pack(trial.inputs)
     )
     return _first_failing(answer, loading, trial, rounded_trial) or trial
-
-
-def calling(question: Question, check: Check) -> Question:
-    """Return the question whose answer a check calls. An imported test may call several."""
-    if check.experiment or not any(each.asserts for each in question.checks):
-        return question
-    return dataclasses.replace(question, name=check.call.partition("(")[0], variable=False)
 
 
 def _may_show_examples(answer: WrongAnswer) -> bool:
@@ -107,12 +101,7 @@ def _with_results(answer: WrongAnswer, like: Trial, candidates: list[Inputs]) ->
     if master is None or like.check.facts or not candidates:
         return []
     checks = [dataclasses.replace(like.check, inputs=[c], expected=[None]) for c in candidates]
-    # The master runs while no student's code does, which could read it or choose what is shown.
-    answer.grader.sandbox.end_session()
-    observations = new_sandbox(answer.engine, question, Loading(master.rescue(question.names)))(
-        checks
-    )
-    answer.grader.sandbox.end_session()
+    observations = in_master(answer, question, Loading(master.rescue(question.names)), checks)
     recorded = []
     for check, seen in zip(checks, observations):
         if seen.fault or (has_nan(seen.values) and not has_nan(like.expected)):

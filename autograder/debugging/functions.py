@@ -6,18 +6,17 @@ never from a sandbox that held a scored hidden input or a reference helper.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from autograder.debugging.examples import calling, example_like, find_example
+from autograder.debugging.calls import calls_in_tests
+from autograder.debugging.examples import example_like, find_example
 from autograder.debugging.lines import find_line
-from autograder.debugging.runner import Loading, WrongAnswer, loadings, new_sandbox, reproduce
+from autograder.debugging.runner import WrongAnswer, loadings, new_sandbox, reproduce
 from autograder.debugging.source import crash_from_source, other_functions, unused_arguments
 from autograder.diagnosis import named_mistake
 from autograder.diagnosis.crashes import STOPPING, find_crash
 from autograder.diagnosis.differences import find_difference
 from autograder.diagnosis.patterns import find_patterns
 from autograder.diagnosis.trials import Trial, collect_trials, is_out_of_memory
-from autograder.records.questions import Check, Fault
+from autograder.records.questions import Fault
 from autograder.records.result import Diagnosis, Status
 
 
@@ -57,7 +56,7 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
     # The observer starts a new sandbox whenever a public trial follows a hidden one.
     scored = collect_trials(question.checks, seen, observe)
     hangs = any(got.fault and got.fault.kind == Status.TIMEOUT for got in seen)
-    spares = [] if hangs or answer.is_imported else question.spares
+    spares = [] if hangs else question.spares
     # A sandbox that has seen only public inputs will do for the spares.
     if answer.has_hidden_checks:
         observe = new_sandbox(answer.engine, question, loading)
@@ -78,7 +77,8 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
     crash = crash or crash_from_source(answer, [*scored, *spare])
     line = find_line(answer, loading, [t for t in trials if not t.right]) if may_search else None
     unused = None if crash else unused_arguments(answer)
-    calls = _calls(answer, loading, question.spares) if answer.is_imported and not hangs else []
+    has_calls = answer.is_imported and answer.published and not (hangs or answer.given)
+    calls = calls_in_tests(answer, loading) if has_calls else []
     # The student's own `raise` works as written, so the line that leads to it says more.
     found = [line, crash] if crash and crash.code.startswith("raise ") else [crash, line]
     found += [unused, *find_patterns(calls or trials, only_sharp=bool(crash or line or unused))]
@@ -93,17 +93,3 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
 def _shows_a_call(answer: WrongAnswer) -> bool:
     """Return whether a failed public check already gives the student a call to run."""
     return any(check.failure and check.failure.code for check in answer.result.checks)
-
-
-def _calls(answer: WrongAnswer, loading: Loading, calls: Sequence[Check]) -> list[Trial]:
-    """Return the calls that an imported test makes of the first function that gets one wrong."""
-    by_function: dict[str, list[Check]] = {}
-    for check in calls:
-        by_function.setdefault(check.call.partition("(")[0], []).append(check)
-    for checks in by_function.values():
-        question = calling(answer.question, checks[0])
-        observe = new_sandbox(answer.engine, question, loading)
-        trials = collect_trials(checks, observe(checks), observe)
-        if not all(trial.right for trial in trials):
-            return trials
-    return []

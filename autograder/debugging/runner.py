@@ -34,6 +34,8 @@ class WrongAnswer:
     result: QuestionResult
     given: Mapping[str, str]
     """Reference source for the wrong earlier answers that this one relies on."""
+    published: bool
+    """Whether its diagnoses are for the time after publication."""
 
     @property
     def engine(self) -> Engine:
@@ -45,7 +47,7 @@ class WrongAnswer:
 
     @property
     def is_imported(self) -> bool:
-        """Whether its checks are another tool's tests. Its spares are then the calls they make."""
+        """Whether its checks are another tool's tests."""
         return any(check.asserts for check in self.question.checks)
 
     @property
@@ -85,6 +87,16 @@ def new_sandbox(
         return observer.observe(tasks)
 
     return observe
+
+
+def in_master(
+    answer: WrongAnswer, question: Question, loading: Loading, checks: Sequence[Check]
+) -> list[Observation]:
+    """Run checks on the master while no student's code is running, which might read it."""
+    answer.grader.sandbox.end_session()
+    seen = new_sandbox(answer.engine, question, loading)(checks)
+    answer.grader.sandbox.end_session()
+    return seen
 
 
 def loadings(answer: WrongAnswer) -> Iterator[Loading]:

@@ -77,7 +77,7 @@ class LineSearch:
         question, plan = answer.question, code.loading.plan
         self._failing = sorted(failing, key=lambda trial: len(pack(trial.inputs)))
         failed = {id(trial.check) for trial in failing}
-        checks = [*question.checks, *(() if answer.is_imported else question.spares)]
+        checks = [*question.checks, *question.spares]
         self._checks = sorted(checks, key=lambda check: id(check) not in failed)
         self._observer = answer.engine.observer(plan)
         self._probes: list[tuple[Check, int]] = []

@@ -95,7 +95,8 @@ def _diagnosed(
         if not _is_unexplained(result):
             continue
         given = wrong_helpers(key, code, question, results)
-        answer = WrongAnswer(grader, code, question if hidden else question.public(), result, given)
+        asked = question if hidden else question.public()
+        answer = WrongAnswer(grader, code, asked, result, given, hidden)
         try:
             diagnoses = _explain(answer, may_search=searches < MAX_SEARCHES)
         except Exception as error:

@@ -63,7 +63,7 @@ def alike(check: Check, got: Observation, known: Observation) -> bool:
         return False
     if (got.fault and got.fault.text) != (known.fault and known.fault.text):
         return False
-    comparison = Comparison(check.rtol, check.atol)
+    comparison = Comparison(check.rtol, check.atol, fixed_atol=check.fixed_atol)
     return not any(map(comparison.problem, _without_nan(got.values), _without_nan(known.values)))
 
 

@@ -31,9 +31,10 @@ SUBMISSIONS = {
     "never-steps": (edit(MASTER, "optimiser.step()", "pass"), ["train"]),
     "not-squeezed": (edit(MASTER, ".squeeze(1)", ""), ["perceptron"]),
     "wrong-layer": (edit(MASTER, "self.second(torch", "self.first(torch"), ["perceptron"]),
-    "halved": (edit(MASTER, "(W**2).sum()", "(W**2).sum() / 2"), ["penalty"]),
-    "clamped": (edit(MASTER, "(W**2).sum()", "torch.where(W < 5, W**2, 10 * W - 25).sum()"), ["penalty"]),
+    "halved": (edit(MASTER, "(W**2).sum()", "(W**2).sum() / 2"), ["decay"]),
+    "clamped": (edit(MASTER, "(W**2).sum()", "torch.where(W < 5, W**2, 10 * W - 25).sum()"), ["decay"]),
 }  # fmt: skip
+PARTLY = {"clamped": {"decay": 0.25}}  # it passes the public check
 
 
 @pytest.fixture(scope="module")
@@ -49,10 +50,11 @@ def course(tmp_path_factory):
 def test_each_error_costs_its_own_question(course, student):
     row, lost = grades(course / "graded")[student], SUBMISSIONS[student][1]
     scores = {
-        question: float(row[question])
-        for question in ("perceptron", "gradients", "train", "penalty")
+        question: float(row[question]) for question in ("perceptron", "gradients", "train", "decay")
     }
-    assert scores == {question: float(question not in lost) for question in scores}
+    assert scores == {question: float(question not in lost) for question in scores} | PARTLY.get(
+        student, {}
+    )
 
 
 def diagnoses(course, student):
@@ -72,7 +74,7 @@ def diagnoses(course, student):
         ("wrong-layer", "line", "code", "return self.first("),
         ("halved", "line", "code", "/ 2"),
         ("halved", "relation", "text", "is 1/2 times the right one"),
-        ("never-steps", "example", "text", "torch.tensor("),
+        ("never-steps", "condition", "text", "wrong only after the first entry"),
         ("clamped", "example", "text", ".requires_grad_()"),
     ],
 )

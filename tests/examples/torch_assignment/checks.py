@@ -50,13 +50,13 @@ for id, experiment in (("perceptron", forward), ("gradients", backward), ("train
         return data(rng)
 
 
-@check("penalty", public=True, rtol=1e-3)
+@check("decay", public=True, rtol=1e-3)
 def one_matrix(rng):
     """One matrix, which requires gradients"""
     return dict(W=tensor(rng.normal(size=(2, 3))).requires_grad_(), strength=0.5)
 
 
-@check("penalty", trials=3, rtol=1e-3)
+@check("decay", trials=3, rtol=1e-3)
 def large_matrices(rng):
     """Larger matrices, with some large weights"""
     W = tensor(4 * rng.normal(size=(30, 20))).requires_grad_()

@@ -43,7 +43,7 @@ def train(model, X, y, steps, rate):
 
 
 # %%
-def penalty(W, strength):
+def decay(W, strength):
     """Return `strength` times the sum of the squared weights, as a tensor."""
     # BEGIN SOLUTION
     return strength * (W**2).sum()
