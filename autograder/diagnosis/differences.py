@@ -11,7 +11,7 @@ from ..judging.judge import JudgeFailed, problem_with
 from ..records.result import Diagnosis
 from ..values.display import printable, sentence
 from ..values.estimators import Estimator
-from ..values.figures import Figure
+from ..values.figures import figures_in
 from ..values.snapshot import leaves
 from ..values.tables import Table
 from .contents import find_wrong_contents
@@ -43,7 +43,8 @@ def describe_variable(name: str, trial: Trial) -> Diagnosis | None:
 
 def outline_of(trial: Trial) -> str:
     """Return what the comparison says of a wrong table, figure or model, without its values."""
-    is_rich = any(isinstance(part, (Table, Figure, Estimator)) for part in leaves(trial.expected))
+    is_rich = any(isinstance(part, (Table, Estimator)) for part in leaves(trial.expected))
+    is_rich = is_rich or bool(figures_in(trial.expected))
     if trial.right or trial.fault or not is_rich:
         return ""
     try:

@@ -76,7 +76,7 @@ def shown_checks(result: QuestionResult) -> list[ShownCheck]:
     not at all if a mistake was recognised.
     """
     statuses, shown = set(), []
-    told = {diagnosis.text for diagnosis in result.diagnoses}
+    told = {"", *(diagnosis.text for diagnosis in result.diagnoses)}
     for check in result.checks:
         failure, hint = None, ""
         if not (check.passed or check.unsure or check.hidden or check.status in statuses):
@@ -85,7 +85,7 @@ def shown_checks(result: QuestionResult) -> list[ShownCheck]:
         may_hint = not (result.mistake or check.unsure)
         if may_hint and check.status in (Status.WRONG, Status.ERROR) and check.hint not in told:
             told.add(hint := check.hint)
-        remarks = [text for text in _remarks(check) if text and text not in told]
+        remarks = [text for text in _remarks(check) if not any(text in each for each in told)]
         told.add(_doubt(check))
         shown.append(ShownCheck(check, failure, hint, "\n".join(remarks)))
     return shown
