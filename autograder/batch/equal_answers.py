@@ -20,7 +20,7 @@ def wrong_answers_digest(student: Student, graded_names: Mapping[str, Sequence[s
     result = student.result
     if result.public:  # several files hold answers, and the result has the code of only one
         return student.files
-    failed = [graded_names.get(q, ()) for q, answer in result.questions.items() if not answer.passed]
+    failed = [graded_names.get(q, ()) for q, each in result.questions.items() if not each.passed]
     names = {name for each in failed for name in each} if all(failed) else set()
     code = [(statement.place, statement.text) for statement in statements_behind(names, result)]
     text, script = repr((code, result.questions)), _script_name(result)

@@ -12,7 +12,7 @@ from typing import Any
 from autograder.debugging.editable import EditableCode, Unit, answer_units
 from autograder.debugging.edits.guide import Reference
 from autograder.debugging.runner import Loading, WrongAnswer
-from autograder.debugging.search import Change, LineSearch
+from autograder.debugging.search import Change, LineSearch, Progress
 from autograder.debugging.source import source_lines
 from autograder.diagnosis.trials import Trial, is_out_of_memory
 from autograder.diagnosis.wording import listed
@@ -39,6 +39,7 @@ class _Mend:
     changed_lines: list[str]
     suspects: list[str]
     parts: list[str]
+    progress: Progress
 
 
 def find_line(answer: WrongAnswer, loading: Loading, failing: Sequence[Trial]) -> Diagnosis | None:
@@ -71,19 +72,24 @@ def _mend(
     answer: WrongAnswer, loading: Loading, units: list[Unit], failing: list[Trial], identity: str
 ) -> _Mend | None:
     def search() -> _Mend | None:
+        earlier = Progress()
         public = [trial for trial in failing if not trial.check.hidden]
         if answer.has_hidden_checks and public and not answer.result.before_publication().passed:
             # An edit must pass the public checks too, and they have been searched already.
             public_answer = dataclasses.replace(answer, question=answer.question.public())
-            if not _mend(public_answer, loading, units, public, identity):
+            if not (public_mend := _mend(public_answer, loading, units, public, identity)):
                 return None
+            earlier = public_mend.progress
         code, reference = EditableCode(answer, loading, units), _reference(answer)
-        found = LineSearch(answer, code, reference, failing).find(_groups(answer, reference))
+        found = LineSearch(answer, code, reference, failing).find(
+            _groups(answer, reference), earlier
+        )
         if not found:
             return None
         spans = [span for change in found.changes for span in _spans(units, change)]
         changed = [change.changed_line for change in found.changes]
-        return _Mend(spans, changed, [change.suspect for change in found.changes], found.parts)
+        suspects = [change.suspect for change in found.changes]
+        return _Mend(spans, changed, suspects, found.parts, found.progress)
 
     trials = tuple((trial.check.title, trial.check.hidden, trial.number) for trial in failing)
     return answer.remembered((identity, answer.has_hidden_checks, trials), search)

@@ -33,7 +33,7 @@ from autograder.values.packing import pack
 BUDGET = 160_000
 STEPS_PER_RUN = 60
 """What sending, compiling and judging an edit costs, apart from one step for every eight sites."""
-LIBRARY_FACTOR, FIGURE_FACTOR = 8, 60
+LIBRARY_FACTOR, FIGURE_FACTOR = 8, 75
 """A run costs this many times more with a library other than NumPy, or if it draws."""
 STEPS_PER_PROBE = 30_000
 STEPS_PER_CHECK = 400_000
@@ -57,10 +57,20 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Progress:
+    """How far a search came before its first edit that did any good."""
+
+    blocks: frozenset[int] = frozenset()
+    """The blocks that it edited, which decide the order of the edits."""
+    edits: int = 0
+
+
+@dataclass(frozen=True)
 class Found:
     changes: list[Change]
     parts: list[str]
     """The parts of the result that the changes put right. Empty if they mend it all."""
+    progress: Progress
 
 
 class LineSearch:
@@ -86,6 +96,7 @@ class LineSearch:
         self._stale: set[int] | None = None
         """The units that the sandbox has in another form; None if it is not ready for edits."""
         self._budget, self._stops = BUDGET, 0
+        self._tried = self._to_skip = 0
         self._deadline = time.monotonic() + WALL_SECONDS
         libraries = {name.partition(".")[0] for name in plan.libraries}
         own = {name.partition(".")[0] for name in plan.modules}
@@ -96,11 +107,15 @@ class LineSearch:
             self._factor = FIGURE_FACTOR
         self._run_cost = STEPS_PER_RUN * self._factor
 
-    def find(self, groups: int) -> Found | None:
-        """Return the edits that mend the answer, or some parts of it, from the first `groups`."""
+    def find(self, groups: int, earlier: Progress) -> Found | None:
+        """Return the edits that mend the answer, or some parts of it, from the first `groups`.
+
+        Those that an `earlier` search, on fewer checks, has ruled out are not tried again.
+        """
         self._probes = sorted(self._find_probes(), key=lambda pair: pair[1])
         entered = self._entered_blocks() if self._probes else set()
         at_first = set(self._right)
+        self._to_skip = earlier.edits if earlier.blocks == entered else 0
         kept: list[Change] = []
         with contextlib.ExitStack() as in_force:
             while self._probes and len(kept) < MAX_EDITS:
@@ -112,14 +127,16 @@ class LineSearch:
                     break
                 kept.append(Change(edit, edit.describe(), guide.suspect(edit)))
                 if is_complete:
-                    return Found(kept, [])
+                    useless = 0 if kept[1:] else self._tried - 1
+                    return Found(kept, [], Progress(frozenset(entered), useless))
                 in_force.enter_context(edit.applied())
                 self._stale = None if self._stale is None else self._stale | _units_of(edit)
             # Taking out a line that crashes would put right whatever was computed above it.
             if any(trial.fault for trial in self._failing):
                 return None
             parts = sorted(self._right - at_first)
-            return Found(kept, parts) if kept and self._is_confirmed(self._right) else None
+            is_sure = kept and self._is_confirmed(self._right)
+            return Found(kept, parts, Progress()) if is_sure else None
 
     def _best_edit(self, sites: list[Site], guide: Guide, groups: int) -> tuple[Edit | None, bool]:
         """Return the first edit that passes, or else the one that puts the most parts right."""
@@ -142,6 +159,9 @@ class LineSearch:
 
     def _while_affordable(self, edits: Iterable[Edit]) -> Iterator[Edit]:
         for edit in edits:
+            self._tried += 1
+            if self._tried <= self._to_skip:
+                continue
             is_slow = self._observer.seconds_spent(self._answer.question) > SLOW_CALL_SECONDS
             if is_slow or self._budget <= 0 or self._stops >= MAX_STOPS:
                 return

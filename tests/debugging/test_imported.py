@@ -77,7 +77,8 @@ def test_an_otter_zip_gets_the_line_behind_a_function_and_a_variable(tmp_path):
     with zipfile.ZipFile(tmp_path / "autograder.zip", "w") as bundle:
         bundle.writestr("otter_config.json", "{}")
         for name, (code, hidden) in tests.items():
-            bundle.writestr(f"tests/{name}.py", OTTER_TEST.format(**locals()))
+            test = OTTER_TEST.format(name=name, code=code, hidden=hidden)
+            bundle.writestr(f"tests/{name}.py", test)
     area, typical = "return width + height", "typical = np.median(sizes)"
     cells = [
         f"def area(width, height):\n    {area}",

@@ -29,9 +29,9 @@ def searches(monkeypatch):
     """The line searches that were started."""
     started, original = [], search.LineSearch.find
 
-    def recorded(self, start):
+    def recorded(self, *arguments):
         started.append(self)
-        return original(self, start)
+        return original(self, *arguments)
 
     monkeypatch.setattr(search.LineSearch, "find", recorded)
     return started
