@@ -23,6 +23,8 @@ def account_of(assignment: ImportedAssignment) -> str:
         heading = "Not guarded against a forged pass, since they compare no plain values:"
         lines += _listed(heading, proof.unguarded)
     lines += _listed("Look at:", list(dict.fromkeys(source.notes)))
+    heading = "Your solution fails these, and `verify` will say so until you mend them:"
+    lines += _listed(heading, source.failures)
     lines += _listed("Mend before you grade:", list(dict.fromkeys(source.errors)))
     return "\n".join(lines)
 

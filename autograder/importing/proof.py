@@ -43,6 +43,8 @@ def adapt_tests(source: Source, verifier: Verifier) -> bool:
     """Ease each test that the solution fails only in the sandbox. Return whether any was."""
     results, adapted = verifier.grade(verifier.key.solution).questions, False
     for question, test, check in _paired(source, results):
+        if test.options.get("unsolved"):
+            continue
         if check.unsure and test.options.get("guard", True):  # its values differ from run to run
             test.options["guard"], adapted = False, True
         elif test.kind == "cell_test" and not (test.hidden or results[question.id].passed):
@@ -78,7 +80,7 @@ def prove(source: Source, verifier: Verifier, seconds: float) -> Proof:
                     f"{check.score:.0%} here. {' '.join(cause.split())[:300]}".strip()
                 )
     for question, test, check in _paired(source, {q.id: q for q in verifier.key.questions}):
-        if test.points and not check.facts:
+        if test.points and not (check.facts or check.test["unsolved"]):
             proof.unguarded.append(name_of(question, test))
         if test.points and (cause := why_it_cannot_fail(check.test)):
             name = name_of(question, test)

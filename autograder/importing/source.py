@@ -64,6 +64,8 @@ class Source:
     """Files of tests, and the modules that only they import."""
     notes: list[str] = field(default_factory=list)
     """What the instructor should look at."""
+    failures: list[str] = field(default_factory=list)
+    """The tests that the instructor's own solution fails, and why."""
     errors: list[str] = field(default_factory=list)
     """What the instructor must mend."""
 

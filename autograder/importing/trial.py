@@ -39,22 +39,20 @@ def try_solution(source: Source) -> OldResult:
     if result.stopped:
         source.errors.append(f"Your solution could not be tried. {result.stopped}")
         return result
-    failures = [
-        f"Your solution fails {name_of(question, test)}: {problem}"
-        for question in source.questions
-        for test, outcome in zip(question.tests, result.tests.get(question.id, ()))
-        if (problem := _complete(source, question, test, outcome))
-    ]
+    for question in source.questions:
+        for test, outcome in zip(question.tests, result.tests.get(question.id, ())):
+            if problem := _complete(source, question, test, outcome):
+                test.options["unsolved"] = True
+                source.failures.append(f"{name_of(question, test)}: {problem}")
     for cell in (cell for cell in cells if cell.text in result.cell_errors):
         kind, message = result.cell_errors[cell.text]
-        first = next(line for line in [*cell.text.split("\n"), "?"] if line.strip("# ")[:1])
-        text = f"The cell that starts `{first[:50]}` raises {kind}: {message}"
+        first = next(line for line in [*cell.text.split("\n"), "?"] if line.strip()[:1] not in "#")
+        text = f"The cell with `{first[:50]}` raises {kind}: {message}"
         # Tutorials raise errors on purpose, and the old tools go on to the next cell.
-        cell.may_fail = not (failures and kind in _LACKS)
+        cell.may_fail = not (source.failures and kind in _LACKS)
         (source.notes if cell.may_fail else source.errors).append(
             text if cell.may_fail else f"{text}. {_LACKS[kind]} Then import again."
         )
-    source.errors += failures
     return result
 
 

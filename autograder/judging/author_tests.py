@@ -55,6 +55,8 @@ def judge_test(check: Check, got: Any) -> AuthorVerdict:
         return AuthorVerdict(0.0, problem, unsure=f"Only this fails it, as in nbgrader. {problem}")
     if score == 1:
         return AuthorVerdict(1.0, comment=test.get("success", ""), metrics=got["metrics"])
+    if test.get("unsolved"):
+        doubt = "The master fails this test too, so the fault may be the test's."
     share = f"This earns {score:.0%} of the test's points." if score else ""
     problem = printable(f"{share}\n{got['problem']}".strip() or "The test failed.")
     return AuthorVerdict(score, problem, share, got["metrics"], printable(doubt))

@@ -144,6 +144,15 @@ def test_a_stale_output_and_a_missing_library_are_named(tmp_path):
     assert "No module named 'no_such_library'. Install it beside the grader." in account
 
 
+def test_a_test_that_the_solution_fails_still_decides_and_its_failures_go_to_staff(tmp_path):
+    master = notebook(answer("x", "x = 1"), graded("t", "assert x == 2"))
+    course = save(empty_course(tmp_path), {"a.ipynb": master})
+    assert "Your solution fails these" in cli(course, "import", "a.ipynb")
+    found = grade_all(course, "a", {1: master, 2: master.replace("x = 1", "x = 2")})
+    assert [(points["t"], doubts(result)) for result, points in found.values()] == [(0, {"t"}), (1, set())]  # fmt: skip
+    assert "loses points on t" in cli(course, "verify", "a", "--quick", status=1)
+
+
 def test_a_test_that_nothing_can_fail_is_an_error_until_it_is_mended(tmp_path):
     cells = answer("f", "def f():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION")
     master = notebook(cells, graded("t", "def test_f():\n    assert f() == 1"))

@@ -3,8 +3,6 @@
 import pytest
 import yaml
 
-from autograder.course.cache import load_key
-from autograder.course.config import open_course
 from tests.importing.notebooks import doubts, empty_course, grade_all, handout
 from tests.support import cli, edit, save
 
@@ -184,9 +182,3 @@ def test_pytest_with_no_starter_and_a_module_that_has_the_assignments_name(tmp_p
     assert found["right"][1] == {"pair": 1, "empty": 1, "mean": 3}
     assert found["wrong"][1] == {"pair": 1, "empty": 0, "mean": 1}
     assert sum(found["blank"][1].values()) == 0
-
-
-def test_the_calls_that_tests_make_are_kept_for_diagnoses(gradescope):
-    (spare,) = load_key(open_course(gradescope), "hw").questions[2].spares
-    assert (spare.call, spare.hidden) == ("stats.mean(values)", True)
-    assert (spare.inputs, spare.expected) == ([{"values": [11, 12, 19]}], [14])

@@ -124,12 +124,14 @@ def _declare(
     success: str = "",
     guard: bool = True,
     free: bool = False,
+    unsolved: bool = False,
 ) -> None:
     """Add a check. These options are common to every style of test.
 
     success: shown when it passes.
     guard: whether its comparisons are made again outside the sandbox.
     free: it is meant to give its points to everyone.
+    unsolved: the master may fail it. While it does, staff decide on each answer that fails too.
     """
     declared, file, line = origin
     earlier = [d for d in declared if isinstance(d, DeclaredCheck) and d.question == question]
@@ -139,7 +141,7 @@ def _declare(
         pass
 
     titled.__doc__ = title if title and "path" in test else f"{number}: {title}".rstrip(": ")
-    test = test | {"success": success, "guard": guard, "free": free}
+    test = test | {"success": success, "guard": guard, "free": free, "unsolved": unsolved}
     options: dict[str, Any] = {"weight": weight, "hint": hint, "asserts": True, "test": test}
     declared.append(DeclaredCheck(question, file, line, titled, public, **options))
 

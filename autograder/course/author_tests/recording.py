@@ -9,7 +9,6 @@ from typing import Any
 
 from autograder.code.statements import Statement
 from autograder.course.assignment import Assignment
-from autograder.course.author_tests.calls import CallLog
 from autograder.course.author_tests.dependence import Dependence
 from autograder.course.author_tests.sites import Site, find_sites
 from autograder.course.author_tests.surroundings import Surroundings
@@ -38,12 +37,8 @@ def record_test(
     assignment: Assignment,
     namespace: dict[str, Any],
     observe: Callable[[Check], Observation],
-    spares: list[Check] | None = None,
 ) -> Check:
-    """Return the check for a declared test. `observe` runs a check in the master's `namespace`.
-
-    The calls that the test makes of the master's functions are added to `spares`.
-    """
+    """Return the check for a declared test. `observe` runs a check in the master's `namespace`."""
     around = Surroundings(assignment, entry.question)
     test, sites = _analysed(entry, around)
     check = dataclasses.replace(unrecorded, asserts=True, in_place=test["style"] == "cell")
@@ -54,10 +49,13 @@ def record_test(
     test["watch"] = [
         _watch(f, site, site.students | site.masters, MOST_EVENTS) for f, site in sites
     ]
-    calls = CallLog(namespace, list(filter(around.is_repeatable, test["uses"])))
-    with calls.watching():
-        report = _report_on_master(entry, dataclasses.replace(check, test=test), observe)
-    calls.add_to([] if spares is None else spares, unrecorded)
+    seen = observe(dataclasses.replace(check, test=test))
+    problem = f"{seen.fault.text}\n{seen.fault.frames}" if seen.fault else ""
+    if problem := problem or judge_test(check, seen.values[0]).problem:
+        if not test["unsolved"]:
+            entry.refuse(f"the master fails this test. Mend one of them.\n{problem}")
+        return dataclasses.replace(check, test=test | {"watch": []})
+    report, test["unsolved"] = seen.values[0], False
     scored = check.in_place and bool(test["out_of"])
     guards = list(_guards(sites, report["events"], namespace, scored))
     test["watch"] = [_watch(f, site, site.students, guard["limit"]) for f, site, guard in guards]
@@ -82,16 +80,6 @@ def _analysed(
         test["main"] = name
     wants, guarded = _wants(test), trees if test.pop("guard") else {}
     return test, [(f, site) for f in guarded for site in find_sites(trees[f], flow, around, wants)]
-
-
-def _report_on_master(
-    entry: DeclaredCheck, check: Check, observe: Callable[[Check], Observation]
-) -> dict[str, Any]:
-    seen = observe(check)
-    problem = f"{seen.fault.text}\n{seen.fault.frames}" if seen.fault else ""
-    if problem := problem or judge_test(check, seen.values[0]).problem:
-        entry.refuse(f"the master fails this test. Mend one of them.\n{problem}")
-    return seen.values[0]
 
 
 def _watch(file: str, site: Site, operands: dict[str, ast.expr], limit: int) -> dict[str, Any]:

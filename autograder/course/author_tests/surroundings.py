@@ -61,12 +61,6 @@ class Surroundings:
         is_relative = dotted.startswith(".")
         return is_relative or dotted.partition(".")[0] in self._students_packages
 
-    def is_repeatable(self, name: str) -> bool:
-        """Return whether one of the master's functions seems to depend only on its arguments."""
-        program, bare = self.master.locate(name)
-        needed = [program.statements[index] for index in program.needs(bare).indices]
-        return not any(s.effects or UNSTEADY.search(ast.unparse(s.node)) for s in needed)
-
     def answers_among(self, names: Iterable[str]) -> list[str]:
         """Return those of the notebook's names that a test examines, also through earlier tests."""
         found, pending = set(), list(names)

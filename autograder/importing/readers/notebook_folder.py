@@ -33,15 +33,21 @@ _CHECK = re.compile(r"""\b(?:check|grade)\(\s*["'](?:[^"']*/)?([^"'/]+?)(?:\.py)
 
 
 def solved_notebook(project: Project) -> str:
-    """Return the path of the notebook that the tests are for, if the folder has one."""
-    notebooks = [path for path in project.files if path.endswith(".ipynb") and "/" not in path]
-    modules = [module_name(p) for p in project.files if is_test_file(p) and "/" not in p]
-    calling = [n for n in notebooks if any(f" {m}" in project.text(n) for m in modules)]
-    found = notebooks if ok_files(project.files) else calling
+    """Return the notebook that the tests are for, or the script that calls them, if any."""
+    beside = [path for path in project.files if "/" not in path]
+    found = [path for path in beside if path.endswith(".ipynb")]
+    if not ok_files(project.files):
+        modules = "|".join(module_name(path) for path in beside if is_test_file(path)) or "(?!)"
+        imports = re.compile(rf"\b(from|import) ({modules})\b")
+        functions = _test_functions(project, beside)
+        scripts = [path for path in beside if path.endswith(".py") and not is_test_file(path)]
+        found = [path for path in found if imports.search(project.text(path))] or [
+            path for path in scripts if _calls_in(project.text(path), functions)
+        ]
     if found[1:]:
         raise AutograderError(
-            f"{project.folder} has several notebooks ({', '.join(found[:3])}). "
-            "Give the one that holds the solutions."
+            f"{project.folder} has several files that the tests could be for "
+            f"({', '.join(found[:3])}). Give the one that holds the solutions."
         )
     return "".join(found)
 
@@ -56,7 +62,8 @@ def read_notebook_folder(project: Project, notebook: str, starter: Path | None) 
     }
     tested = "\n".join(re.sub(r"(?m)^(>>>|\.\.\.) ?", "", test.code) for _, test in source.tests)
     main = notebook or _script(project, tested)
-    cells = _cells(project.folder / main) if main else []
+    functions = _test_functions(project, list(project.files))
+    cells = _cells(project.folder / main, functions) if main else []
     given = _starter_file(project, main)
     source.handed_out = {
         path: data for path, data in (project.starter or {}).items() if path not in (given, *theirs)
@@ -73,7 +80,7 @@ def read_notebook_folder(project: Project, notebook: str, starter: Path | None) 
         (source.suite if path in secret else kept)[path] = project.files[path]
     solved = [NotebookCell(c.number, c.kind, _without(c, calls, secret)) for c in cells]
     if starter and main:
-        marked = _by_starter(solved, _cells(starter / given))
+        marked = _by_starter(solved, _cells(starter / given, functions))
     else:
         made = [statement for text in code for statement in _calls_in(text, calls)]
         marked = _by_names(solved, {*re.findall(r"\w+", tested)}.union(*(s.reads for s in made)))
@@ -123,17 +130,22 @@ def _starter_file(project: Project, main: str) -> str:
     return alike[0]
 
 
-def _cells(path: Path) -> list[NotebookCell]:
-    return (
-        [NotebookCell(1, "code", read_text(path))] if path.suffix == ".py" else read_notebook(path)
-    )
+def _cells(path: Path, functions: Collection[str]) -> list[NotebookCell]:
+    """Return a notebook's cells. A script is cut below each call of a test function."""
+    if path.suffix != ".py":
+        return read_notebook(path)
+    text = read_text(path)
+    ends = [call.end_line for call in _calls_in(text, functions) if not call.as_main]
+    lines = text.split("\n")
+    parts = ("\n".join(lines[a:b]) for a, b in zip([0, *ends], [*ends, None]))
+    return [NotebookCell(number, "code", part) for number, part in enumerate(parts, 1)]
 
 
-def _test_functions(project: Project, imported: list[str]) -> dict[str, str]:
-    """Return the file of each function in the files of tests that the notebook imports."""
+def _test_functions(project: Project, paths: list[str]) -> dict[str, str]:
+    """Return the file of each function in those of these files that hold tests."""
     return {
         statement.node.name: path
-        for path in imported
+        for path in paths
         if is_test_file(path) and not re.search("util|case|helper", path)
         for statement in statements_in(project.text(path), path)
         if isinstance(statement.node, ast.FunctionDef)

@@ -65,7 +65,9 @@ def _read_with_tests_beside(path: Path, starter: Path | None) -> Source | None:
     if path.is_file() and not any([*folder.glob("*test*.py"), *folder.glob("*tests/*.py")]):
         return None
     project = read_project(folder, starter)
-    notebook = path.name if path.suffix == ".ipynb" else solved_notebook(project)
+    notebook = path.name if path.is_file() else solved_notebook(project)
     if notebook or ok_files(project.files):
-        return read_notebook_folder(project, notebook, starter)
+        source = read_notebook_folder(project, notebook, starter)
+        if source.questions or path.suffix == ".ipynb":
+            return source
     return read_suite(project) if suite_files(project) else None

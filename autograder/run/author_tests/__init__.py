@@ -15,6 +15,7 @@ withheld   whether students may see its result, but not its text
 success    the author's message for a pass
 metrics    the names of the values that it gives a leaderboard
 free       whether it is meant to give its points to everyone
+unsolved   whether the master fails it
 uses       the student's names that it tests
 libraries  what it imports
 """
