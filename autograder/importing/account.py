@@ -33,8 +33,9 @@ def _agreement(proof: Proof) -> str:
     graded = f"Graded the solution, the blank and {_count(proof.mutants, 'mutant')} both ways"
     if proof.disagreements:
         return f"{graded}: {len(proof.disagreements)} of {proof.verdicts} verdicts differ."
-    once = f", apart from {proof.charged_once} where a fault is charged once"
-    return f"{graded}: every verdict agrees{once * bool(proof.charged_once)}."
+    causes = {"where a fault is charged once": proof.charged_once, "by chance": proof.by_chance}
+    apart = " and ".join(f"{count} {cause}" for cause, count in causes.items() if count)
+    return f"{graded}: every verdict agrees{f', apart from {apart}' * bool(apart)}."
 
 
 def _size(questions: list[SourceQuestion]) -> str:

@@ -25,7 +25,7 @@ from autograder.files import decode, read_text, write
 from autograder.importing.checks_file import checks_text
 from autograder.importing.config_entry import entry_for, with_entry
 from autograder.importing.master_file import master_text
-from autograder.importing.proof import Proof, adapt_tests, prove
+from autograder.importing.proof import Proof, adapt_tests, prove, recorded_tests
 from autograder.importing.source import Source, SourceCell
 from autograder.importing.trial import try_solution
 
@@ -65,6 +65,8 @@ def convert(course: Course, source: Source, name: str) -> ImportedAssignment:
         source.notes.append("Every question is worth 0 points. Give them points in the config.")
     entry = entry_for(source, _libraries(source), trial.slowest_seconds)
     imported = ImportedAssignment(name, source, entry, [])
+    for _, test in source.tests:  # until recording has shown which of them the master fails
+        test.options["unsolved"] = True
     for rounds_left in reversed(range(MOST_ROUNDS)):
         with _scratch_course(course, imported) as scratch:
             if source.errors:
@@ -75,6 +77,8 @@ def convert(course: Course, source: Source, name: str) -> ImportedAssignment:
             except AutograderError as error:
                 source.errors.append(str(error).replace(f"{scratch.root}/", ""))
                 break
+    for _, test in source.tests if imported.proof is None else ():
+        del test.options["unsolved"]
     return imported
 
 
@@ -88,6 +92,9 @@ def _try_out(course: Course, imported: ImportedAssignment, seconds: float, may_a
                 return False
             imported.proof = prove(source, verifier, seconds)
         source.errors += imported.proof.disagreements
+        recorded = recorded_tests(source, verifier)
+        for _, test in source.tests:
+            test.options["unsolved"] = recorded[id(test)]["unsolved"]
     handout = handout_files(verifier.assignment.master, key)
     released = "".join(_released_text(source).split())
     for leak in find_leaks(verifier.assignment, key, course.seed, handout):

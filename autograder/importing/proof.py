@@ -34,16 +34,24 @@ class Proof:
     verdicts: int = 0
     charged_once: int = 0
     """How many tests pass only because an earlier answer's fault is not charged again."""
+    by_chance: int = 0
     disagreements: list[str] = field(default_factory=list)
     unguarded: list[str] = field(default_factory=list)
     """The tests in which the guard found no comparison to make again."""
 
 
+def recorded_tests(source: Source, verifier: Verifier) -> dict[int, dict[str, Any]]:
+    """Return each test as the key has it, by the identity of the source's."""
+    questions = {question.id: question for question in verifier.key.questions}
+    return {id(test): check.test for _, test, check in _paired(source, questions)}
+
+
 def adapt_tests(source: Source, verifier: Verifier) -> bool:
     """Ease each test that the solution fails only in the sandbox. Return whether any was."""
     results, adapted = verifier.grade(verifier.key.solution).questions, False
+    recorded = recorded_tests(source, verifier)
     for question, test, check in _paired(source, results):
-        if test.options.get("unsolved"):
+        if recorded[id(test)]["unsolved"]:
             continue
         if check.unsure and test.options.get("guard", True):  # its values differ from run to run
             test.options["guard"], adapted = False, True
@@ -62,7 +70,7 @@ def prove(source: Source, verifier: Verifier, seconds: float) -> Proof:
     attempts = {"your solution": verifier.key.solution, "the blank": _blank(verifier)}
     attempts |= dict(itertools.islice(_mutants(verifier), count))
     old = run_old_way(source, [_attempt(verifier, a) for a in attempts.values()], 3 * seconds + 3)
-    proof, failed = Proof(), set()
+    proof, failed, recorded = Proof(), set(), recorded_tests(source, verifier)
     for (label, files), result in zip(attempts.items(), old):
         if result.stopped:  # a mutant that never ends has no verdict in the old tool
             continue
@@ -73,7 +81,15 @@ def prove(source: Source, verifier: Verifier, seconds: float) -> Proof:
             proof.verdicts += 1
             if check.status is Status.FORGIVEN:
                 proof.charged_once += score < 1
-            elif abs(check.score - score) > 1e-6:
+            elif abs(check.score - score) < 1e-6:
+                continue
+            elif test.kind == "suite_test" and "random" in recorded[id(test)]["source"]:
+                proof.by_chance += 1  # the old way seeds nothing
+                source.notes.append(
+                    f"{name_of(question, test)} draws random numbers, and its verdict on one "
+                    "answer can change with them. Here they are the same for everyone."
+                )
+            else:
                 cause = check.unsure or (check.failure.problem if check.failure else "")
                 proof.disagreements.append(
                     f"{name_of(question, test)} gives {label} {score:.0%} in {source.tool} and "
@@ -131,12 +147,10 @@ def _mutants(verifier: Verifier) -> Iterator[tuple[str, Files]]:
     programs = [*(module.program for module in master.modules.values()), master.program]
     manual = {s for cell in master.cells if cell.written for s in master.statements(cell)}
     solved = [s for p in programs for s in p.statements if s.code and s not in manual]
-    solved = [statement for statement in solved if master.solution_lines(statement)]
-    step = -(-len(solved) // MOST_MUTANTS) or 1
-    each = [
-        zip(itertools.repeat(s), mutations(s.runnable, master.solution_lines(s)))
-        for s in [*solved[::step], *(s for n, s in enumerate(solved) if n % step)]
-    ]
+    lines = [(s, line) for s in solved for line in sorted(master.solution_lines(s))]
+    step = -(-len(lines) // MOST_MUTANTS) or 1
+    spread = (pair for start in range(step) for pair in lines[start::step])
+    each = [zip(itertools.repeat(s), mutations(s.runnable, {line})) for s, line in spread]
     for statement, mutation in filter(None, itertools.chain(*itertools.zip_longest(*each))):
         place = f"{Path(statement.label).name}, line {statement.line + mutation.line - 1}"
         files = as_submission(assignment, {statement: mutation.text})

@@ -42,7 +42,6 @@ def try_solution(source: Source) -> OldResult:
     for question in source.questions:
         for test, outcome in zip(question.tests, result.tests.get(question.id, ())):
             if problem := _complete(source, question, test, outcome):
-                test.options["unsolved"] = True
                 source.failures.append(f"{name_of(question, test)}: {problem}")
     for cell in (cell for cell in cells if cell.text in result.cell_errors):
         kind, message = result.cell_errors[cell.text]

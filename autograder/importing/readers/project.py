@@ -163,7 +163,7 @@ def _blanked(
     names = with_their_helpers(texts.values(), tested)
     source.notes.append(
         f"With no --starter, these are left for students to write: {', '.join(sorted(names))}. "
-        "Move the markers in the modules if that is wrong."
+        "All else in the modules is handed out. Move their markers if that is wrong."
     )
     marked = {path: marked_by_names(text, names) for path, text in texts.items()}
     return {path: code for path, code in marked.items() if "# BEGIN SOLUTION" in code}
