@@ -10,8 +10,9 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from .names import IMPORTS
 from .plan import Plan
-from .statements import IMPORTS, Statement
+from .statements import Statement
 
 _REACHING = re.compile(
     r"__(?!init__)|set(attr|err|state|_)|delattr|exec|eval|globals|vars|getattr|patch|type$|cls$"

@@ -11,9 +11,10 @@ from functools import cached_property
 
 from .handout import Handout, first_line
 from .ids import question_id
+from .names import DEFINITIONS
 from .notebook import Cell, Document
 from .parse import WRITEFILE
-from .statements import DEFINITIONS, Statement, statements_in
+from .statements import Statement, statements_in
 
 _DEFINES = re.compile(r"^(?:def|class) +(\w+)", re.M)
 _CELL_START = re.compile(r"# ?%%(?![a-z])|# In ?\[")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,7 +31,9 @@ class Module:
     path: str
     """Relative to the folder that the code runs in."""
     source: str
+    statements: Sequence[Statement]
     program: Program
+    """Without the statements that run only in a main program."""
 
 
 def module_name(path: str) -> str:
@@ -41,10 +43,10 @@ def module_name(path: str) -> str:
 
 
 def read_module(name: str, path: str, source: str, label: str = "") -> Module:
-    """Return a module's statements, without those that run only in a main program."""
+    """Return the module that has this dotted name, path and source."""
     in_package = "." in name or path.endswith("__init__.py")
     statements = statements_in(source, label or path, in_package)
-    return Module(path, source, Program([s for s in statements if not s.as_main]))
+    return Module(path, source, statements, Program([s for s in statements if not s.as_main]))
 
 
 class OwnFiles:

@@ -21,7 +21,9 @@ _IDLE_MAGIC = re.compile(
 )
 _COMMENTED_MAGIC = re.compile(rf"^# %%(?:{_WRAPPERS})\b.*\n((?:#.*\n?)+)", re.M)
 _IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|In \[|[\w, ]+= *[%!]|(?:cd|ls|pip|pwd)\b)|\?$|^>>> ", re.M)
-_START = re.compile(r"(?:async +def|def|class|import|from) |@\w|[%!]|[^\W\d][\w.]* *=[^=]")
+_START = re.compile(
+    r"(?:async +def|def|class|import|from|for|while|with) |@\w|[%!]|# ?%%|[^\W\d][\w.]* *=[^=]"
+)
 _NAME = re.compile(r"^[ \t]*(?:(?:async +)?(?:def|class) +(\w+)|([\w]+) *=[^=])", re.M)
 _PASTED = {0xA0: " ", 0x200B: None, 0xFEFF: None}
 _METHOD = re.compile(r"([ \t]+)(?:(?:async +)?def +(\w+)|@\w)")

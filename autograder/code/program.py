@@ -12,7 +12,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from .statements import IMPORTS, Statement
+from .names import IMPORTS, root_name
+from .statements import Statement
 
 _BUILTINS = frozenset(dir(builtins))
 _FUNCTION_VALUES = (ast.Lambda, ast.Name, ast.Attribute, ast.Call)
@@ -148,9 +149,10 @@ class Program:
         if how == "assign":
             # `f = wrap(f)` may make a function; `f = f(x)` and `f = 3` are scratch work.
             called = name in statement.calls and name in statement.reads_now
-            return (
-                isinstance(getattr(statement.node, "value", None), _FUNCTION_VALUES) and not called
-            )
+            value = getattr(statement.node, "value", None)
+            if isinstance(value, ast.Attribute) and root_name(value) in self._imported:
+                return name not in self.graded or name not in self._defined  # as an import does
+            return isinstance(value, _FUNCTION_VALUES) and not called
         return how == "def" or statement.changes.get(name) == "set"
 
     def _imports(self, name: str) -> list[int]:

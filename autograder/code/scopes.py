@@ -8,9 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from .names import CHANGES, absolute_name, bound_by
-from .names import COMPREHENSIONS as COMPREHENSIONS
-from .names import DEFINITIONS as DEFINITIONS
+from .names import CHANGES, DEFINITIONS, absolute_name, bound_by
 from .names import FUNCTIONS as FUNCTIONS
 
 LOOPS = (ast.For, ast.AsyncFor, ast.While)

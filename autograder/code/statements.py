@@ -10,9 +10,7 @@ import warnings
 from functools import cached_property, lru_cache
 from types import CodeType
 
-from .names import CHANGES, bound_by, nested_statements
-from .names import DEFINITIONS as DEFINITIONS
-from .names import IMPORTS as IMPORTS
+from .names import CHANGES, DEFINITIONS, IMPORTS, bound_by, nested_statements
 from .parse import UNPARSABLE, Guarded, SyntaxProblem, parse, syntax_problem
 
 _COMPREHENSIONS = ("listcomp", "setcomp", "dictcomp", "genexpr")

@@ -170,11 +170,7 @@ class StudentCode:
         }
         return self._plan(before, indices, modules, given or {}, plain=False)
 
-    shortcut = rescue  # TEMPORARY
-
-    def plain(
-        self, given: Mapping[str, str] | None = None, _: bool = True, *, strict: bool = False
-    ) -> Plan:
+    def plain(self, given: Mapping[str, str] | None = None, *, strict: bool = False) -> Plan:
         """Return a plan that runs everything in order.
 
         With `strict`, a notebook runs as in Jupyter and a script as when it is imported.
@@ -182,7 +178,7 @@ class StudentCode:
         modules = {name: module.program.statements for name, module in self.modules.items()}
         return self._plan([], self.layout.to_run(strict), modules, given or {}, True, strict)
 
-    def plain_stop(self, question: str, _: bool = True, *, strict: bool = False) -> int | None:
+    def plain_stop(self, question: str, *, strict: bool = False) -> int | None:
         """Return how many statements of a plain run stand above a question's check cell."""
         at = self.layout.checkpoint(question)
         if at is None:

@@ -28,7 +28,7 @@ D = TypeVar("D", bound=Declaration)
 
 RESERVED = {
     *("student", "raw", "penalty", "total", "status", "unmarked", "submitted"),
-    *("name", "email", "sid", "file", "flags"),
+    *("name", "email", "sid", "file", "flags", "staff_notes"),
 }
 """The columns of grades.csv that are not questions."""
 

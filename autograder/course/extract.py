@@ -13,8 +13,9 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+from autograder.code.names import DEFINITIONS
 from autograder.code.program import Program
-from autograder.code.statements import DEFINITIONS, Statement, statements_in
+from autograder.code.statements import Statement, statements_in
 from autograder.course.literals import literal
 from autograder.course.vocabulary import Declaration
 from autograder.files import read_text

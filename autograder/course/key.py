@@ -60,6 +60,11 @@ class Key:
         return list(self.references)
 
     @property
+    def allowed_imports(self) -> tuple[str, ...] | None:
+        """None for all: the tool that an imported assignment came from banned no library."""
+        return None if self.settings.imported_from else self.settings.allowed_imports
+
+    @property
     def skeleton(self) -> str:
         """The handout's code."""
         code = (cell.source for cell in self.cells if cell.kind == "code" and not cell.explore)

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+import textwrap
 import types
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -134,15 +135,22 @@ def plain_run(
 def edited_modules(master: Master, edits: Mapping[Statement, str]) -> dict[str, str]:
     """Return the source of each module in which a statement is edited, by its path."""
     return {
-        module.path: edited_source(module.program.statements, edits)
+        module.path: edited_source(module.statements, edits)
         for module in master.modules.values()
-        if any(statement in edits for statement in module.program.statements)
+        if any(statement in edits for statement in module.statements)
     }
 
 
 def edited_source(statements: Sequence[Statement], edits: Mapping[Statement, str]) -> str:
     """Return the statements as a script, with some of them replaced."""
-    return "".join(edits.get(statement, statement.runnable) + "\n" for statement in statements)
+    texts = []
+    for statement in statements:
+        text = edits.get(statement, statement.runnable)
+        if statement.as_main is not None:
+            guard = f'if __name__ {"==" if statement.as_main else "!="} "__main__":'
+            text = f"{guard}\n{textwrap.indent(text, '    ')}"
+        texts.append(f"{text}\n")
+    return "".join(texts)
 
 
 @contextlib.contextmanager

@@ -18,7 +18,7 @@ from autograder.course.extract import source_of
 from autograder.course.isolation import TooSlow, in_folder, time_limit
 from autograder.course.methods import plain_call
 from autograder.course.plain_run import PlainRun, plain_run
-from autograder.course.reference import as_expected, unusable_part
+from autograder.course.reference import is_repeatable, unusable_part, with_expected
 from autograder.course.spares import spare_checks
 from autograder.course.variants import edits_of
 from autograder.course.vocabulary import (
@@ -27,7 +27,6 @@ from autograder.course.vocabulary import (
     DeclaredMistake,
     DeclaredQuestion,
 )
-from autograder.diagnosis import alike
 from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.judging.judge import JudgeFailed, judge, problem_with
@@ -71,7 +70,7 @@ def record_question(
         question,
         uses=_uses(assignment, question, about),
         forbid=[rule for declared in about for rule in declared.forbid],
-        spares=spare_checks(draws, seed, record_spare),
+        spares=spare_checks(draws, seed, record_spare) + recorder.calls,
     )
 
 
@@ -104,6 +103,8 @@ class _CheckRecorder:
         )
         about = assignment.all(DeclaredQuestion, question.id)
         self.choices = [str(choice) for declared in about for choice in declared.choices]
+        self.calls: list[Check] = []
+        """The calls that imported tests make, as spare checks."""
         self.keep_inputs = any(NO_MUTATION in declared.forbid for declared in about)
 
     def record(self, entry: DeclaredCheck, seed: str) -> Check:
@@ -128,7 +129,7 @@ class _CheckRecorder:
         check = self.with_results(check, inputs, entry)
         if not check.judge:
             again = _observe(self.run, question, check, entry, seed=1)
-            if not alike(check, again, Observation(check.expected)):
+            if not is_repeatable(check, again):
                 entry.refuse(
                     "the reference is not repeatable: it gives other results for the same inputs. "
                     "Pass its randomness in as an input, or decide this check with a judge."
@@ -183,16 +184,14 @@ class _CheckRecorder:
         reference = self.run.reference
         facts = entry.expect and [plain(entry.expect(reference, **restore(t))) for t in inputs]
         check = dataclasses.replace(check, inputs=inputs, facts=facts)
-        seen = self._observe_reference(check, entry)
-        if part := unusable_part([seen.values, facts]):
+        observe_reference = partial(self._observe_reference, entry=entry)
+        check = with_expected(check, observe_reference, self.run.namespace, self.question.name)
+        if part := unusable_part([check.expected, facts]):
             entry.refuse(
                 f"the reference gives {part}, which is not plain data. Have the experiment return "
                 "numbers, text, arrays, tables, figures, models, or lists and dicts of them."
             )
-        master = self.run.namespace, self.question.name
-        expected = [as_expected(value, trial, *master) for value, trial in zip(seen.values, inputs)]
-        check = dataclasses.replace(check, expected=expected)
-        self._require_pass(check, seen, entry)
+        self._require_pass(check, Observation(check.expected), entry)
         return check
 
     def _authors_test(self, entry: DeclaredCheck) -> Check:
@@ -201,7 +200,9 @@ class _CheckRecorder:
                 return _observe(self.run, self.question, check, entry)
 
         check = self._unrecorded(entry, "")
-        return record_test(entry, check, self.assignment, self.run.namespace, observe_master)
+        return record_test(
+            entry, check, self.assignment, self.run.namespace, observe_master, self.calls
+        )
 
     def _assertions(self, entry: DeclaredCheck) -> Check:
         """Return the check without the master's values, which a public one would give away."""
@@ -244,7 +245,7 @@ class _CheckRecorder:
 
     def _require_pass(self, check: Check, seen: Observation, entry: Declaration) -> None:
         result = _judged(check, seen, entry)
-        if not result.passed:
+        if not (result.passed or (result.unsure and not check.judge)):
             problem = result.detail or result.comment
             entry.refuse(f"the judge does not give the reference full marks.\n{problem}")
 

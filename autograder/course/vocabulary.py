@@ -75,9 +75,6 @@ def caller() -> tuple[list[Declaration], str, int]:
     return frame.f_globals.setdefault(DECLARED, []), frame.f_code.co_filename, frame.f_lineno
 
 
-_caller = caller  # TEMPORARY
-
-
 def question(
     id: str,
     *,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import posixpath
-import types
 from collections.abc import Collection, Mapping
 
 from autograder.code.notebook import Document
@@ -20,14 +19,13 @@ from autograder.grading.candidates import Candidates, find_candidates
 from autograder.grading.choosing import best_result
 from autograder.grading.documents import SubmittedFiles, Ungradable, find_documents
 from autograder.grading.host import SandboxHost
+from autograder.grading.key_sandbox import sandbox_for
 from autograder.grading.result import SubmissionResult, grader_error
 from autograder.grading.scheme import Scheme, scheme_of
 from autograder.grading.scoring_key import scoring_key
 from autograder.grading.written import find_written_work
-from autograder.judging.judge import judge
 from autograder.records.result import QuestionResult, Status
 from autograder.run.process import HostFault
-from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 from autograder.scoring.engine import Engine
 from autograder.scoring.key import ScoringKey
@@ -94,7 +92,6 @@ class Grader:
         self.host = SandboxHost(sandbox, key)
         self.engine = Engine(key, self.host)
         self.handout = self.engine.handout
-        self.replies = types.SimpleNamespace(judge=judge)  # TEMPORARY
         self._staff_modules = {posixpath.basename(n) for n in staff_files if n.endswith(".py")}
 
     @property
@@ -191,17 +188,21 @@ class Grader:
 class KeyGrader(Grader):
     """Grades submissions against an answer key."""
 
-    def __init__(self, key: Key, hide: tuple[str, ...] = (), other_user: bool = False) -> None:
-        """`hide` and `other_user` are as in the sandbox's Policy."""
+    def __init__(
+        self,
+        key: Key,
+        hide: tuple[str, ...] = (),
+        sandbox: Sandbox | None = None,
+        other_user: bool = False,
+    ) -> None:
+        """Without a `sandbox`, it makes one in which the folders `hide` cannot be read."""
         self.key, scoring, limits = key, scoring_key(key), key.settings.limits
-        allowed = None if scoring.allowed_imports is None else tuple(scoring.allowed_imports)
-        policy = Policy(allowed, limits.memory_mb, limits.disk_mb, hide, other_user=other_user)
-        sandbox = Sandbox(policy, key.files | key.grader_files)
+        sandbox = sandbox or sandbox_for(key, hide, other_user)
         super().__init__(scoring, scheme_of(key), sandbox, grading_versions(key), key.grader_files)
         modules = [decode(data) for name, data in key.files.items() if name.endswith(".py")]
         self.handed_out = "\n".join([key.skeleton, *modules, *key.references.values()])
         seeds = scoring.cell_seed, scoring.cell_seed_variable
-        loading = allowed, seeds, limits, scoring.limits.statement, self.versions
+        loading = key.allowed_imports, seeds, limits, scoring.limits.statement, self.versions
         handout = key.skeleton, self.handout.checkpoints, list(key.files)
         shared = digest(build_id(), loading, handout, *sandbox.files.values())
         self.digests = {

@@ -49,8 +49,6 @@ class SubmissionResult:
     questions: dict[str, QuestionResult] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """For the student, about the submission as a whole."""
-    flags: list[str] = field(default_factory=list)
-    """Reasons for staff to look."""
     doubts: list[Doubt] = field(default_factory=list)
     """Those about the submission as a whole. Each question holds its own."""
     staff_notes: list[str] = field(default_factory=list)
@@ -71,10 +69,6 @@ class SubmissionResult:
 
     def all_doubts(self) -> list[Doubt]:
         return [*self.doubts, *(d for result in self.questions.values() for d in result.doubts)]
-
-    def all_flags(self) -> list[str]:
-        old = self.flags + [flag for result in self.questions.values() for flag in result.flags]
-        return old + [doubt.text for doubt in self.all_doubts()]
 
 
 def dump_result(result: SubmissionResult) -> bytes:

@@ -23,8 +23,7 @@ def scoring_key(key: Key) -> ScoringKey:
         key.helpers,
         key.references,
         key.reused_below,
-        # The tool that an imported assignment came from banned no library.
-        allowed_imports=None if settings.imported_from else list(settings.allowed_imports),
+        allowed_imports=None if key.allowed_imports is None else list(key.allowed_imports),
         cell_seed=settings.cell_seed,
         cell_seed_variable=settings.cell_seed_variable,
         imported=settings.imported_from is not None,

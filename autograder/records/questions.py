@@ -34,6 +34,8 @@ class Observation:
     notes: list[str] = field(default_factory=list)
     trial: int = 0
     """Where the sandbox was stopped, if that lost the earlier trials' values."""
+    verdicts: dict[int, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """What `judge_once` has made of it."""
 
 
 @dataclass(frozen=True)

@@ -76,13 +76,11 @@ class QuestionResult:
     """The most useful one first."""
     notes: list[str] = field(default_factory=list)
     """For the student."""
-    flags: list[str] = field(default_factory=list)
-    """Reasons for staff to look."""
     doubts: list[Doubt] = field(default_factory=list)
     fingerprint: str = ""
     """Equal for students whose wrong outputs are the same."""
     plain: bool = False
-    """It failed, and these verdicts come from a plain run of the code, not from the shortcut."""
+    """It failed, and these verdicts come from a plain run of the code, not from the rescue."""
     public: QuestionResult | None = None
     """This result before any hidden check ran, unless everything passed."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 import shutil
@@ -17,7 +16,7 @@ from ..code.plan import Plan
 from .channels import PipeChannel
 from .imports import ImportGuard
 from .link import Link
-from .process import Process
+from .process import Process, kill_family
 from .responder import Responder
 
 # -I would also drop the user's own site-packages, so the current folder is dropped by hand.
@@ -76,20 +75,6 @@ class LocalHost:
         """Kill the process, and remove its folder."""
         if self._process:
             self._process.close()
-
-
-def kill_family(child: subprocess.Popen[bytes]) -> int:
-    """Kill a child, with any processes of its own, and return its exit status."""
-    import psutil
-
-    try:
-        return child.wait(0.01)  # a child that closed its pipe is about to give its true status
-    except subprocess.TimeoutExpired:
-        with contextlib.suppress(psutil.Error):
-            for process in psutil.Process(child.pid).children(recursive=True):
-                process.kill()
-    child.kill()
-    return child.wait()
 
 
 def serve(allowed: list[str] | None) -> None:

@@ -8,6 +8,7 @@ import math
 import os
 import pickle
 import signal
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -44,6 +45,11 @@ class _RequestPickler(pickle.Pickler):
         if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.carray:
             return np.ndarray, (value.shape, value.dtype.str, bytearray(value.tobytes()))
         return NotImplemented
+
+
+def read_reply(payload: bytes) -> Any:
+    """Return the plain data in a child's reply, or raise Malformed."""
+    return unpack(payload, MAX_JSON)
 
 
 class HostFault(Exception):
@@ -130,7 +136,7 @@ class Process:
         seconds: float,
         parts: int = 1,
         budget: float = math.inf,
-        read: Callable[[Any], Any] = lambda data: data,
+        read: Callable[[bytes], Any] = read_reply,
         longer: Mapping[int, float] | None = None,
     ) -> Any:
         """Return what `read` makes of the next reply, or raise Stopped.
@@ -147,7 +153,7 @@ class Process:
             while True:
                 kind, payload = self._next_message()
                 if kind in (messages.REPLY, messages.LAST_REPLY):
-                    reply = read(unpack(payload, MAX_JSON))
+                    reply = read(payload)
                     if kind == messages.LAST_REPLY:
                         self.close()
                     return reply
@@ -264,3 +270,17 @@ class Process:
             while time.monotonic() < limit:
                 self._next_message()
         return stops.lines_in_crash_report(bytes(self._buffer), self.sources)
+
+
+def kill_family(child: subprocess.Popen[bytes]) -> int:
+    """Kill a child, with any processes of its own, and return its exit status."""
+    import psutil
+
+    try:
+        return child.wait(0.01)  # a child that closed its pipe is about to give its true status
+    except subprocess.TimeoutExpired:
+        with contextlib.suppress(psutil.Error):
+            for process in psutil.Process(child.pid).children(recursive=True):
+                process.kill()
+    child.kill()
+    return child.wait()

@@ -73,11 +73,11 @@ class Responder:
         runner.seconds.clear()
         return pack([[[number, f.kind, f.text] for number, f in faults.items()], slow])
 
-    def edit(self, code: bytes, module: str) -> bytes:
-        """Run a changed statement in the main program or a module. Reply with whether it ran."""
+    def edit(self, code: bytes) -> bytes:
+        """Run a changed statement in the main program. Reply with whether it ran."""
         self._link.begin(0)
         try:
-            eval(marshal.loads(code), vars(sys.modules[module]) if module else self._namespace)
+            eval(marshal.loads(code), self._namespace)
         except BaseException:
             return pack(False)
         return pack(True)

@@ -16,6 +16,7 @@ from ..judging.judge import judge
 from ..records.doubts import Alternative, Cause, Doubt
 from ..records.questions import Observation, Question
 from ..records.result import CheckResult, QuestionResult, Status
+from .guesses import guesses_in, two_guesses
 from .notes import failed_statements, syntax_errors
 from .observer import Task
 from .readings import Readings, Run
@@ -28,12 +29,16 @@ _NOT_A_LOOKUP = {Status.PASSED, Status.FORGIVEN, Status.NOT_RUN, Status.TIMEOUT,
 
 
 def doubts_about(
-    readings: Readings, run: Run, result: QuestionResult, versions: Mapping[str, str]
+    readings: Readings, run: Run, result: QuestionResult, versions: Mapping[str, str], hidden: bool
 ) -> list[Doubt]:
-    """Return the doubts about a question whose best run is `run`. `versions` are the grader's."""
+    """Return the doubts about a question whose best run is `run`. `versions` are the grader's.
+
+    Without `hidden`, they rest on the public checks alone.
+    """
     question = run.question
+    guessed = two_guesses(question.id, guesses_in(readings.code, question))
     if result.passed:
-        found = [*_taken_from_a_library(readings, run)]
+        found = [*_taken_from_a_library(readings, run)] if hidden else []
     elif rule := run.broken_rule:  # it was read from the source, so a person should see it too
         reason = f"It lost its points for a rule. {rule.text}"
         found = [Doubt(Cause.RULE, reason, "", {"The line": rule.code}, rule.code)]
@@ -43,10 +48,10 @@ def doubts_about(
             *_refusal(readings, run, result),
             *_timeout(readings, run, result),
             *_other_version(readings.code, run, result, versions),
-            *_lookup_table(run, result),
-            *_better_earlier_definition(readings, run, result),
         ]
-    return [replace(doubt, question=question.id) for doubt in found]
+        found += _lookup_table(run, result) if hidden else ()
+        found += _better_earlier_definition(readings, run, result) if hidden and not guessed else ()
+    return guessed + [replace(doubt, question=question.id) for doubt in found]
 
 
 def settle_unsure(question: Question, result: QuestionResult) -> QuestionResult:

@@ -17,7 +17,6 @@ from ..values.display import printable
 from .engine import Engine
 from .key import ScoringKey
 from .observer import Task
-from .readings import Run
 
 _READ_DIFFERENCE = f"{MAIN} = lambda code: code.{DIFFERENCE}"
 
@@ -44,7 +43,10 @@ def helpers_among(
         used += [name for statement in code.work_above(question.id) for name in statement.reads]
     reached = code.reached(used)
     if methods := {code.handout.split(name).method for name in names} - {""}:
-        reached = (reached - methods) | _functions_called(code, question)
+        called = _functions_called(code, question)
+        # A class that is made by a call hides its methods, so any of them may be used.
+        is_hidden = code.handout.split(question.name).method not in ("", *called)
+        reached = (reached - methods) | (methods if is_hidden else called)
     sources = {name: key.references.get(name, "") for name in names}
     earlier = key.helpers[question.id]
     return choose_helpers(question, sources, reached, code.is_written, earlier, code.reached)
@@ -58,16 +60,21 @@ def _functions_called(code: StudentCode, question: Question) -> set[str]:
     return {node.name for node in nodes if isinstance(node, FUNCTIONS)}
 
 
-def first_difference(engine: Engine, helped: Run, checks: list[Check]) -> dict[str, str]:
-    """Return the first call on which a student's helper differs from the reference's, if any.
+def first_difference(
+    engine: Engine,
+    code: StudentCode,
+    question: Question,
+    checks: list[Check],
+    given: Mapping[str, str],
+) -> dict[str, str]:
+    """Return the first call, in these checks, on which a `given` helper and the student's differ.
 
-    `helped` ran with the reference's helpers. The call is text by label, and is for staff alone.
-    Under "name" is the helper's.
+    It is text by label, and is for staff alone. Under "name" is the helper's.
     """
-    question = helped.question
     read = Check("", True, 0, [{}], [None], "", 0, 0, _READ_DIFFERENCE, asserts=True)
-    observer = engine.observer(replace(helped.observer.plan, compared=True), helped.observer.log)
-    tasks = [Task(question, check, stop=helped.stop, discarded=True) for check in (*checks, read)]
+    observer = engine.observer(replace(code.plain(given), compared=True))
+    stop = code.plain_stop(question.id)
+    tasks = [Task(question, check, stop=stop, discarded=True) for check in (*checks, read)]
     found = next(iter(observer.observe(tasks)[-1].values), None)
     pairs = list(found.items())[:4] if isinstance(found, dict) else []
     return {printable(str(label), 40): printable(str(text)) for label, text in pairs}

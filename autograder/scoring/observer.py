@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 
 from ..code.plan import Plan
 from ..code.statements import Statement
-from ..records.questions import Check, Fault, Observation, Question, parse_observation
+from ..records.questions import Check, Fault, Observation, Question
 from ..records.result import Status
 from ..run.process import Host, HostFault, Process, Stopped
 from ..run.stops import OUT_OF_TIME
 from ..values.display import printable
 from .key import ScoringKey
+from .replies import Replies
 from .requests import CheckRequests, edit_request, load_request
 
 AFTER_TIMEOUT = 0.25
@@ -65,9 +66,16 @@ class Observer:
     """Runs checks on the code of one plan."""
 
     def __init__(
-        self, host: Host, key: ScoringKey, requests: CheckRequests, plan: Plan, log: Log
+        self,
+        host: Host,
+        key: ScoringKey,
+        requests: CheckRequests,
+        replies: Replies,
+        plan: Plan,
+        log: Log,
     ) -> None:
-        self.host, self.key, self.requests, self.plan, self.log = host, key, requests, plan, log
+        self.host, self.key, self.plan, self.log = host, key, plan, log
+        self.requests, self.replies = requests, replies
         self.refusals: dict[str, list[str]] = defaultdict(list)
         """By question id: what the host refused while loading or checking it. For staff."""
         self._libraries: set[str] = set()
@@ -143,7 +151,7 @@ class Observer:
         seconds, refused = task.seconds or self._call_seconds(question), len(process.refusals)
         try:
             trials, budget = len(task.check.inputs), self._time_left(question)
-            observation = process.receive(seconds, trials, budget, parse_observation)
+            observation = process.receive(seconds, trials, budget, self.replies.read)
         except Stopped as stopped:
             if stopped.fault.kind == Status.TIMEOUT:
                 self._timeouts[question.id] += 1

@@ -23,12 +23,12 @@ from ..code.rules import BrokenRule, first_broken_rule
 from ..code.statements import Statement
 from ..code.student_code import StudentCode
 from ..judging.forgiveness import weighted_score
-from ..judging.judge import judge
-from ..records.questions import Check, Observation, Question
+from ..records.questions import Observation, Question
 from ..records.result import CheckResult, Status
 from .engine import Engine
 from .key import ScoringKey
 from .observer import Log, Observer, Task
+from .replies import judge_once
 
 _NO_VALUE = {Status.MISSING, Status.UNFINISHED}
 _TOO_SLOW_TO_REPEAT = {Status.TIMEOUT, Status.NOT_RUN}
@@ -56,7 +56,7 @@ class Run:
 
     def add(self, observation: Observation) -> None:
         """Judge the observation of its next check."""
-        results = [judge(self.question.checks[len(self.seen)], observation)]
+        results = [judge_once(self.question.checks[len(self.seen)], observation)]
         self.seen.append(observation)
         self.results += self.broken_rule.fail(results) if self.broken_rule else results
 
@@ -90,11 +90,11 @@ class Readings:
             self.logs[plain].skipped, self.logs[plain].slow = set(log.skipped), set(log.slow)
         self.runs: dict[str, list[Run]] = {question.id: [] for question in questions}
         self._observers: dict[Reading, Observer] = {}
-        self._hidden = False
+        self._hidden, self._unpassed = False, list(questions)
 
     def best_runs(self, hidden: bool) -> dict[str, Run]:
         """Return each question's best run of its public checks, or with `hidden`, of them all."""
-        self._hidden = hidden
+        self._hidden, self._unpassed = hidden, list(self._questions)
         self._run_all()
         if again := self._allow_more_time():
             self._observers = {}
@@ -103,25 +103,29 @@ class Readings:
         return {question.id: self._best(question) for question in self._questions}
 
     def _run_all(self) -> None:
-        key = self.key
         self._run_imported_tests()
-        self._run(Reading.RESCUE, [q for q in self._open() if key.is_function(q)])
+        self._run(Reading.RESCUE, list(filter(self.key.is_function, self._open())))
         for reading in (Reading.PLAIN, Reading.STRICT):
             # The process of the public checks can go on to the end, but cannot go back.
             for at_end in (True, False) if self._hidden else (False, True):
                 self._run(reading, self._open(), at_end)
-        self._run(Reading.RESCUE, [q for q in self._open() if self._has_no_value(q)])
+        self._run(Reading.RESCUE, list(filter(self._has_no_value, self._open())))
 
     # Which runs there are
 
     def _finished(self, question: Question) -> list[Run]:
         """Return the runs in which all the checks that count at this stage have been made."""
-        due = sum(self._hidden or not check.hidden for check in question.checks)
-        return [run for run in self.runs[question.id] if len(run.results) >= due]
+        runs = self.runs[question.id]
+        return [run for run in runs if len(run.seen) == len(question.checks) or not self._hidden]
 
     def _failing(self) -> list[Question]:
-        hidden = self._hidden
-        return [q for q in self._questions if not any(r.passes(hidden) for r in self._finished(q))]
+        """Return the questions that no run has passed so far."""
+        self._unpassed = [
+            question
+            for question in self._unpassed
+            if not any(run.passes(self._hidden) for run in self._finished(question))
+        ]
+        return self._unpassed
 
     def _open(self) -> list[Question]:
         """Return the questions that another reading could help."""
@@ -164,10 +168,10 @@ class Readings:
         """Return a question's run at one place, unless that does not count or could add nothing."""
         if reading is Reading.STRICT and not self._strictness_matters(question):
             return None
-        at_cell = self.code.plain_stop(question.id, strict=reading is Reading.STRICT)
-        if not self._counts(question, reading, at_end, at_cell is not None):
+        if not self._counts(question, reading, at_end):
             return None
-        stop = None if at_end else at_cell
+        strict = reading is Reading.STRICT
+        stop = None if at_end else self.code.plain_stop(question.id, strict=strict)
         for run in self.runs[question.id]:
             if (run.reading, run.stop) == (reading, stop):
                 return run
@@ -175,8 +179,11 @@ class Readings:
             return None
         return self._new_run(question, reading, stop)
 
-    def _counts(self, question: Question, reading: Reading, at_end: bool, has_cell: bool) -> bool:
+    def _counts(self, question: Question, reading: Reading, at_end: bool) -> bool:
         """Return whether a question may be judged at its check cell, or at the end."""
+        if at_end and not self.key.reused_below:
+            return True
+        has_cell = self.code.layout.checkpoint(question.id) is not None
         if question.id in self.key.reused_below and has_cell:
             return not at_end  # further down, its name holds another answer
         if reading is Reading.RESCUE:  # it takes a name as it was for the first question to use it
@@ -262,27 +269,24 @@ class Readings:
     # Running checks
 
     def _due(self, question: Question) -> int:
-        """Return how many checks to run now. Hidden ones that hold no secret need not wait."""
-        if self._hidden or not any(map(self.key.is_secret, question.checks)):
-            return len(question.checks)
-        return sum(not check.hidden for check in question.checks)
+        """Return how many of a question's checks are made by the end of this stage."""
+        return len(question.checks) if self._hidden else self.engine.without_secrets[question.id]
 
     def _observe(self, runs: list[Run]) -> None:
         """Make the checks that these runs still lack: in each process, the secret ones last."""
+        pictures = self.engine.all_pictures
         for observer in dict.fromkeys(run.observer for run in runs):
             own = sorted((r for r in runs if r.observer is observer), key=lambda r: r.stop or 0)
-            tasks: list[tuple[Run, Task]] = []
-            for hidden in (False, True):
-                for run in own:
-                    checks = run.question.checks[len(run.seen) : self._due(run.question)]
-                    waits = any(map(self.key.is_secret, checks))
-                    chosen = [check for check in checks if (waits and check.hidden) == hidden]
-                    tasks += [(run, self._task(run, check)) for check in chosen]
+            early: list[tuple[Run, Task]] = []
+            late: list[tuple[Run, Task]] = []
+            for run in own:
+                question, open_to = run.question, self.engine.without_secrets[run.question.id]
+                for number in range(len(run.seen), self._due(question)):
+                    task = Task(question, question.checks[number], stop=run.stop, pictures=pictures)
+                    (early if number < open_to else late).append((run, task))
+            tasks = early + late
             for (run, _), seen in zip(tasks, observer.observe([task for _, task in tasks])):
                 run.add(seen)
-
-    def _task(self, run: Run, check: Check) -> Task:
-        return Task(run.question, check, stop=run.stop, pictures=self.engine.all_pictures)
 
     def _run_imported_tests(self) -> None:
         """Run the tests in order, each where it stands, so that each sees what the others did."""

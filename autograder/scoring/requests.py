@@ -77,9 +77,8 @@ def load_request(
 
 
 def edit_request(plan: Plan, edit: Statement) -> bytes:
-    """Return the request to run a changed statement, in the module that its label names."""
-    module = next((name for name, path in plan.module_paths.items() if path == edit.label), "")
-    return request({"op": "edit", "code": edit.marshalled(plan.lazy_annotations), "module": module})
+    """Return the request to run a changed statement in the main program."""
+    return request({"op": "edit", "code": edit.marshalled(plan.lazy_annotations)})
 
 
 def _set_up(plan: Plan, skipped: Collection[Statement], key: ScoringKey) -> dict[str, Any]:

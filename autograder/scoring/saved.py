@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..code.notebook import read_document
-from ..records.questions import Fault
-from ..records.result import QuestionResult
+from ..diagnosis import diagnose_observations
+from ..records.questions import Check, Fault, Observation
+from ..records.result import QuestionResult, Status
 from ..run.local import LocalHost
 from .engine import Engine
+from .helpers import wrong_helpers
 from .key import ScoringKey
+from .observer import Task
 from .scorer import Scorer
+
+_QUICK_TO_REPEAT = {Status.PASSED, Status.WRONG, Status.ERROR, Status.VERSION}
 
 
 class LoadError(NamedTuple):
@@ -31,22 +36,44 @@ class Checked:
 
 
 def check_saved(
-    key: ScoringKey, name: str, files: Mapping[str, bytes], data: Mapping[str, bytes]
+    key: ScoringKey,
+    name: str,
+    files: Mapping[str, bytes],
+    data: Mapping[str, bytes],
+    explain: bool = False,
 ) -> Checked:
     """Score the notebook or script `name` among `files`. `data` are the handout's own files.
 
-    The code runs in new processes and in a temporary folder. Raises DamagedNotebook.
+    The code runs in new processes and in a temporary folder. With `explain`, wrong answers are
+    run on spare inputs to find their causes. Raises DamagedNotebook and HostFault.
     """
     modules = {path: source for path, source in key.files.items() if path.endswith(".py")}
     host = LocalHost({**data, **modules}, key.allowed_imports)
     engine = Engine(key, host)
+    engine.wrong_pictures = False
     scorer = Scorer(engine, engine.read(read_document(name, files[name]), files))
     try:
         scorer.score_public()
         scorer.score_all()
+        results = {q: _explained(scorer, q) for q in scorer.results} if explain else scorer.results
     finally:
         host.close()
-    return Checked(scorer.results, load_errors(scorer))
+    return Checked(results, load_errors(scorer))
+
+
+def _explained(scorer: Scorer, question_id: str) -> QuestionResult:
+    result, run = scorer.results[question_id], scorer.runs[question_id]
+    question, statuses = run.question, {check.status for check in result.checks}
+    if result.passed or result.diagnoses or not statuses <= _QUICK_TO_REPEAT:
+        return result
+    # Another answer's error would be told as if it were this one's.
+    if wrong_helpers(scorer.key, scorer.code, question, scorer.results):
+        return result
+
+    def observe(checks: Sequence[Check]) -> list[Observation]:
+        return run.observer.observe([Task(question, check, stop=run.stop) for check in checks])
+
+    return replace(result, diagnoses=diagnose_observations(question, run.seen, observe))
 
 
 def load_errors(scorer: Scorer) -> list[LoadError]:

@@ -10,15 +10,13 @@ from ..diagnosis import keep_fitting_hints, named_mistake, recognise
 from ..judging.forgiveness import forgive
 from ..judging.judge import judge
 from ..records.doubts import Cause, Doubt
-from ..records.questions import Observation, Question
+from ..records.questions import Observation
 from ..records.result import CheckResult, Diagnosis, QuestionResult, Status
-from ..values.figures import Figure
+from ..values.figures import figures_in
 from ..values.fingerprint import fingerprint
-from ..values.snapshot import leaves
 from . import notes
 from .doubts import doubts_about, settle_unsure
 from .engine import Engine
-from .guesses import guesses_in, two_guesses
 from .helpers import first_difference, helpers_among, wrong_helpers
 from .observer import Task
 from .readings import Readings, Run
@@ -43,6 +41,8 @@ class Scorer:
         self._questions = [q for q in self.key.questions if q.id not in self._known]
         self.readings = Readings(engine, code, self._questions)
         self.results: dict[str, QuestionResult] = {}
+        self.runs: dict[str, Run] = {}
+        """By question id: the run that gave its final result."""
         self._helped: dict[tuple[str, ...], Readings] = {}
         self._on_spares: dict[str, list[Observation]] = {}
         self._paid_for: set[str] = set()
@@ -52,22 +52,23 @@ class Scorer:
         """Fill `results` from the public checks alone."""
         self.results = {q: result.before_publication() for q, result in self._known.items()}
         for question, run in self.readings.best_runs(hidden=False).items():
-            self.results[question] = self._result(run, hidden=False)
+            result = self._result(run, hidden=False)
+            if found := doubts_about(self.readings, run, result, self._versions, hidden=False):
+                result = replace(result, doubts=[*result.doubts, *found])
+            self.results[question] = result
 
     def score_all(self) -> None:
         """Fill `results` from all the checks, with their doubts."""
         public, self.results = self.results, dict(self._known)
-        for question, run in self.readings.best_runs(hidden=True).items():
+        self.runs = self.readings.best_runs(hidden=True)
+        for question, run in self.runs.items():
             result = self._result(run, hidden=True)
             if not (result.passed or run.broken_rule):
                 result = self._with_fault_in_passing_helper(run, result)
-            guessed = two_guesses(question, guesses_in(self.code, run.question))
-            found = doubts_about(self.readings, run, result, self._versions)
-            if guessed:
-                found = [doubt for doubt in found if doubt.cause is not Cause.TWO_GUESSES]
+            found = doubts_about(self.readings, run, result, self._versions, hidden=True)
             self.results[question] = replace(
                 result,
-                doubts=[*result.doubts, *guessed, *found],
+                doubts=[*result.doubts, *found],
                 fingerprint=_fingerprint(run, result),
                 public=None
                 if public[question] == result.before_publication()
@@ -76,12 +77,13 @@ class Scorer:
 
     def _result(self, run: Run, hidden: bool) -> QuestionResult:
         question, code = run.question, self.code
-        if not run.passes(hidden):
-            self._draw(run, hidden)
+        if run.passes(hidden) and not run.broken_rule:
+            return QuestionResult(run.verdicts(hidden), notes=notes.about_answer(code, run))
+        self._draw(run, hidden)
         checks, diagnoses, remarks = run.verdicts(hidden), [], notes.about_answer(code, run)
         if run.broken_rule:
             diagnoses = [run.broken_rule.diagnosis]
-        elif not run.passes(hidden):
+        else:
             if given := wrong_helpers(self.key, code, question, self.results):
                 own, checks = checks, self._with_helpers(run, given, hidden)
                 remarks += notes.about_helpers(code, question, given, checks != own)
@@ -94,7 +96,7 @@ class Scorer:
             keep_fitting_hints(question.checks, checks),
             diagnoses=diagnoses,
             notes=list(dict.fromkeys(remarks)),
-            plain=run.observer.plan.plain and not run.passes(hidden),
+            plain=run.observer.plan.plain,
         )
         return settle_unsure(question, result)
 
@@ -102,9 +104,9 @@ class Scorer:
         """Add a picture to the first wrong figure. Drawing costs more than all the rest."""
         wrong = (n for n, r in enumerate(run.results) if r.status is Status.WRONG)
         number = next((n for n in wrong if run.results[n].hidden == hidden), None)
-        if number is None or run.results[number].pictures:
+        if number is None or run.results[number].pictures or not self.engine.wrong_pictures:
             return
-        if any(isinstance(part, Figure) for part in leaves(run.seen[number].values)):
+        if figures_in(run.seen[number].values):
             check = run.question.checks[number]
             task = Task(run.question, check, stop=run.stop, pictures=True)
             drawn = judge(check, run.observer.observe([task])[0])
@@ -126,20 +128,19 @@ class Scorer:
 
     # One fault, one penalty
 
-    def _helped_run(self, question: Question, given: dict[str, str], hidden: bool) -> Run:
+    def _with_helpers(self, run: Run, given: dict[str, str], hidden: bool) -> list[CheckResult]:
+        """Return the better of a run's verdicts and those with the reference's `given` answers."""
+        question, own = run.question, run.verdicts(hidden)
+        if not self.key.references:
+            return own
         identity = (question.id, *given)
         if identity not in self._helped:
             # Logs of their own: no student may see the text of a process that holds a reference.
-            helped = Readings(self.engine, self.code, [question], given, self.readings)
-            self._helped[identity] = helped
-        return self._helped[identity].best_runs(hidden)[question.id]
-
-    def _with_helpers(self, run: Run, given: dict[str, str], hidden: bool) -> list[CheckResult]:
-        """Return the better of a run's verdicts and those with the reference's `given` answers."""
-        if not self.key.references:
-            return run.verdicts(hidden)
-        helped = self._helped_run(run.question, given, hidden).verdicts(hidden)
-        return forgive(run.verdicts(hidden), helped, self.key.points[run.question.id])
+            self._helped[identity] = Readings(
+                self.engine, self.code, [question], given, self.readings
+            )
+        helped = self._helped[identity].best_runs(hidden)[question.id]
+        return forgive(own, helped.verdicts(hidden), self.key.points[question.id])
 
     def _with_fault_in_passing_helper(self, run: Run, result: QuestionResult) -> QuestionResult:
         """See whether the fault lies in a helper that passed. The first to meet it pays."""
@@ -157,7 +158,7 @@ class Scorer:
         if sum(check.score for check in checks) <= sum(result.scores):
             return result
         failed = [check for check, own in zip(question.checks, result.checks) if not own.passed]
-        evidence = first_difference(self.engine, self._helped_run(question, given, True), failed)
+        evidence = first_difference(self.engine, self.code, question, failed, given)
         differing = evidence.pop("name", "")
         blamed = [name for name in given if name in passing]
         blamed = [differing] if differing in blamed else blamed

@@ -7,6 +7,7 @@ from textwrap import indent
 from autograder.authoring.handout import script
 from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
+from autograder.course.author_tests.idle import why_it_cannot_fail
 from autograder.course.reference import reference_warning
 from autograder.grading.documents import listing
 from autograder.grading.scheme import rounded
@@ -43,6 +44,14 @@ def verify_skeleton(verifier: Verifier, findings: Findings) -> None:
                 f"The untouched handout earns {rounded(earned):g} on {question_id}, since it "
                 f"passes {passed}."
             )
+            checks = next(q.checks for q in key.questions if q.id == question_id)
+            findings.failures += [
+                f"Nothing can fail {question_id}, '{check.title}', since {cause}. Mend it, or add "
+                "`free=True` if its points are a gift."
+                for check, seen in zip(checks, result.checks)
+                if check.test and check.weight and seen.passed
+                if (cause := why_it_cannot_fail(check.test))
+            ]
         elif earned:
             findings.failures.append(
                 f"The untouched skeleton earns points on {question_id}. Is its solution marked?"
@@ -53,8 +62,9 @@ def describe_checks(verifier: Verifier, findings: Findings) -> None:
     """Count the checks, and warn of questions that lack a kind and of checks that are weaker."""
     questions = verifier.key.questions
     # A public check of a variable would give its value away.
-    functions = [q for q in questions if not (q.name and q.variable)]
-    for kind, hidden, expected in (("public", False, functions), ("hidden", True, questions)):
+    own = [q for q in questions if not any(check.test for check in q.checks)]
+    functions = [q for q in own if not (q.name and q.variable)]
+    for kind, hidden, expected in (("public", False, functions), ("hidden", True, own)):
         lacking = [q.id for q in expected if all(check.hidden != hidden for check in q.checks)]
         if lacking:
             verb = "have" if lacking[1:] else "has"

@@ -1,3 +1,0 @@
-"""TEMPORARY: use autograder.scoring.observer."""
-
-from autograder.scoring.observer import Task as Task
