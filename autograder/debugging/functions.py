@@ -82,7 +82,8 @@ def _explain_by_running(answer: WrongAnswer, may_search: bool) -> list[Diagnosis
     # The student's own `raise` works as written, so the line that leads to it says more.
     found = [line, crash] if crash and crash.code.startswith("raise ") else [crash, line]
     found += [unused, *find_patterns(calls or trials, only_sharp=bool(crash or line or unused))]
-    if not (answer.given or any(each and each.kind == "relation" for each in found)):
+    is_told = line and not only_hidden_fail  # the public check's problem says the same
+    if not (answer.given or is_told or any(each and each.kind == "relation" for each in found)):
         found.append(find_difference(quotable))
     if only_hidden_fail or not (line or crash or (any(found) and _shows_a_call(answer))):
         example = find_example(answer, loading, spare) or find_example(answer, loading, quotable)

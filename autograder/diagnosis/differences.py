@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,7 +27,12 @@ _SAME_DIGITS = 1e-7
 def find_difference(trials: Sequence[Trial]) -> Diagnosis | None:
     """Return the comparison's words for a wrong table, figure or model. Pass no secret trial."""
     outline = next(filter(None, map(outline_of, trials)), "")
-    return Diagnosis("relation", outline, name=outline.rstrip(".")) if outline else None
+    text = (
+        f"In one trial, {outline[:1].lower()}{outline[1:]}"
+        if re.search(r"\d", outline)
+        else outline
+    )
+    return Diagnosis("relation", text, name=outline.rstrip(".")) if outline else None
 
 
 def describe_variable(name: str, trial: Trial) -> Diagnosis | None:

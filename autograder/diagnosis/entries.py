@@ -27,6 +27,7 @@ def find_wrong_entries(name: str, parts: Sequence[ResultPart]) -> str | None:
     regions = [_regions(part) for part in wrong]
     mistaken = [part.wrong_entries for part in wrong]
     best, best_size = None, sum(mask.sum() for mask in mistaken) / MIN_SHARE
+    numbers = sum((~np.isnan(part.expected)).sum() for part in wrong)  # a table may have gaps
     for text in regions[0]:
         if not all(text in found for found in regions):
             continue
@@ -34,7 +35,7 @@ def find_wrong_entries(name: str, parts: Sequence[ResultPart]) -> str | None:
         size = sum(region.sum() for region, _ in pairs)
         if size >= best_size or any((mask & ~region).any() for region, mask in pairs):
             continue
-        if text.startswith("where") and size > MAX_VALUE_SHARE * sum(m.size for m in mistaken):
+        if text.startswith("where") and size > MAX_VALUE_SHARE * numbers:
             continue
         if np.prod([_chance(region, mask) for region, mask in pairs]) <= MAX_CHANCE:
             best, best_size = f"{name} is wrong only {text}", size

@@ -29,8 +29,10 @@ def paragraph(text: str, label: str = "") -> str:
     return f'<p style="margin:.35em 0;white-space:pre-wrap;text-align:left">{opening}{body}</p>'
 
 
-def code_block(text: str) -> str:
-    return f'<pre style="{_CODE}">{escape(text)}</pre>' if text else ""
+def code_block(text: str, wraps: bool = False) -> str:
+    """Return code or aligned text. Single lines of code may wrap, since no columns depend on it."""
+    style = f"{_CODE};white-space:pre-wrap" if wraps else _CODE
+    return f'<pre style="{style}">{escape(text)}</pre>' if text else ""
 
 
 def pictures_html(pictures: Iterable[str]) -> str:
@@ -47,7 +49,7 @@ def diagnosis_html(diagnosis: Diagnosis) -> str:
     opening = paragraph(first, DIAGNOSIS_LABELS[diagnosis.kind])
     if diagnosis.failure:
         return opening + failure_html(diagnosis.failure, diagnosis.pictures)
-    return opening + code_block(rest) + code_block(diagnosis.code)
+    return opening + code_block(rest) + code_block(diagnosis.code, wraps=True)
 
 
 def failure_html(failure: Failure, pictures: Iterable[str] = ()) -> str:
@@ -58,17 +60,14 @@ def failure_html(failure: Failure, pictures: Iterable[str] = ()) -> str:
         return problem + code_block(failure.where) + pictures_html(pictures)
     parts = [
         paragraph(failure.problem, "Problem") if failure.problem else "",
-        code_block(failure.where),
+        code_block(failure.where, wraps=True),
         pictures_html(pictures),
         _value("Call", failure.call, None, inline=True),
         _value(RETURNED, failure.returned, failure.grids.get(RETURNED)),
         _value(EXPECTED, failure.expected, failure.grids.get(EXPECTED)),
     ]
-    parts += [
-        _value(name, text, failure.grids.get(name))
-        for name, text in failure.inputs.items()
-        if name in failure.grids or not failure.code
-    ]
+    inputs = failure.inputs if failure.grids or not failure.code else {}
+    parts += [_value(name, text, failure.grids.get(name)) for name, text in inputs.items()]
     if failure.code:
         is_open = failure.code.count("\n") < _SHORT_CODE and not failure.grids
         summary = f'<summary style="cursor:pointer;display:list-item"><b>{RUN_THIS}</b></summary>'
