@@ -70,7 +70,7 @@ def record_question(
         question,
         uses=_uses(assignment, question, about),
         forbid=[rule for declared in about for rule in declared.forbid],
-        spares=spare_checks(draws, seed, record_spare) + recorder.calls,
+        spares=spare_checks(draws, seed, record_spare),
     )
 
 
@@ -103,8 +103,6 @@ class _CheckRecorder:
         )
         about = assignment.all(DeclaredQuestion, question.id)
         self.choices = [str(choice) for declared in about for choice in declared.choices]
-        self.calls: list[Check] = []
-        """The calls that imported tests make, as spare checks."""
         self.keep_inputs = any(NO_MUTATION in declared.forbid for declared in about)
 
     def record(self, entry: DeclaredCheck, seed: str) -> Check:
@@ -200,9 +198,7 @@ class _CheckRecorder:
                 return _observe(self.run, self.question, check, entry)
 
         check = self._unrecorded(entry, "")
-        return record_test(
-            entry, check, self.assignment, self.run.namespace, observe_master, self.calls
-        )
+        return record_test(entry, check, self.assignment, self.run.namespace, observe_master)
 
     def _assertions(self, entry: DeclaredCheck) -> Check:
         """Return the check without the master's values, which a public one would give away."""

@@ -43,8 +43,8 @@ def test_statements_that_share_a_line_have_their_own_text():
 
 
 def test_ipython_syntax_is_read_as_python():
-    magic, timed = statements_in("%matplotlib inline\n%time x = f()", "cell 1")
-    assert magic.runnable == "get_ipython().run_line_magic('matplotlib', 'inline')"
+    magic, timed = statements_in("%cd data\n%time x = f()", "cell 1")
+    assert magic.runnable == "get_ipython().run_line_magic('cd', 'data')"
     assert (timed.runnable, timed.line) == ("x = f()", 2)
 
 
