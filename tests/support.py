@@ -81,7 +81,7 @@ def save(folder, files):
 
 
 def lost(result):
-    assert result.status == "graded", result.flags
+    assert result.status == "graded", result.all_doubts()
     return {question for question, answer in result.questions.items() if not answer.passed}
 
 

@@ -12,19 +12,20 @@ import jupytext
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
-from autograder.authoring.support import checker_files, manifest_file
+from autograder.authoring.support import checker_files, record_files, students_key
 from autograder.authoring.templating import fill
+from autograder.code.handout import Handout
 from autograder.code.libraries import pip_name
+from autograder.code.names import DEFINITIONS
 from autograder.code.rules import describe_rule
-from autograder.code.statements import DEFINITIONS, statements_in
+from autograder.code.statements import statements_in
 from autograder.course.key import Key
 from autograder.course.lock import lock_of
 from autograder.course.master import Master, MasterCell
 from autograder.course.requirements import distributions, libraries_in, listed_requirements
 from autograder.files import digest
 from autograder.grading.scheme import rounded, scheme_of
-from autograder.records.questions import Question, as_plain
-from autograder.student.records import SUPPORT, dumps
+from autograder.records.questions import Question
 
 _OTTER = "otter-grader>=6,<8"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -47,14 +48,13 @@ def handout_files(master: Master, key: Key, solved: bool = False) -> dict[str, b
         "requirements.txt": "".join(f"{line}\n" for line in requirements),
     }
     if solved:
-        texts |= {module.path: module.source for module in master.modules.values()}
+        texts |= {m.path: m.source for m in master.modules.values() if m.path in key.files}
     files = {**key.files, **checker_files()}
     cell_ids = [cell.id for cell in document.cells]
-    files |= manifest_file(key, cell_ids, texts[f"{name}.py"], versions=lock.versions)
+    files |= record_files(key, cell_ids, texts[f"{name}.py"], versions=lock.versions)
     for question in _checkable(key):
         points = rounded(scheme.questions[question.id].public)
         texts[f"tests/{question.id}.py"] = fill("test", id=question.id, points=points)
-        files[f"{SUPPORT}/{question.id}.txt"] = dumps({"question": as_plain(question.public())})
     return files | {path: text.encode() for path, text in texts.items()}
 
 
@@ -73,7 +73,7 @@ def _always_runs(cell: MasterCell) -> bool:
 
 def _checkable(key: Key) -> list[Question]:
     """Return the questions with a public check. A test of any other would always pass."""
-    return [question for question in key.questions if not question.checks[0].hidden]
+    return [question for question in students_key(key).questions if question.checks]
 
 
 def notebook(master: Master, key: Key, solved: bool = False) -> Any:
@@ -93,6 +93,10 @@ def notebook_of(key: Key, cells: list[Any]) -> Any:
 def new_cell(original: MasterCell, source: str) -> Any:
     """Return a notebook's cell for one of the master's, with other text."""
     metadata: dict[str, Any] = {"answer": original.written} if original.written else {}
+    if original.locked:
+        flags = {"locked": True, "grade": False, "solution": False, "schema_version": 3}
+        metadata["nbgrader"] = {"grade_id": original.locked, **flags}
+        metadata |= {"editable": False, "deletable": False}
     if original.may_fail:
         metadata["tags"] = ["raises-exception"]
     return _NEW_CELL[original.kind](source, metadata=metadata)
@@ -118,15 +122,16 @@ def _nodes(source: str) -> list[ast.stmt]:
 
 
 def _cells(master: Master, key: Key, solved: bool, in_notebook: bool) -> list[Any]:
-    checkable = {question.id for question in _checkable(key)}
+    checkable = {question.id: question for question in _checkable(key)}
     cells = []
     for cell, original in zip(key.cells, master.cells):
         source = original.source if solved else cell.source
         if cell.kind == "code":
             source = _guarded(original, source, in_notebook)
         cells.append(new_cell(original, source))
-        if in_notebook:
-            cells += [new_code_cell(f'grader.check("{q}")') for q in cell.checked if q in checkable]
+        for question in filter(None, map(checkable.get, cell.checked)):
+            cells += _shown_tests(question)
+            cells += [new_code_cell(f'grader.check("{question.id}")')] * in_notebook
     start = [new_markdown_cell(_instructions(key, in_notebook))]
     hand_in = fill("hand_in", name=key.name, notebook=in_notebook, modules=_modules_to_edit(key))
     end = [new_markdown_cell(hand_in.strip())]
@@ -136,6 +141,13 @@ def _cells(master: Master, key: Key, solved: bool, in_notebook: bool) -> list[An
         end.append(new_code_cell(fill("export", name=key.name).strip()))
     title = int(key.cells[0].kind == "markdown" and not any(key.cells[0].checked))
     return [*cells[:title], *start, *cells[title:], *end]
+
+
+def _shown_tests(question: Question) -> list[Any]:
+    """Return a cell for each test that students could read in the notebook of its old tool."""
+    tests = (check.test for check in question.checks if check.test)
+    sources = (test["source"].strip() for test in tests if test["style"] == "cell")
+    return [new_markdown_cell(f"````python\n{source}\n````") for source in sources]
 
 
 def _guarded(cell: MasterCell, source: str, in_notebook: bool) -> str:
@@ -171,7 +183,9 @@ def _indented(source: str) -> str:
 
 def _modules_to_edit(key: Key) -> str:
     """Return a phrase for the packages and modules that hold answers, such as "`hw/`"."""
-    tops = dict.fromkeys(name.partition(".")[0] for name in key.graded_names if "." in name)
+    handout = Handout((), key.files, ())
+    modules = filter(None, (handout.split(name).module for name in key.graded_names))
+    tops = dict.fromkeys(module.partition(".")[0] for module in modules)
     return " and ".join(f"`{top}.py`" if f"{top}.py" in key.files else f"`{top}/`" for top in tops)
 
 
@@ -186,6 +200,7 @@ def _instructions(key: Key, in_notebook: bool) -> str:
     other_limits = [
         f"`{q}`: {s:g} s" for q, s in seconds.items() if s != settings.limits.call_seconds
     ]
+    checkable = [question.id for question in _checkable(key)]
     rules = {
         describe_rule(rule): ", ".join(f"`{q.id}`" for q in key.questions if rule in q.forbid)
         for question in key.questions
@@ -198,8 +213,8 @@ def _instructions(key: Key, in_notebook: bool) -> str:
         blanks=" and ".join(blanks) or "blank",
         modules=_modules_to_edit(key),
         data=any(name.startswith("data/") for name in key.files),
-        first=next((question.id for question in _checkable(key)), ""),
-        unchecked=", ".join(f"`{q.id}`" for q in key.questions if q.checks[0].hidden),
+        first=next(iter(checkable), ""),
+        unchecked=", ".join(f"`{q.id}`" for q in key.questions if q.id not in checkable),
         automatic=f"{rounded(scheme.possible):g}",
         written=f"{written:g}" if written else "",
         hidden=any(check.hidden for question in key.questions for check in question.checks),

@@ -43,6 +43,9 @@ def init(folder: Path, only: Collection[str] | None = None) -> Course:
         )
     for name, data in files.items():
         write(folder / name, data)
+    (folder / "solutions").mkdir(exist_ok=True)
+    (folder / "solutions").chmod(0o700)
+    (folder / CONFIG).chmod(0o600)
     return open_course(folder)
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from autograder.code.handout import Handout
+from autograder.code.notebook import source_text
 from autograder.course.key import Key
 from autograder.files import tree, zipped
-from autograder.student.records import CHECKER, MANIFEST, Manifest, QuestionEntry, checksum
+from autograder.grading.scoring_key import scoring_key, time_limits
+from autograder.records.questions import Question
+from autograder.scoring.key import ScoringKey
+from autograder.student.records import CHECKER, MANIFEST, SUPPORT, Manifest, checksum, dumps
 from autograder.version import SHIPPED
 
 _FOR_STOCK_OTTER = ("student/scored.py",)
@@ -26,42 +29,52 @@ def checker_files(scored: bool = False) -> dict[str, bytes]:
     return {CHECKER: zipped(code)}
 
 
-def manifest_file(
+def students_key(key: Key) -> ScoringKey:
+    """Return the key as students get it."""
+    public = scoring_key(key).public()
+    questions = list(map(_students_question, key.questions))
+    points = {q.id: (public.points[q.id] or [0.0])[: len(q.checks)] for q in questions}
+    return replace(public, questions=questions, points=points)
+
+
+def _students_question(question: Question) -> Question:
+    public = question.public()
+    if any(check.test and check.test.get("withheld") for check in public.checks):
+        return replace(public, checks=[], spares=[], mistakes=[])
+    return public
+
+
+def record_files(
     key: Key,
     cell_ids: Sequence[str] = (),
     script: str = "",
     scored: bool = False,
     versions: Mapping[str, str] | None = None,
 ) -> dict[str, bytes]:
-    """Return the manifest of a handout whose notebook has these cells and whose script is this."""
-    settings, handout = key.settings, Handout(key.cells, key.files, key.functions)
-    questions = {
-        question.id: QuestionEntry(
-            names=[name for name in question.own_names if name in key.references],
-            variable=question.variable,
-            seconds=settings.call_seconds(question.id),
-            public=any(not check.hidden for check in question.checks),
-            hidden=any(check.hidden for check in question.checks),
-            helpers=key.helpers[question.id],
-            forbid=question.forbid,
-            landmarks=[] if question.name in key.functions else handout.landmarks[question.id],
-        )
-        for question in key.questions
-    }
-    code = [cell.source for cell in key.cells if cell.kind == "code" and not cell.written]
-    code += [data.decode(errors="replace") for n, data in key.files.items() if n.endswith(".py")]
-    limits = settings.limits
+    """Return the manifest and a record of each question, for a handout with these cells and script.
+
+    `scored` is for stock otter, which gets the hidden checks and the references too.
+    """
+    shipped = scoring_key(key) if scored else students_key(key)
+    plain = shipped.as_plain()
+    files = {f"{SUPPORT}/{q['id']}.txt": dumps({"question": q}) for q in plain["questions"]}
+    plain["questions"] = [question.id for question in shipped.questions]
+    plain["files"] = {path: source_text(data) for path, data in sorted(shipped.files.items())}
     manifest = Manifest(
         name=key.name,
-        questions={id: questions[id] for id in key.order if id in questions},
+        limits=plain.pop("limits"),
+        limits_checksum=checksum(repr(time_limits(replace(key, seconds={}))).encode()),
+        key=plain,
+        hidden=[q.id for q in key.questions if any(check.hidden for check in q.checks)],
         written={cell.written: cell.source for cell in key.cells if cell.written},
         cell_ids=list(cell_ids) if key.written else [],
-        allowed_imports=None if settings.imported_from else list(settings.allowed_imports),
-        statement_seconds=limits.load_seconds if settings.load == "needed" else limits.cell_seconds,
         files={name: checksum(key.files[name]) for name in sorted(key.files)},
         script_checksum=checksum(script.encode()),
-        code=code if scored or any(question.forbid for question in key.questions) else [],
         scored=scored,
         versions=dict(versions or {}),
     )
-    return {MANIFEST: json.dumps(dataclasses.asdict(manifest)).encode() + b"\n"}
+    return files | {MANIFEST: json.dumps(asdict(manifest)).encode() + b"\n"}
+
+
+def manifest_file(key: Key, scored: bool) -> dict[str, bytes]:
+    return record_files(key, scored=scored)

@@ -1,27 +1,28 @@
-"""Check one question on the student's own computer, as the grader would."""
+"""Check one question on the objects in a running notebook."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from textwrap import indent
 from typing import Any
 
 from ..diagnosis import diagnose_observations, keep_fitting_hints
 from ..diagnosis.wording import first_notes
-from ..judging.forgiveness import choose_helpers
 from ..judging.judge import judge
 from ..records.questions import Check, Fault, Observation, Question
 from ..records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
+from ..scoring.helpers import helpers_among
 from ..values.display import printable
 from .feedback import VALID_CHOICE, Feedback
-from .kernel import current_source
-from .records import load_manifest, load_question
+from .kernel import current_session
+from .records import has_public_points, load_key, load_manifest, load_question
 from .restrictions import find_restriction
 from .risks import changed_data, find_risks
-from .running import MAX_PRINTED, LocalRunner
-from .source import LoadFailure, Source, bare, module_label
+from .running import MAX_PRINTED, LiveRunner
+from .session import LoadFailure, Session
 
+VALID_FORM = "has the right form (whether it is right is not checked here)"
 DIAGNOSIS_SECONDS = 5.0
 """An answer is not run on spare inputs if that would take longer than this."""
 MAX_PRINTED_LINES = 30
@@ -30,7 +31,7 @@ _AFTER_RESTART = "After a restart, run all the cells above again."
 
 def check(question_id: str, namespace: dict[str, Any]) -> None:
     """Raise AssertionError with the feedback unless the question passes, as otter's tests do."""
-    feedback = check_question(load_question(question_id), namespace, current_source())
+    feedback = check_question(load_question(question_id), namespace, current_session())
     if feedback.interrupted:
         raise KeyboardInterrupt
     if not feedback.passed_all:
@@ -38,62 +39,72 @@ def check(question_id: str, namespace: dict[str, Any]) -> None:
 
 
 def check_question(
-    question: Question, namespace: dict[str, Any], source: Source, explain: bool = True
+    question: Question,
+    namespace: dict[str, Any],
+    session: Session,
+    explain: bool = True,
+    given: Collection[str] = (),
 ) -> Feedback:
-    """Run a question's checks. Without `explain`, no further calls are made to find a cause."""
-    manifest = load_manifest()
-    entry = manifest.questions[question.id]
-    if failure := source.failure_of(question.own_names):
+    """Run a question's checks on the objects in `namespace`.
+
+    Without `explain`, no further calls are made to find a cause. The `given` names are the
+    reference's.
+    """
+    if failure := session.failure_of(question.own_names, given):
         results = [CheckResult(c.title, c.hidden, Status.NOT_RUN) for c in question.checks]
         return Feedback(question.id, QuestionResult(results, diagnoses=[_describe(failure)]))
-    runner = LocalRunner(question, namespace, entry.seconds)
+    runner = LiveRunner(question, namespace)
     seen = runner.observe(question.checks, pictures=explain)
-    seen = [_with_next_step(observation, question, source) for observation in seen]
+    seen = [_with_next_step(observation, question, session) for observation in seen]
     results = [judge(check, observation) for check, observation in zip(question.checks, seen)]
     printed, notes = _printed(runner.printed, results), first_notes(seen)
-    warnings = find_risks(question, runner, source, manifest)
+    warnings = find_risks(question, runner, session)
     diagnoses: list[Diagnosis] = []
-    if restriction := find_restriction(question, source, manifest):
+    if restriction := find_restriction(question, session.code):
         diagnoses, refusal = [restriction], Failure(restriction.text)
         results = [
             CheckResult(r.title, r.hidden, Status.FORBIDDEN, 0.0, refusal) if r.score else r
             for r in results
         ]
     elif explain and not runner.interrupted and not all(result.passed for result in results):
-        notes += changed_data(manifest)
+        notes += changed_data()
         # Another answer's error would be told as if it were this one's.
-        if wrong := wrong_helpers(question, namespace, source):
+        if wrong := failing_helpers(question, namespace, session):
             notes.insert(0, _about_helpers(list(wrong)))
         else:
             diagnoses = _diagnose(question, seen, runner)
     results = keep_fitting_hints(question.checks, results)
     result = QuestionResult(results, diagnoses=diagnoses, notes=notes)
-    verdict = "passes its public checks" if entry.hidden else "passes its checks"
-    if question.checks[0].choices:
-        verdict = VALID_CHOICE
+    verdict = passing_verdict(question)
     return Feedback(question.id, result, warnings, printed, runner.interrupted, verdict)
 
 
-def wrong_helpers(
-    question: Question,
-    namespace: dict[str, Any],
-    source: Source,
-    reference_of: Callable[[str, str], str] = lambda owner, name: "",
-    is_written: Callable[[str], bool] = lambda name: True,
+def passing_verdict(question: Question) -> str:
+    """Return what it means that a question's checks pass."""
+    if any(check.choices for check in question.checks):
+        return VALID_CHOICE
+    if not has_public_points(question):
+        return VALID_FORM
+    has_hidden = question.id in load_manifest().hidden
+    return "passes its public checks" if has_hidden else "passes its checks"
+
+
+def failing_helpers(
+    question: Question, namespace: dict[str, Any], session: Session
 ) -> dict[str, str]:
     """Return the wrong earlier answers that the grader would replace, each with its reference.
 
     A handout has no references, so there only the names count.
     """
-    entries, needed = load_manifest().questions, source.needed_names(question.names)
-    failed = {
-        name: reference_of(owner, name)
-        for name, owner in entries[question.id].helpers.items()
-        if (load_manifest().scored or (entries[owner].public and bare(name) in needed))
-        and not check_question(load_question(owner), namespace, source, explain=False).passed_all
-    }
-    earlier = entries[question.id].helpers
-    return choose_helpers(question, failed, needed, is_written, earlier, source.needed_names)
+    key, code = load_key(), session.code
+    reached = code.reached(question.names)
+    failed = [
+        name
+        for name, owner in key.helpers[question.id].items()
+        if code.handout.split(name).top in reached or (question.variable and key.references)
+        if not check_question(load_question(owner), namespace, session, explain=False).passed_all
+    ]
+    return helpers_among(key, code, question, failed)
 
 
 def _about_helpers(names: list[str]) -> str:
@@ -105,22 +116,20 @@ def _about_helpers(names: list[str]) -> str:
 
 
 def _describe(failure: LoadFailure) -> Diagnosis:
-    step = "Fix it and run that cell again." if "cell" in failure.label else "Fix it and save."
-    text = (
-        f"Python stopped at {failure.label}, line {failure.line}, with "
-        f"{failure.error.rstrip('.')}. {step}"
-    )
-    return Diagnosis("line", printable(text), printable(failure.code, 160))
+    label, line = failure.statement.label, failure.line
+    step = "Fix it and save." if label.endswith(".py") else "Fix it and run that cell again."
+    text = f"Python stopped at {label}, line {line}, with {failure.error.rstrip('.')}. {step}"
+    return Diagnosis("line", printable(text), printable(failure.statement.source_line(line)))
 
 
-def _with_next_step(seen: Observation, question: Question, source: Source) -> Observation:
+def _with_next_step(seen: Observation, question: Question, session: Session) -> Observation:
     """Return an observation whose fault allows for a cell that has not run, or an unsaved file."""
     if not (fault := seen.fault):
         return seen
-    module = source.module_files.get(question.name.rpartition(".")[0])
+    module = session.code.modules.get(session.code.handout.split(question.name).module)
     if module and fault.kind in (Status.MISSING, Status.UNFINISHED):
-        text = f"{fault.text}\nIf you have written it, save {module_label(module)}."
-    elif module or not source.in_kernel:
+        text = f"{fault.text}\nIf you have written it, save {module.path}."
+    elif module or not session.seconds:
         return seen
     elif fault.kind == Status.MISSING:
         text = (
@@ -153,7 +162,7 @@ class _TooSlow(Exception):
     """The further calls that a diagnosis needs would take too long, or were stopped."""
 
 
-def _diagnose(question: Question, seen: list[Observation], runner: LocalRunner) -> list[Diagnosis]:
+def _diagnose(question: Question, seen: list[Observation], runner: LiveRunner) -> list[Diagnosis]:
     def observe(checks: Sequence[Check]) -> list[Observation]:
         if runner.slowest * sum(len(check.inputs) for check in checks) > DIAGNOSIS_SECONDS:
             raise _TooSlow

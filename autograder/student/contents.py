@@ -9,7 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from .records import Manifest, checksum, handout_folder
+from ..code.student_code import StudentCode
+from .files import member_name, module_files
+from .records import checksum, handout_folder, load_manifest
 from .saved import SavedNotebook
 
 MAX_EXTRA_MB = 20
@@ -21,46 +23,47 @@ _LINK = re.compile(r"""\]\(<?([^)>"]+?)>?(?: +"[^"]*")?\)""")
 
 
 def accompanying_files(
-    manifest: Manifest, notebook: SavedNotebook, asked_for: Sequence[str], zip_name: str
+    notebook: SavedNotebook, asked_for: Sequence[str], zip_name: str
 ) -> tuple[dict[str, bytes], list[str]]:
     """Return the modules and the files that the notebook names, and warnings about the others."""
-    folder, warnings = handout_folder(), list(_lost_pictures(manifest, notebook))
-    paths = list(notebook.source.module_files.values())
-    for path in (folder / name for name in asked_for):
-        paths += sorted(path.rglob("*")) if path.is_dir() else [path]
+    named, warnings = named_files(notebook.code, zip_name)
+    found = module_files(notebook.document) | named
+    for path in (handout_folder() / name for name in asked_for):
+        paths = sorted(path.rglob("*")) if path.is_dir() else [path]
+        found |= {member_name(each): each.read_bytes() for each in paths if each.is_file()}
         warnings += [] if path.exists() else [f"{path} does not exist."]
-    names = _mentioned_files(notebook) - {*manifest.files, zip_name}
-    own = [folder / name for name in names if _is_inside(name) and not _is_given(name, manifest)]
-    room = MAX_EXTRA_MB * 2**20
+    return found, [*_lost_pictures(notebook), *warnings]
+
+
+def named_files(code: StudentCode, zip_name: str = "") -> tuple[dict[str, bytes], list[str]]:
+    """Return the student's own files that the work names, and warnings about those too large."""
+    names = _mentioned_files(code) - {*load_manifest().files, zip_name}
+    own = [handout_folder() / name for name in names if _is_inside(name) and not _is_given(name)]
+    found, warnings, room = {}, [], MAX_EXTRA_MB * 2**20
     for size, path in sorted((path.stat().st_size, path) for path in own):
         if (room := room - size) < 0:
             limit = f"your own files may take {MAX_EXTRA_MB} MB in all"
             warnings.append(f"{member_name(path)} is left out, because {limit}.")
         else:
-            paths.append(path)
-    return {member_name(path): path.read_bytes() for path in paths if path.is_file()}, warnings
+            found[member_name(path)] = path.read_bytes()
+    return found, warnings
 
 
-def edited_script(manifest: Manifest, members: Collection[str]) -> list[str]:
+def edited_script(members: Collection[str]) -> list[str]:
     """Return words for the handout's script, if it has been worked on and is not handed in."""
+    manifest = load_manifest()
     script = handout_folder() / f"{manifest.name}.py"
     edited = script.is_file() and checksum(script.read_bytes()) != manifest.script_checksum
     return [f"{script.name}, which you have edited"] * (edited and script.name not in members)
 
 
-def member_name(path: Path) -> str:
-    """Return the name that a file has in the zip."""
-    folder = handout_folder()
-    inside = path.is_relative_to(folder) and ".." not in path.parts
-    return path.relative_to(folder).as_posix() if inside else path.name
-
-
-def _mentioned_files(notebook: SavedNotebook) -> set[str]:
+def _mentioned_files(code: StudentCode) -> set[str]:
     """Return the strings in the code and the links in the text, any of which may name a file."""
-    statements = [s for module in notebook.source.modules.values() for s in module]
+    programs = [code.program, *(module.program for module in code.modules.values())]
+    statements = (statement for program in programs for statement in program.statements)
     nodes = (node for statement in statements for node in ast.walk(statement.node))
     found = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
-    for text in notebook.texts:
+    for text in (cell.source for cell in code.document.cells):
         found.update(map(unquote, _LINK.findall(text)), _pictures(text))
     return {name.removeprefix("./") for name in found}
 
@@ -69,10 +72,10 @@ def _pictures(text: str) -> list[str]:
     return [unquote(link or source) for link, source in _PICTURE.findall(text)]
 
 
-def _lost_pictures(manifest: Manifest, notebook: SavedNotebook) -> Iterator[str]:
+def _lost_pictures(notebook: SavedNotebook) -> Iterator[str]:
     """Yield a warning for each picture in a written answer that the marker would not see."""
-    for question in manifest.written:
-        for text in notebook.answer_texts(question, manifest):
+    for question in load_manifest().written:
+        for text in notebook.answer_texts(question):
             for name in _pictures(text):
                 if not (name.startswith(("data:", "attachment:")) or _is_inside(name)):
                     yield (
@@ -88,7 +91,8 @@ def _is_inside(name: str) -> bool:
     return not (hidden or os.path.isabs(name)) and os.path.isfile(handout_folder() / name)
 
 
-def _is_given(name: str, manifest: Manifest) -> bool:
+def _is_given(name: str) -> bool:
     """Return whether a file is a notebook, or belongs to the handout and not to the answers."""
-    given = ("requirements.txt", f"{manifest.name}.py", f"{manifest.name}-handout.zip")
+    own = load_manifest().name
+    given = ("requirements.txt", f"{own}.py", f"{own}-handout.zip", f"{own}-submission.zip")
     return name in given or name.startswith("tests/") or name.endswith(".ipynb")

@@ -7,6 +7,7 @@ import json
 import os
 import time
 import uuid
+from dataclasses import dataclass
 from pathlib import Path
 
 from .saved import notebook_paths
@@ -14,18 +15,27 @@ from .saved import notebook_paths
 SAVE_SECONDS = 6.0
 
 
-def save_open_files() -> Path | None:
-    """Save all open files, and return the notebook that is running this cell, if it is found.
+@dataclass(frozen=True)
+class Saving:
+    """What came of asking the editor to save."""
+
+    tried: bool = False
+    notebook: Path | None = None
+    """The file that now holds the notebook on the screen."""
+
+
+def save_open_files() -> Saving:
+    """Save all open files, and find the notebook that is running this cell.
 
     A kernel is not told of Save As or a rename. So this cell shows a mark for a moment, and the
     notebook that is saved with that mark in it is the one.
     """
     if "JPY_SESSION_NAME" not in os.environ:  # another editor, or no editor at all
-        return None
+        return Saving()
     try:
         from ipylab import JupyterFrontEnd  # otter-grader installs it
     except ImportError:
-        return None
+        return Saving()
     from IPython.display import display
 
     mark, before = uuid.uuid4().hex, _save_times()
@@ -39,8 +49,8 @@ def save_open_files() -> Path | None:
                 with contextlib.suppress(OSError, ValueError):  # it is still being written
                     if mark.encode() in (data := path.read_bytes()) and json.loads(data):
                         time.sleep(0.3)  # for the other files
-                        return path
-        return None
+                        return Saving(True, path)
+        return Saving(True)
     finally:
         shown.update({"text/plain": ""}, raw=True)
 

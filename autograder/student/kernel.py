@@ -9,25 +9,10 @@ import sys
 import time
 import traceback
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 from .modules import note_new_modules, reload_changed_modules
-from .source import Source
-
-_WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*")
-_LINE_MAGIC = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.M)
-
-
-@dataclass
-class CellRun:
-    """One run of one cell."""
-
-    text: str
-    label: str = "this cell"
-    seconds: float = 0.0
-    error: str = ""
-    error_line: int = sys.maxsize
+from .session import CellRun, Session
 
 
 class KernelHistory:
@@ -42,18 +27,7 @@ class KernelHistory:
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
 
-    def source(self) -> Source:
-        """Return the statements that ran, and the errors that kept others from running."""
-        source = Source(in_kernel=True)
-        for run in self._telling_runs():
-            statements = source.parse(as_python(run.text), run.label)
-            ran = [s for s in statements if (s.node.end_lineno or 0) < run.error_line]
-            source.statements += ran
-            source.add_failure(statements[len(ran) :], run.error_line, run.error)
-            source.seconds[run.label] = run.seconds
-        return source
-
-    def _telling_runs(self) -> list[CellRun]:
+    def telling_runs(self) -> list[CellRun]:
         """Return each cell's first run and its last two, so that Run All slows no later check."""
         by_text = defaultdict(list)
         for number, run in enumerate(self._runs):
@@ -90,22 +64,10 @@ def kernel_history() -> KernelHistory | None:
     return KernelHistory(shell) if shell else None
 
 
-def current_source() -> Source:
+def current_session() -> Session:
     """Return what the kernel has run; outside IPython, nothing is known but the modules."""
     history = kernel_history()
-    return history.source() if history else Source()
-
-
-@functools.lru_cache(maxsize=4096)
-def as_python(cell: str) -> str:
-    """Return a cell with its IPython syntax written as plain Python."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    cell = _LINE_MAGIC.sub(r"\1", _WRAPPING_MAGIC.sub("#", cell))
-    try:
-        return TransformerManager().transform_cell(cell)
-    except (SyntaxError, RuntimeError):  # parsing the cell will report it
-        return cell
+    return Session(history.telling_runs() if history else [])
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .source import loaded_modules, module_label
+from .files import loaded_modules, member_name
 
 
 @dataclass
@@ -79,7 +79,7 @@ def _run_again(module: ModuleType, source: bytes) -> None:
         exec(code, scope)
     except Exception as error:
         _loaded().errors[module.__name__] = error
-        label = module_label(Path(file))
+        label = member_name(Path(file))
         print(f"{label} could not be reloaded. {type(error).__name__}: {error}", file=sys.stderr)
 
 

@@ -11,9 +11,9 @@ from .checking import check_question
 from .export import export, is_exported, submission_path
 from .feedback import Feedback
 from .jupyterlab import save_open_files
-from .kernel import current_source, kernel_history, prepare_shell
+from .kernel import current_session, kernel_history, prepare_shell
 from .modules import reload_changed_modules
-from .records import load_manifest, load_question
+from .records import load_key, load_manifest, load_question
 from .versions import show_version_notice
 
 
@@ -38,8 +38,8 @@ class NotebookGrader:
     """Runs a notebook's checks, and writes the file to hand in."""
 
     def __init__(self) -> None:
-        self._passed: dict[str, set[str]] = {}
-        """For each question whose last check passed, the statements that it needed then."""
+        self._passed: set[str] = set()
+        """The questions whose last check passed."""
         if history := kernel_history():
             prepare_shell(history.shell)
             show_version_notice(load_manifest().versions)
@@ -49,19 +49,19 @@ class NotebookGrader:
         if question not in (known := _public_questions()):
             raise ValueError(f"'{question}' has no public check. These do: {', '.join(known)}.")
         reload_changed_modules()
-        recorded, source = load_question(question), current_source()
+        recorded, session = load_question(question), current_session()
         namespace = sys._getframe(1).f_globals if global_env is None else global_env
         try:
-            feedback = check_question(recorded, namespace, source)
+            feedback = check_question(recorded, namespace, session)
         except KeyboardInterrupt:
             raise Interrupted from None
         if feedback.interrupted:
             _show(feedback)
             raise Interrupted
-        self._passed.pop(question, None)
+        self._passed.discard(question)
         if feedback.passed_all:
-            self._passed[question] = {s.form for s in source.needed_statements(recorded.own_names)}
-            if not is_exported(source, recorded.own_names):
+            self._passed.add(question)
+            if not is_exported(session, recorded.own_names):
                 feedback.result.notes.append(
                     f"{submission_path().name} is older than this answer. Run the last cell "
                     "before you hand in."
@@ -81,14 +81,11 @@ class NotebookGrader:
         **otter_options: Any,
     ) -> None:
         """Write NAME-submission.zip, with any further `files`, and say what is in it."""
-        namespace = sys._getframe(1).f_globals
-        target = Path(export_path or submission_path())
+        target, path = Path(export_path or submission_path()), Path(nb_path) if nb_path else None
         try:
-            saved = save_open_files()
-            reload_changed_modules()
-            path = Path(nb_path) if nb_path else saved
-            just_saved = bool(saved and path and saved.samefile(path))
-            _show(export(namespace, self._passed, path, just_saved, target, files or ()))
+            saving = save_open_files()
+            passed = [question for question in _public_questions() if question in self._passed]
+            _show(export(current_session(), passed, saving, path, target, files or ()))
         except KeyboardInterrupt:
             raise Interrupted from None
 
@@ -112,7 +109,7 @@ def open_grader() -> Any:
 
 
 def _public_questions() -> list[str]:
-    return [id for id, entry in load_manifest().questions.items() if entry.public]
+    return [question.id for question in load_key().questions if question.checks]
 
 
 def _show(outcome: object) -> None:

@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..records.questions import Question, parse_question
+from ..code.handout import Handout
+from ..records.questions import Question
+from ..scoring.key import ScoringKey
 from ..values.packing import pack, unpack
 
 SUPPORT = "tests/support"
@@ -19,41 +21,24 @@ MANIFEST = f"{SUPPORT}/assignment.json"
 
 
 @dataclass(frozen=True)
-class QuestionEntry:
-    """What the student's side knows about a question, besides its checks."""
-
-    names: list[str]
-    """The names that it grades."""
-    variable: bool
-    seconds: float
-    """The time limit of one call."""
-    public: bool
-    hidden: bool
-    """Whether it has public checks, and whether it has hidden ones."""
-    helpers: dict[str, str]
-    """By name: the id of each earlier answer that it may use."""
-    forbid: list[str]
-    landmarks: list[str]
-    """For a variable, the lines of the script that follow the place where it is checked."""
-
-
-@dataclass(frozen=True)
 class Manifest:
     """The assignment as a whole."""
 
     name: str
-    questions: dict[str, QuestionEntry]
+    key: dict[str, Any]
+    """The scoring key without its limits. Its questions are ids, since each has a file."""
+    limits: dict[str, Any]
+    """They follow the master's measured times, so they differ a little from build to build."""
+    limits_checksum: int
+    """Changes when the config's limits do."""
+    hidden: list[str]
+    """The ids of the questions that have checks which the handout lacks."""
     written: dict[str, str]
     """By written question's id: its answer cell as it was handed out."""
     cell_ids: list[str]
-    allowed_imports: list[str] | None
-    """None if every library is allowed."""
-    statement_seconds: float
     files: dict[str, int]
     """The data and the modules that came with the handout, each with its checksum."""
     script_checksum: int
-    code: list[str] = field(default_factory=list)
-    """The handout's code cells and modules, if a rule or a score depends on them."""
     scored: bool = False
     """Whether this is the staff's zip, run by stock otter."""
     versions: dict[str, str] = field(default_factory=dict)
@@ -87,14 +72,31 @@ def handout_folder() -> Path:
 
 @functools.cache
 def load_manifest() -> Manifest:
-    data = json.loads((handout_folder() / MANIFEST).read_bytes())
-    questions = {id: QuestionEntry(**entry) for id, entry in data["questions"].items()}
-    return Manifest(**{**data, "questions": questions})
+    return Manifest(**json.loads((handout_folder() / MANIFEST).read_bytes()))
 
 
-def load_record(question_id: str) -> dict[str, Any]:
-    return loads((handout_folder() / SUPPORT / f"{question_id}.txt").read_bytes())
+@functools.cache
+def load_key() -> ScoringKey:
+    manifest, folder = load_manifest(), handout_folder() / SUPPORT
+    records = (loads((folder / f"{id}.txt").read_bytes()) for id in manifest.key["questions"])
+    rest = {
+        "questions": [record["question"] for record in records],
+        "files": {path: text.encode() for path, text in manifest.key["files"].items()},
+        "limits": manifest.limits,
+    }
+    return ScoringKey.from_plain(manifest.key | rest)
+
+
+@functools.cache
+def load_handout() -> Handout:
+    key = load_key()
+    return Handout(key.cells, key.files, key.functions, key.checked_as)
 
 
 def load_question(question_id: str) -> Question:
-    return parse_question(load_record(question_id)["question"])
+    return next(question for question in load_key().questions if question.id == question_id)
+
+
+def has_public_points(question: Question) -> bool:
+    """Return whether its public checks say more than that the answer has the right form."""
+    return any(check.weight and not check.choices for check in question.checks)

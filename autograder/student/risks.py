@@ -6,23 +6,22 @@ import ast
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from ..code.names import DEFINITIONS, IMPORTS
 from ..code.reach import Reached
-from ..code.scopes import DEFINITIONS
+from ..code.student_code import StudentCode
 from ..records.questions import Question
-from .records import Manifest, checksum, handout_folder
+from .records import checksum, handout_folder, load_key, load_manifest
 from .restrictions import place_of, reached_by
-from .running import LocalRunner
-from .source import Source
+from .running import LiveRunner
+from .session import Session
 
 MAX_COMPARED_MB = 20
 """A larger data file is not read to see whether it has changed."""
 
 _REFUSED = {
-    "start other programs": re.compile(
-        r"(subprocess|multiprocessing)\.(?!cpu_count|dummy|pool\.ThreadPool)"
-        r"|os\.(system|popen|fork)$|concurrent\.futures\.ProcessPool"
-    ),
+    "start other programs": re.compile(r"subprocess\.|os\.(system|popen|fork)$"),
     "use the network": re.compile(
         r"(socket|requests|urllib\.request|http\.client)\.|sklearn\.datasets\.fetch_"
         r"|seaborn\.load_dataset$"
@@ -32,11 +31,9 @@ _REFUSED = {
 _ADDRESS = re.compile(r"(https?|ftp|s3|gs)://\S+")
 
 
-def find_risks(
-    question: Question, runner: LocalRunner, source: Source, manifest: Manifest
-) -> list[str]:
+def find_risks(question: Question, runner: LiveRunner, session: Session) -> list[str]:
     """Return the warnings about a question whose checks `runner` has run."""
-    found = risks_in_source(question, source, manifest)
+    found = [*risks_in_source(question, session.code), *islice(_slow_cells(question, session), 1)]
     if not runner.stopped and runner.slowest > runner.seconds / 2:
         found.append(
             f"One call took {runner.slowest:.1f} s, and the limit is {runner.seconds:g} s. "
@@ -45,11 +42,10 @@ def find_risks(
     return found
 
 
-def risks_in_source(question: Question, source: Source, manifest: Manifest) -> list[str]:
-    """Return the warnings that need no check to be run."""
-    refused = (text for r in reached_by(question, source, manifest) for text in _refusals(r))
-    found = [next(refused, ""), next(_slow_cells(question, source, manifest), "")]
-    return list(filter(None, found))
+def risks_in_source(question: Question, code: StudentCode, stop: int | None = None) -> list[str]:
+    """Return a warning for the first thing in an answer that the grader refuses."""
+    found = (text for reached in reached_by(question, code, stop) for text in _refusals(reached))
+    return list(islice(found, 1))
 
 
 def _refusals(reached: Reached) -> Iterator[str]:
@@ -77,13 +73,14 @@ def _refusals(reached: Reached) -> Iterator[str]:
         )
 
 
-def _slow_cells(question: Question, source: Source, manifest: Manifest) -> Iterator[str]:
+def _slow_cells(question: Question, session: Session) -> Iterator[str]:
     """Yield a sentence for each cell that the answer needs and that ran past the grader's limit."""
-    limit = manifest.statement_seconds
-    for statement in source.needed_statements(question.own_names):
-        seconds = source.seconds.get(statement.label, 0)
-        # The grader does not charge for imports, and a definition is never the slow part.
-        quick = isinstance(statement.node, (*DEFINITIONS, ast.Import, ast.ImportFrom))
+    limit, code = load_key().limits.slow_statement, session.code
+    given = {statement.text for statement in code.handout.program.statements}
+    for statement in code.needed(question.own_names):
+        seconds = session.seconds.get(statement.label, 0)
+        # The grader allows for imports and for the handout's code, and a definition is quick.
+        quick = isinstance(statement.node, (*DEFINITIONS, *IMPORTS)) or statement.text in given
         if seconds > limit and not quick:
             yield (
                 f"This answer needs {statement.label}, which took {seconds:.0f} s. When your work "
@@ -91,10 +88,10 @@ def _slow_cells(question: Question, source: Source, manifest: Manifest) -> Itera
             )
 
 
-def changed_data(manifest: Manifest) -> list[str]:
+def changed_data() -> list[str]:
     """Return a note for each data file of the handout that is missing or has been changed."""
     notes = []
-    for name, original in manifest.files.items():
+    for name, original in load_manifest().files.items():
         path = handout_folder() / name
         if name.endswith((".py", ".md")):
             continue

@@ -14,9 +14,11 @@ import numpy as np
 from ..records.questions import Check, Fault, Observation, Question, parse_observation
 from ..run.faults import STUDENT_MODULE, explain
 from ..run.observe import Excerpt, observe
+from ..run.packages import packages_of, rebound
 from ..values.packing import unpack
+from .files import loaded_modules
 from .modules import raise_load_error
-from .source import loaded_modules
+from .records import load_handout, load_key
 from .watchdog import Watchdog
 
 MAX_PRINTED = 3000
@@ -36,11 +38,12 @@ class Printed(Excerpt):
         return len(text)
 
 
-class LocalRunner:
+class LiveRunner:
     """Observes one question in this process. After code was stopped, it runs nothing more."""
 
-    def __init__(self, question: Question, namespace: dict[str, Any], seconds: float) -> None:
-        self.question, self.namespace, self.seconds = question, namespace, seconds
+    def __init__(self, question: Question, namespace: dict[str, Any]) -> None:
+        self.question, self.namespace = question, namespace
+        self.seconds = load_key().limits.call[question.id]
         self.printed: list[list[str]] = []
         """For each check that was observed, what each of its trials printed."""
         self.slowest = 0.0
@@ -48,9 +51,11 @@ class LocalRunner:
 
     def observe(self, checks: Sequence[Check], pictures: bool = False) -> list[Observation]:
         """Return an observation for each check."""
-        with _random_state_kept(), contextlib.ExitStack() as stack:
+        with contextlib.ExitStack() as stack:
+            if not any(check.in_place for check in checks):  # those are cells of the notebook
+                stack.enter_context(_random_state_kept())
             try:
-                stack.enter_context(packages_bound(self.question.names, self.namespace))
+                stack.enter_context(_packages_bound(self.question.names, self.namespace))
             except Exception as error:
                 self.printed += [[] for _ in checks]
                 return [Observation([], explain(error, self.namespace)) for _ in checks]
@@ -75,9 +80,9 @@ class LocalRunner:
                 check.experiment,
                 check.inputs,
                 on_trial=on_trial,
-                partial=check.partial,
                 pictures=pictures,
                 output=printed,
+                **check.options,
             )
         seen = parse_observation(unpack(reply)) if reply else Observation([])
         self.slowest = max(self.slowest, watchdog.slowest)
@@ -85,10 +90,10 @@ class LocalRunner:
             return seen
         self.stopped, self.interrupted = True, watchdog.interrupted
         trial = max(len(printed.trials) - 1, 0)
-        return Observation(seen.values[:trial], stop_fault(watchdog), seen.notes, trial)
+        return Observation(seen.values[:trial], _stop_fault(watchdog), seen.notes, trial)
 
 
-def stop_fault(watchdog: Watchdog) -> Fault:
+def _stop_fault(watchdog: Watchdog) -> Fault:
     """Return the fault for code that a watchdog stopped."""
     text = (
         f"Your code was still running at the time limit of {watchdog.seconds:g} s, which also "
@@ -100,28 +105,16 @@ def stop_fault(watchdog: Watchdog) -> Fault:
 
 
 @contextlib.contextmanager
-def packages_bound(names: Sequence[str], namespace: dict[str, Any]) -> Iterator[None]:
+def _packages_bound(names: Sequence[str], namespace: dict[str, Any]) -> Iterator[None]:
     """Import the modules of dotted names, and bind their packages in `namespace` meanwhile."""
-    modules = {name.rpartition(".")[0] for name in names} - {""}
-    packages = {m.partition(".")[0]: importlib.__import__(m) for m in sorted(modules)}
+    modules = {load_handout().split(name).module for name in names} - {""}
+    for name in sorted(modules):
+        importlib.import_module(name)
     for module in loaded_modules():
         setattr(module, STUDENT_MODULE, True)
     raise_load_error(modules)
-    with rebound(namespace, packages):
+    with rebound(namespace, packages_of(modules)):
         yield
-
-
-@contextlib.contextmanager
-def rebound(namespace: dict[str, Any], values: dict[str, Any]) -> Iterator[None]:
-    """Give some names other values for the length of a `with` block."""
-    before = {name: namespace[name] for name in values if name in namespace}
-    namespace.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            namespace.pop(name, None)
-        namespace.update(before)
 
 
 @contextlib.contextmanager

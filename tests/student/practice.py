@@ -100,7 +100,7 @@ CONFIG = """\
 seed: a secret for tests
 defaults:
   allowed_imports: [numpy]
-  limits: {call_seconds: 0.4, load_seconds: 0.5}
+  limits: {call_seconds: 0.4, load_seconds: 0.5, cell_seconds: 1}
 assignments:
   practice:
     questions: {why: 2}

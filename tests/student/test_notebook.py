@@ -4,10 +4,13 @@ import zipfile
 
 import pytest
 
+from autograder.code.versions import RECORD_FILE
 from autograder.grading.grader import grade
+from autograder.student.feedback import GREEN
 from tests.student.practice import EXPORT, MODULES, ZIP, Student
 from tests.support import lost, save
 
+LINK = f"Download {ZIP}</a>"
 PASSES = "All test cases passed!"
 
 
@@ -72,7 +75,7 @@ def test_code_is_escaped_and_a_crash_is_told_once_with_its_shapes(student):
 )
 def test_relations_and_conditions_need_no_reference(student, body, words):
     first = check_double(student, body).text.split("\n")[1]
-    assert first.startswith("Pattern:") and words in first
+    assert first.startswith("How it differs:") and words in first
 
 
 def test_prints_show_when_a_check_passes(student):
@@ -123,13 +126,13 @@ def test_an_interrupt_shows_the_line_and_the_prints_and_stops_a_run_all(student)
     student.answer("def double", f"def double(x):\n    {body}")
     # With the assignment's short limit, a busy machine could time out before the interrupt.
     student.run(
-        "from checker.student.records import load_manifest\n"
-        "entry = vars(load_manifest().questions['double'])\nentry['seconds'] = 60"
+        "from checker.student.records import load_key\n"
+        "limits = load_key().limits.call\nlimits['double'] = 60"
     )
     output = student.run('grader.check("double")', interrupt_at="started.txt")
-    student.run("entry['seconds'] = 0.4")
+    student.run("limits['double'] = 0.4")
     assert "You interrupted" in output and "in double" in output and "so far" in output
-    assert output.failed and len(output.text.split("\n")) < 15
+    assert output.failed and len(output.text.split("\n")) < 20
 
 
 @pytest.mark.parametrize(
@@ -138,7 +141,7 @@ def test_an_interrupt_shows_the_line_and_the_prints_and_stops_a_run_all(student)
         ("tallest = np.loadtxt({path!r}).max()", "The grader's computer has no such path"),
         ("import subprocess\ntallest = subprocess.call(['true']) + 1.9", "start other programs"),
         ("tallest = 1.9 if heights.any() else np.loadtxt('http://127.0.0.1:9/h')", "the network"),
-        ("import time\ntallest = time.sleep(0.6) or 1.9", "more than 0.5 s is stopped"),
+        ("import time\ntallest = time.sleep(1.1) or 1.9", "more than 1 s is stopped"),
     ],
     ids=["path", "program", "address", "slow cell"],
 )
@@ -146,8 +149,14 @@ def test_what_works_only_on_this_computer_gets_a_warning(student, source, words)
     student.answer("tallest =", source.format(path=str(student.folder / "data/heights.txt")))
     output = student.check("tallest")
     assert words in output and "passes here, but may not when graded" in output.html
+
+
+def test_the_last_cell_repeats_a_warning_without_calling_the_work_incomplete(student):
+    path = str(student.folder / "data/heights.txt")
+    student.answer("tallest =", f"tallest = np.loadtxt({path!r}).max()")
     student.save()
-    assert "with a warning in its check cell: tallest" in student.run(EXPORT)
+    output = student.run(EXPORT)
+    assert "read the warning first" in output and "Warning on tallest: Your answer names" in output
 
 
 def test_a_syntax_error_is_told_and_the_old_definition_does_not_pass(student):
@@ -233,13 +242,14 @@ def test_after_save_as_the_new_file_is_handed_in_as_one_zip(student, grader):
     assert output.text.startswith(f"Hand in {ZIP}\nIt holds mine.ipynb")
     assert "It does not hold practice.ipynb" in output
     assert [path.name for path in student.folder.glob("*.zip")] == [ZIP]
-    assert set(exported(student)) == {"mine.ipynb", "kit/__init__.py", *MODULES}
+    assert set(exported(student)) == {"mine.ipynb", "kit/__init__.py", *MODULES, RECORD_FILE}
+    assert GREEN not in output.html  # only an editor that saves can vouch for the screen
     assert lost(grade(grader, {ZIP: (student.folder / ZIP).read_bytes()})) == set()
 
 
 def test_unsaved_edits_are_noticed(student):
     output = student.run(EXPORT)
-    assert output.text.startswith("Do not hand in") and "<a " not in output.html
+    assert output.text.startswith("Do not hand in") and LINK in output.html
     assert "lacks code that you ran for double, summed" in output
 
 
@@ -253,7 +263,7 @@ def test_a_helper_whose_cell_was_deleted_is_noticed(student):
 def test_an_edit_that_was_never_run_is_noticed(student):
     student.add("def summed(x):\n    return 'never run'", below="def summed")
     student.save()
-    assert "has code for summed that has not run" in student.run(EXPORT)
+    assert "Not passing: summed." in student.run(EXPORT)
 
 
 def test_a_worse_definition_further_down_is_noticed(student):
@@ -261,8 +271,10 @@ def test_a_worse_definition_further_down_is_noticed(student):
     student.add(worse, below="def summed")
     student.run(worse)
     student.run(better)
+    assert PASSES in student.check("summed")
     student.save()
-    assert "defines summed more than once" in student.run(EXPORT)
+    output = student.run(EXPORT)
+    assert "Not passing: summed." in output and "The last check of summed passed, but" in output
 
 
 def test_a_value_that_needs_a_cell_to_run_twice_is_noticed(student):
@@ -272,11 +284,39 @@ def test_a_value_that_needs_a_cell_to_run_twice_is_noticed(student):
     student.run("tallest += 0.1")
     assert PASSES in student.check("tallest")
     student.save()
-    assert "tallest builds on a cell that you ran more than once" in student.run(EXPORT)
+    output = student.run(EXPORT)
+    assert "Not passing: tallest." in output and "or run one twice" in output
+
+
+def test_after_a_syntax_error_stopped_run_all_the_last_cell_says_what_the_grader_will(
+    student, grader
+):
+    student.cell("def summed").source = "def summed(x):\n    return (double(x).sum()"
+    student.run("%reset -f")
+    student.run(student.cell("# Set-up").source)
+    assert student.run(student.cell("def summed").source).failed
+    assert lost_when_graded(student, grader) == {"summed"}
+    output = student.run(EXPORT)
+    assert "Not passing: summed." in output and "SyntaxError" in output
+    assert "double, " in output.text.partition("Passing the")[2]
+    assert "Do not hand in" not in output and "restart" not in output and LINK in output.html
+
+
+def test_an_answer_that_is_built_on_a_wrong_one_is_not_called_wrong(student):
+    student.answer("def double", "def double(x):\n    return 3 * x")
+    student.save()
+    output = student.run(EXPORT)
+    assert "Not passing: double." in output and "a right one in its place: summed." in output
+
+
+def test_two_guesses_are_pointed_out(student):
+    student.add("letter = 'c'", below="letter =")
+    student.save()
+    assert "Keep only the one that you mean" in student.run(EXPORT)
 
 
 def test_a_variable_counts_at_its_check_cell_until_its_cell_is_changed(student):
-    student.add("tallest = 'reused'", below="letter =")
+    student.add("tallest = str(heights)", below="letter =")
     student.save()
     assert student.run_all().text.startswith("Hand in")
     student.answer("tallest = max", "tallest = min(heights)")
@@ -295,11 +335,10 @@ def test_the_untouched_handout_lists_what_is_unanswered(kernel):
 
 
 def test_a_rule_is_told_also_for_an_answer_without_a_public_check(student):
-    assert "except `overall`, whose checks are all hidden" in student.cell("How to work").source
     student.answer("overall =", "overall = sum(height for height in heights)")
     student.save()
     output = student.run(EXPORT)
-    assert "must be answered without loops" in output and "This concerns: overall" in output
+    assert "overall: This question must be answered without loops" in output
 
 
 def test_a_check_says_when_the_zip_is_older_than_the_answer(student):

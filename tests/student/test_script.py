@@ -24,9 +24,10 @@ def test_each_fault_fails_one_question_with_its_cause(practice, tmp_path):
         *('raise NotImplementedError("summed")', "while True: pass"),
         *("tallest = ...", f"tallest = max(np.loadtxt({str(tmp_path / 'data/heights.txt')!r}))"),
         *("letter = ...", "letter = 'a'\ntallest = open('missing.csv')"),
+        *("overall = ...", "overall = (heights.sum()"),
     )
     output = pytest_in(tmp_path)
-    assert "2 failed, 4 passed" in output
+    assert "2 failed, 4 passed" in output and "SyntaxError" in output
     assert "must be answered without loops" in output and "time limit of 0.4 s" in output
     assert "Warning on tallest: Your answer names" in output
 
