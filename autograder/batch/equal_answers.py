@@ -10,7 +10,7 @@ from autograder.files import digest
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student
 from autograder.grading.result import SubmissionResult, dump_result, load_result
-from autograder.records.result import QuestionResult
+from autograder.records.result import Diagnosis, QuestionResult
 
 _PLAIN_SCRIPT_NAME = re.compile(r"[\w.@ -]{1,60}\.py", re.ASCII)
 
@@ -21,7 +21,9 @@ def wrong_answers_digest(student: Student, graded_names: Mapping[str, Sequence[s
     if result.public:  # several files hold answers, and the result has the code of only one
         return student.files
     failed = [graded_names.get(q, ()) for q, each in result.questions.items() if not each.passed]
-    names = {name for each in failed for name in each} if all(failed) else set()
+    # Of `Near.fast`, the class is what a statement binds.
+    names = {part for each in failed for name in each for part in name.split(".")}
+    names = names if all(failed) else set()
     code = [(statement.place, statement.text) for statement in statements_behind(names, result)]
     text, script = repr((code, result.questions)), _script_name(result)
     return digest(text.split(script) if script else text)
@@ -35,8 +37,9 @@ def with_diagnoses_of(result: SubmissionResult, diagnosed: SubmissionResult) -> 
     theirs, own = _script_name(diagnosed), _script_name(result)
     if theirs != own:
         diagnosed = load_result(dump_result(diagnosed).decode().replace(theirs, own))
+    code = "\n".join(result.code.values())
     questions = {
-        question: _with_diagnoses(answer, diagnosed.questions[question])
+        question: _with_diagnoses(answer, diagnosed.questions[question], code)
         for question, answer in result.questions.items()
     }
     public = result.public
@@ -46,11 +49,20 @@ def with_diagnoses_of(result: SubmissionResult, diagnosed: SubmissionResult) -> 
     return replace(result, questions=questions, public=public, diagnosis_fault=fault)
 
 
-def _with_diagnoses(answer: QuestionResult, diagnosed: QuestionResult) -> QuestionResult:
+def _with_diagnoses(answer: QuestionResult, diagnosed: QuestionResult, code: str) -> QuestionResult:
+    def fitting(result: QuestionResult) -> list[Diagnosis]:
+        # A line may be one that the digest does not cover, such as a step of a training loop.
+        return [d for d in result.diagnoses if d.kind != "line" or _is_in(d.code, code)]
+
     public = answer.public
     if diagnosed.public:
-        public = replace(answer.before_publication(), diagnoses=diagnosed.public.diagnoses)
-    return replace(answer, diagnoses=diagnosed.diagnoses, public=public)
+        public = replace(answer.before_publication(), diagnoses=fitting(diagnosed.public))
+    return replace(answer, diagnoses=fitting(diagnosed), public=public)
+
+
+def _is_in(lines: str, code: str) -> bool:
+    """Return whether the code has each of these lines, which may have been cut short."""
+    return not code or all(line.removesuffix(" [...]") in code for line in lines.split("\n"))
 
 
 def _script_name(result: SubmissionResult) -> str:

@@ -62,9 +62,13 @@ def _identity(answer: WrongAnswer, loading: Loading, units: Sequence[Unit]) -> s
     """Return a digest that is equal for answers that differ only in comments and layout."""
     needed = [statement.node for statement in answer.code.needed(answer.question.names)]
     trees = [ast.dump(node) for node in dict.fromkeys([*(unit.node for unit in units), *needed])]
-    is_function, files = answer.engine.key.is_function(answer.question), loading.plan.files
-    # A variable's value may also depend on statements that it does not seem to need.
-    context = [answer.question.id, list(answer.given), is_function or answer.result.fingerprint]
+    files = loading.plan.files
+    # In a plain run, the result may also depend on statements that it does not seem to need.
+    context = [
+        answer.question.id,
+        list(answer.given),
+        loading.plan.plain and answer.result.fingerprint,
+    ]
     return digest(trees, len(units), context, list(files), *files.values())
 
 

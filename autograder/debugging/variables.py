@@ -23,6 +23,7 @@ def explain_variable(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | 
         return [mistake]  # scoring names no mistake while a helper is wrong
     failing = [t for t in collect_trials(question.checks, seen, observe) if not t.right]
     line = find_line(answer, loading, failing) if may_search else None
-    # A public check shows both values, and one with inputs may have shown them to the code.
+    # A public check needs no relation, since it shows both values.
     secret = [trial for trial in failing if trial.check.hidden and not any(trial.check.inputs)]
-    return [line, describe_variable(question.name, secret[0]) if secret else None]
+    saw_secrets = bool(answer.given) or any(map(answer.engine.key.is_secret, question.checks))
+    return [line, describe_variable(question.name, secret[0], not saw_secrets) if secret else None]

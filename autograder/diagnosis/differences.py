@@ -35,15 +35,19 @@ def find_difference(trials: Sequence[Trial]) -> Diagnosis | None:
     return Diagnosis("relation", text, name=outline.rstrip(".")) if outline else None
 
 
-def describe_variable(name: str, trial: Trial) -> Diagnosis | None:
-    """Return how a variable's value differs from the right one, which stays secret."""
+def describe_variable(name: str, trial: Trial, may_quote: bool = True) -> Diagnosis | None:
+    """Return how a variable's value differs from the right one, which stays secret.
+
+    Without `may_quote`, it holds no text that the student could have chosen, such as a label.
+    """
     if trial.fault or not trial.has_one_right_result:
         return None
     with np.errstate(all="ignore"):
         clause = _clause(
             f"`{name}`" if name and not trial.check.experiment else "your result", trial
         )
-    text = " ".join(filter(None, [outline_of(trial), clause and f"{sentence(clause)}."]))
+    outline = outline_of(trial) if may_quote else ""
+    text = " ".join(filter(None, [outline, clause and f"{sentence(clause)}."]))
     return Diagnosis("relation", text, name=text.rstrip(".")) if text else None
 
 

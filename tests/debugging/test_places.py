@@ -11,9 +11,14 @@ from autograder.course.config import open_course
 from autograder.debugging.shrinking import other_inputs, smaller_inputs
 from autograder.diagnosis.differences import describe_variable
 from autograder.diagnosis.trials import Trial
+from autograder.gradebook.student import Student
 from autograder.grading.grader import KeyGrader
+from autograder.intake.submission import Person
+from autograder.pages.feedback import feedback_page
+from autograder.pages.student_view import student_view
 from autograder.records.questions import Check
 from autograder.values.packing import pack
+from tests.browser import CUT_OFF, UNFOLD, chromium, watched_page
 from tests.debugging.stats_course import by_kind, diagnosed
 from tests.support import edit, save
 
@@ -245,3 +250,16 @@ def test_other_inputs_keep_none_of_a_hidden_tests_data():
     assert others and all(e["x"] != inputs["x"] and e["n"] != 9 for e in others)
     assert len(set(map(pack, others))) > 1
     assert not list(other_inputs(dict(text="a secret sentence", n=9), 10))
+
+
+def test_the_page_fits_a_phone_and_keeps_its_tables(shop, tmp_path):
+    files = FILES | {"shop.py": edit(MASTER, "<=", "<", '"].mean()', '"].sum()')}
+    view = student_view(shop.scheme, Student(Person("student-a"), diagnosed(shop, files)))
+    save(tmp_path, {"feedback.html": feedback_page(view)})
+    with chromium() as browser, watched_page(browser) as page:
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.goto((tmp_path / "feedback.html").as_uri())
+        page.evaluate(UNFOLD)
+        assert page.evaluate(CUT_OFF) == []
+        rows = page.locator("#question-cheap tr").all()
+        assert len(rows) > 4 and all(row.bounding_box()["height"] < 32 for row in rows)
