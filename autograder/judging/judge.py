@@ -22,6 +22,7 @@ from ..values.difference import Difference, Mismatch, worst
 from ..values.display import printable, show
 from ..values.figures import pictures_in
 from ..values.fingerprint import fingerprint
+from ..values.form import Form
 from ..values.snapshot import has_nan, restore
 from .author_tests import judge_test
 from .failure import describe_failure
@@ -131,7 +132,7 @@ def _status(
 ) -> tuple[Status, Failure | None]:
     for number, trial in sorted(enumerate(trials), key=lambda pair: pair[1].unsure):
         if trial.problem and not (trial.unsure and seen.fault):
-            if check.test:
+            if check.test or isinstance(check.expected[number], Form):
                 return Status.WRONG, Failure(str(trial.problem), number)
             return Status.WRONG, describe_failure(check, number, trial.problem, seen.values[number])
     if len(seen.values) == len(check.inputs) and not seen.fault:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays, estimators, figures, sparse, tables
+from . import arrays, estimators, figures, form, sparse, tables
 from .arrays import NAN_CAUSES
 from .difference import Difference, Mismatch, worst, wrong_type
 from .display import label, show
@@ -27,6 +27,7 @@ _MODULES: dict[type, Any] = {
     figures.Figure: figures,
     estimators.Estimator: estimators,
     sparse.SparseMatrix: sparse,
+    form.Form: form,
 }
 
 

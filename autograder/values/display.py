@@ -91,7 +91,7 @@ def describe(value: Any) -> str:
         return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
     if isinstance(value, bool):
         return "True or False"
-    if isinstance(value, (int, float)):
+    if isinstance(value, (int, float, complex)):
         return "a single number"
     return "None" if value is None else "a string" if isinstance(value, str) else "another type"
 

@@ -11,6 +11,7 @@ from .changed_inputs import ChangedInputs
 from .estimators import Estimator
 from .figures import Drawn, Figure
 from .figures.plot import Axis, Mark, Plot
+from .form import Form
 from .objects import ObjectArray
 from .snapshot import Snapshot
 from .sparse import SparseMatrix
@@ -34,5 +35,6 @@ KINDS: tuple[type[Snapshot], ...] = (
     Drawn,
     ObjectArray,
     ChangedInputs,
+    Form,
 )
 """A value is captured by the first kind that takes it."""

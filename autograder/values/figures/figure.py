@@ -103,6 +103,11 @@ class Figure(Snapshot):
             return (
                 "a figure with a part that has no normal form, so staff will judge other versions"
             )
+        if any(mark.is_random for plot in self.plots for mark in plot.marks):
+            return (
+                "a figure with random intervals, so staff will judge answers without them. Unless "
+                "you ask for them, give seaborn `errorbar=None` or `ci=None`"
+            )
         return None if self.plots else "an empty figure"
 
     def noun(self) -> str:
