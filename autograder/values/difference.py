@@ -63,7 +63,7 @@ def wrong_type(got: Any, expected: Any, where: str) -> Mismatch:
     if len(shape) == 2 and shape != wanted == shape[::-1]:
         text += " Its rows and columns are swapped."
     noun = expected.noun() if isinstance(expected, Snapshot) else ""
-    return Mismatch(Difference(text, noun and f"It should be {noun}."))
+    return Mismatch(Difference(text, noun and f"The answer should be {noun}."))
 
 
 def plainly(text: str) -> Difference:

@@ -23,12 +23,12 @@ def comment(expected, got, inputs=({},)):
         (TABLE, TABLE, ""),
         (TABLE, TABLE.assign(y=[3, 5]), "1 of the 2 entries of column 'y' differ, first in row 'b'."),
         (NUMBERED, TABLE.assign(y=[3, 5]), "1 of the 2 entries of column 'y' differ."),
-        (TABLE, TABLE.assign(secret=1, more=2, most=3), "It does not have the right columns."),
-        (TABLE.x, 1.5, "It should be a Series."),
-        (NUMBERED, NUMBERED[:1], "It has the wrong number of rows."),
-        (TABLE, NUMBERED, "Its row labels are not the right ones."),
-        (TABLE, TABLE[::-1], "Check its rows' order."),
-        (NUMBERED, NUMBERED[::-1], "Check its rows' order."),
+        (TABLE, TABLE.assign(secret=1, more=2, most=3), "The table does not have the right columns."),
+        (TABLE.x, 1.5, "The answer should be a Series."),
+        (NUMBERED, NUMBERED[:1], "The table has the wrong number of rows."),
+        (TABLE, NUMBERED, "The row labels are not the right ones."),
+        (TABLE, TABLE[::-1], "The rows are not in the right order."),
+        (NUMBERED, NUMBERED[::-1], "The rows are not in the right order."),
         (TABLE, TABLE.astype(str), "Column 'x' has the wrong type of values."),
         (1.5, 2.5, ""),
     ],
@@ -57,7 +57,7 @@ def test_models():
     Ridge = pytest.importorskip("sklearn.linear_model").Ridge
     for model, words in (
         (Ridge(), "not been fitted"),
-        (Ridge(2).fit(TABLE, [1, 2]), "Its parameter `alpha` is not right."),
-        (Ridge().fit(TABLE, [1, 3]), "What it learned is not right."),
+        (Ridge(2).fit(TABLE, [1, 2]), "The model's parameter `alpha` is not right."),
+        (Ridge().fit(TABLE, [1, 3]), "What the model learned is not right."),
     ):
         assert words in comment(lambda: Ridge().fit(TABLE, [1, 2]), lambda model=model: model)

@@ -32,7 +32,7 @@ _SOLVER_SLACK = 3e-3
 """Iterative solvers stop about this far apart, relative to the size of the outputs."""
 _NEAR = 0.01
 """Outputs within this share of their spread belong to nearly the same model."""
-_OTHER_DATA = "What it learned is not right. Check the data that it was fitted on."
+_OTHER_DATA = "What the model learned is not right. Check the data that it was fitted on."
 
 
 def conform(got: Any, expected: Estimator, rules: Rules, where: str) -> Estimator:
@@ -100,11 +100,13 @@ def _paired_steps(got: Estimator, expected: Estimator) -> tuple[Pairs, list[str]
 def _other_steps(missing: list[str], extra: list[str], where: str) -> Difference | None:
     if missing and extra:
         text = f"{where} should use a {missing[-1]}, but it uses a {extra[-1]}."
-        return Difference(text, "It is not the right class of model.")
+        return Difference(text, "The model is not of the right class.")
     if missing:
-        return Difference(f"{where} lacks a {missing[0]}.", "It lacks a step.")
+        return Difference(
+            f"{where} lacks a {missing[0]}.", "The model lacks a step of its pipeline."
+        )
     if extra:
-        return Difference(f"{where} should have no {extra[0]}.", "It has a step too many.")
+        return Difference(f"{where} should have no {extra[0]}.", "The model has a step too many.")
     return None
 
 
@@ -118,7 +120,11 @@ def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
                 continue
             if not _NO_EFFECT.fullmatch(name) and fingerprint(have) != fingerprint(want):
                 text = f"`{name[:60]}` of the {ours.class_name} is {show(have)}, not {show(want)}."
-                outline = f"Its parameter `{name}` is not right." if name in ours.parameters else ""
+                outline = (
+                    f"The model's parameter `{name}` is not right."
+                    if name in ours.parameters
+                    else ""
+                )
                 yield name, Difference(text, outline), name in asked
 
 
@@ -158,7 +164,7 @@ def _other_columns(got: Estimator, expected: Estimator, where: str) -> Differenc
     have, want = _columns(got), _columns(expected)
     if have and want and have != want:
         text = f"{where} should be fitted on the columns {show(want)}, not {show(have)}."
-        return Difference(text, "It was fitted on other columns.")
+        return Difference(text, "The model was fitted on other columns.")
     return None
 
 

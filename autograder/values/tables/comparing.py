@@ -61,7 +61,7 @@ def _renamed(got: Any, expected: Table, problem: Difference, where: str) -> Diff
         have = [label(name) for name in (*got.index_names, *got.columns)]
         if missing := [name for name in map(label, expected.columns) if name not in have]:
             text = f"{where} has the wrong columns: it lacks {show(missing)}."
-            return Difference(text, "It does not have the right columns.")
+            return Difference(text, "The table does not have the right columns.")
     return problem
 
 
@@ -203,9 +203,9 @@ def _check_rows(got: Table, expected: Table, rules: Rules, where: str) -> None:
         if problem := what_differs(got.row_labels(), expected.row_labels(), "label"):
             problem += f". It {count}" * (len(got) != len(expected))
             text = f"The row labels of {where} are wrong: {problem}."
-            raise Mismatch(Difference(text, "Its row labels are not the right ones."))
+            raise Mismatch(Difference(text, "The row labels are not the right ones."))
     elif len(got) != len(expected):
-        raise Mismatch(Difference(f"{where} {count}.", "It has the wrong number of rows."))
+        raise Mismatch(Difference(f"{where} {count}.", "The table has the wrong number of rows."))
 
 
 def _relabelled(arranged: Arranged, expected: Table, rules: Rules) -> Arranged:

@@ -168,7 +168,7 @@ def _wrong_columns(got: Table, expected: Table, where: str) -> Mismatch:
         return wrong_type(got, expected, where)
     names, wanted = ([label(name) for name in part] for part in (got.columns, expected.columns))
     problem = what_differs(names, wanted, "column") or "its row labels have the wrong levels"
-    outline = "It does not have the right columns."
+    outline = "The table does not have the right columns."
     return Mismatch(Difference(f"{where} has the wrong columns: {problem}.", outline))
 
 

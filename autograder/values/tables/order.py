@@ -21,7 +21,7 @@ def order_problem(got: Columns, expected: Columns, rules: Rules, where: str) -> 
     kept = [n for n in keys if _same_order(got[n], expected[n], rules)]
     if not kept and (keys or rules.ordered):
         text = f"{where} has the right rows, but in another order."
-        return Difference(text, "Check its rows' order.")
+        return Difference(text, "The rows are not in the right order.")
     if not kept:
         return unsure("The rows are right, but in another order", "keep the order of the rows")
     tied = np.all([expected[n][1:] == expected[n][:-1] for n in kept], axis=0)

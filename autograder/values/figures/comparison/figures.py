@@ -82,7 +82,7 @@ def _figure_in(got: Any, expected: Figure, where: str) -> Figure:
 
 def _wrong_number(got: Figure, expected: Figure, where: str) -> Mismatch:
     text = f"{where} should be {expected.describe()}, not {len(got.plots)}."
-    return Mismatch(Difference(text, "It does not have the right number of plots."))
+    return Mismatch(Difference(text, "The figure has the wrong number of plots."))
 
 
 def _layout(figure: Figure) -> list[list[int]]:
