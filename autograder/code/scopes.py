@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from .names import CHANGES, DEFINITIONS, absolute_name, bound_by
-from .names import FUNCTIONS as FUNCTIONS
 
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault", "fit")

@@ -16,6 +16,7 @@ from autograder.authoring.proof.scores import (
     verify_skeleton,
 )
 from autograder.authoring.proof.secrecy import verify_secrecy
+from autograder.authoring.proof.spoiling import verify_spoilt_answers
 from autograder.authoring.proof.verifier import Verifier
 from autograder.course.assignment import read_assignment
 from autograder.course.cache import load_key
@@ -43,6 +44,7 @@ def verify(
             verify_right_solutions(verifier, findings)
             verify_skeleton(verifier, findings)
             verify_mistakes(verifier, findings)
+            verify_spoilt_answers(key, findings)
             if not findings.failures:
                 verify_tolerances(verifier, findings)
             if notebooks:
