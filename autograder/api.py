@@ -76,8 +76,8 @@ def _frame(book: Gradebook) -> pd.DataFrame:
     header, *rows = table(book)
     frame = pd.DataFrame(rows, columns=header).set_index("student")
     frame["total"] = [grade.total for grade in book.grades]  # EX is not a number
-    frame["final"] = [why_not_final(grade, book) is None for grade in book.grades]
-    frame["excused"] = [grade.excused for grade in book.grades]
+    frame["is_final"] = [why_not_final(grade, book) is None for grade in book.grades]
+    frame["is_excused"] = [grade.excused for grade in book.grades]
     frame = frame.astype(dict.fromkeys([*book.points, "raw", "penalty", "total"], float))
     frame.attrs["notices"] = book.notices
     return frame

@@ -134,8 +134,7 @@ class BatchRun:
                 old, (d.revision for d in scored if is_outdated(d, student))
             )
         was_diagnosed = old is not None and old.diagnosed and old.result == student.result
-        has_wrong_answers = bool(self._graded_names) and needs_diagnosis(student.result)
-        return replace(student, diagnosed=was_diagnosed or not has_wrong_answers)
+        return replace(student, diagnosed=was_diagnosed or not needs_diagnosis(student.result))
 
     def _save(self, students: Sequence[Student]) -> None:
         if students:

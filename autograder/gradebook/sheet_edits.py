@@ -50,6 +50,8 @@ class SheetEdits:
         self._read = self._log.edits_in(self._name, self._base.stamp)
         self._was_seen = self._is_by_hand and self._note_content()
         self._kept: list[str] = []
+        self.count = 0
+        """How many edits have been read."""
 
     def take(
         self, students: Mapping[str, Student], decisions: Mapping[str, StaffDecisions]
@@ -65,17 +67,20 @@ class SheetEdits:
             before = self._read.get(key, ReadRow(written.score, False))
             now = ReadRow(_BLANK, False)
             if row := typed.get(key):
-                now = ReadRow(row.score, row.is_confirmed)
+                comment = (row if self._sheet.has_comments else before).score.comment
+                now = ReadRow(SheetScore(row.score.score, comment), row.is_confirmed)
             own = decisions[key[0]]
             stored = own.of_kind(self._kind).get(key[1]) or Decision(
                 DecisionTarget(self._kind, *key)
             )
             if not now.score.agrees_with(before.score):
                 self._take_edit(students[key[0]], own, stored, now.score, before.score)
-            elif now.confirmed and not before.confirmed:
-                self._take_yes(students[key[0]], own, stored, now.score)
             elif now.confirmed == before.confirmed:
                 continue
+            if now.confirmed and not before.confirmed:
+                stored = self._store.decisions.get(stored.target)
+                self._take_yes(students[key[0]], own, stored, now.score)
+            self.count += 1
             self._log.add_edit(self._name, self._base.stamp, key, now)
         notice = (
             f"{self._name} lacks scores that were given after this copy of it was made: "
@@ -97,6 +102,8 @@ class SheetEdits:
         if any(typed.agrees_with(known) for known in (current, *clashes)):
             return
         is_versioned = not self._is_by_hand and key not in self._read
+        if self._kind == "mark" and not self._sheet.has_row(key):
+            is_versioned = False  # a marker may have kept only their own share of the rows
         may_change = current.agrees_with(before) and (is_versioned or self._gave(stored))
         is_old = is_versioned and self._log.was_read(self._base.stamp, key, typed)
         if is_old or (typed == _BLANK and not (is_versioned or may_change)):
@@ -122,7 +129,10 @@ class SheetEdits:
     def _may_be_old_copy(self, stored: Decision, typed: SheetScore) -> bool:
         """Return whether an edit that no version vouches for goes back to an earlier state."""
         if typed == _BLANK:
-            return self._is_workbook or self._was_seen or not self._is_by_hand
+            key = stored.target.student, stored.target.subject
+            return (
+                self._is_workbook or self._was_seen or (key in self._read and not self._is_by_hand)
+            )
         earlier = map(self._as_row, self._history(stored.target))
         return self._as_row(stored) != _BLANK and any(map(typed.agrees_with, earlier))
 
@@ -134,10 +144,12 @@ class SheetEdits:
     def _take_yes(
         self, student: Student, own: StaffDecisions, stored: Decision, typed: SheetScore
     ) -> None:
-        """Confirm a score, unless it or the work has changed since the sheet asked."""
+        """Confirm a score, unless it, the work or the points have changed since the sheet asked."""
         subject = stored.target.subject
         is_current = self._revision(student, stored) == student.revision_of(subject)
-        if is_current and subject in self._maxima and typed.agrees_with(self._as_row(stored)):
+        most = self._maxima.get(subject)
+        is_current &= most is not None and self._base.maxima.get(subject, most) == most
+        if is_current and typed.agrees_with(self._as_row(stored)):
             if stored.gives_score:
                 self._store.decisions.confirm(stored.target, stored.version, self._name)
             self._end_clashes(own, stored.target)
@@ -151,8 +163,11 @@ class SheetEdits:
         is_first_total = key[1] == TOTAL and student.folder and not stored.version
         if is_first_total and key[0] in json.loads(self._store.database.get(EARLY_TOTALS) or "[]"):
             return EARLIER_REVISION
-        written = "" if self._is_by_hand else self._base.rows.get(key, WrittenRow()).revision
-        return written or student.revision_of(key[1])
+        if self._is_by_hand or key[0] not in self._base.revisions:
+            return student.revision_of(key[1])
+        then = json.loads(self._base.revisions[key[0]])
+        revision = then.get(key[1], then[""])
+        return revision or (EARLIER_REVISION if student.folder else "")
 
     def _end_clashes(self, own: StaffDecisions, target: DecisionTarget) -> None:
         """Settle the clashes that the sheet showed in this row."""

@@ -21,7 +21,7 @@ from autograder.gradebook.points import is_outdated
 from autograder.gradebook.sheet_edits import ANOTHER_COPY, EARLY_TOTALS, WORK_CHANGED, SheetEdits
 from autograder.gradebook.sheets.scores import Names, ScoreSheet
 from autograder.gradebook.store import Store
-from autograder.gradebook.store.sheet_log import SheetLog, WrittenRow
+from autograder.gradebook.store.sheet_log import SheetLog, SheetVersion, WrittenRow
 from autograder.gradebook.student import Student
 from autograder.grading.documents import listing
 from autograder.intake.submission import Person
@@ -100,7 +100,8 @@ class _Sheets:
             if sheet.exists:
                 edits = SheetEdits(self._store, self._kind, sheet, self._latest)
                 notices += edits.take(students, self._decisions)
-                self._decisions = self._store.decisions.of_class()
+                if edits.count:
+                    self._decisions = self._store.decisions.of_class()
         self._store.doubts.set_found(self._csv.path.name, self._csv.strays + self._workbook.strays)
         return notices
 
@@ -120,10 +121,11 @@ class _Sheets:
             decision = own.of_kind(self._kind).get(key[1])
             decision = decision or Decision(DecisionTarget(self._kind, *key))
             score = SheetScore.of(decision, self._maxima.get(key[1], decision.out_of))
-            rows[key] = WrittenRow(score, decision.version, student.revision_of(key[1]))
+            rows[key] = WrittenRow(score, decision.version)
             if request := self._request(student, own, decision):
                 requests[key] = request
-        stamp = self._log.add(self._latest, rows, self._maxima)
+        revisions = {id: student.revisions_json() for id, student in students.items()}
+        stamp = self._log.add(self._latest, SheetVersion("", rows, self._maxima, revisions))
         return stamp, {key: row.score for key, row in rows.items()}, requests
 
     def _request(self, student: Student, own: StaffDecisions, decision: Decision) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -53,6 +54,10 @@ class Student:
     def revision_of(self, subject: str) -> str:
         """Return the revision in which a question, "total" or "penalty" last changed."""
         return self.unchanged_since.get(subject, self.revision)
+
+    def revisions_json(self) -> str:
+        """Return the revision of every subject, with that of the submission under an empty key."""
+        return json.dumps({"": self.revision, **self.unchanged_since})
 
 
 def revision_id(files: str, submitted: datetime | None) -> str:

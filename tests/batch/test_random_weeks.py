@@ -88,10 +88,10 @@ class Week:
         return given and (self.score(question, given), given.comment)
 
     def take(self, key, given):
-        """A row that keeps a rubric's score, and changes only its comment, keeps the item."""
+        """A row that keeps its score changes only the comment."""
         old = self.given.get(key)
-        if old and old.number is None and given.number == given.out_of + min(0, self.item_points):
-            given = replace(given, number=None)
+        if old and given.number == self.score(key[1], old):
+            given = replace(old, comment=given.comment)
         self.given[key] = given
 
     def total(self, student):
@@ -198,6 +198,8 @@ class Week:
             if old:
                 self.attempts[student].append(old)
                 same = {"why": old.answer == new.answer, "double": old.is_right == new.is_right}
+                # Code is compared function by function only where there is an override to keep.
+                same["double"] &= same["why"] or (student, "double") in self.given
                 seen |= {question: old.seen[question] for question in KINDS if same[question]}
             self.graded[student] = replace(new, seen=seen)
 

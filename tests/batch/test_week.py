@@ -174,7 +174,7 @@ def test_the_python_api(course):
     assert frame["why"].isna().all()
     save(course / "out", {"marks.csv": "student,question,score,comment\nstudent-a,why,2,Neat\n"})
     assert autograder.load_grades(course / "out").loc["student-a", "total"] == 10
-    assert autograder.load_grades(course / "out")["final"].tolist() == [False, True]
+    assert autograder.load_grades(course / "out")["is_final"].tolist() == [False, True]
     autograder.export(course / "out", "feedback", course / "pages.zip")
     assert zipfile.ZipFile(course / "pages.zip").namelist() == ["student-a/feedback.html"]
     assert b"Neat" in zipfile.ZipFile(course / "pages.zip").read("student-a/feedback.html")

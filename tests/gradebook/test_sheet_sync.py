@@ -8,9 +8,12 @@ import pytest
 from autograder.batch.outputs import refresh_outputs
 from autograder.errors import AutograderError
 from autograder.gradebook.folder import GradingFolder
+from autograder.gradebook.sheet_edits import WORK_CHANGED
 from autograder.gradebook.sheets.scores import ScoreSheet
 from autograder.gradebook.store import GradingRun
+from autograder.gradebook.student import Student
 from autograder.gradebook.tables import xlsx_bytes
+from autograder.intake.submission import Person
 from tests.gradebook.stores import (
     MARKS,
     OVERRIDES,
@@ -114,12 +117,42 @@ def test_a_current_sheet_can_withdraw_a_score_from_the_browser(folder, store):
     assert marks(folder) == [None, None]
 
 
+def test_a_sheet_cut_down_to_one_markers_share_withdraws_nothing_from_the_browser(folder, store):
+    give(store, A, 2, "Clear")
+    give(store, B, 1, "Short")
+    header, _, second = (line.split(",") for line in opened(folder, "marks.csv").splitlines())
+    del header[4], second[4]  # the comments
+    save(folder.path, {"marks.csv": f"{','.join(header)}\n{','.join(second)}\n"})
+    assert (marks(folder), store.decisions.get(B).comment) == ([2, 1], "Short")
+
+
+@pytest.mark.parametrize(("confirm", "score"), [(WORK_CHANGED, None), ("yes", 1)])
+def test_a_new_comment_does_not_confirm_an_outdated_mark(folder, store, confirm, score):
+    give(store, A, 1, "Short")
+    hand_in(store, work(answer="Better."))
+    text = edit(opened(folder, "marks.csv"), "Short", "Too short", WORK_CHANGED, confirm)
+    save(folder.path, {"marks.csv": text})
+    assert (marks(folder)[0], store.decisions.get(A).comment) == (score, "Too short")
+
+
 def test_a_mark_typed_before_a_resubmission_is_for_the_earlier_work(folder, store):
     text = opened(folder, "marks.csv")
     hand_in(store, work(answer="Better."))
     folder.gradebook()
     save(folder.path, {"marks.csv": edit(text, "student-a,why,", "student-a,why,0")})
     assert waiting(folder) == {"why": "work_changed"}
+
+
+@pytest.mark.parametrize(
+    ("old", "waits"),
+    [(work(f="2"), True), (work(answer="Other."), False), (Student(Person("student-a")), True)],
+)
+def test_so_is_an_override_that_is_added_to_an_older_copy(folder, store, old, waits):
+    hand_in(store, old)
+    text = opened(folder, "overrides.csv")
+    hand_in(store, work())
+    save(folder.path, {"overrides.csv": text + "student-a,f,1,A typo\n"})
+    assert (waiting(folder) == {"f": "work_changed"}) == waits
 
 
 def test_a_file_that_cannot_be_written_can_be_edited_again(folder, monkeypatch):

@@ -91,4 +91,5 @@ def _migrate_sheets(store: Store) -> None:
         }
         if (store.database.folder / name).with_suffix(".xlsx").exists():
             rows = {}  # which file gave each row is not known, so no missing row withdraws one
-        SheetLog(store.database, kind).add(SheetVersion(), rows, maxima(store.scheme(), kind))
+        first = SheetVersion("", rows, maxima(store.scheme(), kind))
+        SheetLog(store.database, kind).add(SheetVersion(), first)

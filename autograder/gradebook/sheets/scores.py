@@ -89,6 +89,14 @@ class ScoreSheet:
         """Whether there is a sheet. An empty file, as a failed save leaves, is none."""
         return self._sheet is not None
 
+    @property
+    def has_comments(self) -> bool:
+        """Whether it has a column for them."""
+        return self._sheet is not None and self._comment_column in self._sheet.columns
+
+    def has_row(self, key: RowKey) -> bool:
+        return key in self._rows
+
     def _bytes_on_disk(self) -> bytes | None:
         return self.path.read_bytes() if self.path.is_file() else None
 

@@ -15,7 +15,6 @@ from typing import Any
 
 from autograder.errors import AutograderError, suggest
 from autograder.gradebook.decisions import (
-    EXCUSED,
     TOTAL,
     Decision,
     DecisionTarget,
@@ -152,15 +151,15 @@ class DecisionLog:
     def append_row(
         self, author: str, target: DecisionTarget, row: SheetScore, revision: str, out_of: float
     ) -> None:
-        """Add what a sheet's row says. If only its comment is new, the rubric's items stay."""
+        """Add what a sheet's row says. A new comment alone changes nothing else."""
         old = self.get(target)
-        score = None if isinstance(row.score, str) else row.score
-        items = []
-        if old.typed_score is None and score == old.score(out_of):
-            score, items = None, [item.id for item in old.items]
-        details: dict[str, Any] = {"revision": revision, "out_of": out_of}
+        stored = old.score(maxima(self._scheme(), target.kind).get(target.subject, old.out_of))
+        if stored is not None and SheetScore(row.score).agrees_with(SheetScore(stored)):
+            self.set_comment(target, old.version, author, row.comment)
+            return
+        score, excused = (None, True) if isinstance(row.score, str) else (row.score, False)
         self.append(
-            author, target, score, row.comment, items, excused=row.score == EXCUSED, **details
+            author, target, score, row.comment, revision=revision, out_of=out_of, excused=excused
         )
 
     def _check_version(self, target: DecisionTarget, version: int) -> None:

@@ -104,7 +104,7 @@ CREATE TABLE IF NOT EXISTS written_rows (
     since INTEGER NOT NULL REFERENCES sheet_versions,
     kind TEXT NOT NULL,
     student TEXT NOT NULL,  -- empty in a row that only gives a subject's `out_of`
-    subject TEXT NOT NULL,
+    subject TEXT NOT NULL,  -- empty in a row that only gives the `revision` of a student's work
     score REAL,
     comment TEXT NOT NULL,
     decision INTEGER NOT NULL,

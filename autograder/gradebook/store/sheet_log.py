@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,8 +18,6 @@ class WrittenRow(NamedTuple):
     score: SheetScore = _BLANK
     decision: int = 0
     """The version of the decision that it shows."""
-    revision: str = ""
-    """That of the student's work at the time."""
 
 
 class ReadRow(NamedTuple):
@@ -33,6 +30,8 @@ class SheetVersion:
     stamp: str = ""
     rows: dict[RowKey, WrittenRow] = field(default_factory=dict)
     maxima: dict[str, float] = field(default_factory=dict)
+    revisions: dict[str, str] = field(default_factory=dict)
+    """By student: the `revisions_json` of their work at the time."""
 
 
 class SheetLog:
@@ -54,9 +53,11 @@ class SheetLog:
             (self._kind, number),
         )
         for student, subject, score, comment, decision, revision, out_of in rows:
-            if student:
+            if not subject:
+                version.revisions[student] = revision
+            elif student:
                 said = _BLANK if score is None else SheetScore(score, comment)
-                version.rows[student, subject] = WrittenRow(said, decision, revision)
+                version.rows[student, subject] = WrittenRow(said, decision)
             else:
                 version.maxima[subject] = out_of
         return version
@@ -67,20 +68,23 @@ class SheetLog:
         stamp, _ = self._database.execute(query, (self._kind,)).fetchone()
         return self.find(stamp) or SheetVersion()
 
-    def add(
-        self, latest: SheetVersion, rows: Mapping[RowKey, WrittenRow], maxima: Mapping[str, float]
-    ) -> str:
-        """Return the stamp of a sheet with these rows. It is a new version if anything differs."""
-        gone = dict.fromkeys(latest.rows.keys() - rows.keys(), WrittenRow())
+    def add(self, latest: SheetVersion, new: SheetVersion) -> str:
+        """Return the stamp for `new`. It becomes the next version if it differs from `latest`."""
+        gone = dict.fromkeys(latest.rows.keys() - new.rows.keys(), WrittenRow())
         changed: list[tuple[object, ...]] = [
-            (*key, row.score.score, row.score.comment, row.decision, row.revision, None)
-            for key, row in sorted({**gone, **rows}.items())
+            (*key, row.score.score, row.score.comment, row.decision, "", None)
+            for key, row in sorted({**gone, **new.rows}.items())
             if row != latest.rows.get(key, WrittenRow())
         ]
         changed += [
             ("", subject, None, "", 0, "", most)
-            for subject, most in maxima.items()
+            for subject, most in new.maxima.items()
             if most != latest.maxima.get(subject)
+        ]
+        changed += [
+            (student, "", None, "", 0, revisions, None)
+            for student, revisions in new.revisions.items()
+            if revisions != latest.revisions.get(student)
         ]
         if latest.stamp and not changed:
             return latest.stamp
