@@ -18,7 +18,7 @@ HEADROOM = 10
 
 def entry_for(source: Source, libraries: list[str], slowest_seconds: float) -> dict[str, Any]:
     """Return the settings under which the assignment grades as it did in its old tool."""
-    entry: dict[str, Any] = {"imported_from": source.tool, "load": "everything", "examples": False}
+    entry: dict[str, Any] = {"imported_from": source.tool, "load": "everything"}
     entry["allowed_imports"] = libraries
     handed_out = {path for path in source.handed_out if not path.startswith("data/")}
     if handed_out:
