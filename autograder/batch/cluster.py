@@ -6,6 +6,7 @@ Only a worker with this machine's grader, Python and libraries is given the key,
 from __future__ import annotations
 
 import contextlib
+import importlib
 import logging
 import pickle
 import threading
@@ -29,6 +30,7 @@ except ImportError:
     ) from None
 
 WATCH_SECONDS = 1.0
+_AT_ONCE = 32
 _GRADER = "autograder"
 
 _log = logging.getLogger(__name__)
@@ -41,7 +43,10 @@ def _environment(names: list[str]) -> Versions:
 
 
 def _join_run(run: str, spec: bytes, dask_worker: Any) -> None:
-    _pools[run] = LocalPool(pickle.loads(spec), dask_worker.state.nthreads)
+    unpacked: GraderSpec = pickle.loads(spec)
+    for library in unpacked.grader().sandbox.policy.allowed or ():
+        importlib.import_module(library)  # one may be installed, and yet broken
+    _pools[run] = LocalPool(unpacked, dask_worker.state.nthreads)
 
 
 def _leave_run(run: str) -> None:
@@ -93,7 +98,9 @@ class ClusterPool:
     def _admit_workers(self) -> None:
         """Let new workers join the run. Raises AutograderError if all that there are differ."""
         known, connected = self._problems, self._client.nthreads()
-        new = {worker: self._admit(worker) for worker in connected if worker not in known}
+        joined = [worker for worker in connected if worker not in known]
+        with ThreadPoolExecutor(_AT_ONCE) as threads:
+            new = dict(zip(joined, threads.map(self._admit, joined)))
         self._problems = {worker: (known | new)[worker] for worker in connected}
         if connected and all(self._problems.values()):
             raise AutograderError(
