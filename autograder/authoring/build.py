@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import io
-import shutil
+import json
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from autograder.diagnosis import alike
 from autograder.files import tree, write
 from autograder.judging.judge import judge
 from autograder.records.questions import Check, Observation, Question, parse_question
-from autograder.student.records import CHECKER, SUPPORT, loads
+from autograder.student.records import CHECKER, MANIFEST, SUPPORT, loads
 
 
 def build(
@@ -44,7 +44,6 @@ def build(
             write(folder / path, wanted[path])
         for path in stale:
             (folder / path).unlink()
-        shutil.rmtree(folder / SUPPORT / "checker", ignore_errors=True)  # as it was once shipped
     return sorted(changed + stale)
 
 
@@ -54,6 +53,8 @@ def _current(path: str, old: bytes | None, new: bytes) -> bool:
     try:
         if path == CHECKER:  # zlib's bytes vary by machine
             return _listing(old) == _listing(new)
+        if path == MANIFEST:  # its time limits were measured on the author's machine
+            return json.loads(old) | {"limits": None} == json.loads(new) | {"limits": None}
         if path.startswith(f"{SUPPORT}/") and path.endswith(".txt"):
             return _same(*(parse_question(loads(data)["question"]) for data in (old, new)))
     except (ValueError, LookupError, TypeError, zlib.error, zipfile.BadZipFile):

@@ -11,8 +11,9 @@ from autograder.authoring.gradescope_libraries import check_installable
 from autograder.authoring.gradescope_zip import SCRIPTS, gradescope_files
 from autograder.authoring.handout import handout_files
 from autograder.authoring.leaks import refuse_leaks
-from autograder.authoring.support import checker_files, manifest_file
+from autograder.authoring.support import checker_files, record_files
 from autograder.authoring.templating import fill
+from autograder.code.handout import Handout
 from autograder.course.cache import load_key
 from autograder.course.config import Course
 from autograder.course.key import Key
@@ -21,8 +22,6 @@ from autograder.course.master import read_master
 from autograder.course.requirements import refuse_unlisted_libraries
 from autograder.files import write, zipped
 from autograder.grading.scheme import scheme_of
-from autograder.records.questions import as_plain
-from autograder.student.records import SUPPORT, dumps
 
 PUBLIC_SEED = "da2d6081f80e90a4cf9af480262c3efd"
 """The seed of the grader's own repository, which anyone can read."""
@@ -74,20 +73,18 @@ def _otter_files(key: Key) -> dict[str, bytes]:
     scheme = scheme_of(key)
     config = {"lang": "python", "show_hidden": key.settings.hidden_visibility != "hidden"}
     files = {"otter_config.json": json.dumps(config).encode()}
-    files |= checker_files(scored=True) | manifest_file(key, scored=True)
+    files |= checker_files(scored=True) | record_files(key, scored=True)
     # Otter copies these over the submission, so the modules that students fill in stay out.
-    answered = {name.rpartition(".")[0] for name in key.graded_names}
+    handout = Handout((), key.files, ())
+    answered = {handout.split(name).module for name in key.graded_names}
     for path, data in {**key.files, **key.grader_files}.items():
         if not any(module.partition(".")[0] == _top_name(path) for module in answered):
             files[f"files/{path}"] = data
     for question in key.questions:
         points = [float(share) for share in scheme.questions[question.id].checks]
         checks = [(c.title, share, c.hidden) for c, share in zip(question.checks, points)]
-        references = {n: key.references[n] for n in question.own_names if n in key.references}
-        record = {"question": as_plain(question), "references": references, "points": points}
         test = fill("scored_test", id=question.id, checks=checks)
         files[f"tests/{question.id}.py"] = test.encode()
-        files[f"{SUPPORT}/{question.id}.txt"] = dumps(record)
     return files
 
 
