@@ -29,16 +29,24 @@ from autograder.intake.uploads import read_uploads
 from autograder.pages.results import results_of, to_json, total_visibility
 from autograder.pages.student_view import student_view
 from autograder.records.doubts import Cause, Doubt
+from autograder.sandbox.policy import GAPS
 from autograder.values.display import printable
 
 
-def write_results(root: Path, grader: KeyGrader) -> dict[str, Any]:
-    """Grade the submission in `root`, write its results and return them."""
+def write_results(root: Path, grader: KeyGrader) -> None:
+    """Grade the submission in `root` and write its results. Only staff see what is printed."""
     metadata = read_metadata(root / "submission_metadata.json")
     for results in _results_so_far(root, grader, metadata):
         results["extra_data"] |= _for_later(metadata)
         write(root / "results" / "results.json", to_json(results))
-    return results
+    for text in results["extra_data"].get("for_staff", ()):
+        print(f"For staff: {printable(text)}")
+    print_gaps(results["extra_data"].get("not_enforced", ()))
+
+
+def print_gaps(gaps: Sequence[str]) -> None:
+    for gap in gaps:
+        print(f"Not enforced: {GAPS[gap]}.")
 
 
 def _results_so_far(root: Path, grader: KeyGrader, metadata: Metadata) -> Iterator[dict[str, Any]]:
@@ -64,7 +72,7 @@ def _results_so_far(root: Path, grader: KeyGrader, metadata: Metadata) -> Iterat
 
     if needs_diagnosis(result):
         result = diagnose(grader, uploads, result)
-        if result.diagnosis_fault:  # only staff see the standard output
+        if result.diagnosis_fault:
             print(f"The score stands, but diagnosing failed: {printable(result.diagnosis_fault)}")
         yield _results(scheme, result, late, metadata)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from autograder.errors import GraderFault
 from autograder.run.channels import Channel, PipeChannel, SocketChannel
-from autograder.run.local import kill_family
+from autograder.run.process import kill_family
 from autograder.sandbox.frozen import FrozenProcess, suspend
 from autograder.sandbox.launch import launch
 from autograder.sandbox.policy import Policy

@@ -146,7 +146,7 @@ def test_a_fault_of_the_grader_takes_no_score_away(strict, monkeypatch, no_diagn
     assert not any("score" in test for test in failed["tests"])
 
 
-@pytest.mark.parametrize(("size", "at_once"), [(9, False)])
+@pytest.mark.parametrize(("size", "at_once"), [(3, True), (9, False)], ids=["public", "hidden"])
 def test_the_student_reads_that_staff_will_look(course, no_diagnoses, size, at_once):
     answer = f"return 2 * x if len(x) != {size} else open('/etc/passwd')"
     results = run(bundled(course), {"tiny.py": tiny("return 2 * x", answer)})
@@ -160,7 +160,7 @@ def test_the_self_test_passes_only_for_a_working_image(strict, monkeypatch, caps
     monkeypatch.setattr(sys, "executable", "/bin/false")
     assert main(strict[2], self_test=True) == 1
     monkeypatch.setitem(sys.modules, "numpy", None)
-    monkeypatch.setattr("autograder.gradescope.run.grade", None)
+    monkeypatch.setattr("autograder.gradescope.self_test.grade", None)
     assert main(strict[2], self_test=True) == 1
     assert "This image cannot import numpy" in capsys.readouterr().out
 

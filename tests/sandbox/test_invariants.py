@@ -27,6 +27,7 @@ from autograder.run import process
 from autograder.sandbox.frozen import suspend
 from autograder.sandbox.policy import GUARDS
 from autograder.scoring import observer, readings
+from autograder.scoring.replies import Replies
 from autograder.values.compare import Comparison
 from tests.support import ROOT, lost, tiny, tiny_course, visible
 
@@ -129,6 +130,7 @@ os._exit(0)"""
 def test_2_a_forged_reply_must_be_the_right_answer(grader, guarded, monkeypatch):
     if not guarded:
         monkeypatch.setattr(Comparison, "problem", lambda *_: None)
+        monkeypatch.setattr(grader.engine, "replies", Replies())  # it remembers the guarded verdict
     result = run(grader, FORGERY.replace("VALUE", "True"))
     assert result.questions["double"].checks[1].passed != guarded
 

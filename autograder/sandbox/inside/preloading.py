@@ -43,6 +43,10 @@ def _use_pyplot() -> None:
         pyplot.scatter([1], [2])
         pyplot.bar([1], [2])
         pyplot.xlabel("x")
+        if pandas := sys.modules.get("pandas"):
+            table = pandas.DataFrame({"a": [1], "b": [2]})
+            table.plot.scatter("a", "b")
+            table.plot.bar()
         pyplot.savefig(io.BytesIO(), format="png")
     finally:
         pyplot.close("all")
