@@ -22,7 +22,18 @@ class AnswerGroup:
     is_unsure: bool
     """False if the comparison is sure that the answer is wrong."""
     students: list[Student]
-    decision: GroupDecision | None
+    decisions: list[GroupDecision | None]
+    """One for each of `results`. They differ if another group shares only some of those."""
+
+    @property
+    def is_decided(self) -> bool:
+        return None not in self.decisions
+
+    @property
+    def decision(self) -> GroupDecision | None:
+        """The decision that all of its results have, if there is one."""
+        different = {each and (each.score, each.comment) for each in self.decisions}
+        return self.decisions[0] if len(different) == 1 else None
 
     @property
     def key(self) -> str:
@@ -31,7 +42,7 @@ class AnswerGroup:
     @property
     def is_open(self) -> bool:
         """Whether it holds its members' grades."""
-        return self.is_unsure and self.decision is None
+        return self.is_unsure and not self.is_decided
 
     @property
     def summary(self) -> str:
@@ -40,7 +51,10 @@ class AnswerGroup:
         check, diagnoses = self.checks(member)[0], member.result.questions[self.question].diagnoses
         if check.unsure:
             return why_unsure(check)
-        return diagnoses[0].text.partition("\n")[0] if diagnoses else f"Fails “{check.title}”"
+        if not diagnoses:
+            return f"Fails “{check.title}”"
+        first = diagnoses[0]  # the text about a line names the member's own file
+        return f"`{first.code.strip()[:80]}`" if first.code else first.text.partition("\n")[0]
 
     def checks(self, student: Student) -> list[CheckResult]:
         """Return the checks of a member that a decision is about."""
@@ -73,9 +87,7 @@ def answer_groups(store: Store, students: Sequence[Student]) -> list[AnswerGroup
     decided, groups = store.group_decisions.all(), []
     for (question, results, is_unsure), own in members.items():
         decisions = [decided.get((question, result)) for result in results]
-        is_whole = len({each and (each.score, each.comment) for each in decisions}) == 1
-        decision = decisions[0] if is_whole else None
-        groups.append(AnswerGroup(question, results, is_unsure, own, decision))
+        groups.append(AnswerGroup(question, results, is_unsure, own, decisions))
     return sorted(groups, key=lambda group: (not group.is_unsure, -len(group.students)))
 
 
@@ -89,13 +101,11 @@ def following(group: AnswerGroup, groups: Sequence[AnswerGroup]) -> AnswerGroup 
     """Return the next group of the same kind that has no decision, going round to the start."""
     at = groups.index(group)
     others = (*groups[at + 1 :], *groups[:at])
-    return next((g for g in others if g.is_unsure == group.is_unsure and not g.decision), None)
+    return next((g for g in others if g.is_unsure == group.is_unsure and not g.is_decided), None)
 
 
 def _results_of(result: QuestionResult) -> Iterator[tuple[bool, tuple[str, ...]]]:
-    """Yield each unsure result by itself, and then those of all the failed checks as one."""
+    """Yield the results of the checks that are unsure for one reason, and of all that failed."""
     grouped = [check for check in result.checks if check.group and not check.passed]
-    for unsure in dict.fromkeys(check.group for check in grouped if check.unsure):
-        yield True, (unsure,)
-    if failed := tuple(dict.fromkeys(check.group for check in grouped if not check.unsure)):
-        yield False, failed
+    for reason in dict.fromkeys(check.unsure for check in grouped):
+        yield bool(reason), tuple(dict.fromkeys(c.group for c in grouped if c.unsure == reason))

@@ -1,10 +1,13 @@
 """Deciding on groups of equal answers, and settling doubts by the group."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from autograder.gradebook.folder import GradingFolder
+from autograder.judging.decisions import parse_decisions
+from autograder.records.result import QuestionResult
 from tests.web import stored_class
 from tests.web.stored_class import picture, store_class, student, totals, wrong
 from tests.web.support import ATTACK, app_of, new_link, open_link, sign_in
@@ -70,6 +73,29 @@ def test_a_ta_decides_what_is_unsure_and_only_an_instructor_what_failed(app, pag
     assert totals(out)[8:10] == [8, 8]
     page.send("undo")
     assert totals(out)[8:10] == [4, 4]
+
+
+def test_checks_that_are_unsure_for_one_reason_take_one_decision(tmp_path):
+    def extra_line(*groups):
+        checks = zip(wrong("", "It also shows a line.").checks, groups)
+        return QuestionResult([replace(check, group=group) for check, group in checks])
+
+    same = [student(n, plot=extra_line("public", "hidden")) for n in range(2)]
+    out = store_class(tmp_path / "lab", [*same, student(2, plot=extra_line("public", "other"))])
+    page = sign_in(app_of(out)).go("/groups").follow("Decide 2 groups")
+    assert "1 other student had the same result on some of these checks" in page.text
+    page = page.send("decide", "accept")
+    assert totals(out) == [8, 8, None]
+    assert "Every unsure group is decided." in page.send("decide", "reject").text
+    assert totals(out) == [6, 6, 4]
+
+
+def test_decisions_are_saved_with_the_assignment(home):
+    page = sign_in(app_of(home / "out")).go("/groups").follow("three times x")
+    saved = page.send("decide", "part:5", comment="Close.").go("/groups").send("save-decisions")
+    assert "decisions.json" in saved.text
+    decisions = parse_decisions((home / "solutions/tiny/decisions.json").read_text())
+    assert {(d.question, d.score, d.comment) for d in decisions} == {("double", 0.5, "Close.")}
 
 
 def test_the_sheet_has_each_different_picture_once(page):
