@@ -61,7 +61,7 @@ def read_document(name: str, content: str | bytes) -> Document:
     try:
         return notebook_of(name, json.loads(text, strict=False))
     except (ValueError, RecursionError) as error:
-        raise DamagedNotebook(f"{name} is not a whole notebook ({error}).") from None
+        raise DamagedNotebook(f"{name} is damaged ({error}).") from None
 
 
 def notebook_of(name: str, data: Any) -> Document:

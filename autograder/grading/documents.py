@@ -65,8 +65,13 @@ def find_documents(
             )
         raise Ungradable("empty", f"{what}. {advice}")
     documents, oversized, budget = [], [], 8 * limits.code_mb * MB
+    damage = ""
     for name in sorted(files, key=lambda n: (assignment not in n.rpartition("/")[2], n)):
-        document = _as_document(name, files[name])
+        try:
+            document = _as_document(printable(name, 300), files[name])
+        except DamagedNotebook as error:
+            document = _recovered(printable(name, 300), decode(files[name]))
+            damage = f"{error} No answer could be recovered from it. Save it again from Jupyter."
         if document is None:
             continue
         size = len(document.code)
@@ -82,6 +87,8 @@ def find_documents(
             f"{name} holds {size / MB:.1f} MB of code; the limit is {limits.code_mb:g} MB. "
             "Remove pasted data and submit it again.",
         )
+    if damage and not any(n in d.code for d in documents for n in names or [""]):
+        raise Ungradable("no_code", damage)
     if not documents:
         pdf = " A PDF cannot be run." * any(data.startswith(b"%PDF") for data in files.values())
         raise Ungradable(
@@ -110,10 +117,7 @@ def _as_document(name: str, data: bytes) -> Document | None:
     text = decode(data)
     if text.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
         return None
-    try:
-        document = read_document(printable(name, 300), text)
-    except DamagedNotebook:
-        return _recovered(printable(name, 300), text)
+    document = read_document(name, text)
     return document if document.notebook or named or _PYTHON.search(text) else None
 
 

@@ -189,15 +189,11 @@ class KeyGrader(Grader):
     """Grades submissions against an answer key."""
 
     def __init__(
-        self,
-        key: Key,
-        hide: tuple[str, ...] = (),
-        sandbox: Sandbox | None = None,
-        other_user: bool = False,
+        self, key: Key, hide: tuple[str, ...] = (), sandbox: Sandbox | None = None
     ) -> None:
         """Without a `sandbox`, it makes one in which the folders `hide` cannot be read."""
         self.key, scoring, limits = key, scoring_key(key), key.settings.limits
-        sandbox = sandbox or sandbox_for(key, hide, other_user)
+        sandbox = sandbox or sandbox_for(key, hide)
         super().__init__(scoring, scheme_of(key), sandbox, grading_versions(key), key.grader_files)
         modules = [decode(data) for name, data in key.files.items() if name.endswith(".py")]
         self.handed_out = "\n".join([key.skeleton, *modules, *key.references.values()])

@@ -19,11 +19,11 @@ from .link import Link
 from .process import Process, kill_family
 from .responder import Responder
 
-# -I would also drop the user's own site-packages, so the current folder is dropped by hand.
+# The current folder holds the student's files, which must not hide a library.
 _BOOT = """
 import json, sys
 root, allowed = json.loads(sys.argv.pop())
-sys.path[:1] = [root]
+sys.path[:] = [root, *filter(None, sys.path)]
 from {module} import serve
 del sys.path[0]
 serve(allowed)

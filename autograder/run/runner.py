@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .author_tests.stand_ins import supply_stand_ins
 from .faults import STUDENT_MODULE
 from .helpers import Helpers
 from .shell import Shell
@@ -145,6 +146,7 @@ class Runner:
         self.end_cell()
         self._cell_failed = False
         self._inputs.append(source)
+        supply_stand_ins(source)
         if not source.startswith("%%"):  # as otter does
             self.seed_cell()
 

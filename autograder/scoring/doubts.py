@@ -19,7 +19,9 @@ from ..records.result import CheckResult, QuestionResult, Status
 from .guesses import guesses_in, two_guesses
 from .notes import failed_statements, syntax_errors
 from .observer import Task
-from .readings import Readings, Run
+from .readings import Readings
+from .runs import Run, broken_rule
+from .timeouts import timed_out
 
 EARLIER_DEFINITIONS = 2
 """How many replaced definitions of a failed answer are tried, to tell staff if one was better."""
@@ -107,7 +109,7 @@ def _timeout(readings: Readings, run: Run, result: QuestionResult) -> Iterator[D
     if stopped:
         evidence = {"Where it was": stopped[0].where, **_code_of(readings.code, run.question)}
         yield Doubt(Cause.TIMEOUT, "It lost points because a call ran out of time.", "", evidence)
-    elif late := readings.timed_out(run):
+    elif late := timed_out(readings.code, run):
         reason = f"It lost points, and the statement at {late[0].place} ran out of time."
         yield Doubt(Cause.TIMEOUT, reason, "", {late[0].place: late[0].text[:2000]})
 
@@ -208,7 +210,7 @@ def _better_earlier_definition(
             continue
         tried.add(earlier.text)
         plan = code.rescue(question.names, without=touching[touching.index(found[keep]) :])
-        if readings.broken_rule(question, plan, None):
+        if broken_rule(readings.engine, question, plan, None):
             continue
         seen = readings.engine.observer(plan).observe([Task(question, c) for c in question.checks])
         scores = tuple(judge(check, got).score for check, got in zip(question.checks, seen))

@@ -13,7 +13,7 @@ from ..records.questions import Fault, Question
 from ..records.result import CheckResult, Status
 from ..run.observe import KEEP_THE_NAME
 from ..values.display import printable
-from .readings import Run
+from .runs import Run
 
 
 def about_answer(code: StudentCode, run: Run) -> list[str]:

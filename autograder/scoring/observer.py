@@ -61,6 +61,10 @@ class Log:
     looping: set[str] = field(default_factory=set)
     """The questions whose own `while` loops have timed out. A whole submission shares this."""
 
+    def without_text(self) -> Log:
+        """Return a log for runs whose messages must stay apart, in which the same is skipped."""
+        return Log({}, set(self.skipped), set(self.slow), self.looping)
+
 
 class Observer:
     """Runs checks on the code of one plan."""

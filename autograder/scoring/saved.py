@@ -78,8 +78,8 @@ def _explained(scorer: Scorer, question_id: str) -> QuestionResult:
 
 def load_errors(scorer: Scorer) -> list[LoadError]:
     """Return the syntax errors in a scored document, and the statements that failed."""
-    code, logs = scorer.code, scorer.readings.logs
-    failed, errors = logs[False].failed | logs[True].failed, []
+    code, readings = scorer.code, scorer.readings
+    failed, errors = readings.rescue_log.failed | readings.plain_log.failed, []
     for program in (code.program, *(module.program for module in code.modules.values())):
         for statement in program.statements:
             if statement.code is None and (problem := statement.problem):

@@ -19,7 +19,8 @@ from .doubts import doubts_about, settle_unsure
 from .engine import Engine
 from .helpers import first_difference, helpers_among, wrong_helpers
 from .observer import Task
-from .readings import Readings, Run
+from .readings import Readings
+from .runs import Run
 
 
 class Scorer:

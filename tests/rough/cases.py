@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.files import zipped
+from autograder.intake.guards import LEFT_OUT
 from tests.support import HINGE, OBJECTIVE, RBF, ROOT, as_bytes, cell, notebook, script, svm_key
 
 ALL = "all"
@@ -157,6 +158,9 @@ def the_file():
         "no_cell_ids": cells(without_ids),
         "version_three": cells(version_three),
         "cut_off": full(text[: text.index("## Your boundaries") + 20], "is damaged", "cells were recovered", flag="damaged"),
+        "cut_off_inside_the_last_answer": full(text[: text.index("\n   ]", text.index("def predict"))], "is damaged", flag="damaged"),
+        "cut_off_above_every_answer": zero({"svm.ipynb": text[:900]}, "no_code", "svm.ipynb is damaged", "Save it again"),
+        "beside_a_huge_data_file": full({"svm.ipynb": text, "images.npy": LEFT_OUT}, "images.npy was too large to read"),
         "merge_conflict": full(text.replace(' "nbformat": 4,', conflict), "is damaged", flag="damaged"),
         "saved_plots": full(notebook(change=plots), slow=True),
         "zero_bytes": zero({"svm.ipynb": ""}, "empty", "svm.ipynb is empty (0 bytes)", "Submit svm.ipynb or svm.py"),
