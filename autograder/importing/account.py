@@ -34,6 +34,7 @@ def _agreement(proof: Proof) -> str:
     if proof.disagreements:
         return f"{graded}: {len(proof.disagreements)} of {proof.verdicts} verdicts differ."
     causes = {"where a fault is charged once": proof.charged_once, "by chance": proof.by_chance}
+    causes["on tests that your solution fails there"] = proof.already_failing
     apart = " and ".join(f"{count} {cause}" for cause, count in causes.items() if count)
     return f"{graded}: every verdict agrees{f', apart from {apart}' * bool(apart)}."
 

@@ -19,18 +19,19 @@ from autograder.course.assignment import read_assignment
 from autograder.course.author_tests.declaring import HIDDEN_TESTS, SUITE
 from autograder.course.cache import load_key
 from autograder.course.config import CONFIG, Course, open_course
-from autograder.course.markers import split_regions, without_solutions
+from autograder.course.markers import MarkerError, solution_lines, split_regions, without_solutions
 from autograder.errors import AutograderError
 from autograder.files import decode, read_text, write
 from autograder.importing.checks_file import checks_text
 from autograder.importing.config_entry import entry_for, with_entry
 from autograder.importing.master_file import master_text
 from autograder.importing.proof import Proof, adapt_tests, prove, recorded_tests
+from autograder.importing.readers.notebook import with_lookalikes_disarmed
 from autograder.importing.source import Source, SourceCell
 from autograder.importing.trial import try_solution
 
 MOST_ROUNDS = 3
-_RESERVED = ("checks.py", "checks", "right", "equivalent.yaml", SHOWN, "conftest.py")
+_RESERVED = ("checks.py", "checks", "right", "equivalent.yaml", SHOWN)
 
 
 @dataclass
@@ -61,6 +62,7 @@ def convert(course: Course, source: Source, name: str) -> ImportedAssignment:
     """Return the assignment, without writing it. What needs the instructor is added to `source`."""
     trial = try_solution(source)
     _make_room(source, name)
+    _disarm_lookalikes(source.handed_out)
     if not any(question.points for question in source.questions):
         source.notes.append("Every question is worth 0 points. Give them points in the config.")
     entry = entry_for(source, _libraries(source), trial.slowest_seconds)
@@ -130,14 +132,25 @@ def _make_room(source: Source, name: str) -> None:
         source.handed_out |= {} if imports else {f"{name}.py": module}
         for number in imports:
             source.cells[number] = SourceCell("code", decode(module))
-    if source.handed_out.pop("conftest.py", None) is not None:
-        source.notes.append("The handout has a conftest.py of its own in place of the starter's.")
+    if (fixtures := source.handed_out.pop("conftest.py", None)) is not None:
+        source.handed_out["starter_conftest.py"] = fixtures  # the handout's own one loads it
+    if source.handed_out.pop("requirements.txt", None):
+        source.notes.append("The handout's requirements.txt now lists what the code imports.")
     for path in source.handed_out | source.grader_only:
         if path.partition("/")[0] in (*_RESERVED, f"{name}.py", f"{name}.ipynb", name):
             raise AutograderError(
                 f"{source.path}: its file {path} has a name that solutions/{name}/ needs for "
                 "itself. Choose another --name, or rename it in a copy of the folder."
             )
+
+
+def _disarm_lookalikes(files: dict[str, bytes]) -> None:
+    """Mend each module with a comment such as `# solution`, which a master would refuse."""
+    for path in (path for path in files if path.endswith(".py")):
+        try:
+            solution_lines(decode(files[path]))
+        except MarkerError:
+            files[path] = with_lookalikes_disarmed(decode(files[path])).encode()
 
 
 def _libraries(source: Source) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 from autograder.authoring.proof.verifier import Verifier
 from autograder.code.mutations import mutations
 from autograder.code.notebook import read_document
+from autograder.code.statements import Statement, statements_in
 from autograder.course.author_tests.idle import why_it_cannot_fail
 from autograder.course.variants import as_submission
 from autograder.files import decode
@@ -35,6 +37,8 @@ class Proof:
     charged_once: int = 0
     """How many tests pass only because an earlier answer's fault is not charged again."""
     by_chance: int = 0
+    already_failing: int = 0
+    """How many are passed here, of tests that the solution fails the old way."""
     disagreements: list[str] = field(default_factory=list)
     unguarded: list[str] = field(default_factory=list)
     """The tests in which the guard found no comparison to make again."""
@@ -83,6 +87,8 @@ def prove(source: Source, verifier: Verifier, seconds: float) -> Proof:
                 proof.charged_once += score < 1
             elif abs(check.score - score) < 1e-6:
                 continue
+            elif recorded[id(test)]["unsolved"] and score < check.score:
+                proof.already_failing += 1  # as with `np.float`, which the sandbox still allows
             elif test.kind == "suite_test" and "random" in recorded[id(test)]["source"]:
                 proof.by_chance += 1  # the old way seeds nothing
                 source.notes.append(
@@ -150,11 +156,21 @@ def _mutants(verifier: Verifier) -> Iterator[tuple[str, Files]]:
     lines = [(s, line) for s in solved for line in sorted(master.solution_lines(s))]
     step = -(-len(lines) // MOST_MUTANTS) or 1
     spread = (pair for start in range(step) for pair in lines[start::step])
-    each = [zip(itertools.repeat(s), mutations(s.runnable, {line})) for s, line in spread]
-    for statement, mutation in filter(None, itertools.chain(*itertools.zip_longest(*each))):
-        place = f"{Path(statement.label).name}, line {statement.line + mutation.line - 1}"
-        files = as_submission(assignment, {statement: mutation.text})
-        yield f"the mutant `{mutation.after[:60]}` ({place})", files
+    each = [zip(itertools.repeat((s, line)), _changes(s, line)) for s, line in spread]
+    for (statement, line), text in filter(None, itertools.chain(*itertools.zip_longest(*each))):
+        place = f"{Path(statement.label).name}, line {statement.line + line - 1}"
+        changed = text.split("\n")[line - 1].strip()[:60]
+        yield f"the mutant `{changed}` ({place})", as_submission(assignment, {statement: text})
+
+
+def _changes(statement: Statement, line: int) -> Iterator[str]:
+    """Yield a statement with changes to one line. The last gives None in place of its value."""
+    yield from (mutation.text for mutation in mutations(statement.runnable, {line}))
+    lines = statement.runnable.split("\n")
+    if match := re.match(r"\s*(return |\w+ = )", "".join(lines[line - 1 : line])):
+        text = "\n".join([*lines[: line - 1], f"{match[0]}None", *lines[line:]])
+        if all(each.code for each in statements_in(text, "")):
+            yield text
 
 
 def _attempt(verifier: Verifier, files: Files) -> Attempt:

@@ -28,7 +28,8 @@ def import_path(
     sources = read_sources(path, starter)
     if not name:
         name = _default_name(path.resolve().name if path.is_dir() else path.stem)
-        name += "_hw" * any(file.partition("/")[0] == name for file in sources[0].handed_out)
+        taken = {file.partition("/")[0].removesuffix(".ipynb") for file in sources[0].handed_out}
+        name += "_hw" * (name in taken)
     names = [f"{name}_{_default_name(s.path.stem)}" for s in sources] if sources[1:] else [name]
     for each in names:
         _check_name(course, each, names)

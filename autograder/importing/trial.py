@@ -69,15 +69,33 @@ def _complete(
         return _add_outputs(source, test, outcome["shown"])
     if test.kind == "cell_test":
         test.code = with_assertions(test.code, dict(outcome["autotests"]))
-        if (number := outcome["number"]) is not None and question.points:
-            if abs(number - question.points) < 1e-9:
-                test.options["out_of"] = question.points
-            else:
-                source.notes.append(
-                    f"{name_of(question, test)} ends by showing {number:g}, which nbgrader takes "
-                    f"for its score. Here it gives {question.points:g} unless it raises an error."
-                )
+        if outcome["score"] and not test.options.get("modules"):
+            return _read_score(source, question, test, outcome)
     return " ".join(outcome["problem"].split()) if outcome["score"] < 1 else ""
+
+
+def _read_score(
+    source: Source, question: SourceQuestion, test: SourceTest, outcome: dict[str, Any]
+) -> str:
+    """Have a cell that ends with a number give that as its score. Return what is amiss."""
+    number, points, name = outcome["number"], question.points, name_of(question, test)
+    if outcome["stderr"]:
+        source.notes.append(
+            f"{name} prints a warning or an error for your solution. Recent versions of nbgrader "
+            "would give nobody its points for that. Here it is ignored."
+        )
+    if number is None or not points:
+        return ""
+    # nbgrader reads the text that is shown, and that of numpy's numbers is no longer a number.
+    if abs(number - points) < 1e-9 or (0 <= number < points and outcome["shows_number"]):
+        test.options["out_of"] = points
+        return f"it ends by showing {number:g}, which is its score." * (number < points - 1e-9)
+    if number > points and outcome["shows_number"]:
+        source.notes.append(
+            f"{name} ends by showing {number:g}, which nbgrader refuses as a score above its "
+            "points. Here it is ignored."
+        )
+    return ""
 
 
 def _add_outputs(source: Source, test: SourceTest, shown: list[str]) -> str:

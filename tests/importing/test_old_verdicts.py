@@ -145,11 +145,12 @@ def test_a_stale_output_and_a_missing_library_are_named(tmp_path):
 
 
 def test_a_test_that_the_solution_fails_still_decides_and_its_failures_go_to_staff(tmp_path):
-    master = notebook(answer("x", "x = 1"), graded("t", "assert x == 2"))
+    master = notebook(answer("x", "x = 1"), graded("t", "assert x == 2"), graded("u", "x", 4))
     course = save(empty_course(tmp_path), {"a.ipynb": master})
     assert "Your solution fails these" in cli(course, "import", "a.ipynb")
     found = grade_all(course, "a", {1: master, 2: master.replace("x = 1", "x = 2")})
-    assert [(points["t"], doubts(result)) for result, points in found.values()] == [(0, {"t"}), (1, set())]  # fmt: skip
+    assert [(points["t"], doubts(result)) for result, points in found.values()] == [(0, {"t", "u"}), (1, {"u"})]  # fmt: skip
+    assert [points["u"] for _, points in found.values()] == [1, 2]
     assert "loses points on t" in cli(course, "verify", "a", "--quick", status=1)
 
 

@@ -87,6 +87,7 @@ def _run_cell(shell: Any, test: dict[str, Any]) -> dict[str, Any]:
         "score": float(not error),
         "problem": _problem(error) if error else "",
         "number": float(value) if is_number else None,
+        "shows_number": not isinstance(value, np.generic) or "(" not in repr(value),
         "stderr": stderr.getvalue(),
         "autotests": list(autotests.items()),
     }

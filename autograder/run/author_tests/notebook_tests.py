@@ -29,7 +29,7 @@ def run_cell(namespace: dict[str, Any], test: dict[str, Any], watcher: Watcher) 
         last = _run_statements(namespace, test, watcher)
     outcome = Outcome(stderr=stderr.getvalue().strip()[:300])
     if test.get("out_of") and isinstance(last, numbers.Real) and not isinstance(last, bool):
-        outcome.score = share(float(last), test["out_of"]) if last == last else 0.0
+        outcome.score = share(float(last), test["out_of"])
     return outcome
 
 

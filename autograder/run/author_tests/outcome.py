@@ -19,4 +19,4 @@ class Outcome:
 
 def share(points: float, out_of: float) -> float:
     """Return a test's own score as a share. Extra credit counts as full marks."""
-    return min(max(points / out_of, 0.0), 1.0) if out_of else 1.0
+    return min(max(0.0, points / out_of), 1.0) if out_of else 1.0

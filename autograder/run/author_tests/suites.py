@@ -45,6 +45,8 @@ def run_unittest(namespace: dict[str, Any], test: dict[str, Any], watcher: Watch
     marks = vars(getattr(case, name))
     if marks.get("__score__") is not None:  # it stands even if the test then failed
         outcome.score = share(float(marks["__score__"]), marks["__weight__"])
+    if outcome.error and marks.get("__hide_errors__"):
+        outcome.error, outcome.problem = None, str(marks["__hide_errors__"])
     if isinstance(value := marks.get("__leaderboard_value__"), numbers.Real):
         outcome.metrics[marks["__leaderboard_column__"]] = float(value)
     return outcome
