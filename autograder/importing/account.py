@@ -20,7 +20,7 @@ def account_of(assignment: ImportedAssignment) -> str:
     ]
     if proof:
         lines.append(f"  {_agreement(proof)}")
-        heading = "Not guarded against a forged pass, since they compare no plain values:"
+        heading = "Not guarded against a forged pass, since nothing in them can be compared again:"
         lines += _listed(heading, proof.unguarded)
     lines += _listed("Look at:", list(dict.fromkeys(source.notes)))
     heading = "Your solution fails these, and `verify` will say so until you mend them:"
@@ -33,9 +33,7 @@ def _agreement(proof: Proof) -> str:
     graded = f"Graded the solution, the blank and {_count(proof.mutants, 'mutant')} both ways"
     if proof.disagreements:
         return f"{graded}: {len(proof.disagreements)} of {proof.verdicts} verdicts differ."
-    causes = {"where a fault is charged once": proof.charged_once, "by chance": proof.by_chance}
-    causes["on tests that your solution fails there"] = proof.already_failing
-    apart = " and ".join(f"{count} {cause}" for cause, count in causes.items() if count)
+    apart = " and ".join(f"{count} {cause}" for cause, count in proof.excused.items())
     return f"{graded}: every verdict agrees{f', apart from {apart}' * bool(apart)}."
 
 

@@ -25,7 +25,7 @@ from autograder.files import decode, read_text, write
 from autograder.importing.checks_file import checks_text
 from autograder.importing.config_entry import entry_for, with_entry
 from autograder.importing.master_file import master_text
-from autograder.importing.proof import Proof, adapt_tests, prove, recorded_tests
+from autograder.importing.proof import Proof, hide_dependent_cells, prove
 from autograder.importing.readers.notebook import with_lookalikes_disarmed
 from autograder.importing.source import Source, SourceCell
 from autograder.importing.trial import try_solution
@@ -90,13 +90,10 @@ def _try_out(course: Course, imported: ImportedAssignment, seconds: float, may_a
     verifier = Verifier(read_assignment(course.folder(imported.name)), key)
     if source.tests:
         with verifier.grader.sandbox:
-            if may_adapt and adapt_tests(source, verifier):
+            if may_adapt and hide_dependent_cells(source, verifier):
                 return False
             imported.proof = prove(source, verifier, seconds)
         source.errors += imported.proof.disagreements
-        recorded = recorded_tests(source, verifier)
-        for _, test in source.tests:
-            test.options["unsolved"] = recorded[id(test)]["unsolved"]
     handout = handout_files(verifier.assignment.master, key)
     released = "".join(_released_text(source).split())
     for leak in find_leaks(verifier.assignment, key, course.seed, handout):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +15,16 @@ from autograder.authoring.proof.verifier import Verifier
 from autograder.code.mutations import mutations
 from autograder.code.notebook import read_document
 from autograder.code.statements import Statement, statements_in
+from autograder.course.author_tests.declaring import HIDDEN_TESTS
 from autograder.course.author_tests.idle import why_it_cannot_fail
 from autograder.course.variants import as_submission
 from autograder.files import decode
-from autograder.importing.old_way import Attempt, OldResult, run_old_way
-from autograder.importing.source import Source, SourceQuestion, SourceTest
+from autograder.importing.old_way import Attempt, run_old_way
+from autograder.importing.source import Source, SourceTest
 from autograder.importing.trial import name_of
-from autograder.records.result import Status
+from autograder.judging.author_tests import GUARD_FAILED
+from autograder.records.questions import Check
+from autograder.records.result import CheckResult, Status
 
 MOST_MUTANTS = 8
 FEWEST_MUTANTS = 2
@@ -30,106 +34,124 @@ MUTANT_SECONDS = 10
 Files = dict[str, bytes]
 
 
+@dataclass(frozen=True)
+class _Verdicts:
+    """What one test gave one attempt, both ways."""
+
+    attempt: str
+    old: float
+    new: CheckResult
+
+
 @dataclass
 class Proof:
     mutants: int = 0
     verdicts: int = 0
-    charged_once: int = 0
-    """How many tests pass only because an earlier answer's fault is not charged again."""
-    by_chance: int = 0
-    already_failing: int = 0
-    """How many are passed here, of tests that the solution fails the old way."""
+    excused: Counter[str] = field(default_factory=Counter)
+    """How many verdicts differ for each of the causes that are no fault of the import."""
     disagreements: list[str] = field(default_factory=list)
     unguarded: list[str] = field(default_factory=list)
     """The tests in which the guard found no comparison to make again."""
 
 
-def recorded_tests(source: Source, verifier: Verifier) -> dict[int, dict[str, Any]]:
-    """Return each test as the key has it, by the identity of the source's."""
-    questions = {question.id: question for question in verifier.key.questions}
-    return {id(test): check.test for _, test, check in _paired(source, questions)}
-
-
-def adapt_tests(source: Source, verifier: Verifier) -> bool:
-    """Ease each test that the solution fails only in the sandbox. Return whether any was."""
-    results, adapted = verifier.grade(verifier.key.solution).questions, False
-    recorded = recorded_tests(source, verifier)
-    for question, test, check in _paired(source, results):
-        if recorded[id(test)]["unsolved"]:
-            continue
-        if check.unsure and test.options.get("guard", True):  # its values differ from run to run
-            test.options["guard"], adapted = False, True
-        elif test.kind == "cell_test" and not (test.hidden or results[question.id].passed):
-            test.hidden, adapted = True, True
-            source.notes.append(
-                f"What students saw of {name_of(question, test)} does not pass without hidden "
-                "tests, so all of it is hidden now."
-            )
-    return adapted
+def hide_dependent_cells(source: Source, verifier: Verifier) -> bool:
+    """Hide each test cell whose visible part needs hidden code. Return whether there was one."""
+    if not any(HIDDEN_TESTS[0] in test.code for _, test in source.tests):
+        return False
+    results = verifier.grade(verifier.key.solution).questions
+    solved = {q.id for q in verifier.key.questions if not (q.checks[-1].test or {})["unsolved"]}
+    first = {question: result.checks[0] for question, result in results.items()}
+    failing = [
+        (q, test)
+        for q, test in source.tests
+        if q.id in solved and not (test.hidden or first[q.id].passed)
+        if GUARD_FAILED not in first[q.id].detail
+    ]
+    for question, test in failing:
+        test.hidden = True
+        source.notes.append(
+            f"What students saw of {name_of(question, test)} does not pass without hidden "
+            "tests, so all of it is hidden now."
+        )
+    return bool(failing)
 
 
 def prove(source: Source, verifier: Verifier, seconds: float) -> Proof:
-    """Return how the two ways compare. The solution took `seconds` in the old one."""
-    count = max(FEWEST_MUTANTS, min(MOST_MUTANTS, int(MUTANT_SECONDS / seconds)))
+    """Return how the two ways compare. The solution took `seconds` in the old one.
+
+    The tests' options are set to what this shows, and what it finds is added to the `source`.
+    """
+    count = min(MOST_MUTANTS, max(FEWEST_MUTANTS, int(MUTANT_SECONDS / seconds)))
     attempts = {"your solution": verifier.key.solution, "the blank": _blank(verifier)}
     attempts |= dict(itertools.islice(_mutants(verifier), count))
     old = run_old_way(source, [_attempt(verifier, a) for a in attempts.values()], 3 * seconds + 3)
-    proof, failed, recorded = Proof(), set(), recorded_tests(source, verifier)
-    for (label, files), result in zip(attempts.items(), old):
-        if result.stopped:  # a mutant that never ends has no verdict in the old tool
-            continue
-        proof.mutants += label.startswith("the mutant")
-        for question, test, check in _paired(source, verifier.grade(files).questions):
-            score = _old_score(question, test, result, old[0])
-            failed |= {id(test)} if score < 1 else set()
-            proof.verdicts += 1
-            if check.status is Status.FORGIVEN:
-                proof.charged_once += score < 1
-            elif abs(check.score - score) < 1e-6:
-                continue
-            elif recorded[id(test)]["unsolved"] and score < check.score:
-                proof.already_failing += 1  # as with `np.float`, which the sandbox still allows
-            elif test.kind == "suite_test" and "random" in recorded[id(test)]["source"]:
-                proof.by_chance += 1  # the old way seeds nothing
-                source.notes.append(
-                    f"{name_of(question, test)} draws random numbers, and its verdict on one "
-                    "answer can change with them. Here they are the same for everyone."
-                )
-            else:
-                cause = check.unsure or (check.failure.problem if check.failure else "")
-                proof.disagreements.append(
-                    f"{name_of(question, test)} gives {label} {score:.0%} in {source.tool} and "
-                    f"{check.score:.0%} here. {' '.join(cause.split())[:300]}".strip()
-                )
-    for question, test, check in _paired(source, {q.id: q for q in verifier.key.questions}):
-        if test.points and not (check.facts or check.test["unsolved"]):
-            proof.unguarded.append(name_of(question, test))
-        if test.points and (cause := why_it_cannot_fail(check.test)):
-            name = name_of(question, test)
-            if id(test) in failed:
-                source.notes.append(f"Only a crash fails {name}, since {cause}.")
-            else:
-                mend = "Mend it in the checks, or add `free=True` if its points are a gift."
-                source.errors.append(f"Nothing can fail {name}, since {cause}. {mend}")
+    # A mutant that never ends has no verdict in the old tool.
+    ended = {label: result for label, result in zip(attempts, old) if not result.stopped}
+    new = {label: verifier.grade(attempts[label]).questions for label in ended}
+    proof = Proof(mutants=sum(label.startswith("the mutant") for label in ended))
+    recorded = {question.id: question.checks for question in verifier.key.questions}
+    for question, test in source.tests:
+        # A cell's own check is its question's last, after that of its visible part.
+        index = [other is test for other in question.tests].index(True) - len(question.tests)
+        outcomes = {label: result.tests[question.id][index] for label, result in ended.items()}
+        verdicts = [
+            _Verdicts(
+                label, _old_score(test, outcome, outcomes), new[label][question.id].checks[index]
+            )
+            for label, outcome in outcomes.items()
+        ]
+        _compare(
+            source, proof, name_of(question, test), test, recorded[question.id][index], verdicts
+        )
     return proof
 
 
-def _paired(
-    source: Source, questions: dict[str, Any]
-) -> Iterator[tuple[SourceQuestion, SourceTest, Any]]:
-    """Yield each test with its check, or its check's result. A cell's is its question's last."""
-    for question in (question for question in source.questions if question.tests):
-        checks = questions[question.id].checks[-len(question.tests) :]
-        yield from ((question, test, check) for test, check in zip(question.tests, checks))
+def _compare(
+    source: Source,
+    proof: Proof,
+    name: str,
+    test: SourceTest,
+    check: Check,
+    verdicts: list[_Verdicts],
+) -> None:
+    recorded = check.test or {}
+    test.options["unsolved"] = recorded["unsolved"]
+    proof.verdicts += len(verdicts)
+    for each in (each for each in verdicts if abs(each.new.score - each.old) > 1e-6):
+        if each.new.status is Status.FORGIVEN:
+            proof.excused["where a fault is charged once"] += 1
+        elif recorded["unsolved"] and each.old < each.new.score:
+            # As with `np.float`, which the sandbox still allows.
+            proof.excused["on tests that your solution fails there"] += 1
+        elif test.kind == "suite_test" and "random" in recorded["source"]:
+            proof.excused["by chance"] += 1  # the old way seeds nothing
+            source.notes.append(
+                f"{name} draws random numbers, and its verdict on one answer can change with "
+                "them. Here they are the same for everyone."
+            )
+        elif each.old and GUARD_FAILED in each.new.detail:
+            test.options["guard"] = False  # nobody forged this pass, so the guard is mistaken
+        else:
+            cause = " ".join(each.new.failure.problem.split()) if each.new.failure else ""
+            proof.disagreements.append(
+                f"{name} gives {each.attempt} {each.old:.0%} in {source.tool} and "
+                f"{each.new.score:.0%} here. {cause[:300]}".strip()
+            )
+    if not test.points:
+        return
+    if not (recorded["unsolved"] or (check.facts and test.options.get("guard", True))):
+        proof.unguarded.append(name)
+    if cause := why_it_cannot_fail(recorded):
+        if any(each.old < 1 for each in verdicts):
+            source.notes.append(f"Only a crash fails {name}, since {cause}.")
+        else:
+            mend = "Mend it in the checks, or add `free=True` if its points are a gift."
+            source.errors.append(f"Nothing can fail {name}, since {cause}. {mend}")
 
 
-def _old_score(
-    question: SourceQuestion, test: SourceTest, result: OldResult, solution: OldResult
-) -> float:
-    index = [other is test for other in question.tests].index(True)
-    outcome = result.tests[question.id][index]
+def _old_score(test: SourceTest, outcome: dict[str, Any], every: dict[str, Any]) -> float:
     is_nbgrader = test.kind == "cell_test" and not test.options.get("modules")
-    if is_nbgrader and outcome["stderr"] and not solution.tests[question.id][index]["stderr"]:
+    if is_nbgrader and outcome["stderr"] and not every.get("your solution", outcome)["stderr"]:
         return 0.0
     if test.options.get("out_of") and outcome["number"] is not None:
         return min(max(outcome["number"] / test.options["out_of"], 0.0), 1.0)

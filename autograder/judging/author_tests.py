@@ -22,6 +22,8 @@ from ..run.author_tests.stand_ins import nose_tools
 from ..values.display import printable, show
 from ..values.snapshot import leaves, restore
 
+GUARD_FAILED = "The test passed beside your code, but not when its comparison was made again."
+
 _SPARE_SIZE = 1000
 """How many more numbers than the master's an operand may hold. Broadcasting costs memory."""
 
@@ -48,8 +50,7 @@ def judge_test(check: Check, got: Any) -> AuthorVerdict:
     score = 1.0 if got["score"] > 1 - 1e-9 else float(got["score"])
     doubt = next(disagreements(check.facts or [], got["events"], score), "")
     if doubt and score:
-        problem = "The test passed beside your code, but not when its comparison was made again."
-        return AuthorVerdict(0.0, f"{problem} Staff will look at it.", unsure=printable(doubt))
+        return AuthorVerdict(0.0, f"{GUARD_FAILED} Staff will look at it.", unsure=printable(doubt))
     if score and test.get("quiet") and got["stderr"]:
         problem = printable(f"Your code wrote a warning or an error message: {got['stderr']}")
         return AuthorVerdict(0.0, problem, unsure=f"Only this fails it, as in nbgrader. {problem}")

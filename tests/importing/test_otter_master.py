@@ -138,7 +138,6 @@ def test_faked_comparisons_earn_nothing(results):
 def test_verify_lists_what_the_old_tests_miss(imported):
     output = cli(imported[0], "verify", "lab1", "--quick", "--mutants", status=1)
     assert [line for line in output.splitlines() if "error:" in line and "98%" not in line] == []
-    assert "warning: q3 has no public check." in output
     assert indent(MUTANTS, "  ") in output
 
 
@@ -146,7 +145,7 @@ def test_a_check_added_to_the_imported_ones_closes_the_gap(imported, tmp_path):
     course = shutil.copytree(imported[0], tmp_path / "course")
     with open(course / "solutions/lab1/checks.py", "a") as checks:
         checks.write(BETTER_CHECK)
-    assert "9 of 9 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
+    assert "7 of 7 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
 
 
 def test_an_assignment_is_never_overwritten(imported):

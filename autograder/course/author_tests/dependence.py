@@ -12,7 +12,7 @@ from typing import Any
 
 from autograder.code.names import FUNCTIONS
 from autograder.code.statements import Statement
-from autograder.course.author_tests.surroundings import UNSTEADY, Surroundings, imported_names
+from autograder.course.author_tests.surroundings import Surroundings, imported_names, is_unsteady
 
 BRANCHES = (ast.If, ast.While, ast.For, ast.IfExp, ast.comprehension, ast.Match)
 
@@ -45,11 +45,8 @@ class Dependence:
 
     def is_students(self, top: ast.AST) -> bool:
         """Return whether the value of an expression may depend on the student's code."""
-        for node in ast.walk(top):
-            word = getattr(node, "id", "") or getattr(node, "attr", "")
-            if self._variable(node) in self._students or UNSTEADY.fullmatch(word):
-                return True
-        return False
+        nodes = ast.walk(top)
+        return any(self._variable(node) in self._students or is_unsteady(node) for node in nodes)
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -176,7 +173,7 @@ class Dependence:
                 for name in _parameters(function)
                 if self._is_supplied_by_student(function, name)
             }
-        if reads_student or found or any(map(UNSTEADY.fullmatch, _attributes(function))):
+        if reads_student or found or any(map(is_unsteady, ast.walk(function))):
             names = function.name, f".{function.name}"
             found |= {
                 (scope, name) for scope in (None, *self.ancestors(function)) for name in names
@@ -196,10 +193,6 @@ class Dependence:
             ):
                 return self.is_students(mark)
         return True
-
-
-def _attributes(top: ast.AST) -> list[str]:
-    return [node.attr for node in ast.walk(top) if isinstance(node, ast.Attribute)]
 
 
 def _condition(branch: Any) -> ast.expr:

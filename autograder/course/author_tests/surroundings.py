@@ -14,11 +14,23 @@ from autograder.course.assignment import Assignment
 from autograder.course.markers import solution_lines
 from autograder.course.vocabulary import DeclaredCheck
 
-UNSTEADY = re.compile(
-    r"\b(random|rand[a-z]*|rvs|sample|default_rng|time|timeit|datetime|uuid|sys|inspect|importlib"
-    r"|__import__|globals|locals|vars|dir|eval|exec|get_ipython|In|Out|getvalue|subprocess|plt)\b"
+_UNSTEADY_OWNERS = {"random", "time", "timeit", "datetime", "uuid", "sys", "inspect", "importlib"}
+_UNSTEADY_OWNERS |= {"subprocess", "plt", "In", "Out"}
+_UNSTEADY_CALLS = re.compile(
+    r"rand\w*|default_rng|choice|shuffle|permutation|rvs|(re)?sample|train_test_split|time|now"
+    r"|id|hash|__import__|globals|locals|vars|dir|eval|exec|get_ipython|getvalue"
 )
-"""Words in code whose value may differ between two right answers, though it reads none of them."""
+
+
+def is_unsteady(node: ast.AST) -> bool:
+    """Return whether a node's value may differ between right answers, though it reads none."""
+    if isinstance(node, (ast.Attribute, ast.Subscript)):
+        owner = getattr(node.value, "id", "") or getattr(node.value, "attr", "")
+        return owner in _UNSTEADY_OWNERS
+    if not isinstance(node, ast.Call) or any(k.arg == "random_state" for k in node.keywords):
+        return False
+    name = getattr(node.func, "id", "") or getattr(node.func, "attr", "")
+    return bool(_UNSTEADY_CALLS.fullmatch(name))
 
 
 def imported_names(nodes: Iterable[ast.stmt]) -> dict[str, str]:
@@ -98,7 +110,7 @@ class Surroundings:
     def _varies(self, statement: Statement) -> bool:
         if isinstance(statement.node, IMPORTS):
             return any(map(self.is_students_module, statement.imports))
-        return statement in self._editable or bool(UNSTEADY.search(ast.unparse(statement.node)))
+        return statement in self._editable or any(map(is_unsteady, ast.walk(statement.node)))
 
     @cached_property
     def _students_packages(self) -> set[str]:

@@ -38,7 +38,7 @@ def solved_notebook(project: Project) -> str:
     found = [path for path in beside if path.endswith(".ipynb")]
     if not ok_files(project.files):
         modules = "|".join(module_name(path) for path in beside if is_test_file(path)) or "(?!)"
-        imports = re.compile(rf"\b(from|import) ({modules})\b")
+        imports = re.compile(rf"(from|import) ({modules})\b")
         functions = _test_functions(project, beside)
         scripts = [path for path in beside if path.endswith(".py") and not is_test_file(path)]
         found = [path for path in found if imports.search(project.text(path))] or [
