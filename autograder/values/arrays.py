@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .difference import Difference, Mismatch, wrong_type
+from .difference import Difference, Mismatch, unsure, wrong_type
 from .display import show
+from .fingerprint import fingerprint
 from .rules import Rules
 from .snapshot import Matrix, Snapshot
 
 NAN_CAUSES = "steps such as 0/0, inf - inf or log(-1)"
+_SOLVER_SLACK = 1e-3
 
 
 def conform(got: Any, expected: Any, rules: Rules, where: str) -> Any:
@@ -22,6 +24,8 @@ def conform(got: Any, expected: Any, rules: Rules, where: str) -> Any:
         if got.shape == expected.shape and got.dtype == expected.dtype:
             return got
     model = np.asarray(expected)
+    if isinstance(got, set) and rules.is_variable and model.dtype.kind == "U":
+        got = sorted(got, key=str)
     array = as_array(got, expected, where)
     # An array's shape is part of a function's contract. These others only wrap their numbers.
     is_wrapper = isinstance(got, Matrix) or getattr(got, "tag", "") == "table" or rules.is_variable
@@ -84,5 +88,33 @@ def differ(got: np.ndarray, expected: np.ndarray, rules: Rules, where: str) -> D
         )
     else:
         text = f"{where} is {show(got)}, not {show(expected)}.{remark}"
-    doubt = rules.near_miss(got, expected)
+    may_be_open = rules.is_variable and not rules.fixed_atol
+    doubt = rules.near_miss(got, expected) or (may_be_open and _by_convention(got, expected))
     return doubt.with_detail(Difference(text)) if doubt else Difference(text)
+
+
+def _by_convention(got: np.ndarray, expected: np.ndarray) -> Difference | None:
+    """Return a doubt if a variable differs only in something that a question may leave open."""
+    theirs, ours = got.ravel().tolist(), expected.ravel().tolist()
+    reason = ""
+    if expected.dtype.kind == "U":
+        if [text.casefold().strip() for text in theirs] == [text.casefold() for text in ours]:
+            reason = "The answer has other capitals or spaces than ours"
+        elif len(set(ours)) == len(ours) and sorted(theirs) == sorted(ours):
+            reason = "The items are right, but in another order"
+    elif expected.dtype.kind in "iu" and len(ours) > 5 * len(set(ours)):
+        if set(theirs) == set(ours) and len(set(zip(theirs, ours))) == len(set(ours)):
+            reason = "The groups are ours, but numbered otherwise"
+    elif (
+        expected.dtype.kind == "f"
+        and np.abs(got - expected).max() < _SOLVER_SLACK * np.abs(expected).max()
+    ):
+        reason = "The answer is as close to ours as another solver would come"
+    elif expected.dtype.kind == "f" and expected.ndim == 2:
+        for axis in (0, 1):  # as with principal components
+            signs = np.sign((got * expected).sum(axis=axis, keepdims=True))
+            if np.ptp(signs) and np.allclose(got * signs, expected, 1e-4, 1e-8):
+                reason = "Some rows or columns have the opposite sign to ours"
+    if not reason:
+        return None
+    return unsure(reason, "follow the question to the letter", fingerprint(got))

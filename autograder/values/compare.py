@@ -19,7 +19,7 @@ from .difference import Difference, Mismatch, worst, wrong_type
 from .display import label, show
 from .packing import plain
 from .rules import ATOL, RTOL, WHOLE, Rules
-from .snapshot import Snapshot, has_nan, leaves
+from .snapshot import Snapshot, has_nan, is_list, leaves
 from .times import TimeArray
 
 _MODULES: dict[type, Any] = {
@@ -75,11 +75,13 @@ class Comparison(Rules):
                 return module.differ(_answer_in(got, expected), expected, self, where)
             got, expected = _simplified(got, expected)
             if isinstance(expected, (list, tuple, dict)):
-                return worst(self.problem(*part) for part in self._parts(got, expected, where))
+                return self._container_problem(got, expected, where)
             got = self.conform(got, expected, where)
         except Mismatch as mismatch:
             return mismatch.difference
-        if isinstance(expected, (np.ndarray, float)):
+        if isinstance(expected, (np.ndarray, float)) or (
+            type(expected) is str and self.is_variable
+        ):
             return arrays.differ(np.asarray(got), np.asarray(expected), self, where)
         if got == (set(map(label, expected)) if isinstance(expected, set) else expected):
             return None
@@ -108,6 +110,15 @@ class Comparison(Rules):
         elif expected is None and (value is None or self.any_shape):
             return value if value is None else got
         raise wrong_type(got, expected, where)
+
+    def _container_problem(self, got: Any, expected: Any, where: str) -> Difference | None:
+        if (
+            self.is_variable and expected and is_list(expected, str)
+        ):  # names, whose order may be open
+            problem = self.problem(got, np.array(expected), where)
+            if not problem or problem.unsure:
+                return problem
+        return worst(self.problem(*part) for part in self._parts(got, expected, where))
 
     def _parts(self, got: Any, expected: Any, where: str) -> list[tuple[Any, Any, str]]:
         """Return the items of two containers in pairs, each with its name, or raise Mismatch."""

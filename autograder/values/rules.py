@@ -81,7 +81,9 @@ class Rules:
         if (decimals := rounded_to(got, expected)) is not None:
             return unsure("The answer seems to be rounded", "do not round it", decimals)
         for fractions, factor in ((expected, 100), (got, 0.01)):
-            if abs(_largest(fractions)) <= 1 and self.agree(got / factor, expected).all():
+            if abs(_largest(fractions)) > 1:
+                continue
+            if self.agree(got / factor, expected).all() or rounded_to(got, expected * factor):
                 return unsure(
                     "The answer seems to confuse a percentage with a fraction",
                     "give the one that the question asks for",

@@ -96,10 +96,12 @@ WRONG = {
 }  # fmt: skip
 
 RANKED = pd.DataFrame({"name": list("dcab"), "score": [9, 7, 5, 5]})
+TWO_KEYS = pd.DataFrame({"a": [1, 2] * 4, "b": [5, 1, 5, 2, 6, 3, 7, 3]})
 UNSURE = {
     "labels as text": (MEANS.rename(str), MEANS, "labelled otherwise"),
     "a vector": (MEANS.to_numpy(), MEANS, "no labels"),
     "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), "tie"),
+    "a second key ignored": (TWO_KEYS.sort_values(["a", "b"]), TWO_KEYS.sort_values(["a", "b"], ascending=[True, False]), "tie"),
     "another tie at the cut-off": (RANKED.iloc[[0, 1, 3]], RANKED[:3], "last place"),
     "other left-over labels": (BIG.set_axis([2, 4, 5]), BIG, "row labels"),
     "rounded": ((PIVOT / 3).round(2), PIVOT / 3, "rounded"),

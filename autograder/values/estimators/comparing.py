@@ -52,7 +52,10 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
     chosen = [found for name, found, _ in settings if not _HOW_TO_FIT.fullmatch(name)]
     other_steps = _other_steps(missing, extra, where)
     if not expected.is_fitted():
-        return next(filter(None, [other_steps, *(found for _, found, _ in settings)]), None)
+        problems = [other_steps, *(found for _, found, _ in settings)]
+        if _wiring(got) != _wiring(expected):
+            problems.append(plainly("The model's steps have the wrong order or columns."))
+        return next(filter(None, problems), None)
     if problem := _other_facts(pairs):
         return problem
     distance = _distance(got, expected, pairs, rules)
@@ -67,12 +70,21 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
         reason = "We could not try the model on our rows"
     elif distance == "near" and not asked:
         reason = "The model is nearly ours, but not quite"
-    elif settings and not (other_steps or chosen):
+    elif (settings or _is_reshuffled(pairs)) and not (other_steps or chosen):
         reason = "The model differs from ours, perhaps only through how it was fitted"
     else:
         return _other_columns(got, expected, where) or cause or plainly(_OTHER_DATA)
     doubt = unsure(reason, "build and fit it exactly as the question says", fingerprint(got))
     return doubt.with_detail(cause) if cause else doubt
+
+
+def _is_reshuffled(pairs: Pairs) -> bool:
+    """Return whether a forest, which draws columns at random, got ours in another order."""
+    return any(
+        "max_features" in ours.parameters and have != want and sorted(have) == sorted(want)
+        for theirs, ours in pairs
+        for have, want in [[leaves(p.fitted.get("feature_names_in_", [])) for p in (theirs, ours)]]
+    )
 
 
 def _is_free(name: str) -> bool:
@@ -95,6 +107,23 @@ def _paired_steps(got: Estimator, expected: Estimator) -> tuple[Pairs, list[str]
             missing.append(ours.class_name)
     known = {ours.class_name for _, ours in pairs}
     return pairs, missing, [part.class_name[:60] for part in left if part.class_name not in known]
+
+
+def _wiring(model: Estimator) -> Any:
+    """Return the order of a model's steps, and the columns that each is given."""
+    inner = [_wiring(one) for one in leaves(model.parameters) if isinstance(one, Estimator)]
+    if model.class_name == "ColumnTransformer":
+        entries = model.parameters["transformers"]
+        return sorted(
+            (str(_wiring(step) if isinstance(step, Estimator) else step), str(column))
+            for _, step, columns in entries
+            for column in leaves(columns)
+        )
+    return (
+        inner[0]
+        if model.class_name == "Pipeline" and len(inner) == 1
+        else [model.class_name, inner]
+    )
 
 
 def _other_steps(missing: list[str], extra: list[str], where: str) -> Difference | None:

@@ -41,6 +41,8 @@ def conform(got: Any, expected: Table, rules: Rules, where: str) -> Table:
 
 def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | None:
     """Return how an answer differs from the expected table, or None."""
+    if rules.ordered is None and expected.columns and expected.columns == expected.row_labels():
+        rules = replace(rules, ordered=False)  # a matrix of correlations, whose columns are free
     try:
         arranged = _relabelled(arrange(got, expected, rules, where), expected, rules)
         _check_types(arranged.table, expected, rules, where)
@@ -179,7 +181,7 @@ def _check_types(got: Table, expected: Table, rules: Rules, where: str) -> None:
         if rules.dtypes and theirs.type_name() != ours.type_name():
             found = f"it is {theirs.type_name()[:40]}" if theirs.dtype else "it has none"
             problem = f"should have the type {ours.type_name()}, but {found}"
-        elif have and want and have != want:
+        elif have and want and have != want and theirs.dtype:
             problem = f"should hold {want}, but it holds {have}"
         else:
             continue

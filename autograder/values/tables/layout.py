@@ -50,6 +50,11 @@ def arrange(got: Any, expected: Table, rules: Rules, where: str) -> Arranged:
         got, doubts = _as_table(got, expected, keyed, rules, where)
     elif rules.dtypes and _layout(got) != _layout(expected):
         raise _wrong_columns(got, expected, where)
+    elif expected.columns is None and len(got) == 1 < len(expected) == len(got.data):
+        cells = [column.cells().tolist()[0] for column in got.data]  # one row, as `nlargest` gives
+        got, doubts = _as_table(
+            dict(zip(map(label, got.columns or ()), cells)), expected, keyed, rules, where
+        )
     theirs, ours = _fields(got, not got.numbered), _fields(expected, keyed)
     found = _by_name(theirs, ours)
     left = [field for field in theirs if field not in found.values()]

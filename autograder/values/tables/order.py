@@ -24,14 +24,23 @@ def order_problem(got: Columns, expected: Columns, rules: Rules, where: str) -> 
         return Difference(text, "The rows are not in the right order.")
     if not kept:
         return unsure("The rows are right, but in another order", "keep the order of the rows")
-    tied = np.all([expected[n][1:] == expected[n][:-1] for n in kept], axis=0)
-    for column in (column for n, column in enumerate(expected) if n not in kept):
-        steps = _steps(column)[tied]
-        by_name = column.dtype == object and (steps > 0).all()
-        if by_name or (len(steps) > 2 and abs(steps.sum()) == len(steps)):
+    tied = np.all([_steps(expected[n]) == 0 for n in kept], axis=0)
+    others = [n for n in range(len(expected)) if n not in kept]
+    while breakers := [n for n in others if _breaks_ties(expected[n], tied)]:
+        obeyed = [n for n in breakers if _same_order(got[n], expected[n], rules)]
+        if not obeyed:  # or else a stable sort only kept the order that the data had
             reason = "Rows that tie are in another order than ours"
             return unsure(reason, "break ties as the question says")
+        tied &= _steps(expected[obeyed[0]]) == 0
     return None
+
+
+def _breaks_ties(column: np.ndarray, tied: np.ndarray) -> bool:
+    """Return whether a column is sorted among tied rows, more than chance would have it."""
+    steps = _steps(column)[tied]
+    steps = steps[steps != 0]
+    by_name = column.dtype == object and len(steps) > 0 and (steps > 0).all()
+    return bool(by_name or (len(steps) > 2 and abs(steps.sum()) == len(steps)))
 
 
 def differs_at_cut_off(got: Columns, expected: Columns, wrong: np.ndarray, rules: Rules) -> bool:

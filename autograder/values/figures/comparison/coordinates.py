@@ -22,11 +22,18 @@ def in_common_coordinates(got: Plot, expected: Plot) -> tuple[Plot, Plot, list[D
     """Return both plots moved so that equal things have equal coordinates, or raise Mismatch."""
     doubts: list[Difference] = []
     for axis in "xy" if not expected.images else "":  # an image's ticks name rows and columns
+        if axis == "x" and all(map(_is_one_distribution, (got, expected))):
+            got, expected = (p.moved("x", np.zeros_like, ticks={}) for p in (got, expected))
         got, expected = _by_numbers(got, axis), _by_numbers(expected, axis)
         if got.axes[axis].ticks or expected.axes[axis].ticks:
             got, expected = _by_names(got, expected, axis, doubts)
-        got = _at_expected_places(got, expected, axis)
+        got = _at_expected_places(_at_expected_dates(got, expected, axis), expected, axis)
     return got, expected, doubts
+
+
+def _is_one_distribution(plot: Plot) -> bool:
+    """Return whether a plot has a single box or violin, whose place and name say nothing."""
+    return len(plot.of_kind("box", "violin")) == 1 and len(plot.of_kind(*AT_CATEGORIES)) == 1
 
 
 def is_same_quantity(factor: float, shift: float) -> bool:
@@ -168,16 +175,37 @@ def _by_size(plot: Plot, axis: str, places: np.ndarray) -> list[int]:
     return sorted(range(len(places)), key=lambda n: sizes[n].mean() if len(sizes[n]) else 0)
 
 
+def _at_expected_dates(got: Plot, expected: Plot, axis: str) -> Plot:
+    """Move each date to the expected one of the same period. Only one may be at its start."""
+    before, after = (_period(plot, axis) for plot in (expected, got))
+    wanted = np.unique(expected.coordinates(axis))
+    if before is None or after is None or bool(before) == bool(after) or not len(wanted):
+        return got
+
+    def move(dates: np.ndarray) -> np.ndarray:
+        index = np.searchsorted(wanted, dates + (SECOND if before else -SECOND)) - bool(before)
+        found = wanted[np.clip(index, 0, len(wanted) - 1)]
+        within = (dates - found) * np.sign(before - after)
+        return np.where((within > -SECOND) & (within < before + after - SECOND), found, dates)
+
+    return got.moved(axis, move)
+
+
+def _period(plot: Plot, axis: str) -> float | None:
+    """Return an axis's `period`, also if the starts of months or years were drawn as dates."""
+    period, days = plot.axes[axis].period, np.unique(plot.coordinates(axis))
+    if period != 0 or len(days) < 3 or (days != days.round()).any():
+        return period
+    dates = days.astype(np.int64).astype("M8[D]")
+    are_starts = (dates == dates.astype("M8[M]")).all()
+    return float(min(np.diff(days).min() + 3, 366)) if are_starts else period
+
+
 def _at_expected_places(got: Plot, expected: Plot, axis: str) -> Plot:
-    """Move dates within their periods, bars within their slots, and years within their century."""
+    """Move bars within their slots, and years within their century."""
     wanted, have = np.unique(expected.coordinates(axis)), got.coordinates(axis)
     if not len(wanted) or not len(have):
         return got
-    before, after = expected.axes[axis].period, got.axes[axis].period
-    if before is not None and after is not None and bool(before) != bool(after):
-        # One plot has each period at its start, and the other has a date within it.
-        middles = wanted + (before - after) / 2 - np.sign(before - after) * SECOND
-        return got.moved(axis, _snap(middles, wanted, max(before, after) / 2))
     centuries = round((np.median(have) - np.median(wanted)) / 100) * 100
     if abs(centuries) in (1900, 2000) and min(wanted.max(), have.max()) < 101:
         got = got.moved(axis, lambda values: values - centuries)

@@ -57,7 +57,12 @@ def _cells_problem(
     if not problem or problem.unsure:
         return worst([problem, *doubts])
     shown, flat = np.isfinite(cells) & np.isfinite(ours.cells), (cells.ravel(), ours.cells.ravel())
-    if shown.mean() > 0.3 and rules.agree(cells[shown], ours.cells[shown]).all():
+    is_filled_in = len(np.unique(cells[np.isnan(ours.cells)])) == 1 and np.isfinite(cells).all()
+    if (
+        not is_filled_in
+        and shown.mean() > 0.3
+        and rules.agree(cells[shown], ours.cells[shown]).all()
+    ):
         return unsure("Other cells are blank than in ours", "show them all", fingerprint(shown))
     if doubts and cells.ndim == 2 and np.array_equal(cells.T, ours.cells, equal_nan=True):
         return unsure("The heat map's rows and columns are exchanged", "transpose it")
@@ -79,6 +84,8 @@ def _names(image: Mark, plot: Plot, axis: str) -> list[str]:
     column, ticks = "xy".index(axis), plot.axes[axis].ticks
     places = _centres(image, column).round(6)
     names = [ticks.get(place, "") for place in places.tolist()]
+    if not ticks and abs(places[0]) not in (0, 0.5):  # the axis's own numbers name the cells
+        return [f"{place:g}" for place in places]
     if not all(names):
         return []
     read = tick_values(names)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ...difference import Difference, plainly, unsure
 from ...display import show
 from ..plot import Plot
@@ -64,6 +66,12 @@ def _notes_problems(got: Plot, expected: Plot) -> Iterator[Difference]:
         yield unsure("The plot lacks the numbers or notes that are written on ours", "add them")
         return
     worded = [note for note in expected.notes if any(map(str.isalpha, words_in(note)))][:30]
-    if not all(any(likeness(own, note) for own in got.notes[:100]) for note in worded):
+    have, want = _numbers([*got.notes[:300], *got.legend, got.title]), _numbers(worded)
+    has_numbers = all(np.isclose(have, number, 0.02, 0.005).any() for number in want)
+    if not has_numbers or not all(any(likeness(a, b) for a in got.notes[:100]) for b in worded):
         reason, words = "We cannot match the notes on the plot with ours", sorted(got.notes)[:30]
         yield unsure(reason, "use the question's words", words, f"They are {show(words)}.")
+
+
+def _numbers(texts: list[str]) -> list[float]:
+    return [float(word) for text in texts for word in words_in(text) if word[0].isdecimal()]

@@ -109,9 +109,11 @@ class MarkPairing:
 
     def _guides(self, ours: Mark) -> Difference | None:
         strokes = [m for m in self.got.of_kind("guide", "error bar") if m.axes[0] == ours.axes]
+        strokes += [area for area in self.got.of_kind("area") if len(area.rows) == 2]  # a span
         for row, (place,) in enumerate(self.frame.rows(ours)):
             limit = self.frame.tolerance[ours.axes]
-            same = [m for m in strokes if (np.abs(self.frame.rows(m)[:, 0] - place) <= limit).any()]
+            gaps = [np.abs(self.frame.rows(m)[:, m.on(ours.axes)] - place).min() for m in strokes]
+            same = [mark for mark, gap in zip(strokes, gaps) if gap <= limit]
             if same:
                 self.left = [mark for mark in self.left if mark is not same[0]]
                 self._note("line", same[0].styles[:1], ours.styles[[row]])

@@ -134,7 +134,8 @@ def _view_problems(got: Plot, expected: Plot) -> Iterator[Difference]:
         if theirs.scale != ours.scale and not _shows_logarithms(got, expected, name):
             text = f"should have a {ours.scale} scale on its {name} axis"
             yield Difference(f"{text}, not a {theirs.scale[:20]} one", text)
-        is_scale = not (ours.ticks or theirs.ticks or expected.of_kind("image", *AT_CATEGORIES))
+        is_scale = not (ours.ticks or theirs.ticks or expected.of_kind(*AT_CATEGORIES))
+        is_scale &= bool(got.images) == bool(expected.images)
         if is_scale and (theirs.limits[0] > theirs.limits[1]) != (ours.limits[0] > ours.limits[1]):
             yield unsure(f"The {name} axis runs the other way", "reverse it")
     (shown, filled), (wanted, usual) = _view(got), _view(expected)

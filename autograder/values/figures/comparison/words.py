@@ -79,7 +79,7 @@ def _same_word(one: str, other: str) -> float:
     stems = {short.removesuffix("s"), long.removesuffix("s")}
     if len(stems) == 1 or (len(short) > 2 and short in long) or short[:5] == long[:5]:
         return 0.9
-    if any(stems <= set(group.split()) for group in _SYNONYMS):
+    if any(stems <= {word.removesuffix("s") for word in group.split()} for group in _SYNONYMS):
         return 0.6
     letters = iter(long)  # "hp" for "horsepower"
     return 0.5 * (len(short) < 4 and short[0] == long[0] and all(c in letters for c in short))

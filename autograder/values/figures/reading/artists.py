@@ -68,8 +68,8 @@ def finite(rows: Any) -> np.ndarray:
 
 
 def bars(rows: np.ndarray, styles: np.ndarray, upright: bool) -> Iterator[Mark]:
-    """Yield the bars that have a height, given their positions, tops and bases."""
-    shown = np.isfinite(rows).all(axis=1) & (rows[:, 1] != rows[:, 2])
+    """Yield bars, given their positions, tops and bases."""
+    shown = np.isfinite(rows).all(axis=1)
     if shown.any():
         yield Mark("bar", "xyy" if upright else "yxx", rows[shown], styles[shown])
 

@@ -139,11 +139,19 @@ def _read_axis(axes: Any, name: str) -> Axis:
     )
     return Axis(
         label=next((text.strip() for text in labels if text.strip()), _figure_text(axes, name)),
-        scale=axis.get_scale(),
+        scale=_scale(axis),
         limits=floats(getattr(axes, f"get_{name}lim")()),
         ticks=_named_ticks(axis) if _has_names(axis) else {},
         period=0.0 if is_dates else None,
     )
+
+
+def _scale(axis: Any) -> str:
+    """Return the name of an axis's scale. seaborn gives its own as functions, which we try."""
+    if not axis.get_scale().startswith("function"):
+        return axis.get_scale()
+    steps = np.diff(axis.get_transform().transform(floats([1, 10, 100])).ravel())
+    return {1: "log", 10: "linear"}.get(round(steps[1] / steps[0], 6), "function")
 
 
 def _has_names(axis: Any) -> bool:

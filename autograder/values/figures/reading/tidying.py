@@ -12,7 +12,7 @@ from ..plot import Mark
 def tidied(marks: list[Mark], has_names: bool) -> list[Mark]:
     """Return the marks of one plot in their normal form. Named ticks place bars by themselves."""
     marks = _stacked(_with_guides(_without_trimmings(_without_insides_of_violins(marks))))
-    return marks if has_names else _undodged(marks)
+    return _without_empty_bars(marks if has_names else _undodged(marks))
 
 
 def _without_insides_of_violins(marks: list[Mark]) -> list[Mark]:
@@ -61,7 +61,7 @@ def _spans(stroke: Mark, data: Mark, strokes: int) -> bool:
 def _stacked(marks: list[Mark]) -> list[Mark]:
     """Give bars that stand on each other their heights, since the order of a stack is free."""
     rows = [row for mark in marks if mark.kind == "bar" for row in mark.rows.round(9).tolist()]
-    tops = {(at, top) for at, top, _ in rows}
+    tops = {(at, top) for at, top, base in rows if top != base}
     if not any(base and (at, base) in tops for at, _, base in rows):
         return marks
     heights = np.array([[1, 0, 0], [0, 1, 0], [0, -1, 0]])
@@ -95,6 +95,16 @@ def _undodged(marks: list[Mark]) -> list[Mark]:
     move = np.vectorize(lambda at: moves.get(round(at, 9), at), otypes=[float])
     axis = series[0].axes[0]
     return [m.moved(axis, move) if m.kind in ("bar", "error bar") else m for m in marks]
+
+
+def _without_empty_bars(marks: list[Mark]) -> list[Mark]:
+    kept = []
+    for mark in marks:
+        if mark.kind in ("bar", "stacked bar"):
+            shown = mark.rows[:, 1] != mark.rows[:, 2]
+            mark = replace(mark, rows=mark.rows[shown], styles=mark.styles[shown])
+        kept += [mark] if len(mark) else []
+    return kept
 
 
 def _offset(places: np.ndarray, others: np.ndarray) -> float:
