@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -53,11 +54,16 @@ def write(path: Path, content: str | bytes) -> None:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a new file, which takes the place of `path` in one step when the block has ended."""
+    """Yield a new file, which takes the place of `path` in one step when the block has ended.
+
+    It has the permissions of the file that it replaces, before anything is written to it.
+    """
     partial = f"{path}{PARTIAL}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(partial, "wb") as file:
+            with contextlib.suppress(OSError):  # it is new, or the disk has no permissions
+                shutil.copymode(path, partial)
             yield file
         os.replace(partial, path)
     except OSError as error:

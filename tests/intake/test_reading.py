@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.errors import AutograderError
-from autograder.files import decode, read_text
+from autograder.files import decode, read_text, write
 from autograder.intake.times import parse_time
 
 ZONE = ZoneInfo("America/New_York")
@@ -73,3 +73,12 @@ def test_no_part_of_a_time_is_guessed(text):
 def test_a_deadline_includes_its_whole_minute():
     late = datetime(2030, 1, 15, 17, 0, 59, 999_999, tzinfo=ZONE)
     assert parse_time("2030-01-15 17:00", ZONE, deadline=True) == late
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_rewritten_file_keeps_its_permissions(tmp_path, mode):
+    path = tmp_path / "grading_config.yaml"
+    path.touch()
+    path.chmod(mode)
+    write(path, "seed: secret")
+    assert (path.stat().st_mode & 0o777, path.read_text()) == (mode, "seed: secret")
