@@ -25,7 +25,14 @@ from autograder.intake.submission import Download, RosterRow, Submission
 from autograder.lms.common.matching import MatchedStudent, match
 from autograder.lms.regrades import named_question
 from autograder.lms.systems import system_named
+from autograder.records.doubts import Cause, Doubt
 
+_EARLIER_IN_TIME = Doubt(
+    Cause.ATTEMPT,
+    "This attempt is too late to earn points. An earlier one was in time, but the download lacks "
+    "its files. Make that one active and download again, or override the total.",
+    group="not downloaded",
+)
 _NOT_CODE = (
     *(".pdf", ".doc", ".docx", ".odt", ".pptx", ".html", ".htm", ".png", ".jpg", ".jpeg", ".heic"),
     *(".csv", ".xlsx", ".npy", ".npz", ".md", ".tex", ".mp4"),
@@ -81,7 +88,7 @@ def read_class(
         if student.submission:
             groups[id(student.submission)].append(student)
         else:
-            missing.append(Student(student.person, doubts=student.doubts, excused=student.excused))
+            missing.append(_missing(scheme, student, by_student.get(student.person.id, ())))
     folders = folder_names(s.person.id for members in groups.values() for s in members)
     submissions = []
     for members in groups.values():
@@ -123,6 +130,13 @@ def _stamp(download: Download) -> str:
     return digest([(path.name, (stat := path.lstat()).st_size, stat.st_mtime) for path in paths])
 
 
+def _missing(scheme: Scheme, student: MatchedStudent, extensions: Sequence[Extension]) -> Student:
+    """Return a student who has handed in nothing, with their deadline, which may still be open."""
+    nothing = Submission((student.person,), (), marked_late=False, due=student.due)
+    late = lateness(scheme, nothing, extensions)
+    return Student(student.person, late=late, doubts=student.doubts, excused=student.excused)
+
+
 def _shared(
     scheme: Scheme,
     members: Sequence[MatchedStudent],
@@ -141,10 +155,11 @@ def _shared(
         return penalty_share(lateness(scheme, attempt, extensions).days, policy) < 1
 
     counted = next(filter(can_earn, with_code), with_code[0]) if latest.earlier else attempts[0]
+    lost = not can_earn(counted) and any(can_earn(a) for a in attempts if not a.uploads)
 
     def share(attempt: Submission) -> SharedSubmission:
         late, notes = lateness(scheme, attempt, extensions), []
-        if late.flag and not penalises(policy):
+        if late.flag and attempt.marked_late and not penalises(policy):
             notes.append(late.flag)
         if attempt is counted and attempt is not attempts[0]:
             late = replace(late, passed_over=latest.submitted)
@@ -157,7 +172,7 @@ def _shared(
                 submitted=attempt.submitted,
                 late=late,
                 group=tuple(other.id for other in people if other is not member.person),
-                doubts=(*member.doubts, *attempt.doubts),
+                doubts=(*member.doubts, *attempt.doubts, *[_EARLIER_IN_TIME] * lost),
                 notes=(*member.notes, *notes),
                 excused=member.excused,
                 feedback_name=attempt.feedback_name,

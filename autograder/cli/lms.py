@@ -87,7 +87,7 @@ def push(
     CANVAS_TOKEN.
     """
     from autograder.gradebook.folder import GradingFolder
-    from autograder.lms.common.feedback import only_sender
+    from autograder.lms.common.feedback import FeedbackPages, only_sender
     from autograder.lms.common.scores import OutgoingScores
     from autograder.lms.systems import system_named
     from autograder.lms.systems.canvas import push as sending
@@ -98,8 +98,11 @@ def push(
     book, config = home.gradebook(), _course_of(home).canvas
     scores = OutgoingScores(book, auto_only)
     with only_sender(home), home.open() as store, connect(config, book.assignment) as canvas:
-        rules = PushRules(canvas, store, [store.students.find(s).person.id for s in replace])
-        plan = plan_push(rules, scores, system_named(book.system), scale)
+        there = canvas.submissions("submission_history")
+        deadlines = [each.cached_due_date for each in there.values() if not each.excused]
+        pages = FeedbackPages(home, store, scores, deadlines)
+        rules = PushRules(canvas, pages, [store.students.find(s).person.id for s in replace])
+        plan = plan_push(rules, there, scores, system_named(book.system), scale)
         changes = list(sending.preview(rules, plan))
         _say(*book.notices, *changes, *scores.report("Nothing to send"))
         _say(f"{canvas.details.name}: {len(changes)} to change, {len(plan) - len(changes)} as is.")
@@ -127,7 +130,7 @@ def mail(folder: Path, yes: bool, dry_run: bool, auto_only: bool, again: tuple[s
     or from a prompt.
     """
     from autograder.gradebook.folder import GradingFolder
-    from autograder.lms.common.feedback import only_sender
+    from autograder.lms.common.feedback import FeedbackPages, only_sender
     from autograder.lms.common.scores import OutgoingScores
     from autograder.lms.mail import PASSWORD, Mailing
 
@@ -140,7 +143,8 @@ def mail(folder: Path, yes: bool, dry_run: bool, auto_only: bool, again: tuple[s
         )
     scores = OutgoingScores(book, auto_only)
     with only_sender(home), home.open() as store:
-        mailing = Mailing(store, scores, config, [store.students.find(s).person.id for s in again])
+        repeats = [store.students.find(student).person.id for student in again]
+        mailing = Mailing(FeedbackPages(home, store, scores), scores, config, repeats)
         letters = mailing.letters
         _say(*book.notices, *(f"{each.grade.person.id}: {each.address}" for each in letters))
         _say(*scores.report("No mail"), *(mailing.preview(each) for each in letters[:1]))

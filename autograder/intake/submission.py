@@ -34,7 +34,7 @@ class RosterRow(Person):
 
     team: str = ""
     submitted: datetime | None = None
-    """As the roster shows it, without a time zone. So is `extended_to`."""
+    """As the roster shows it, which may be without a time zone. So is `extended_to`."""
     extended_to: datetime | None = None
     marked_late: bool = False
     draft: bool = False
@@ -74,7 +74,7 @@ class Submission:
     due: datetime | None = None
     """The due date before any extension, where the LMS gives it. It replaces the config's."""
     earlier: tuple[Submission, ...] = ()
-    """The earlier attempts that the download holds, the latest first."""
+    """The earlier attempts that the download holds, the latest first. Some lack their files."""
     feedback_name: str = ""
     """The file name under which the LMS takes feedback on it, if that depends on the attempt."""
 

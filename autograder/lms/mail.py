@@ -14,9 +14,8 @@ from email.utils import formatdate, make_msgid, parseaddr
 
 from autograder.errors import AutograderError
 from autograder.gradebook.grades import Grade
-from autograder.gradebook.store import Store
 from autograder.gradebook.store.deliveries import DeliveryLog
-from autograder.lms.common.feedback import due_for_feedback, feedback_of, short_comment
+from autograder.lms.common.feedback import FeedbackPages, due_for_feedback, short_comment
 from autograder.lms.common.network import is_loopback
 from autograder.lms.common.people import email_of
 from autograder.lms.common.scores import OutgoingScores
@@ -40,7 +39,11 @@ class Mailing:
     """The letters that a grading folder has yet to send."""
 
     def __init__(
-        self, store: Store, scores: OutgoingScores, config: Mail, again: Collection[str] = ()
+        self,
+        pages: FeedbackPages,
+        scores: OutgoingScores,
+        config: Mail,
+        again: Collection[str] = (),
     ) -> None:
         """`again` are the students who get their letter even if it was sent before."""
         if not _ADDRESS.fullmatch(parseaddr(config.sender)[1]) or "\n" in config.sender:
@@ -48,19 +51,19 @@ class Mailing:
                 f"grading_config.yaml: the `sender` of `mail`, {config.sender!r}, is not an email "
                 "address. Write it like staff@example.edu."
             )
-        self._store, self._scores, self._config = store, scores, config
-        self._log = DeliveryLog(store.database, "mail")
+        self._pages, self._scores, self._config = pages, scores, config
+        self._log = DeliveryLog(pages.store.database, "mail")
         self.letters: list[Letter] = []
         self.sent_before = 0
         owners = Counter(email_of(g.person).lower() for g in scores.book.grades)
-        for grade, _ in due_for_feedback(store, scores):
+        for grade, _ in due_for_feedback(pages.store, scores):
             address = email_of(grade.person)
             if not _ADDRESS.fullmatch(address):
                 scores.leave_out(grade, "no email address (grade again with a --roster of them)")
             elif owners[address.lower()] > 1:
                 scores.leave_out(grade, "another student has the same email address")
             else:
-                letter = Letter(grade, address, feedback_of(store, grade.person.id).digest)
+                letter = Letter(grade, address, pages.of(grade.person.id).digest)
                 self._add(letter, grade.person.id in again)
 
     def _add(self, letter: Letter, again: bool) -> None:
@@ -74,7 +77,7 @@ class Mailing:
             self._scores.leave_out(letter.grade, reason)
 
     def message(self, letter: Letter) -> EmailMessage:
-        feedback = feedback_of(self._store, letter.grade.person.id)
+        feedback = self._pages.of(letter.grade.person.id)
         message = EmailMessage()
         message["From"], message["To"] = self._config.sender, letter.address
         message["Subject"] = f"Your feedback on {self._scores.book.assignment}"

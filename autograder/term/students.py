@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, replace
+from datetime import datetime, timezone
 
 from autograder.errors import AutograderError
 from autograder.gradebook.finality import NO_SUBMISSION, why_not_final
@@ -55,14 +56,20 @@ def _add_gradebook(students: list[TermStudent], book: Gradebook) -> None:
     for grade, found, is_certain in submitted:
         _add_grade(students, book, grade, found, is_certain)
     absent = _candidates([g for g in book.grades if g.status == "missing"], book, known)
+    now = datetime.now(timezone.utc)
+    is_past_due = any(grade.due <= now for grade in book.grades if grade.due)
     for grade, found, is_certain in absent:
         person = _lasting_identity(grade.person, book)
         if why_not_final(grade, book) != NO_SUBMISSION:  # a total, an excusal or a doubt
             _add_grade(students, book, grade, found, is_certain)
-        elif not found:
-            students.append(TermStudent(person))
+            continue
+        if not found:
+            found = [TermStudent(person)]
+            students.extend(found)
         elif is_certain:
             _add_details(found[0], person)
+        if is_past_due and grade.due and grade.due > now and book.assignment not in found[0].grades:
+            found[0].uncertain[book.assignment] = "their extension is still open"
 
 
 def _add_grade(
@@ -104,13 +111,15 @@ def _doubt_the_zeros(students: list[TermStudent], book: Gradebook, has_roster: b
     """Give nobody 0 for an assignment while some work for it is by nobody whom we know."""
     if book.roster is not None:  # `grade` has raised these doubts, for staff to settle there
         return
-    name, may_be_group = book.assignment, system_named(book.system).has_unnamed_groups
+    name, system = book.assignment, system_named(book.system)
 
     def is_stray(student: TermStudent) -> bool:
+        if system.is_test_student(student.person):
+            return False
         if not has_roster:
             return len(student.grades) == 1
         handed_in_as = student.grades[name].person.name
-        is_group = may_be_group and not same_name(handed_in_as, student.person.name)
+        is_group = system.has_unnamed_groups and not same_name(handed_in_as, student.person.name)
         return is_group or not student.on_roster
 
     strays = [student for student in students if name in student.grades and is_stray(student)]

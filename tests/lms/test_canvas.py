@@ -263,3 +263,34 @@ def test_grades_from_a_download_can_be_pushed(week):
     week.run("grade", "tiny", "download", "--out", "other", "--jobs", "1")
     assert "Canvas has newer work" in week.run("push", "other", "--yes")
     assert week.scores() == {**dict.fromkeys(EXPECTED), "a": 4}
+
+
+def test_grades_go_out_but_hidden_checks_wait_for_a_classmates_extension(week):
+    def pages():
+        files = (comment["attachments"][0]["id"] for comment in week.comments("d"))
+        return [b"Many numbers" in week.canvas.contents[file] for file in files]
+
+    week.work.extend([week.users["h"]], "2999-01-01T00:00:00Z")
+    assert "leave out the hidden checks" in week.push()
+    assert week.scores() == EXPECTED and pages() == [False]
+    week.work.extend([week.users["h"]], at(days=1).isoformat())
+    week.push()
+    assert pages() == [False, True]
+
+
+def test_canvas_takes_no_penalty_within_an_extension_of_ours(week):
+    change(week.course / "grading_config.yaml", "percent_per_day: 10, max_days: 3", "")
+    save(week.course, {"extensions.csv": "student,days\nstudent-b,2\n"})
+    week.work.extend([week.users["h"]], "2999-01-01T00:00:00Z")
+    week.run("pull", "tiny", "--out", "work")
+    grade(week.course, "work")
+    week.push()
+    assert week.scores() == {**EXPECTED, "b": 8}
+    assert "their extension is still open" in week.run("term", "graded", "--out", "term.csv")
+
+
+def test_grades_do_not_go_to_another_assignment(week):
+    other = week.canvas.add_assignment("HW 2", points=8, due_at=DUE.isoformat())
+    change(week.course / "grading_config.yaml", f"tiny: {week.work.id}", f"tiny: {other.id}")
+    assert "it is another assignment" in week.push(status=1)
+    assert not week.canvas.requests("PUT")

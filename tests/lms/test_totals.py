@@ -7,10 +7,12 @@ import zipfile
 import pytest
 
 from autograder.gradebook.tables import xlsx_bytes
+from autograder.lms.systems.moodle.download import may_be_teams
 from tests import lms
 from tests.lms.course import DUE, HALF, RIGHT, at, exported_totals, grade, make_course, override
 from tests.support import change, cli, grades, rows, save
 
+MASTER = "solutions/tiny/tiny.py"
 ON_TIME = "Monday, 15 January 2024, 9:00 PM"
 
 
@@ -72,7 +74,7 @@ def test_moodles_worksheet_gives_times_drafts_and_extensions(course):
     assert [bool(row["flags"]) for row in grades(course / "graded").values()] == [0, 0, 1, 0]
     assert feedback_names(course)[0][0] == "Student A_1_assignsubmission_file_/feedback.html"
 
-    for out in ("sheet.csv", "work.zip", "extensions.csv", "graded/grades.csv"):
+    for out in ("sheet.csv", "work.zip", "extensions.csv", "graded/grades.csv", MASTER):
         to = "feedback" if out.endswith(".zip") else "csv"
         assert "Choose another" in cli(course, "export", "graded", "--to", to, "-o", out, status=1)
     # A new download may hold later work than the old worksheet knows of.
@@ -94,8 +96,86 @@ def test_blind_moodle_teams_get_their_own_teams_score(course, roster):
     lms.save(course / "work.zip", work)
     grade(course, "work.zip", *roster)
     assert moodle_grades(course) == ["8", "8", "4", "4", ""]
+    names, said = feedback_names(course)
     if roster:
-        assert [re.search(r"_(\d)_", name)[1] for name in feedback_names(course)[0]] == list("1234")
+        assert [re.search(r"_(\d)_", name)[1] for name in names] == list("1234")
+    else:
+        assert names == ["Owls_3/feedback.html", "Team B_1/feedback.html"] and "worksheet" in said
+        refusal = cli(course, "export", "graded", "--to", "moodle", "--out", "up.csv", status=1)
+        assert "needs --template" in refusal
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["Owls", "Deep Thinkers"], True),
+        (["Project 1", "Project 2"], True),
+        (["Deep Thinkers", "Night Owls", "Team Red"], True),
+        (["Student A", "Student B 0042", "Mononym"], False),
+        (["学生甲", "学生乙"], False),
+        (["", ""], False),
+    ],
+)
+def test_names_that_may_be_teams(names, expected):
+    assert may_be_teams(names) is expected
+
+
+def term_totals(course, *options):
+    cli(course, "term", "graded", "--out", "term.csv", *options)
+    return [row["total"] for row in rows(course / "term.csv")]
+
+
+def test_nobody_gets_0_for_work_that_was_not_downloaded_or_is_not_yet_due(course):
+    extension = "No submission - Extension granted until: Friday, 19 January 2999, 11:59 PM"
+    write_worksheet(
+        course,
+        ["Full name", "Status"],
+        (1, "Student A", "Submitted for grading", ON_TIME),
+        (2, "Student B", "Submitted for grading", ON_TIME),
+        (3, "Student C", extension, "-"),
+        (4, "Student D", "No submission", ON_TIME),
+    )
+    lms.save(course / "work.zip", {"Student A_1_assignsubmission_file/tiny.py": RIGHT})
+    grade(course, "work.zip", "--roster", "sheet.csv")
+    assert "the download lacks it" in grades(course / "graded")["Student B"]["flags"]
+    assert term_totals(course) == ["100", "", "", "0"]
+    assert "leave out the hidden checks" in feedback_names(course)[1]
+
+
+def test_hidden_checks_wait_for_a_classmates_extension(course):
+    def page():
+        (name,), _ = feedback_names(course)
+        with zipfile.ZipFile(course / "feedback.zip") as archive:
+            return archive.read(name).decode()
+
+    lms.save(course / "work.zip", {"astudent_1001_51_tiny.py": HALF})
+    grade(course, "work.zip")
+    assert "Many numbers" in page()
+    save(course, {"extensions.csv": "student,due\nstudent-b,2999-01-01\n"})
+    assert "Three numbers" in page() and "Many numbers" not in page()
+
+
+def test_canvas_test_student_holds_nobody(course):
+    files = ["astudent_1001_51_tiny.py", "studenttest_1099_52_tiny.py"]
+    lms.save(course / "work.zip", dict.fromkeys(files, RIGHT))
+    save(course, {"class.csv": "Student,ID,Section\nStudent A,1001,1\nStudent B,1002,1\n"})
+    grade(course, "work.zip", "--roster", "class.csv")
+    assert not any(row["flags"] for row in grades(course / "graded").values())
+    assert term_totals(course) == ["0", "100", "100"]
+
+
+def test_a_gradescope_attempt_that_is_too_late_is_held_if_one_was_in_time(course):
+    metadata, files = "", {}
+    for number, earlier in enumerate([at(hours=-1), at(days=4), at(days=9)]):
+        files[f"export/submission_{number}/tiny.py"] = RIGHT
+        metadata += (
+            f"submission_{number}:\n  :submitters:\n  - :email: {number}@example.edu\n"
+            f"  :created_at: {at(days=5):%F %T} Z\n  :history:\n  - :submitters: []\n"
+            f"    :created_at: {earlier:%F %T}.000000000 Z\n    :results: {{score: 8}}\n"
+        )
+    lms.save(course / "work.zip", {**files, "export/submission_metadata.yml": metadata.encode()})
+    grade(course, "work.zip")
+    assert list(exported_totals(course).values()) == ["", "0", "0"]
 
 
 @pytest.mark.parametrize(("system", "where"), [("blackboard", "work.zip"), ("brightspace", "work")])

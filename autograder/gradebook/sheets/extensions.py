@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
@@ -13,8 +13,10 @@ from autograder.errors import AutograderError, suggest
 from autograder.gradebook.identity import PersonIndex, answers_to, describe, id_key, name_key
 from autograder.gradebook.sheets.columns import STUDENT, StaffSheet
 from autograder.gradebook.tables import Row, heading_key
+from autograder.grading.documents import listing
 from autograder.intake.submission import Person
 from autograder.intake.times import parse_time
+from autograder.records.doubts import Cause, Doubt
 
 _COLUMNS = {
     "student": STUDENT,
@@ -150,6 +152,36 @@ def extensions_for_nobody(
     """Return this assignment's rows that name none of `people`, and so may be meant for any."""
     used = {row for rows in extensions_by_student(extensions, people).values() for row in rows}
     return [row for row in extensions_of_assignment(extensions, assignment) if row not in used]
+
+
+def extension_doubts(
+    extensions: Sequence[Extension],
+    misplaced: Sequence[Extension],
+    people: Sequence[Person],
+    assignment: str,
+    assignments: Sequence[str],
+) -> Iterator[tuple[str, Doubt]]:
+    """Yield a doubt, which matters if they are late, for each id that an unused row may mean.
+
+    Such a row names nobody or none of the course's `assignments`, or is one of those `misplaced`
+    in the grading folder.
+    """
+    if rows := extensions_for_nobody(extensions, people, assignment):
+        names = listing({f"'{row.student}'" for row in rows})
+        reason = (
+            f"{rows[0].file} has an extension for {names}, who is not in this class. It may be "
+            "meant for this late student."
+        )
+        yield from ((person.id, Doubt(Cause.EXTENSION, reason)) for person in people)
+    known = (assignment, *assignments)
+    unknown = [row for row in extensions if not any(_applies(row, name) for name in known)]
+    for id, (row, *_) in extensions_by_student(unknown, people).items():
+        reason = f"{row.file} has their extension for '{row.assignment}', which is no assignment."
+        yield id, Doubt(Cause.EXTENSION, reason)
+    misplaced = extensions_of_assignment(misplaced, assignment)
+    for id, (row, *_) in extensions_by_student(misplaced, people).items():
+        reason = f"Their extension is in the grading folder. Move {row.file} to the course folder."
+        yield id, Doubt(Cause.EXTENSION, reason)
 
 
 def check_extensions(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timezone
+from datetime import datetime, timezone, tzinfo
 
 from autograder.gradebook.tables import heading_key
 from autograder.intake.times import parse_time
@@ -43,3 +43,10 @@ def _in_english(word: re.Match[str]) -> str:
         return key
     months = (names.split() for names in _MONTHS if len(key) > 2)
     return next((names[0] for names in months if any(n.startswith(key) for n in names)), "")
+
+
+def in_zone(time: datetime | None, zone: tzinfo | None) -> datetime | None:
+    """Return an LMS's time with its own zone, or else the course's. With neither, None."""
+    if time is None or time.tzinfo:
+        return time
+    return time.replace(tzinfo=zone) if zone else None

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
-from autograder.course.dates import due_of
+from autograder.course.dates import due_of, zone_of
 from autograder.errors import AutograderError
 from autograder.files import digest
+from autograder.gradebook.course_changes import find_course
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Grade
+from autograder.gradebook.sheets.extensions import course_extensions, extensions_for_nobody
 from autograder.gradebook.store import Store
-from autograder.gradebook.store.regrades import RegradeTable
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import number_text
 from autograder.grading.scheme import Scheme
@@ -34,10 +35,40 @@ class Feedback:
         return digest(self.page, self.replies)[:12]
 
 
-def feedback_of(store: Store, student_id: str) -> Feedback:
-    page = feedback_page(stored_view(store, student_id)).encode("utf-8", "replace")
-    requests = RegradeTable(store.database).of_student(student_id)
-    return Feedback(page, tuple(request.reply for request in requests if request.reply))
+class FeedbackPages:
+    """A class's pages. They show no hidden check while any classmate can still hand in on time."""
+
+    def __init__(
+        self,
+        folder: GradingFolder,
+        store: Store,
+        scores: OutgoingScores,
+        lms_deadlines: Iterable[datetime | None] = (),
+    ) -> None:
+        self.store, self._scheme = store, store.scheme()
+        settings, grades = self._scheme.settings, scores.book.grades
+        deadlines = [*lms_deadlines, *(grade.due for grade in grades if not grade.excused)]
+        class_due = due_of(settings) or min(filter(None, deadlines), default=None)
+        if class_due and (course := find_course(folder.path, store)):
+            # Without a roster, we know of those who have yet to hand in only from their extension.
+            rows = course_extensions(course.root, zone_of(settings))
+            rows = extensions_for_nobody(rows, [g.person for g in grades], self._scheme.name)
+            deadlines += [row.deadline(class_due) for row in rows]
+        last = max(filter(None, deadlines), default=None)
+        if last and why_not_due(self._scheme, last) and settings.hidden_visibility != "hidden":
+            self._scheme = replace(
+                self._scheme, settings=replace(settings, hidden_visibility="hidden")
+            )
+            scores.notices.append(
+                "The pages leave out the hidden checks until the last deadline in the class, "
+                f"{last.astimezone(zone_of(settings)):%Y-%m-%d %H:%M %Z}. Run this again then, "
+                "for the full pages."
+            )
+
+    def of(self, student_id: str) -> Feedback:
+        view = replace(stored_view(self.store, student_id), scheme=self._scheme)
+        replies = (r.reply for r in view.decisions.regrades if r.reply)
+        return Feedback(feedback_page(view).encode("utf-8", "replace"), tuple(replies))
 
 
 def why_not_due(scheme: Scheme, deadline: datetime | None) -> str | None:

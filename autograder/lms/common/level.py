@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.intake.listing import DownloadEntry, may_hold_code, stem
 from autograder.intake.submission import Download, Person, Submission, Upload
+from autograder.lms.common.dates import in_zone
 from autograder.records.doubts import Cause, Doubt
 
 
@@ -49,7 +50,7 @@ class DownloadLevel:
             Submission(
                 (person,),
                 attempt.uploads(),
-                attempt.when.replace(tzinfo=self.zone) if attempt.when and self.zone else None,
+                in_zone(attempt.when, self.zone),
                 doubts=doubts,
             )
             for attempt in sorted(attempts, key=lambda a: a.when or datetime.min, reverse=True)

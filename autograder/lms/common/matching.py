@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
 from autograder.gradebook.identity import Pairing, describe, id_key, name_key, pair, same_name
 from autograder.grading.documents import listing
 from autograder.intake.submission import Download, Person, RosterRow, Submission
+from autograder.lms.common.dates import in_zone
 from autograder.lms.common.people import EXPECTED
 from autograder.lms.common.system import System
 from autograder.records.doubts import Cause, Doubt
@@ -17,6 +18,11 @@ from autograder.records.doubts import Cause, Doubt
 _NOT_ON_ROSTER = Doubt(Cause.IDENTITY, "This student is not on the roster.", group="unmatched")
 _NOT_ASSIGNED = Doubt(
     Cause.NOT_SUBMITTED, "The LMS did not assign it to this student.", group="not assigned"
+)
+_NOT_DOWNLOADED = Doubt(
+    Cause.FILES,
+    "The roster shows that they handed in work, but the download lacks it. Download it again.",
+    group="not downloaded",
 )
 
 
@@ -30,6 +36,8 @@ class MatchedStudent:
     excused: bool = False
     is_ambiguous: bool = False
     """Whether the work fits several students, or their row fits several submissions."""
+    due: datetime | None = None
+    """The deadline that the LMS gave a student who has handed in nothing."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +72,13 @@ def match(
     zone: tzinfo | None = None,
 ) -> RosterMatch:
     """Return everyone who submitted or is on the roster, with doubts about who did what."""
+    may_be_teams = system.may_name_teams(download)
     if roster is None:
-        everyone = (MatchedStudent(p, s) for s in download.submissions for p in s.people)
+        everyone = (
+            MatchedStudent(replace(p, lms_id="") if may_be_teams else p, s)
+            for s in download.submissions
+            for p in s.people
+        )
         return RosterMatch(list(everyone), [])
     taken = {p.id.casefold() for submission in download.submissions for p in submission.people}
     teams = Teams(roster)
@@ -79,20 +92,26 @@ def match(
         if (position := found[0].position) is not None:
             submission = system.with_roster_row(submission, roster[position], zone)
         for person, pairing in zip(submission.people, found):
+            if may_be_teams and pairing.position is None:
+                person = replace(person, lms_id="")
             students.append(_submitter(person, submission, pairing, roster, system))
 
-    unknown = [person.id for person in people if not pairing_of[person].candidates]
+    strangers = (person for person in people if not pairing_of[person].candidates)
+    unknown = [person.id for person in strangers if not system.is_test_student(person)]
     unsure = [student.person.id for student in students if student.is_ambiguous]
     unclaimed = unknown + [student.person.id for student in students if student.notes]
     possible, matched, missing = defaultdict(list), {p.position for p in pairings}, []
     for person, pairing in pairing_of.items():
         for position in pairing.candidates:
             possible[position].append(person.id)
+    # Unless the numbers agree, the roster describes the work of some other assignment.
+    has_times = not {s.person.lms_id for s in students}.isdisjoint(r.lms_id for r in roster)
     for position, row in enumerate(roster):
         if position not in matched:
             person = replace(row.person, id=unique_id(system.expected_id(row), taken))
-            doubts = _doubts_of_absent(row, possible[position] or unclaimed)
-            students.append(MatchedStudent(person, None, doubts, excused=row.excused))
+            doubts = _doubts_of_absent(row, possible[position] or unclaimed, has_times)
+            due = in_zone(row.extended_to, zone) if has_times else None
+            students.append(MatchedStudent(person, None, doubts, excused=row.excused, due=due))
             if not (possible[position] or row.excused):
                 missing.append(person.id)
     lists = (
@@ -101,6 +120,11 @@ def match(
         ("Not matched to the roster, because more than one match is possible", unsure),
     )
     notices = [f"{label} ({len(ids)}): {', '.join(ids)}." for label, ids in lists if ids]
+    if unknown and missing:
+        notices.append(
+            "If such work is a listed student's, make the roster or the file's name agree, and "
+            "grade again."
+        )
     if len(unknown) == len(people) > 1:
         notices.append(
             "No submission matches the roster, so students may be listed twice. Check that it is "
@@ -133,19 +157,22 @@ def _submitter(
     if not pairing.candidates:
         if any(row.lms_id == person.lms_id for row in roster):  # it is somebody else's number
             person = replace(person, lms_id="")
-        return MatchedStudent(person, submission, (_NOT_ON_ROSTER,))
+        doubts = () if system.is_test_student(person) else (_NOT_ON_ROSTER,)
+        return MatchedStudent(person, submission, doubts)
     names = " or ".join(describe(roster[i]) for i in pairing.candidates[:5])
     reason = "Several submissions match" if pairing.rivals else "This could be the work of"
     doubt = Doubt(Cause.IDENTITY, f"{reason} {names}.")
     return MatchedStudent(person, submission, (doubt,), is_ambiguous=True)
 
 
-def _doubts_of_absent(row: RosterRow, unclaimed: list[str]) -> tuple[Doubt, ...]:
+def _doubts_of_absent(row: RosterRow, unclaimed: list[str], has_times: bool) -> tuple[Doubt, ...]:
     """Return why a student with no submission cannot be given 0 yet."""
     if row.excused:
         return ()
     if not row.assigned:
         return (_NOT_ASSIGNED,)
+    if has_times and row.submitted and not unclaimed:
+        return (_NOT_DOWNLOADED,)
     reason = f"This student has no submission, but may have handed in {listing(unclaimed)}."
     return (Doubt(Cause.IDENTITY, reason, group="absent"),) if unclaimed else ()
 

@@ -44,6 +44,10 @@ class System:
     def is_test_student(self, person: Person) -> bool:
         return False
 
+    def may_name_teams(self, work: Download) -> bool:
+        """Return whether a download's numbers may be those of teams, and so of other students."""
+        return False
+
     def comparable(
         self, people: Sequence[Person], listed: Sequence[Person]
     ) -> tuple[Sequence[Person], Sequence[Person]]:

@@ -9,6 +9,7 @@ from autograder.files import write
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.tables import csv_bytes, xlsx_bytes
+from autograder.lms.common.feedback import FeedbackPages
 from autograder.lms.common.scores import OutgoingScores
 from autograder.lms.exports.feedback_zip import write_feedback_zip
 from autograder.lms.exports.fresh import fresh_table
@@ -40,7 +41,7 @@ def export_folder(folder: GradingFolder, to: str, out: Path, options: ExportOpti
     _check(book, to, out, options)
     with folder.open() as store:
         scores = OutgoingScores(book, options.auto_only)
-        return book.notices + write_feedback_zip(store, scores, out)
+        return book.notices + write_feedback_zip(FeedbackPages(folder, store, scores), scores, out)
 
 
 def export(book: Gradebook, to: str, out: Path, options: ExportOptions) -> list[str]:

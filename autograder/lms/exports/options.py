@@ -29,6 +29,8 @@ def check_destination(out: Path, inputs: Iterable[Path | str | None]) -> None:
         or (stem in _IN_COURSE and (folder / "grading_config.yaml").exists())
         or (stem == "roster" and out.exists())  # which release 1.1.0 kept no note of
     )
+    courses = (p for p in out.resolve().parents if (p / "grading_config.yaml").exists())
+    inputs = [*inputs, *(course / "solutions" for course in courses)]
     places = (Path(place) for place in inputs if place and out.exists() and Path(place).exists())
     if is_staffs or any(
         out.samefile(p) or out.resolve().is_relative_to(p.resolve()) for p in places

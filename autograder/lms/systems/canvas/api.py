@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
@@ -123,16 +124,21 @@ class CanvasAssignment:
                 "Canvas, which `pull` and `push` cannot do. Turn it off, or use Canvas's download."
             )
 
+    @cached_property
     def students(self) -> list[ApiUser]:
         wanted = {"enrollment_type[]": "student", "include[]": "email"}
         users = (_parsed(ApiUser, u) for u in self.client.pages(f"{self._course}/users", wanted))
         return list({user.id: user for user in users}.values())
 
     def submissions(self, *include: str) -> dict[int, ApiSubmission]:
-        """Return each student's submission by user id, with its group and its comments."""
+        """Return each student's submission by user id, with its group and its comments.
+
+        The test student, and those who left the course, have one too, which is left out.
+        """
         wanted = {"include[]": ["group", "submission_comments", *include]}
         found = self.client.pages(f"{self._path}/submissions", wanted)
-        return {s.user_id: s for s in (_parsed(ApiSubmission, item) for item in found)}
+        parsed, enrolled = (_parsed(ApiSubmission, s) for s in found), {u.id for u in self.students}
+        return {each.user_id: each for each in parsed if each.user_id in enrolled}
 
     def submission(self, user: int) -> ApiSubmission:
         wanted = {"include[]": "submission_comments"}

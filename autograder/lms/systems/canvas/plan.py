@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from autograder.errors import AutograderError
 from autograder.gradebook.decisions import EXCUSED
 from autograder.gradebook.grades import Grade
 from autograder.gradebook.late import penalises
-from autograder.gradebook.store import Store
 from autograder.gradebook.store.deliveries import DeliveryLog
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import number_text
 from autograder.intake.submission import Person
-from autograder.lms.common.feedback import due_scores, feedback_of, why_not_due
+from autograder.lms.common.feedback import FeedbackPages, due_scores, why_not_due
 from autograder.lms.common.matching import pair_with_lms
 from autograder.lms.common.scores import AMBIGUOUS, OutgoingScores, scaled
 from autograder.lms.common.system import System
@@ -71,16 +71,21 @@ class PushRules:
     """The rules are asked for the preview, again just before each request, and once more after."""
 
     def __init__(
-        self, canvas: CanvasAssignment, store: Store, replacing: Collection[str] = ()
+        self, canvas: CanvasAssignment, pages: FeedbackPages, replacing: Collection[str] = ()
     ) -> None:
-        self.canvas, self.store, self._scheme = canvas, store, store.scheme()
-        self.log = DeliveryLog(store.database, canvas.address)
+        self.canvas, self.pages, self._scheme = canvas, pages, pages.store.scheme()
+        self.log = DeliveryLog(pages.store.database, canvas.address)
         self._replacing = replacing
 
     def change(self, target: Target, there: ApiSubmission) -> Change:
         # Without a policy or a decision of ours, the penalty is Canvas's to take.
-        is_ours = penalises(self._scheme.settings.late) or target.grade.penalty_set_by_staff
-        is_ours = is_ours or target.grade.total_set_by_staff
+        grade = target.grade
+        is_ours = (
+            penalises(self._scheme.settings.late)
+            or grade.penalty_set_by_staff
+            or grade.total_set_by_staff
+            or _is_within_our_extension(grade, there)
+        )
         is_late = bool(there.late or there.points_deducted) and target.score != EXCUSED
         return Change(
             sets_grade=not same_grade(grade_in(there), target.score),
@@ -129,6 +134,14 @@ class PushRules:
         return None
 
 
+def _is_within_our_extension(grade: Grade, there: ApiSubmission) -> bool:
+    """Return whether the work is on time by an extension of ours, which Canvas does not know of."""
+    if not (grade.due and there.cached_due_date and there.submitted_at):
+        return False
+    is_extended = grade.due > there.cached_due_date + timedelta(minutes=1)
+    return is_extended and there.submitted_at <= grade.due
+
+
 def _was_handed_in_again(student: Student, there: ApiSubmission) -> bool:
     if there.submitted_at is None:
         return False
@@ -140,7 +153,11 @@ def _was_handed_in_again(student: Student, there: ApiSubmission) -> bool:
 
 
 def plan_push(
-    rules: PushRules, scores: OutgoingScores, source: System, scale: bool | None
+    rules: PushRules,
+    submissions: dict[int, ApiSubmission],
+    scores: OutgoingScores,
+    source: System,
+    scale: bool | None,
 ) -> list[tuple[Target, ApiSubmission]]:
     """Return the students whom Canvas may be brought into line with, and leave out the others."""
     details = rules.canvas.details
@@ -149,19 +166,18 @@ def plan_push(
             f"'{details.name}' takes no points in Canvas. Set its 'Display Grade as' to Points."
         )
     factor = scores.factor(f"'{details.name}' in Canvas", details.points_possible, scale)
-    enrolled = {user.id: user.as_row().person for user in rules.canvas.students()}
-    users = _user_ids(list(enrolled.values()), scores, source)
-    submissions = {user: s for user, s in rules.canvas.submissions().items() if user in enrolled}
-    students = {student.person.id: student for student in rules.store.students.outlines()}
+    users = _user_ids([user.as_row().person for user in rules.canvas.students], scores, source)
+    students = {student.person.id: student for student in rules.pages.store.students.outlines()}
+    _check_same_work(details.name, students.values(), submissions.values())
     planned = []
-    for grade, score in due_scores(rules.store, scores):
+    for grade, score in due_scores(rules.pages.store, scores):
         student, user = students[grade.person.id], users[grade.person.id]
         if isinstance(user, str) or user not in submissions:
             scores.leave_out(grade, user if isinstance(user, str) else "not assigned it in Canvas")
             continue
         score = scaled(score, factor)
         has_page = student.folder and not grade.excused
-        feedback = feedback_of(rules.store, grade.person.id).digest if has_page else ""
+        feedback = rules.pages.of(grade.person.id).digest if has_page else ""
         text = score if isinstance(score, str) else number_text(score)
         target = Target(grade, student, user, text, feedback)
         if reason := rules.objection(target, submissions[user]):
@@ -172,6 +188,19 @@ def plan_push(
         planned = _whole_groups(planned, submissions, scores)
     # An excusal goes first, or a groupmate's grade would reach the excused student too.
     return sorted(planned, key=lambda pair: pair[0].score != EXCUSED)
+
+
+def _check_same_work(
+    title: str, students: Iterable[Student], submissions: Iterable[ApiSubmission]
+) -> None:
+    """Refuse an assignment that has none of the files that came from Canvas to be graded."""
+    ours = {attachment_in(student.feedback_name) for student in students} - {None}
+    attempts = (attempt for each in submissions for attempt in (each, *each.submission_history))
+    if ours and ours.isdisjoint(file.id for each in attempts for file in each.attachments or ()):
+        raise AutograderError(
+            f"'{title}' in Canvas has none of the work that was graded here, so it is another "
+            "assignment. Check its number under `canvas` in grading_config.yaml."
+        )
 
 
 def _user_ids(listed: list[Person], scores: OutgoingScores, source: System) -> dict[str, int | str]:

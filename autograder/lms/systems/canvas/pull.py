@@ -13,6 +13,7 @@ from autograder.errors import AutograderError
 from autograder.files import digest, read_bytes, replacing, write
 from autograder.gradebook.late import penalises
 from autograder.intake.regrade import Regrade
+from autograder.intake.submission import RosterRow
 from autograder.lms.systems.canvas.api import ApiAttempt, ApiSubmission, CanvasAssignment
 from autograder.lms.systems.canvas.client import CanvasError
 from autograder.lms.systems.canvas.pulled import (
@@ -32,9 +33,8 @@ def pull(canvas: CanvasAssignment, name: str, settings: Settings, out: Path) -> 
     """Bring the batch in `out` up to date, fetching only new files. Return notices for staff."""
     unfinished = Manifest(name, canvas.address)
     _check_folder(out, unfinished)
-    rows = {user.id: user.as_row() for user in canvas.students()}
-    # The test student, and those who left the course, have a submission but no row.
-    found = {u: s for u, s in canvas.submissions("submission_history").items() if u in rows}
+    rows = {user.id: user.as_row() for user in canvas.students}
+    found = canvas.submissions("submission_history")
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     write(out / MANIFEST, dump_manifest(unfinished))
     fetcher = _Fetcher(canvas, out / FILES)
@@ -54,12 +54,7 @@ def pull(canvas: CanvasAssignment, name: str, settings: Settings, out: Path) -> 
         unfinished,
         is_complete=True,
         due=canvas.details.due_at,
-        roster=[
-            replace(
-                row, assigned=user in found, excused=bool(user in found and found[user].excused)
-            )
-            for user, row in rows.items()
-        ],
+        roster=[_described(row, found.get(user)) for user, row in rows.items()],
         work=work,
         regrades=[r for user, s in found.items() for r in _requests(s, rows[user].id)],
     )
@@ -69,6 +64,12 @@ def pull(canvas: CanvasAssignment, name: str, settings: Settings, out: Path) -> 
         f"Pulled '{canvas.details.name}'. Students: {len(rows)}. Submissions: {len(work)}. "
         f"New files: {fetcher.fetched}. Students' comments: {len(manifest.regrades)}.",
     ]
+
+
+def _described(row: RosterRow, submission: ApiSubmission | None) -> RosterRow:
+    if submission is None:
+        return replace(row, assigned=False)
+    return replace(row, excused=bool(submission.excused), extended_to=submission.cached_due_date)
 
 
 def _check_folder(out: Path, wanted: Manifest) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.gradebook.decisions import EXCUSED
 from autograder.gradebook.store.deliveries import Part
-from autograder.lms.common.feedback import feedback_of, short_comment
+from autograder.lms.common.feedback import short_comment
 from autograder.lms.common.scores import OutgoingScores
 from autograder.lms.systems.canvas.api import ApiSubmission
 from autograder.lms.systems.canvas.client import CanvasError
@@ -110,7 +110,7 @@ def _comment(
     rules: PushRules, target: Target, there: ApiSubmission, scores: OutgoingScores
 ) -> dict[str, Any]:
     """Upload the feedback page, and return the comment that carries it and any new replies."""
-    feedback = feedback_of(rules.store, target.grade.person.id)
+    feedback = rules.pages.of(target.grade.person.id)
     said = "\n".join(comment.comment or "" for comment in there.submission_comments)
     replies = (f"About your request: {reply}" for reply in feedback.replies)
     lines = [

@@ -19,7 +19,7 @@ from autograder.records.doubts import Cause, Doubt
 
 METADATA = "submission_metadata.yml"
 FOLDER = re.compile(r"submission_\d+")
-_BULKY = re.compile(rb"  :(results|history):")
+_HISTORY_TIME = b"    :created_at:"
 # The top-level `extra_data` that our grader writes. Students' text is always indented further.
 _EXTRA_DATA = re.compile(rb"(?m)^ {4}extra_data:.*\n(?: {5}.*\n|\r?\n)*")
 _EXTENDED_TO = re.compile(rb"""(?m)^ {6}extended_to: ["']?([\w:.+ -]{1,40})""")
@@ -73,7 +73,7 @@ def _records(level: DownloadLevel, metadata: DownloadEntry) -> dict[str, Any]:
 
 
 def _lines_to_parse(metadata: DownloadEntry) -> Iterator[bytes]:
-    """Yield the file without results and history, which are most of it and slow to parse.
+    """Yield the file without the results, which are most of it and slow to parse.
 
     What we need of the results becomes keys of our own, `:over_limit` and `:extended_to`.
     """
@@ -81,7 +81,6 @@ def _lines_to_parse(metadata: DownloadEntry) -> Iterator[bytes]:
     for section in _sections(metadata):
         if section.startswith(b"  :results:"):
             yield from _from_our_results(section)
-        if _BULKY.match(section):
             continue
         kept += len(section)
         if kept > _KEEP_LIMIT:
@@ -100,7 +99,7 @@ def _from_our_results(section: bytes) -> Iterator[bytes]:
 
 
 def _sections(metadata: DownloadEntry) -> Iterator[bytes]:
-    """Yield each key of each submission with its value; of a history, only the first line."""
+    """Yield each key of each submission with its value; of a history, only a list of its times."""
     section, seen = bytearray(), 0
     with metadata.open() as file:
         while line := file.readline(_KEEP_LIMIT):
@@ -110,7 +109,12 @@ def _sections(metadata: DownloadEntry) -> Iterator[bytes]:
             if _NEXT_KEY.match(line):
                 yield bytes(section)
                 section.clear()
-            if line.rstrip() not in (b"...", b"---") and not section.startswith(b"  :history:"):
+            if section.startswith(b"  :history:"):
+                if line.startswith(_HISTORY_TIME):
+                    section += b"  -" + line.removeprefix(_HISTORY_TIME)
+            elif line.startswith(b"  :history:"):
+                section += b"  :history:\n"
+            elif line.rstrip() not in (b"...", b"---"):
                 section += line
     yield bytes(section)
 
@@ -119,6 +123,10 @@ def _mapping(node: Any) -> dict[str, Any]:
     if node is None or node.id != "mapping":
         return {}
     return {_text(key).lstrip(":"): value for key, value in node.value}
+
+
+def _sequence(node: Any) -> list[Any]:
+    return node.value if node is not None and node.id == "sequence" else []
 
 
 def _text(node: Any) -> str:
@@ -134,9 +142,8 @@ def _text(node: Any) -> str:
 
 def _submission(folder_name: str, node: Any, folder: DownloadEntry | None) -> Submission:
     record, doubts = _mapping(node), []
-    submitters = record.get("submitters")
     people: dict[str, Person] = {}
-    for submitter in submitters.value if submitters and submitters.id == "sequence" else ():
+    for submitter in _sequence(record.get("submitters")):
         fields = _mapping(submitter)
         name, email, sid = (_text(fields.get(key)) for key in ("name", "email", "sid"))
         id = email.lower() or sid or f"{name}_{folder_name}"
@@ -154,9 +161,11 @@ def _submission(folder_name: str, node: Any, folder: DownloadEntry | None) -> Su
         doubts.append(Doubt(Cause.NOT_SUBMITTED, reason))
     uploads = tuple(folder.uploads()) if folder else ()
     when, extended_to = _time(record.get("created_at")), _time(record.get("extended_to"))
-    return Submission(
-        tuple(people.values()), uploads, when, doubts=tuple(doubts), extended_to=extended_to
-    )
+    active = Submission(tuple(people.values()), uploads, when, extended_to=extended_to)
+    others = filter(None, map(_time, _sequence(record.get("history"))))
+    times = sorted((time for time in others if when and time < when), reverse=True)
+    earlier = tuple(replace(active, uploads=(), submitted=time) for time in times)
+    return replace(active, doubts=tuple(doubts), earlier=earlier)
 
 
 def _time(node: Any) -> datetime | None:

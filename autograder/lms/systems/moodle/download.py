@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from autograder.intake.submission import Download, Person, Submission, Upload
 from autograder.lms.common.level import DownloadLevel
@@ -11,6 +12,7 @@ from autograder.lms.common.level import DownloadLevel
 NAME = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 # Older releases give each member a folder, "Team 1-Student A", with their own number.
 _TEAM = re.compile(r"(?i)[^-]*\b(team|group|gruppe|groupe|grupo|gruppo|groep|[eé]quip[eo])\b[^-]*")
+_WORD = re.compile(r"[^\W\d]\S*")
 _PARTICIPANT = re.compile(
     r"(?i)(participante?|partecipante|teilnehmer|deelnemer|deltagare|deltager|deltaker|uczestnik"
     r"|osallistuja|участник)([\W_]?(in|e|a))?\W*"
@@ -20,6 +22,13 @@ _PARTICIPANT = re.compile(
 def is_participant_word(text: str) -> bool:
     """Return whether this is Moodle's word for a student whose name is hidden."""
     return bool(_PARTICIPANT.fullmatch(text))
+
+
+def may_be_teams(names: Sequence[str]) -> bool:
+    """Return whether a download's names may be teams'. It never has both teams and students."""
+    # Scripts without capitals, such as Chinese, write a full name as one word.
+    single = [n for n in names if n.lower() != n.upper() and len(_WORD.findall(n)) < 2]
+    return 2 * len(single) >= max(len(names), 1) or any(map(_TEAM.fullmatch, names))
 
 
 def read(level: DownloadLevel) -> Download | None:

@@ -49,7 +49,8 @@ class GradingWorksheet(GradebookFile):
 
     def check_students(self, template: Template, people: Sequence[Person]) -> None:
         theirs = {id_key(student.lms_id) for _, student in template.students}
-        if people and theirs.isdisjoint(id_key(person.lms_id) for person in people):
+        ours = {id_key(person.lms_id) for person in people if person.lms_id}
+        if ours and theirs.isdisjoint(ours):
             raise AutograderError(
                 f"{template.table.path}: its participant numbers are not those of these "
                 f"submissions, so it is for another assignment. Download {self.download}."
@@ -62,8 +63,8 @@ class GradingWorksheet(GradebookFile):
         self, scores: OutgoingScores, found: list[tuple[Person, Score]], title: str
     ) -> Rows:
         scores.notices.append(
-            "This worksheet suits a Moodle shown in English, and not teams. Moodle skips students "
-            "who already have a grade, unless you allow it to overwrite them."
+            "This worksheet suits a Moodle shown in English. Moodle skips students who already "
+            "have a grade, unless you allow it to overwrite them."
         )
         return [
             ["Identifier", "Full name", "Grade", "Last modified (grade)"],

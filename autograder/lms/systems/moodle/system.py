@@ -12,6 +12,7 @@ from autograder.gradebook.identity import id_key, same_name
 from autograder.gradebook.student import Student
 from autograder.gradebook.tables import read_table
 from autograder.intake.submission import Download, Person, RosterRow, Submission
+from autograder.lms.common.dates import in_zone
 from autograder.lms.common.level import DownloadLevel
 from autograder.lms.common.people import EXPECTED, PeopleTable
 from autograder.lms.common.system import System
@@ -37,6 +38,9 @@ class Moodle(System):
         table = read_table(path, str, EXPECTED)
         return worksheet.read_students(table) if worksheet.is_worksheet(table) else None
 
+    def may_name_teams(self, work: Download) -> bool:
+        return download.may_be_teams([p.name for s in work.submissions for p in s.people])
+
     def comparable(
         self, people: Sequence[Person], listed: Sequence[Person]
     ) -> tuple[Sequence[Person], Sequence[Person]]:
@@ -57,14 +61,10 @@ class Moodle(System):
     ) -> Submission:
         if submission.people[0].lms_id != row.lms_id:  # the worksheet of another assignment
             return submission
-        submitted, extended_to = (
-            time.replace(tzinfo=zone) if time and zone else None
-            for time in (row.submitted, row.extended_to)
-        )
         return replace(
             submission,
-            submitted=submitted,
-            extended_to=extended_to,
+            submitted=in_zone(row.submitted, zone),
+            extended_to=in_zone(row.extended_to, zone),
             marked_late=row.marked_late or None,
             doubts=submission.doubts + (_DRAFT,) * row.draft,
         )

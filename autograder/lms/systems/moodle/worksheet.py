@@ -71,7 +71,7 @@ def read_students(sheet: Spreadsheet) -> PeopleTable:
         return replace(
             student,
             lms_id=number["number"] if number else "",
-            submitted=_time(row.get(submitted)),
+            submitted=None if "No submission" in row.get(status) else _time(row.get(submitted)),
             extended_to=_time(extension[1] if extension else row.get(due)),
             marked_late=bool(re.search(r"\blate\b", row.get(status))),
             draft=bool(_DRAFT.match(row.get(status))),
