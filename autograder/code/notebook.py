@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import importlib.util
 import io
 import json
 import re
@@ -47,8 +49,12 @@ class Document:
 
 
 def source_text(data: bytes) -> str:
-    """Return UTF-8, UTF-16 or UTF-32 text with LF line ends. Any other byte becomes U+FFFD."""
-    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
+    """Return text with LF line ends, as Python reads it. Other bytes become U+FFFD."""
+    encoding = json.detect_encoding(data)
+    if encoding == "utf-8":
+        with contextlib.suppress(SyntaxError, LookupError, ValueError):
+            return importlib.util.decode_source(data)  # it follows a `# coding:` line
+    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
 
 
 def read_document(name: str, content: str | bytes) -> Document:

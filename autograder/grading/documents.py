@@ -7,8 +7,13 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from autograder.code.notebook import DamagedNotebook, Document, notebook_of, read_document
-from autograder.files import decode
+from autograder.code.notebook import (
+    DamagedNotebook,
+    Document,
+    notebook_of,
+    read_document,
+    source_text,
+)
 from autograder.grading.result import SubmissionResult, SubmissionStatus
 from autograder.intake.archives import unpack
 from autograder.intake.guards import MB, Refused, left_out
@@ -70,7 +75,7 @@ def find_documents(
         try:
             document = _as_document(printable(name, 300), files[name])
         except DamagedNotebook as error:
-            document = _recovered(printable(name, 300), decode(files[name]))
+            document = _recovered(printable(name, 300), source_text(files[name]))
             damage = f"{error} No answer could be recovered from it. Save it again from Jupyter."
         if document is None:
             continue
@@ -114,7 +119,7 @@ def _as_document(name: str, data: bytes) -> Document | None:
         return None
     if len(data) > 40 * MB:
         data = _PICTURE.sub(rb'\1"', data)  # or the text alone could fill a small container
-    text = decode(data)
+    text = source_text(data)
     if text.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
         return None
     document = read_document(name, text)

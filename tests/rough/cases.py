@@ -145,7 +145,7 @@ def the_file():
         "utf16": full({"svm.py": script().encode("utf-16")}),
         "utf16_notebook": full({"svm.ipynb": text.encode("utf-16-be")}),
         "windows_1252": full({"svm.py": ("# caf\xe9 \u2019\n" + script()).encode("cp1252")}),
-        "declared_encoding": full({"svm.py": ("# coding: shift_jis\n# \u8868\n" + script()).encode("shift_jis")}),
+        "declared_encoding": full({"svm.py": ("# coding: shift_jis\n\u8868 = -1\n" + script(RBF, "return np.exp(\u8868 * gamma * squared)")).encode("shift_jis")}),
         "greek": full({"svm.py": script(RBF, "γ = gamma\n    return np.exp(-γ * squared)")}),
         "pasted_spaces": full({"svm.py": script("    " + RBF, "\xa0" * 4 + RBF)}),
         "odd_kernel": cells(lambda d: d["metadata"]["kernelspec"].update(name="conda-env-ml-py")),
