@@ -9,6 +9,7 @@ search goes on for the others. Nothing that these sandboxes say is shown to anyo
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import itertools
 import sys
 import time
@@ -21,6 +22,7 @@ from autograder.debugging.edits.guide import Guide, Reference
 from autograder.debugging.edits.order import groups_of_edits
 from autograder.debugging.edits.sites import Edit, Site
 from autograder.debugging.runner import WrongAnswer, new_sandbox
+from autograder.diagnosis.crashes import answer_frames
 from autograder.diagnosis.parts import right_parts
 from autograder.diagnosis.trials import Trial, all_right, single_trial
 from autograder.records.questions import Check, Observation
@@ -73,6 +75,22 @@ class Found:
     progress: Progress
 
 
+@dataclass(frozen=True)
+class _Probe:
+    """One trial that the answer fails."""
+
+    check: Check
+    steps: int
+    at_first: Observation
+
+    def changes_only(self, parts: set[str], seen: Observation) -> bool:
+        """Return whether all the other parts of the result are as they were at first."""
+        if self.at_first.fault:
+            return True
+        as_it_was = dataclasses.replace(self.check, expected=self.at_first.values)
+        return right_parts(as_it_was, self.at_first) <= parts | right_parts(as_it_was, seen)
+
+
 class LineSearch:
     """One search, with its sandbox and what is left of its budget."""
 
@@ -90,7 +108,7 @@ class LineSearch:
         checks = [*question.checks, *question.spares]
         self._checks = sorted(checks, key=lambda check: id(check) not in failed)
         self._observer = answer.engine.observer(plan)
-        self._probes: list[tuple[Check, int]] = []
+        self._probes: list[_Probe] = []
         self._right: set[str] = set()
         """The parts of the result that are right on every probe, with the edits kept so far."""
         self._stale: set[int] | None = None
@@ -112,15 +130,18 @@ class LineSearch:
 
         Those that an `earlier` search, on fewer checks, has ruled out are not tried again.
         """
-        self._probes = sorted(self._find_probes(), key=lambda pair: pair[1])
+        self._probes = sorted(self._find_probes(), key=lambda probe: probe.steps)
         entered = self._entered_blocks() if self._probes else set()
         at_first = set(self._right)
         self._to_skip = earlier.edits if earlier.blocks == entered else 0
+        faults = [trial.fault for trial in self._failing if trial.fault]
+        crashes = {frame.line for fault in faults[:1] for frame in answer_frames(fault)[0][-1:]}
         kept: list[Change] = []
         with contextlib.ExitStack() as in_force:
             while self._probes and len(kept) < MAX_EDITS:
                 # An edit to a block that no probe enters could not mend them.
                 sites = [site for site in self._code.sites() if site.block in {-1, *entered}]
+                sites.sort(key=lambda site: site.statement.lineno not in crashes)
                 guide = Guide(self._reference, self._code.trees, self._code.known)
                 edit, is_complete = self._best_edit(sites, guide, groups)
                 if edit is None:
@@ -132,7 +153,7 @@ class LineSearch:
                 in_force.enter_context(edit.applied())
                 self._stale = None if self._stale is None else self._stale | _units_of(edit)
             # Taking out a line that crashes would put right whatever was computed above it.
-            if any(trial.fault for trial in self._failing):
+            if faults:
                 return None
             parts = sorted(self._right - at_first)
             is_sure = kept and self._is_confirmed(self._right)
@@ -143,8 +164,11 @@ class LineSearch:
         if not 0 < len(sites) <= MAX_SITES:
             return None, False
         self._run_cost = (STEPS_PER_RUN + len(sites) // 8) * self._factor
-        for group in itertools.islice(groups_of_edits(sites, guide, self._code.numpy), groups):
-            best, most = None, self._right
+        best, most = None, self._right
+        # Many edits get past a crash, so that alone says little.
+        patience = 1 if not most and any(probe.at_first.fault for probe in self._probes) else 0
+        all_groups = groups_of_edits(sites, guide, self._code.numpy)
+        for number, group in enumerate(itertools.islice(all_groups, groups)):
             for edit in self._while_affordable(group):
                 with edit.applied():
                     right = self._parts_right_on_probes(edit, most)
@@ -152,10 +176,10 @@ class LineSearch:
                         return edit, True
                 if right:
                     best, most = edit, right
-            if best:
-                self._right = most
-                return best, False
-        return None, False
+            if best and number >= patience:
+                break
+        self._right = most
+        return best, False
 
     def _while_affordable(self, edits: Iterable[Edit]) -> Iterator[Edit]:
         for edit in edits:
@@ -169,8 +193,8 @@ class LineSearch:
                 return
             yield edit
 
-    def _find_probes(self) -> Iterator[tuple[Check, int]]:
-        """Yield a few small trials that the unedited code fails alone, each with its steps."""
+    def _find_probes(self) -> Iterator[_Probe]:
+        """Yield a few small trials that the unedited code fails alone."""
         found = 0
         for trial in self._failing[:8]:
             if found == 3 or self._stops:
@@ -185,7 +209,7 @@ class LineSearch:
                 self._right = self._right & right if found else right
                 found += 1
                 # For an endless loop, guess what a right answer needs.
-                yield probe, steps if steps < STEPS_PER_PROBE else 100
+                yield _Probe(probe, steps if steps < STEPS_PER_PROBE else 100, seen)
                 if steps > STEPS_PER_PROBE // 10:
                     return
 
@@ -198,14 +222,15 @@ class LineSearch:
     def _parts_right_on_probes(self, edit: Edit, so_far: set[str]) -> set[str] | None:
         """Return None if every probe passes, the right parts if they are more, or else none."""
         right: set[str] | None = None
-        for probe, steps in self._probes:
-            seen = self._run(probe, 4 * steps + 300, edit)
+        for probe in self._probes:
+            seen = self._run(probe.check, 4 * probe.steps + 300, edit)
             if seen is None:
                 return set()
-            if not all_right(probe, seen):
-                found = right_parts(probe, seen)
+            if not all_right(probe.check, seen):
+                found = right_parts(probe.check, seen)
                 right = found if right is None else right & found
-                if not right > so_far:
+                # An edit that also moves a wrong part may only be making up for the real error.
+                if not (right > so_far and probe.changes_only(found, seen)):
                     return set()
         return right
 
@@ -223,7 +248,7 @@ class LineSearch:
         question = self._answer.question
         checks = question.checks
         if parts is not None:
-            checks = [c for c in self._checks if c.experiment == self._probes[0][0].experiment]
+            checks = [c for c in self._checks if c.experiment == self._probes[0].check.experiment]
             checks.sort(key=lambda check: check.hidden)
         seen = new_sandbox(self._answer.engine, question, self._code.as_submitted())(checks)
         self._budget -= BUDGET // 10

@@ -11,7 +11,9 @@ from ..diagnosis.wording import diagnosis_text, is_unsure, report, shown_checks,
 from ..records.result import QuestionResult, Status
 
 GREEN, AMBER, RED = "#2e9e44", "#e08a00", "#d93025"
-VALID_CHOICE = "is a valid choice (whether it is right is not checked here)"
+NOT_CHECKED = "(whether it is right is not checked here)"
+VALID_CHOICE = f"is a valid choice {NOT_CHECKED}"
+VALID_FORM = f"has the right form {NOT_CHECKED}"
 _NOTHING_TO_COMPARE = (Status.MISSING, Status.UNFINISHED, Status.NOT_RUN)
 
 
@@ -61,7 +63,7 @@ class Feedback:
 
     def summary(self) -> str:
         """Return the feedback as text, with otter's words for a pass, which scripts look for."""
-        is_right = self.passed_all and self.passing_verdict != VALID_CHOICE
+        is_right = self.passed_all and NOT_CHECKED not in self.passing_verdict
         verdict = "All test cases passed!" if is_right else self.verdict
         return f"{self.name} results: {verdict}\n{self.text}"
 

@@ -24,6 +24,7 @@ _AS_AN_INDEX = ("_1[_0]",)
 _WITH_A_LENGTH = ("_0 / len(_1)", "_0 * len(_1)")
 _JUMPS = (ast.Break, ast.Continue)
 _VALUES = (ast.Name, ast.Attribute, ast.Call, ast.BinOp, ast.Subscript, ast.UnaryOp, ast.Compare)
+_SIZE = re.compile(r"len\(|[\w.]+\.(shape|size)")
 _DATA_SETS = ("train", "test", "val", "valid")
 _DATA_SET = re.compile(rf"(?<![a-z])({'|'.join(_DATA_SETS)})(?![a-z])")
 
@@ -46,11 +47,12 @@ def groups_of_edits(sites: Sequence[Site], guide: Guide, numpy: str) -> Iterator
     borrowed += [edit for site in top_level for edit in _other_variables(site, expressions)]
     ranked = sorted(((guide.likelihood(e), e) for e in (*borrowed, *changes)), key=lambda p: -p[0])
     supported = [edit for likelihood, edit in ranked[:MAX_SUPPORTED] if likelihood]
-    tried = set(map(id, supported))
+    tried, sizes = set(map(id, supported)), _sizes(values)
     yield chain(first, _other_data_sets(expressions), supported, _lacking_steps(values, guide))
     yield chain(
         (edit for edit in changes if id(edit) not in tried),
-        _usual_factors(values),
+        _usual_factors(values, sizes),
+        _forgotten_factors(values, sizes),
         (edit for site in expressions for edit in _other_variables(site, expressions)),
     )
     yield _additions(expressions, values, numpy)
@@ -65,26 +67,39 @@ def _lacking_steps(values: Sequence[Site], guide: Guide) -> Iterator[Edit]:
     """Yield the edits that add one of the reference's steps: to a whole value, then inside one."""
     scopes = {id(site.scope): site.scope for site in values}
     steps = {key: guide.lacking_steps(scope.variables) for key, scope in scopes.items()}
-    for site in filter(_is_whole, reversed(values)):
+    # The line that computes a value is a better place for its last step than `return value`.
+    whole = sorted(filter(_is_whole, reversed(values)), key=lambda s: bool(variable_name(s.node)))
+    for site in whole:
         yield from (replace(site, fill(step, site.node)) for step in steps[id(site.scope)])
     for site in values:
         if not _is_whole(site):
             yield from (replace(site, fill(step, site.node)) for step in steps[id(site.scope)][:2])
 
 
-def _usual_factors(values: Sequence[Site]) -> Iterator[Edit]:
-    """Yield the edits that halve or double a term, or make a mean of a sum."""
-    sizes = [
-        variable_name(site.slot.parent.targets[0])
+def _sizes(values: Sequence[Site]) -> list[str]:
+    """Return the variables that are set to a length or a part of a shape."""
+    targets = [
+        site.slot.parent.targets[0]
         for site in values
-        if isinstance(site.slot.parent, ast.Assign)
-        and re.match(r"len\(|[\w.]+\.(shape\[|size)", ast.unparse(site.node))
+        if isinstance(site.slot.parent, ast.Assign) and _SIZE.match(ast.unparse(site.node))
     ]
+    return [variable_name(each) for target in targets for each in getattr(target, "elts", [target])]
+
+
+def _forgotten_factors(values: Sequence[Site], sizes: Sequence[str]) -> Iterator[Edit]:
+    """Yield the edits that multiply by a variable which was computed or given, and never used."""
+    for site in reversed(values):
+        unused = [name for name in site.scope.unused if name not in sizes]
+        yield from _combinations(site, unused[-2:], _WITH_A_VARIABLE[:1])
+
+
+def _usual_factors(values: Sequence[Site], sizes: Sequence[str]) -> Iterator[Edit]:
+    """Yield the edits that halve or double a term, or make a mean of a sum."""
     for site in reversed(values):
         if _is_whole(site) or isinstance(getattr(site.slot.parent, "op", 0), (ast.Add, ast.Sub)):
             yield from (replace(site, fill(step, site.node)) for step in ("2 * _0", "_0 / 2"))
             own = [size for size in sizes if size in site.scope.variables]
-            yield from _combinations(site, own, _WITH_A_VARIABLE[:2])
+            yield from _combinations(site, own[:3], _WITH_A_VARIABLE[:2])
 
 
 def _other_data_sets(expressions: Sequence[Site]) -> Iterator[Edit]:
