@@ -17,8 +17,7 @@ from benchmarks.marking import marking
 from tests.gradescope.container import submit, unpack, valid_results
 from tests.support import COMMAND, grades, results, svm_key
 
-PROVABLE_LOOP = ["while True:", "    pass"]
-UNPROVABLE_LOOP = ["root = 1.0", "while root > 1e-9:", "    root = (root + 2 / root) / 2"]
+ENDLESS_LOOP = ["root = 1.0", "while root > 1e-9:", "    root = (root + 2 / root) / 2"]
 
 
 def _svm_class(size: int) -> classes.Students:
@@ -62,13 +61,12 @@ def otter_zip(bench: Bench) -> Iterator[Row]:
 
 def loops(bench: Bench) -> Iterator[Row]:
     bench.bundle("svm")
-    for name, loop, what in (
-        ("provable", PROVABLE_LOOP, "`while True: pass`"),
-        ("unprovable", UNPROVABLE_LOOP, "a loop that cannot be proved endless"),
-    ):
-        graded = bench.grade("svm", save(bench.home / name, classes.looping_student(loop)))
-        graded.assert_agrees_with({"student-00000": 0})
-        yield f"One `svm` notebook with {what} in every function", f"{graded.timing.seconds:.1f} s"
+    graded = bench.grade("svm", save(bench.home / "loops", classes.looping_student(ENDLESS_LOOP)))
+    graded.assert_agrees_with({"student-00000": 0})
+    yield (
+        "One `svm` notebook with an endless loop in every function",
+        f"{graded.timing.seconds:.1f} s",
+    )
 
 
 def diagnosis(bench: Bench) -> Iterator[Row]:

@@ -51,11 +51,16 @@ def serving(root, home):
         address = json.loads(about.read_text())["url"]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1200, "height": 800})
-            page.set_default_timeout(90_000)
-            page.goto(f"{address}lab?token={token}")
-            page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
-            yield lambda path: Tab(page, path)
+
+            def new_page():
+                page = browser.new_page(viewport={"width": 1200, "height": 800})
+                page.set_default_timeout(90_000)
+                page.goto(f"{address}lab/workspaces/{secrets.token_hex(4)}?token={token}")
+                page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
+                return page
+
+            first = new_page()
+            yield lambda path, new_window=False: Tab(new_page() if new_window else first, path)
     finally:
         server.terminate()
         server.wait()
@@ -126,11 +131,28 @@ class Tab:
         self.page.wait_for_function(f"{NOTEBOOK}?.context?.path === {json.dumps(path)}")
         self.wait()
 
+    def interrupt(self):
+        self.menu("Kernel", "Interrupt Kernel")
+        self.wait()
+
     def restart(self):
         self.menu("Kernel", "Restart Kernel…")
         self.page.locator(".jp-Dialog .jp-mod-accept").click()
         self.page.wait_for_timeout(2000)
         self.wait()
+
+    def colour(self, text):
+        """The colour of the bar beside a cell's output."""
+        box = self.cell(text).query_selector(".tex2jax_ignore")
+        return box.evaluate("box => box.getAttribute('style').match(/#\\w+/)[0]")
+
+    def has_link(self, text):
+        return bool(self.cell(text).query_selector(".jp-OutputArea a[download]"))
+
+    def dismiss_dialogs(self):
+        while self.page.locator(".jp-Dialog").count():
+            self.page.keyboard.press("Escape")
+            self.page.wait_for_timeout(300)
 
     def photograph(self, text, path):
         self.cell(text).evaluate("node => node.scrollIntoView({block: 'end'})")
