@@ -11,6 +11,7 @@ from autograder.code.notebook import source_text
 from autograder.course.key import Key
 from autograder.files import tree, zipped
 from autograder.grading.scoring_key import scoring_key, time_limits
+from autograder.judging.forms import form_check
 from autograder.records.questions import Question
 from autograder.scoring.key import ScoringKey
 from autograder.student.records import CHECKER, MANIFEST, SUPPORT, Manifest, checksum, dumps
@@ -41,6 +42,8 @@ def _students_question(question: Question) -> Question:
     public = question.public()
     if any(check.test and check.test.get("withheld") for check in public.checks):
         return replace(public, checks=[], spares=[], mistakes=[])
+    if question.variable and question.name and not public.checks:
+        return replace(public, checks=[form_check(question)])
     return public
 
 

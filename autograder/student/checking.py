@@ -14,7 +14,7 @@ from ..records.questions import Check, Fault, Observation, Question
 from ..records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
 from ..scoring.helpers import helpers_among
 from ..values.display import printable
-from .feedback import VALID_CHOICE, Feedback
+from .feedback import VALID_CHOICE, VALID_FORM, Feedback
 from .kernel import current_session
 from .records import has_public_points, load_key, load_manifest, load_question
 from .restrictions import find_restriction
@@ -22,7 +22,6 @@ from .risks import changed_data, find_risks
 from .running import MAX_PRINTED, LiveRunner
 from .session import LoadFailure, Session
 
-VALID_FORM = "has the right form (whether it is right is not checked here)"
 DIAGNOSIS_SECONDS = 5.0
 """An answer is not run on spare inputs if that would take longer than this."""
 MAX_PRINTED_LINES = 30

@@ -35,7 +35,7 @@ def test_save_as_unsaved_edits_and_run_all_twice(tab, tmp_path, grader):
     tab.run_all()
     tab.run_all()
     tab.photograph(EXPORT, tmp_path / "export.png")
-    assert f"Hand in {ZIP}\nIt holds mine.ipynb, which was saved just now" in tab.output(EXPORT)
+    assert f"Hand in {ZIP}\n\nIt holds mine.ipynb, which was saved just now" in tab.output(EXPORT)
     assert tab.colour(EXPORT) == GREEN
     assert [path.name for path in tmp_path.glob("*.zip")] == [ZIP]
     assert lost(grade(grader, {ZIP: (tmp_path / ZIP).read_bytes()})) == set()
@@ -53,7 +53,7 @@ def test_what_a_check_shows(tab, tmp_path):
         (f"A, B = np.ones(2), np.ones(3)\n    {line}", line),
         ("print('<b>$a$ and $b$')\n    return x + x", "<b>$a$ and $b$"),
         ("import time; time.sleep(1)\n    return x + x", "time limit"),
-        ("import yaml\n    return x + x", "does not allow the library `yaml`"),
+        ("import yaml\n    return x + x", "does not allow the library yaml"),
         ("while True: pass", "time limit"),
         ("return (x + x", "SyntaxError"),
     ]:

@@ -187,6 +187,16 @@ def test_a_choice_is_not_called_right(student):
     assert "whether it is right is not checked here" in output.html and PASSES not in output
 
 
+def test_a_hidden_variable_has_a_check_of_its_form_that_gives_nothing_away(student):
+    assert student.cell('grader.check("overall")')
+    student.answer("overall =", "overall = -1.0")
+    output = student.check("overall")
+    assert "has the right form" in output.html and PASSES not in output
+    student.answer("overall =", "overall = heights")
+    output = student.check("overall")
+    assert "should be a single number" in output and "5.1" not in output
+
+
 def test_overwritten_data_is_named(student):
     student.run("np.savetxt('data/heights.txt', heights[:1])\ntallest = heights[0]")
     assert "data/heights.txt has been changed" in student.check("tallest")

@@ -27,7 +27,7 @@ def test_each_fault_fails_one_question_with_its_cause(practice, tmp_path):
         *("overall = ...", "overall = (heights.sum()"),
     )
     output = pytest_in(tmp_path)
-    assert "2 failed, 4 passed" in output and "SyntaxError" in output
+    assert "3 failed, 4 passed" in output and "SyntaxError" in output
     assert "must be answered without loops" in output and "time limit of 0.4 s" in output
     assert "Warning on tallest: Your answer names" in output
 
