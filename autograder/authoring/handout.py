@@ -44,7 +44,7 @@ def handout_files(master: Master, key: Key, solved: bool = False) -> dict[str, b
     texts = {
         f"{name}.py": script(master, key, solved),
         f"{name}.ipynb": nbformat.writes(document) + "\n",
-        "conftest.py": fill("conftest", name=name),
+        "conftest.py": fill("conftest", name=name, starter="starter_conftest.py" in key.files),
         "requirements.txt": "".join(f"{line}\n" for line in requirements),
     }
     if solved:

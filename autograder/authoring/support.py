@@ -77,7 +77,3 @@ def record_files(
         versions=dict(versions or {}),
     )
     return files | {MANIFEST: json.dumps(asdict(manifest)).encode() + b"\n"}
-
-
-def manifest_file(key: Key, scored: bool) -> dict[str, bytes]:
-    return record_files(key, scored=scored)
