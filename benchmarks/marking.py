@@ -24,7 +24,7 @@ _WATCH = """() => { window.waited = new Promise(resolve => addEventListener("key
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - event.timeStamp)));
     });
-    observer.observe(document.body, {childList: true});
+    observer.observe(document.body, {subtree: true, childList: true, characterData: true});
 }, {once: true, capture: true})); }"""
 
 
