@@ -32,7 +32,7 @@ MAX_BYTES = 100_000
 # These go into a shell script and into requirements files, so nothing else may pass for them.
 _Minor = Annotated[str, StringConstraints(pattern=r"^3\.\d\d$")]
 _Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
-_Version = Annotated[str, StringConstraints(pattern=r"^[0-9][A-Za-z0-9.!]*$")]
+_Version = Annotated[str, StringConstraints(pattern=r"^[0-9][A-Za-z0-9.!_-]*$")]
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,11 @@ def read_lock(folder: Path) -> Lock | None:
 
 def lock_notice(folder: Path) -> str:
     """Return a notice if this machine's versions are not those of the assignment's lock."""
-    if not (lock := read_lock(folder)):
-        return ""
+    try:
+        if not (lock := read_lock(folder)):
+            return ""
+    except AutograderError as error:  # grading does not need the lock
+        return str(error)
     here = versions_here(lock.libraries)
     if not (names := [name for name in here if here[name] != lock.versions[name]]):
         return ""

@@ -60,6 +60,7 @@ def test_a_pin_that_goes_against_the_lock_stops_the_build_but_not_grading(course
 def test_a_damaged_lock_is_named(tmp_path, text, words):
     with pytest.raises(AutograderError, match=f"lock.yaml: .*{words}"):
         read_lock(save(tmp_path, {"lock.yaml": text}))
+    assert words in lock_notice(tmp_path)
 
 
 @pytest.mark.parametrize(
