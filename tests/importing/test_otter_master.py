@@ -145,7 +145,7 @@ def test_a_check_added_to_the_imported_ones_closes_the_gap(imported, tmp_path):
     course = shutil.copytree(imported[0], tmp_path / "course")
     with open(course / "solutions/lab1/checks.py", "a") as checks:
         checks.write(BETTER_CHECK)
-    assert "7 of 7 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
+    assert "9 of 9 mutants lose points" in cli(course, "verify", "lab1", "--quick", "--mutants")
 
 
 def test_an_assignment_is_never_overwritten(imported):
