@@ -80,3 +80,32 @@ def test_a_folder_of_ok_tests_with_a_starter(tmp_path):
     submissions = {"right": lab(7, 49), "wrong": lab(6, 36), "blank": lab("...", "...")}
     found = grade_all(course, "hw", submissions)
     assert [list(points.values()) for _, points in found.values()] == [[4, 3], [2, 0], [0, 0]]
+
+
+def test_tests_for_the_ok_client_that_import_a_module(tmp_path):
+    cases = [{"code": f">>> triple({n})\n{3 * n}", "hidden": False} for n in (0, 2)]
+    suite = dict(cases=cases, setup=">>> from lab import *", type="doctest")
+    right = "def triple(x):\n    return 3 * x\n"
+    files = {"lab.py": right, "tests/triple.py": f"test = {dict(points=2, suites=[suite])}"}
+    course = empty_course(tmp_path)
+    cli(course, "import", save(course / "hw", files))
+    assert "3 * x" not in handout(course, "hw")["lab.py"]
+    submissions = {"right": {"lab.py": right}, "half": {"lab.py": right.replace("3", "4")}}
+    found = grade_all(course, "hw", submissions)
+    assert [points["triple"] for _, points in found.values()] == [2, 0]
+
+
+def test_a_script_that_also_calls_tests_which_the_starter_lacks(tmp_path):
+    start = "import numpy as np\nfrom public_tests import *\n\ndef cost(errors):\n    {}\n\ncost_test(cost)\n"  # fmt: skip
+    secret = "def sign_test(target):\n    assert target(-12345) == 152399025"
+    right = start.format("return np.mean(errors**2)")
+    solution = {"costs.py": right + "import hidden_tests\nhidden_tests.sign_test(cost)\n"}
+    course = empty_course(tmp_path)
+    save(course / "hw", solution | {"public_tests.py": PUBLIC_TESTS, "hidden_tests.py": secret})
+    save(course / "starter", {"costs.py": start.format("pass"), "public_tests.py": PUBLIC_TESTS})
+    cli(course, "import", "hw", "--starter", "starter")
+    text = "".join(handout(course, "hw").values())
+    assert [part for part in ("12345", "hidden_tests", "errors**2") if part in text] == []
+    answers = {"right": right, "wrong": start.format("return 2.5")}
+    found = grade_all(course, "hw", {who: {"costs.py": code} for who, code in answers.items()})
+    assert [list(points.values()) for _, points in found.values()] == [[1, 1], [1, 0]]

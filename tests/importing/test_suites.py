@@ -182,3 +182,55 @@ def test_pytest_with_no_starter_and_a_module_that_has_the_assignments_name(tmp_p
     assert found["right"][1] == {"pair": 1, "empty": 1, "mean": 3}
     assert found["wrong"][1] == {"pair": 1, "empty": 0, "mean": 1}
     assert sum(found["blank"][1].values()) == 0
+
+
+PACKAGE_TESTS = """\
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from gradescope_utils.autograder_utils.decorators import hide_errors, weight
+from shapes import square
+
+from . import model
+
+class TestSquare(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.sides = map(int, (Path(__file__).parent / "sides.txt").read_text().split())
+
+    @weight(2)
+    @hide_errors("Not the area.")
+    def test_area(self):
+        for side in self.sides:
+            with self.subTest(side=side):
+                self.assertEqual(square.area(side), model.area(side))
+
+    @weight(1)
+    def test_asks(self):
+        with mock.patch("builtins.input", return_value="3"):
+            self.assertEqual(square.ask(), 9)
+"""
+
+
+def test_a_package_whose_tests_have_data_and_a_model_answer_of_their_own(tmp_path):
+    right = "def area(side):\n    return side * side\n\ndef ask():\n    return area(int(input()))\n"
+    given = {
+        "src/shapes/__init__.py": "",
+        "src/shapes/square.py": right.replace("side * side", "0"),
+    }
+    tests = {
+        "test_square.py": PACKAGE_TESTS,
+        "model.py": "area = lambda s: s**2",
+        "__init__.py": "",
+    }
+    course = empty_course(tmp_path)
+    save(course / "starter", given)
+    save(course / "hw", given | {"src/shapes/square.py": right, "tests/sides.txt": "2 5"})
+    save(course / "hw/tests", tests)
+    assert "every verdict agrees" in cli(course, "import", "hw", "--starter", "starter")
+    assert [name for name in handout(course, "hw") if "model" in name or "sides" in name] == []
+    work = {"right": given | {"src/shapes/square.py": right}, "blank": given}
+    found = grade_all(course, "hw", work)
+    assert [list(points.values()) for _, points in found.values()] == [[2, 1], [0, 0]]
+    assert found["blank"][0].questions["area"].checks[0].detail == "Not the area."

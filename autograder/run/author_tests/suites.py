@@ -15,6 +15,8 @@ from .outcome import Outcome, share
 from .programs import python_in_process
 from .watching import Watcher
 
+_NEEDLESS_PLUGINS = ("terminal", "cacheprovider", "faulthandler", "unraisableexception")
+
 
 def run_unittest(namespace: dict[str, Any], test: dict[str, Any], watcher: Watcher) -> Outcome:
     """Run a method with its fixtures, and score it as gradescope-utils does."""
@@ -68,9 +70,9 @@ def run_pytest(namespace: dict[str, Any], test: dict[str, Any], watcher: Watcher
             f"vars(sys.modules[{module.__name__!r}]).items() if not name.startswith('__'))\n"
         )
         Path(folder, "pytest.ini").touch()
-        options = ["--assert=plain", "--capture=sys", "--import-mode=importlib", "--tb=no", "-q"]
+        options = ["--assert=plain", "--capture=sys", "--import-mode=importlib"]
         options += [f"--basetemp={folder}/tmp", f"--log-file={folder}/log", "--noconftest"]
-        options += [f"-pno:{name}" for name in ("cacheprovider", "faulthandler")]
+        options += [f"-pno:{name}" for name in _NEEDLESS_PLUGINS]
         before = dict(os.environ)
         os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="")
         try:
