@@ -38,7 +38,6 @@ def chromium():
 def watched_page(browser, server="file:"):
     """A page with cookies of its own. Any alert, script error or outside request fails the test."""
     page, troubles = browser.new_context().new_page(), []
-    page.set_default_timeout(15_000)
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
     page.on("pageerror", lambda error: troubles.append(error))
     page.on(

@@ -47,12 +47,15 @@ class ReviewItem:
 def review_items(results: ClassResults) -> list[ReviewItem]:
     """Return every reason to look at anyone, by category and then in the order of the class."""
     groups = results.comparison.groups if results.comparison else []
+    names = results.comparison.names if results.comparison else {}
     group_of = {member: n for n, group in enumerate(groups) for member in group.students}
     items = []
     for student, grade in zip(results.students, results.book.grades):
         found = [*_from_grade(grade), *_from_checks(results, student)]
         if (number := group_of.get(student.person.id)) is not None:
-            found.append(("similar", _similar_reason(groups[number].students)))
+            found.append(
+                ("similar", _similar_reason([names[id] for id in groups[number].students]))
+            )
         for category, reason in dict.fromkeys(found):
             reviewer = results.reviewed.get((student.person.id, reason), "")
             items.append(ReviewItem(student, category, reason, reviewer, number))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.files import digest
 from autograder.gradebook.decisions import TOTAL
 from autograder.gradebook.evidence import evidence
+from autograder.gradebook.grades import Grade
 from autograder.gradebook.points import automatic_score
 from autograder.gradebook.settling import DoubtGroup, Member, doubt_groups
 from autograder.gradebook.store import Store
@@ -59,11 +59,23 @@ def shown_group(store: Store, group: DoubtGroup) -> ShownGroup:
     return ShownGroup(group, shown)
 
 
-def doubts_of(store: Store, student: Student, causes: Sequence[Cause] = ()) -> list[ShownGroup]:
-    """Return one student's doubts of these causes; by default, all but the unmarked answers."""
-    wanted = causes or [cause for cause in Cause if cause is not Cause.UNMARKED]
+def doubts_of(store: Store, student: Student) -> list[ShownGroup]:
+    """Return one student's doubts, apart from their unmarked answers."""
     groups = doubt_groups(store, [student])
-    return [shown_group(store, group) for group in groups if group.cause in wanted]
+    return [shown_group(store, group) for group in groups if group.cause is not Cause.UNMARKED]
+
+
+def doubts_about_mark(
+    store: Store, student: Student, grade: Grade, question: str
+) -> list[ShownGroup]:
+    """Return a mark's clashes and changed points, for the page on which its answer is marked."""
+    causes = Cause.CLASH, Cause.POINTS_CHANGED
+    doubts = [d for d in grade.doubts if d.question == question and d.cause in causes]
+    return [
+        shown_group(store, replace(group, members=members))
+        for group in (doubt_groups(store, [student]) if doubts else ())
+        if (members := [member for member in group.members if member.doubt in doubts])
+    ]
 
 
 def _standing(store: Store, member: Member) -> str:

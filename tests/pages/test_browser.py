@@ -67,7 +67,7 @@ def test_the_report_finds_mistakes_and_unnamed_groups(page, out):
     causes = page.locator("#question-double .cause")
     assert "2 × Known mistake: triples" in causes.nth(1).inner_text()
     assert causes.first.inner_text().startswith("4 ×")
-    causes.first.locator("summary").click()
+    causes.first.locator("summary").first.click()
     assert "Returned:" in causes.first.inner_text()
     assert '@mistake("double"' in page.inner_text(".paste")
     assert "<i onmouseover=alert(1)>" in page.inner_text("#doubts")

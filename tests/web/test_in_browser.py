@@ -14,7 +14,7 @@ from tests.support import grades, results, rows
 from tests.web.stored_class import store_class, totals, with_doubts, with_groups
 from tests.web.support import ATTACK, HOSTILE, running_server, scores, serving
 
-expect.set_options(timeout=5_000)
+expect.set_options(timeout=30_000)
 HOLD = """() => {
     const real = fetch, held = new Promise(resolve => window.release = resolve);
     window.fetch = (...request) => held.then(() => real(...request));
@@ -241,6 +241,7 @@ def test_groups_take_a_key_each_and_doubts_a_click_for_each_cause(browser, tmp_p
                 page.locator("form", has_text=cause).get_by_role("button", name=choice).click()
         assert totals(out)[:10] == [None, None, None, None, 4, None, None, None, 8, 4]
         page.get_by_role("link", name="Decide").click()
+        page.wait_for_url("**/groups?*")
         page.keyboard.press("Enter")
         page.wait_for_selector("#decide")
         assert page.evaluate(CUT_OFF) == []

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from autograder.files import digest
 from autograder.gradebook.store import Store
 from autograder.gradebook.student import Student
-from autograder.pages.html import page
+from autograder.pages.html import page, person_name
 from autograder.pages.similarity.functions import Function, comparable_code
 from autograder.pages.similarity.groups import SimilarGroup, similar_groups
 
@@ -20,6 +20,8 @@ class SimilarityReport:
     compared: int
     """How many submissions had code."""
     groups: list[SimilarGroup]
+    names: dict[str, str]
+    """What to call each student in the groups, by id."""
 
 
 _REPORT = TypeAdapter(SimilarityReport)
@@ -45,7 +47,10 @@ def compare_class(store: Store, students: Sequence[Student]) -> SimilarityReport
     def read(student_id: str) -> list[Function]:
         return comparable_code(store.students[student_id].result, run.names)
 
-    comparison = SimilarityReport(len(compared), similar_groups([*compared], read, run.handed_out))
+    groups = similar_groups([*compared], read, run.handed_out)
+    members = {id for group in groups for id in group.students}
+    names = {s.person.id: person_name(s.person) for s in students if s.person.id in members}
+    comparison = SimilarityReport(len(compared), groups, names)
     with store.database.transaction():
         store.database.set("similarity", _REPORT.dump_json(comparison).decode())
         store.set_current("similarity", _stamp(store, students))
@@ -57,5 +62,5 @@ def similarity_page(assignment: str, comparison: SimilarityReport) -> str:
 
 
 def _stamp(store: Store, students: Sequence[Student]) -> str:
-    work = [(s.person.id, s.files, s.result.file, s.graded_with) for s in students]
+    work = [(s.person.id, s.person.name, s.files, s.result.file, s.graded_with) for s in students]
     return digest(work, store.run().handed_out)

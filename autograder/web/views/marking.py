@@ -16,7 +16,6 @@ from autograder.gradebook.student import Student
 from autograder.grading.result import WrittenAnswer
 from autograder.pages.student_view import student_view
 from autograder.pages.workload import markers_by_content, workload
-from autograder.records.doubts import Cause
 from autograder.web.access import open_to_tas
 from autograder.web.answers import answer_key, group_answers, next_unmarked, version_of
 from autograder.web.context import (
@@ -31,7 +30,7 @@ from autograder.web.context import (
     services,
     store,
 )
-from autograder.web.doubt_rows import doubts_of
+from autograder.web.doubt_rows import doubts_about_mark
 from autograder.web.marks import MarkEdit, latest_mark, require_unchanged, save_mark
 from autograder.web.views.rubric import require_written, typed_item
 
@@ -82,7 +81,7 @@ def show(question: str, key: str) -> str:
         latest=latest,
         mark=Decision(latest.target, comment=latest.comment) if answer.is_outdated else latest,
         override=view.decisions.overrides.get(question),
-        clashes=doubts_of(store(), student, [Cause.CLASH]) if decisions.clashes else [],
+        doubts=doubts_about_mark(store(), student, view.grade, question),
         group=group,
         people=[find_student(each.student).person for each in group[:6]] if group[1:] else [],
         apart=sum(each.content == answer.content for each in answers) - len(group),
@@ -168,8 +167,9 @@ def _answers(question: str) -> list[AnswerToMark]:
 
 
 def _own_share(question: str, answers: list[AnswerToMark]) -> list[AnswerToMark]:
-    dealt = markers_by_content(answers, MarkerTable(store().database).shares().get(question, []))
-    return [answer for answer in answers if dealt.get(answer.content) == marker().name]
+    name, markers = marker().name, MarkerTable(store().database).shares().get(question, [])
+    dealt = markers_by_content(answers, markers) if name in markers else {}
+    return [answer for answer in answers if dealt.get(answer.content) == name] if dealt else []
 
 
 def _find(answers: list[AnswerToMark], key: str) -> tuple[AnswerToMark, list[AnswerToMark]]:
