@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from autograder.diagnosis.html import diagnosis_html, failure_html
 from autograder.diagnosis.wording import title
@@ -42,7 +42,8 @@ def person_name(person: Person) -> str:
 
 def with_code(text: str) -> Markup:
     """Return escaped text in which `backquoted names` are set as code."""
-    return Markup(re.sub(r"`([^`\n]{1,80})`", r"<code>\1</code>", str(escape(text))))
+    parts = enumerate(re.split(r"`([^`\n]{1,80})`", text))
+    return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in parts)
 
 
 def markdown(text: str, allow_html: bool = False) -> Markup:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from autograder.files import digest
 from autograder.gradebook.store import Store
@@ -54,7 +55,11 @@ class AnswerGroup:
         if not diagnoses:
             return f"Fails “{check.title}”"
         first = diagnoses[0]  # the text about a line names the member's own file
-        return f"`{first.code.strip()[:80]}`" if first.code else first.text.partition("\n")[0]
+        return (
+            f"`{shorten(first.code, 80, placeholder=' …')}`"
+            if first.code
+            else first.text.partition("\n")[0]
+        )
 
     def checks(self, student: Student) -> list[CheckResult]:
         """Return the checks of a member that a decision is about."""

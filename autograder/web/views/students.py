@@ -46,7 +46,11 @@ def show() -> str:
         grade=view.grade,
         maximum=alone.book.maximum_so_far(view.grade),
         maxima=maxima(scheme, "override"),
-        notes=[note for note in submission_notes(student) if note not in view.grade.flags],
+        notes=[
+            note
+            for note in submission_notes(student)
+            if note not in (*view.grade.flags, *view.grade.notes)
+        ],
         whole=(TOTAL, PENALTY),
         questions=question_views(view, staff=True),
         decisions=decisions,
