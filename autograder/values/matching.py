@@ -26,8 +26,9 @@ def pair_rows(got: list[np.ndarray], expected: list[np.ndarray], agree: Agree) -
     left = theirs[~paired]
     lonely: list[int] = []
     columns.sort(key=lambda column: column[1][0].dtype == object)
-    for row in ours[~paired].tolist():
-        candidates = left[: 0 if len(lonely) > 20 else None]
+    for searched, row in enumerate(ours[~paired].tolist()):
+        # Once some row has no partner, the rest only serve the message.
+        candidates = left[: 0 if len(lonely) * searched > 2000 else None]
         for n, (a, b) in columns:
             if len(candidates):
                 candidates = candidates[agree(n, a[candidates], b[row : row + 1])]

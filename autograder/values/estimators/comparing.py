@@ -25,7 +25,7 @@ _HOW_TO_FIT = re.compile(
     r"(svd_)?solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual|cv|include_bias"
 )
 """Parameters that a question usually leaves to the student."""
-_SYNONYMS = re.compile(r"metric|p|penalty|l1_ratio|scoring|drop|init|categories")
+_SYNONYMS = re.compile(r"metric|p|penalty|l1_ratio|drop|init|categories")
 """Parameters in which one setting has several spellings."""
 _ROW_COUNTS = ("n_samples_", "n_samples_seen_", "n_samples_fit_")
 _SOLVER_SLACK = 3e-3
@@ -164,6 +164,9 @@ def _other_facts(pairs: Pairs) -> Difference | None:
         if have and want and have != want:
             text = f"The {ours.class_name} was fitted on {have} rows, not {want}."
             return Difference(text, _OTHER_DATA)
+        have, want = (len(part.fitted.get("classes_", ())) for part in (theirs, ours))
+        if have != want:
+            return Difference(f"The model has {have} classes, not {want}.", _OTHER_DATA)
         for name, noun in (("n_splits_", "number of folds"), ("scores_", "grid")):
             have, want = (part.fitted.get(name) for part in (theirs, ours))
             if isinstance(have, dict) and isinstance(want, dict):

@@ -54,6 +54,10 @@ class Estimator(Snapshot):
             if name not in declared or not _is_default(setting, declared[name].default)
         ]
         iterative = "tol" in parameters and getattr(model, "n_iter_", None) is not None
+        if iterative and "max_iter" in changed and "max_iter" in declared:
+            limits = parameters["max_iter"], declared["max_iter"].default
+            if all(isinstance(limit, int) and np.max(model.n_iter_) < limit for limit in limits):
+                changed.remove("max_iter")  # it converged before either limit
         fitted = _as_data(_fitted(model))
         return cls(type(model).__name__, _as_data(parameters), changed, fitted, iterative, [])
 

@@ -53,7 +53,11 @@ class Figure(Snapshot):
     def of(cls, axes: list[Any]) -> Figure:
         """Return what the given matplotlib Axes show."""
         every = dict.fromkeys(one for parent in axes for one in (parent, *parent.child_axes))
-        shown = [one for one in every if one.has_data() and not is_colour_bar(one)]
+        shown = [
+            one
+            for one in every
+            if (one.has_data() or one.texts or one.tables) and not is_colour_bar(one)
+        ]
         figures = list(dict.fromkeys(one.figure.figure for one in shown))
         plots = []
         for number, figure in enumerate(figures):

@@ -31,8 +31,13 @@ LAYOUTS = {
 """The kinds of mark, and the axis that each of their columns is measured on."""
 ONE_PER_ROW = ("point", "guide", "bar", "stacked bar", "error bar", "box", "slice")
 AT_CATEGORIES = ("bar", "stacked bar", "box", "violin", "slice")
+MOST_VERTICES = 3000
+"""Contours and shapes are thinned to this many."""
 RGB, PATTERN, SIZE, SHADE, ENTRY = slice(0, 3), 3, 4, 5, 6
-"""The columns of a style: colour, marker or dashes, size, colour's value, and legend entry."""
+"""The columns of a style: colour, marker or dashes, size, colour's value, and legend entry.
+
+SIZE is a point's area, whether a line has steps, whether a bar is hidden, and a box's outliers.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,7 @@ class Mark(Snapshot):
             and self.styles.shape == (len(self), ENTRY + 1)
             and bool(np.isfinite(self.rows).all() and np.isfinite(self.styles[:, ENTRY]).all())
             and (self.values is None or is_array(self.values, "f"))
+            and (self.kind != "contour" or len(self.rows) <= 2 + MOST_VERTICES)
             and (self.kind != "image" or (self.cells.ndim in (2, 3) and self.cells.size > 0))
         )
 

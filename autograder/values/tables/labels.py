@@ -67,7 +67,7 @@ def is_renumbered(got: Table, expected: Table, rules: Rules) -> bool:
         return False
     labels, wanted = got.row_labels(), expected.row_labels()
     # Sorting after the reset shuffles the new numbers.
-    if set(labels) == set(range(len(got))):
+    if set(labels) == set(range(len(got))) or labels == list(range(1, len(got) + 1)):
         return True
     if rules.inputs is None or not has_unnamed_integers(got):
         return False

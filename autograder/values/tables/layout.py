@@ -66,7 +66,8 @@ def arrange(got: Any, expected: Table, rules: Rules, where: str) -> Arranged:
                 reason = "A column has another name than ours"
                 detail = f"It has {show(other.name)} for {show(field.name)}."
                 doubts.append(unsure(reason, "use the question's names", other.name, detail))
-    extra = [f.name for f in left if f.position is not None or not has_unnamed_integers(got)]
+    is_numbering = has_unnamed_integers(got) or got.row_labels() == list(range(1, len(got) + 1))
+    extra = [field.name for field in left if field.position is not None or not is_numbering]
     if len(found) < len(ours) or len(extra) > max(1, len(ours) // 2):
         raise _wrong_columns(got, expected, where)
     if extra:

@@ -26,6 +26,10 @@ def colour_problems(got: Plot, expected: Plot, paired: Styles) -> Iterator[Diffe
         yield _point_colours(theirs, ours, expected)
         yield _point_sizes(theirs, ours)
     for kind, (theirs, ours) in styles.items():
+        if kind == "bar" and theirs[:, SIZE].any() and not ours[:, SIZE].any():
+            yield unsure("Some bars are hidden behind others", "draw them so that all can be seen")
+        if kind == "box" and ours[:, SIZE].any() and not theirs[:, SIZE].any():
+            yield unsure("The boxes lack their outliers", "show them")
         yield _legend_problem(got, expected, theirs, ours, kind)
     is_explained = got.has_colour_bar or got.legend or got.notes
     if expected.has_colour_bar and not is_explained and _uses_a_scale(expected):

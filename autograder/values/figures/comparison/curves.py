@@ -42,9 +42,11 @@ def match_lines(got: np.ndarray, ours: np.ndarray, tolerance: np.ndarray, is_fit
         ends = [(line[:, 0].min(), line[:, 0].max()) for line in (got, ours)]
         if np.allclose(ends[0], ends[1], 0, tolerance[0]):
             return Match.SAME
-    is_function = all((np.diff(line[:, 0]) >= 0).all() for line in (got, ours))
+    functions = [(np.diff(line[:, 0]) >= 0).all() for line in (got, ours)]
+    if functions[0] != functions[1]:  # points joined out of order
+        return Match.OTHER
     smooth = [len(line) >= _SMOOTH_POINTS or len(line) == 2 for line in (got, ours)]
-    if not (is_function and got.shape[1] == 2):
+    if not (all(functions) and got.shape[1] == 2):
         close = max(_stray(got, ours), _stray(ours, got)) <= _CUT_CORNERS
         tame = max(_stray(_with_midpoints(got), ours), _stray(_with_midpoints(ours), got)) <= 0.1
         return Match.NEAR if close and tame and min(len(got), len(ours)) > 2 else Match.OTHER

@@ -9,7 +9,7 @@ from ...difference import Difference, unsure, worst
 from ...display import show
 from ...fingerprint import fingerprint
 from ...rules import Rules
-from ..plot import Mark, Plot
+from ..plot import MOST_VERTICES, Mark, Plot
 from .frame import nearest, sample
 from .words import match_names, tick_values
 
@@ -141,7 +141,7 @@ def _contour_points(field: Mark, other: Mark) -> np.ndarray:
             points = a + (b - a) * ((level - a[:, 2:]) / (b - a)[:, 2:])
             found.append(np.c_[points[:, :2], np.full(len(points), level)])
     rows = np.concatenate(found)
-    return rows[:: len(rows) // 3000 + 1]
+    return rows[:: len(rows) // MOST_VERTICES + 1]
 
 
 def _spacing(points: np.ndarray) -> float:

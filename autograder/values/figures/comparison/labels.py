@@ -57,7 +57,8 @@ def _misplaced(pairs: list[tuple[str, str]]) -> list[str]:
     return [
         have
         for have, want in pairs
-        if max(likeness(have, other) for other in wanted) > likeness(have, want) + 0.1
+        if not set(words_in(have)) <= set(words_in(want))
+        and max(likeness(have, other) for other in wanted) > likeness(have, want) + 0.1
     ]
 
 

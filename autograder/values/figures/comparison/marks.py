@@ -18,6 +18,7 @@ from .frame import Frame, nearest, sample
 
 _CURVES = {"line": match_lines, "area": match_areas, "violin": match_violins}
 _FIELDS = ("image", "contour")
+_MOST_EXTRAS = 100
 _COLUMNS = {
     "point": "at ({}, {})",
     "guide": "at {}",
@@ -97,6 +98,10 @@ class MarkPairing:
             steps = [mark for mark in _of(self.left, "line", "xy") if mark.styles[0, SIZE]]
             marks = [bars for bars in map(_bars_under, steps) if len(bars)]
             self.left = [mark for mark in self.left if mark not in steps]
+        if not marks and ours.kind == "stacked bar":
+            painted = _of(self.left, "bar", ours.axes)
+            if marks := _painted_stack(painted):
+                self.left = [mark for mark in self.left if mark not in painted]
         if ours.kind != "point" or sum(map(len, marks)) <= len(ours):
             return marks
         wanted, limit = self.frame.rows(ours), 2 * self.frame.tolerances(ours).max()
@@ -269,6 +274,10 @@ class MarkPairing:
         """Return whether an extra mark is one that libraries add unasked, or states nothing."""
         if mark.kind in ("guide", "error bar") or (mark.kind == "line" and is_diagonal(mark.rows)):
             return True
+        if len(self.left) > _MOST_EXTRAS:
+            return False
+        if mark.kind == "line":  # along the lower edge of an area
+            return any(np.array_equal(mark.rows, a.rows[:, :2]) for a in self.got.of_kind("area"))
         lines = [line.rows for line in self.got.of_kind("line") if line not in self.left]
         if mark.kind == "point":  # markers on a line
             return bool(lines) and set(map(tuple, mark.rows)) <= set(
@@ -311,7 +320,24 @@ def _bars_under(steps: Mark) -> Mark:
     if y[-1] == y[-2]:
         x, y = (x[1:] + x[:-1]) / 2, y[:-1]
     rows = np.c_[x, y, 0 * y][y != 0]
-    return Mark("bar", "xyy", rows, steps.styles.repeat(len(rows), axis=0))
+    styles = steps.styles.repeat(len(rows), axis=0)
+    styles[:, SIZE] = 0
+    return Mark("bar", "xyy", rows, styles)
+
+
+def _painted_stack(marks: list[Mark]) -> list[Mark]:
+    """Return the stacks that show if running totals are painted over each other, tallest first."""
+    if len(marks) < 2:
+        return []
+    bars = _joined(marks)
+    order = np.argsort(bars.rows[:, 0], kind="stable")
+    (at, top, base), styles = bars.rows[order].T, bars.styles[order]
+    heights = top - np.where(at == np.r_[at[1:], np.nan], np.roll(top, -1), 0)
+    if base.any() or (heights < 0).any() or len(np.unique(at)) == len(at):
+        return []
+    return [
+        Mark("stacked bar", bars.axes, np.c_[at, heights, base][heights > 0], styles[heights > 0])
+    ]
 
 
 def _surrounds(band: Mark, line: np.ndarray) -> bool:

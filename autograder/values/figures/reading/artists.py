@@ -8,11 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..plot import Mark
+from ..plot import MOST_VERTICES, Mark
 from .styles import NO_STYLE, is_joined, styles_of
-
-_MOST_VERTICES = 3000
-"""Contours and shapes are thinned to this many."""
 
 
 def marks_of(artist: Any, axes: Any) -> Iterator[Mark]:
@@ -210,4 +207,4 @@ def _in_three_dimensions(artist: Any) -> Mark:
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:
-    return rows[:: len(rows) // _MOST_VERTICES + 1]
+    return rows[:: len(rows) // MOST_VERTICES + 1]

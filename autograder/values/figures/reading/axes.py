@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..plot import AT_CATEGORIES, Axis, Mark, Plot
+from ..plot import AT_CATEGORIES, SIZE, Axis, Mark, Plot
 from .artists import bars, floats, marks_of
 from .boxes import find_boxes
 from .styles import name_marks, styles_of
@@ -26,6 +26,7 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
     legend = next((one for one in legends if one and one.get_visible()), None)
     if legend:
         name_marks(marks, legend)
+    texts = [*axes.texts, *(c.get_text() for t in axes.tables for c in t.get_celld().values())]
     titles = [axes.get_title(side) for side in ("left", "center", "right")]
     plot = Plot(
         marks=marks,
@@ -34,7 +35,7 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
         title=" ".join(titles).strip() or _figure_text(axes, "title"),
         legend=[text.get_text() for text in legend.get_texts()] if legend else [],
         has_colour_bar=any(map(is_colour_bar, (*axes.figure.axes, *axes.child_axes))),
-        notes=[text.get_text() for text in axes.texts[:_MOST_TEXTS] if text.get_text().strip()],
+        notes=[text.get_text() for text in texts[:_MOST_TEXTS] if text.get_text().strip()],
         place=place,
     )
     if wedges:
@@ -57,12 +58,13 @@ def _read_marks(axes: Any, wedges: list[Any]) -> list[Mark]:
     from matplotlib.patches import Shadow
 
     marks, parts = ([], []) if axes.name == "3d" else find_boxes(axes)
+    hidden = _hidden_bars(axes)
     for group in axes.containers:
         if isinstance(group, ErrorbarContainer):
             parts += group[1]  # the caps
         elif isinstance(group, BarContainer) and axes.name != "3d":
             parts += group
-            marks += _bars([bar for bar in group if _is_visible(bar)], group.orientation)
+            marks += _bars([bar for bar in group if _is_visible(bar)], group.orientation, hidden)
     for number, wedge in enumerate(wedges):
         share = (wedge.theta2 - wedge.theta1) / 360
         marks.append(Mark("slice", "x-", floats([[number, share]]), styles_of(wedge)))
@@ -89,7 +91,22 @@ def _is_visible(artist: Any) -> bool:
     return artist.get_visible() and not np.array_equal(artist.get_alpha(), 0)
 
 
-def _bars(rectangles: list[Any], orientation: str | None) -> list[Mark]:
+def _hidden_bars(axes: Any) -> set[Any]:
+    """Return the bars that an opaque one, drawn later from the same corner, covers whole."""
+    from matplotlib.patches import Rectangle
+
+    hidden: set[Any] = set()
+    earlier: dict[Any, list[Any]] = {}
+    for bar in (patch for patch in axes.patches if type(patch) is Rectangle):
+        below = earlier.setdefault(bar.get_xy(), [])
+        if below and bar.get_facecolor()[3] == 1:
+            size = abs(bar.get_width() * bar.get_height())
+            hidden.update(one for one in below if abs(one.get_width() * one.get_height()) <= size)
+        below.append(bar)
+    return hidden
+
+
+def _bars(rectangles: list[Any], orientation: str | None, hidden: set[Any]) -> list[Mark]:
     if not rectangles:
         return []
     sizes = floats([[*bar.get_xy(), bar.get_width(), bar.get_height()] for bar in rectangles])
@@ -98,6 +115,7 @@ def _bars(rectangles: list[Any], orientation: str | None) -> list[Mark]:
     looks = [(bar.get_facecolor(), bar.get_hatch()) for bar in rectangles]
     known = {look: styles_of(bar) for look, bar in dict(zip(looks, rectangles)).items()}
     styles = np.concatenate([known[look] for look in looks])
+    styles[:, SIZE] = [bar in hidden for bar in rectangles]
     return list(bars(np.c_[at + width / 2, base + height, base], styles, upright))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..plot import Mark
+from ..plot import SIZE, Mark
 from .styles import styles_of
 
 
@@ -32,7 +32,9 @@ def find_boxes(axes: Any) -> tuple[list[Mark], list[Any]]:
             }
             if box := _box(corners, [xy for xy in inside.values() if len(xy) == 2]):
                 layout = "yxxxxx" if flat else "xyyyyy"
-                boxes.append(Mark("box", layout, np.array([box]), styles_of(outline)))
+                style, heights = styles_of(outline), np.concatenate([*inside.values()])[:, 1]
+                style[:, SIZE] = np.count_nonzero((heights < box[1]) | (box[5] < heights))
+                boxes.append(Mark("box", layout, np.array([box]), style))
                 parts += inside
         if boxes:
             return boxes, parts

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
-from ..plot import Mark
+from ..plot import RGB, Mark
 
 
 def tidied(marks: list[Mark], has_names: bool) -> list[Mark]:
     """Return the marks of one plot in their normal form. Named ticks place bars by themselves."""
-    marks = _stacked(_with_guides(_without_trimmings(_without_insides_of_violins(marks))))
+    marks = _stacked(
+        _with_guides(_without_trimmings(_joined_areas(_without_insides_of_violins(marks))))
+    )
     return _without_empty_bars(marks if has_names else _undodged(marks))
 
 
@@ -28,6 +31,16 @@ def _without_insides_of_violins(marks: list[Mark]) -> list[Mark]:
         return is_small and bool(np.isclose(places, centres, atol=1e-6).any())
 
     return [mark for mark in marks if not is_inside(mark)]
+
+
+def _joined_areas(marks: list[Mark]) -> list[Mark]:
+    """Join areas of one colour that share an edge, since the reader sees one."""
+    for lower, upper in permutations([mark for mark in marks if mark.kind == "area"][:20], 2):
+        alike = np.array_equal(lower.styles[:, RGB], upper.styles[:, RGB])
+        if alike and np.array_equal(lower.rows[:, [0, 2]], upper.rows[:, :2]):
+            whole = replace(lower, rows=np.c_[lower.rows[:, :2], upper.rows[:, 2]])
+            return _joined_areas([whole if m is lower else m for m in marks if m is not upper])
+    return marks
 
 
 def _without_trimmings(marks: list[Mark]) -> list[Mark]:
@@ -62,7 +75,8 @@ def _stacked(marks: list[Mark]) -> list[Mark]:
     """Give bars that stand on each other their heights, since the order of a stack is free."""
     rows = [row for mark in marks if mark.kind == "bar" for row in mark.rows.round(9).tolist()]
     tops = {(at, top) for at, top, base in rows if top != base}
-    if not any(base and (at, base) in tops for at, _, base in rows):
+    raised = [(at, base) for at, top, base in rows if base and top != base]
+    if not raised or len(set(raised)) < len(raised) or not tops.issuperset(raised):
         return marks
     heights = np.array([[1, 0, 0], [0, 1, 0], [0, -1, 0]])
     return [

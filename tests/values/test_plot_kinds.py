@@ -1,0 +1,135 @@
+"""Kinds of plot beyond the labs' own: each reference, then other drawings and their verdicts."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+
+from tests.values.support import recorded, verdict
+
+plt.switch_backend("agg")
+RNG = np.random.default_rng(0)
+A, B, C = RNG.normal(size=(3, 40))
+X, GRID = np.arange(1.0, 5), np.meshgrid(*[np.linspace(-2, 2, 30)] * 2)
+LOW, MID, TOP = np.array([[4.0, 3, 5, 2], [2, 6, 1, 3], [1, 2, 2, 4]])
+HOURS = pd.Series(np.arange(30.0) % 7, pd.date_range("2021-01-01", periods=30, freq="60min"))
+MONTHS = pd.Series(LOW, pd.date_range("2021-01-01", periods=4, freq="MS"))
+
+
+def bowl(tilt=0.0, step=1):
+    a, b = (part[::step, ::step] for part in GRID)
+    return a, b, a**2 + 3 * b**2 + tilt * a
+
+
+def stack(third_base):
+    return plt.bar(X, LOW), plt.bar(X, MID, bottom=LOW), plt.bar(X, TOP, bottom=third_base)
+
+
+def band(*edges):
+    plt.plot(X, LOW)
+    for low, high in edges:
+        plt.fill_between(X, low, high, color="C0")
+
+
+def labelled(x, y, scale=1):
+    plt.scatter(A * scale, B).axes.set(xlabel=x, ylabel=y)
+
+
+def saved_and_cleared(path):
+    plt.plot(X, LOW)
+    plt.gcf().savefig(path, dpi=5)
+    plt.clf()
+
+
+# fmt: off
+CASES = {
+    "stack": (lambda: stack(LOW + MID), [
+        ("right", lambda: [plt.bar(X, total) for total in (LOW + MID + TOP, LOW + MID, LOW)]),
+        ("wrong", lambda: stack(MID)),
+    ]),
+    "side by side": (lambda: (plt.bar(X - 0.2, LOW, 0.4), plt.bar(X + 0.2, MID, 0.4)), [
+        ("right", lambda: (plt.bar(X, LOW, 0.3), plt.bar(X + 0.3, MID, 0.3))),
+        ("unsure", lambda: (plt.bar(X, LOW), plt.bar(X, MID))),
+    ]),
+    "band": (lambda: band((LOW - TOP, LOW + TOP)), [
+        ("right", lambda: band((LOW - TOP, LOW), (LOW, LOW + TOP))),
+        ("unsure", lambda: band((LOW - 1.05 * TOP, LOW + 1.05 * TOP))),
+        ("unsure", lambda: plt.errorbar(X, LOW, TOP)),
+        ("wrong", lambda: band((LOW - TOP / 2, LOW + TOP / 2))),
+    ]),
+    "one box": (lambda: plt.boxplot([*A, 9]) and None, [
+        ("right", lambda: sns.boxplot(x=[*A, 9])),
+        ("unsure", lambda: plt.boxplot([*A, 9], showfliers=False)),
+    ]),
+    "density": (lambda: pd.Series(A).plot.kde(ylabel=""), [
+        ("right", lambda: sns.kdeplot(A, fill=True)),
+        ("wrong", lambda: sns.kdeplot(2 * A)),
+    ]),
+    "hours": (lambda: plt.plot(HOURS), [
+        ("right", lambda: HOURS.plot()),
+        ("wrong", lambda: plt.plot(HOURS.shift(1, freq="60min"))),
+    ]),
+    "months": (lambda: plt.plot(MONTHS), [
+        ("right", lambda: plt.plot(MONTHS.index + pd.offsets.MonthEnd(), LOW)),
+        ("right", lambda: plt.plot(MONTHS.index.strftime("%Y-%m"), LOW)),
+        ("wrong", lambda: plt.plot(MONTHS.index - pd.Timedelta(days=1), LOW)),
+    ]),
+    "line": (lambda: plt.plot(np.sort(A), np.sort(A) ** 2), [
+        ("wrong", lambda: plt.plot(A, A**2)),
+    ]),
+    "contours": (lambda: plt.contour(*bowl()), [
+        ("right", lambda: plt.pcolormesh(*bowl())),
+        ("wrong", lambda: plt.contour(*bowl(tilt=6))),
+    ]),
+    "shades": (lambda: plt.colorbar(plt.scatter(A, B, c=C)).ax.figure, [
+        ("right", lambda: sns.scatterplot(x=A, y=B, hue=C, palette="coolwarm")),
+        ("wrong", lambda: sns.scatterplot(x=A, y=B, hue=A)),
+    ]),
+    "words": (lambda: labelled("Weight (pounds)", "Mean squared error"), [
+        ("right", lambda: labelled("weight", "MSE")),
+        ("right", lambda: labelled("car_weight", "Loss")),
+        ("unsure", lambda: labelled("Price", "MSE")),
+        ("unsure", lambda: labelled("Weight (kg)", "MSE", scale=0.4536)),
+        ("wrong", lambda: labelled("Weight", "MSE", scale=0.4536)),
+    ]),
+    "arrows": (lambda: plt.quiver(X, LOW, MID, TOP), [
+        ("right", lambda: plt.quiver(X, LOW, MID, TOP, color="red")),
+        ("unsure", lambda: plt.quiver(X, LOW, TOP, MID)),
+    ]),
+    "only text": (lambda: plt.text(0, 0, "gini = 0.5"), [
+        ("right", lambda: plt.text(0.5, 0.5, "Gini: 0.500")),
+        ("unsure", lambda: plt.text(0, 0, "gini = 0.3")),
+    ]),
+    "a value and a plot": (lambda: plt.plot(X, LOW) and 2.0, [
+        ("right", lambda: plt.plot(X, LOW, "r") and 2),
+        ("unsure", lambda: 2.0),
+        ("wrong", lambda: plt.plot(X, MID) and 2.0),
+    ]),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_verdicts(kind):
+    reference, answers = CASES[kind]
+    check = recorded(reference)
+    results = [verdict(check, draw) for _, draw in answers]
+    found = ["right" if r.passed else "unsure" if r.unsure else r.status.value for r in results]
+    assert found == [wanted for wanted, _ in answers], [result.detail for result in results]
+
+
+def test_a_figure_that_is_saved_and_then_cleared_counts(tmp_path):
+    check = recorded(lambda: plt.plot(X, LOW))
+    assert verdict(check, lambda: saved_and_cleared(tmp_path / "a.png")).passed
+
+
+def test_what_cannot_be_read_never_passes_and_is_never_surely_wrong(monkeypatch):
+    def draw():
+        return plt.imshow([LOW, MID])
+
+    check = recorded(draw)
+    monkeypatch.setattr("autograder.values.figures.reading.artists._image", None)
+    assert (
+        "cannot" in verdict(check, draw).unsure and "cannot" in verdict(recorded(draw), draw).unsure
+    )
