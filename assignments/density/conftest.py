@@ -13,7 +13,7 @@ from checker.student.records import load_manifest
 from checker.student.script import ScriptRun
 from checker.student.versions import version_notice
 
-ORDER = list(load_manifest().questions)
+ORDER = load_manifest().key["questions"]
 script = functools.cache(ScriptRun)
 
 

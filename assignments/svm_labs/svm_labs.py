@@ -28,7 +28,7 @@
 # - **Points.** The 90 automatic points come from checks. Those that you can run are worth 25% of them; hidden ones try
 #   other inputs against the same description. Staff mark the written questions, worth 10.
 # - **Rules.** You may import numpy, pandas, matplotlib and Python's standard library. Your code
-#   has 2 s for each call (`smo`: 30 s). While it is graded, it cannot use the network or start other programs.
+#   has 2 s for each call (`smo`: 30 s). While it is graded, it cannot use the network or run other programs.
 #   A list will do where an array is asked for, if it has the right shape.
 
 # %%
