@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ from autograder.errors import AutograderError
 if TYPE_CHECKING:
     from autograder.course.config import Course
     from autograder.gradebook.folder import GradingFolder
+    from autograder.gradebook.store import Store
 
 GRADESCOPE_TOKEN = "GRADESCOPE_TOKEN"
 
@@ -87,7 +90,7 @@ def push(
     CANVAS_TOKEN.
     """
     from autograder.gradebook.folder import GradingFolder
-    from autograder.lms.common.feedback import FeedbackPages, only_sender
+    from autograder.lms.common.feedback import FeedbackPages
     from autograder.lms.common.scores import OutgoingScores
     from autograder.lms.systems import system_named
     from autograder.lms.systems.canvas import push as sending
@@ -97,7 +100,7 @@ def push(
     home = GradingFolder(folder)
     book, config = home.gradebook(), _course_of(home).canvas
     scores = OutgoingScores(book, auto_only)
-    with only_sender(home), home.open() as store, connect(config, book.assignment) as canvas:
+    with _open_for_sending(home) as store, connect(config, book.assignment) as canvas:
         there = canvas.submissions("submission_history")
         deadlines = [each.cached_due_date for each in there.values() if not each.excused]
         pages = FeedbackPages(home, store, scores, deadlines)
@@ -130,7 +133,7 @@ def mail(folder: Path, yes: bool, dry_run: bool, auto_only: bool, again: tuple[s
     or from a prompt.
     """
     from autograder.gradebook.folder import GradingFolder
-    from autograder.lms.common.feedback import FeedbackPages, only_sender
+    from autograder.lms.common.feedback import FeedbackPages
     from autograder.lms.common.scores import OutgoingScores
     from autograder.lms.mail import PASSWORD, Mailing
 
@@ -142,7 +145,7 @@ def mail(folder: Path, yes: bool, dry_run: bool, auto_only: bool, again: tuple[s
             "sender: staff@example.edu, username: staff}`."
         )
     scores = OutgoingScores(book, auto_only)
-    with only_sender(home), home.open() as store:
+    with _open_for_sending(home) as store:
         repeats = [store.students.find(student).person.id for student in again]
         mailing = Mailing(FeedbackPages(home, store, scores), scores, config, repeats)
         letters = mailing.letters
@@ -293,6 +296,15 @@ def _course_of(folder: GradingFolder) -> Course:
     from autograder.course.config import find_root, open_course
 
     return open_course(find_root(folder.path))
+
+
+@contextlib.contextmanager
+def _open_for_sending(folder: GradingFolder) -> Iterator[Store]:
+    from autograder.lms.common.network import only_sender
+
+    folder.require_writable()
+    with only_sender(folder.path, folder.path / ".sending-lock"), folder.open() as store:
+        yield store
 
 
 def _agrees(yes: bool, question: str) -> bool:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 
 from autograder.course.dates import due_of, zone_of
-from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.gradebook.course_changes import find_course
 from autograder.gradebook.folder import GradingFolder
@@ -117,18 +115,3 @@ def short_comment(grade: Grade, scores: OutgoingScores) -> str:
     if grade.penalty:
         sentences.append("A late penalty was taken off.")
     return " ".join(sentences)
-
-
-@contextlib.contextmanager
-def only_sender(folder: GradingFolder) -> Iterator[None]:
-    """Keep other commands from sending from this folder, or both would send the same."""
-    from filelock import FileLock, Timeout
-
-    folder.require_writable()
-    try:
-        with FileLock(folder.path / ".sending-lock", timeout=0):
-            yield
-    except Timeout:
-        raise AutograderError(
-            f"{folder.path}: another command is sending from it. Let that finish."
-        ) from None

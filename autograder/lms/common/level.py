@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import TypeVar
 
 from autograder.intake.listing import DownloadEntry, may_hold_code, stem
 from autograder.intake.submission import Download, Person, Submission, Upload
 from autograder.lms.common.dates import in_zone
 from autograder.records.doubts import Cause, Doubt
+
+Parsed = TypeVar("Parsed")
 
 
 @dataclass
@@ -41,6 +44,15 @@ class DownloadLevel:
             2 * count > sum(e.is_folder or may_hold_code(e.name) for e in self.entries)
             and count > 0
         )
+
+    def named_like(
+        self, parse: Callable[[DownloadEntry], Parsed | None]
+    ) -> tuple[list[tuple[DownloadEntry, Parsed]], list[DownloadEntry]]:
+        """Return the entries that `parse` reads (none, unless most are), and then the others."""
+        parsed = [(entry, parse(entry)) for entry in self.entries]
+        named = [(entry, found) for entry, found in parsed if found]
+        strays = [entry for entry, found in parsed if not found]
+        return named if self.is_majority(len(named)) else [], strays
 
     def latest(
         self, person: Person, attempts: Sequence[DownloadAttempt], *doubts: Doubt

@@ -1,9 +1,12 @@
-"""Keep a token or a password from being read on its way."""
+"""Send safely: no token or password can be read on its way, and nothing goes twice."""
 
 from __future__ import annotations
 
+import contextlib
 import ipaddress
 import re
+from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from autograder.errors import AutograderError
@@ -39,3 +42,23 @@ def clean_token(token: str, service: str) -> str:
             f"The {service} token is empty, or holds spaces or unusual characters. Copy it again."
         )
     return token.strip()
+
+
+@contextlib.contextmanager
+def only_sender(record: Path, lock_file: Path) -> Iterator[None]:
+    """Keep other commands from using a record of what was sent, or both would send the same."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise AutograderError(f"{record}: another command is using it. Let that finish.") from None
+    except OSError as error:
+        raise AutograderError(
+            f"{record}: cannot be written ({error.strerror}). Choose another place for it."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -107,19 +107,17 @@ class _StudentAttempts:
 
 
 def _read_download(level: DownloadLevel) -> Download | None:
-    parsed = [(entry, _parse(entry.name)) for entry in level.entries]
-    if not level.is_majority(sum(found is not None for _, found in parsed)):
+    named, strays = level.named_like(lambda entry: _parse(entry.name))
+    if not named:
         return None
     owners: dict[str, _StudentAttempts] = {}
-    for entry, found in parsed:
-        if found:
-            prefix, when, file = found
-            owner = owners.setdefault(prefix, _StudentAttempts())
-            attempt = owner.attempts.setdefault(when, DownloadAttempt(when))
-            if file:
-                attempt.files.append((entry, file))
-            else:
-                _read_receipt(entry, prefix, owner)
+    for entry, (prefix, when, file) in named:
+        owner = owners.setdefault(prefix, _StudentAttempts())
+        attempt = owner.attempts.setdefault(when, DownloadAttempt(when))
+        if file:
+            attempt.files.append((entry, file))
+        else:
+            _read_receipt(entry, prefix, owner)
 
     titles = Counter(p[: -len(o.person.id)] for p, o in owners.items() if o.person)
     title = titles.most_common(1)[0][0] if titles else None
@@ -143,7 +141,7 @@ def _read_download(level: DownloadLevel) -> Download | None:
         doubts = (Doubt(Cause.IDENTITY, reason) for reason in reasons)
         submissions.append(level.latest(person, list(owner.attempts.values()), *doubts))
     level.note_missing_zone()
-    return level.download("blackboard", submissions, (e for e, found in parsed if not found))
+    return level.download("blackboard", submissions, strays)
 
 
 def _parse(name: str) -> tuple[str, datetime, str | None] | None:

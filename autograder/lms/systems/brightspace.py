@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.gradebook.tables import heading_key
+from autograder.intake.listing import DownloadEntry
 from autograder.intake.submission import Download, Person, Submission
 from autograder.lms.common.dates import read_lms_time
 from autograder.lms.common.gradebook_file import (
@@ -91,20 +92,21 @@ class Brightspace(System):
         return bool(_NAME.fullmatch(folder))
 
 
+def _parse(entry: DownloadEntry) -> re.Match[str] | None:
+    found = _NAME.fullmatch(entry.name)
+    return found if found and (entry.is_folder or found["file"]) else None
+
+
 def _read_download(level: DownloadLevel) -> Download | None:
-    students: dict[tuple[str, str], dict[str, DownloadAttempt]] = {}
-    strays = []
-    for entry in level.entries:
-        found = _NAME.fullmatch(entry.name)
-        if found and (entry.is_folder or found["file"]):
-            attempts = students.setdefault((found["numbers"], found["who"]), {})
-            if found["time"] not in attempts:
-                attempts[found["time"]] = DownloadAttempt(_clock_time(found["time"]))
-            attempts[found["time"]].files.append((entry, found["file"]))
-        else:
-            strays.append(entry)
-    if not level.is_majority(len(level.entries) - len(strays)):
+    named, strays = level.named_like(_parse)
+    if not named:
         return None
+    students: dict[tuple[str, str], dict[str, DownloadAttempt]] = {}
+    for entry, name in named:
+        attempts = students.setdefault((name["numbers"], name["who"]), {})
+        if name["time"] not in attempts:
+            attempts[name["time"]] = DownloadAttempt(_clock_time(name["time"]))
+        attempts[name["time"]].files.append((entry, name["file"]))
     submissions = [_submission(level, _person(*key), found) for key, found in students.items()]
     level.note_missing_zone()
     return level.download("brightspace", submissions, (e for e in strays if e.name != "index.html"))

@@ -34,15 +34,12 @@ class _CanvasFile:
 
 def read(level: DownloadLevel) -> Download | None:
     """Return the submissions at this level, or None if it is not Canvas's download."""
-    students: dict[str, list[_CanvasFile]] = {}
-    strays = []
-    for entry in level.entries:
-        if file := _parse(entry):
-            students.setdefault(file.person.lms_id or file.person.id, []).append(file)
-        else:
-            strays.append(entry)
-    if not level.is_majority(len(level.entries) - len(strays)):
+    named, strays = level.named_like(_parse)
+    if not named:
         return None
+    students: dict[str, list[_CanvasFile]] = {}
+    for _, file in named:
+        students.setdefault(file.person.lms_id or file.person.id, []).append(file)
     if any(len({file.person for file in files}) > 1 for files in students.values()):
         return None  # one number under two names is a course code or a date, not a user id
     submissions = [

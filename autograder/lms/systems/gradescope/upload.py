@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from autograder.errors import AutograderError
 from autograder.files import digest
 from autograder.intake.submission import Download, Submission
 from autograder.lms.common.matching import RosterMatch
-from autograder.lms.common.network import clean_token
+from autograder.lms.common.network import clean_token, only_sender
 from autograder.lms.common.people import email_of
 from autograder.lms.systems.gradescope.upload_client import endpoint, send
 from autograder.lms.systems.gradescope.upload_record import NOT_SENT, SENDING, SENT, UploadLog
@@ -55,7 +53,7 @@ def upload(
         say("Gradescope will date each submission now, not when the student handed it in.")
     summary = UploadSummary()
     secret, stopped, unanswered = "", "", 0
-    with nullcontext() if dry_run else _locked(record):
+    with nullcontext() if dry_run else only_sender(record, Path(f"{record}.lock")):
         log = UploadLog(record, url)
         for id, email, files in _sendable(matching, read, summary, say):
             content = digest(*(part for item in sorted(files.items()) for part in item))
@@ -122,21 +120,3 @@ def _sendable(
                 continue
         summary.skipped.append((person.id, reason))
         say(f"{person.id}: skipped: {reason}")
-
-
-@contextmanager
-def _locked(record: Path) -> Iterator[None]:
-    lock = FileLock(f"{record}.lock", timeout=0)
-    try:
-        record.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise AutograderError(f"{record}: another upload is using it. Let that finish.") from None
-    except OSError as error:
-        raise AutograderError(
-            f"{record}: cannot be written ({error.strerror}). Choose another place for it."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -33,24 +33,19 @@ def may_be_teams(names: Sequence[str]) -> bool:
 
 def read(level: DownloadLevel) -> Download | None:
     """Return the submissions at this level, or None if it is not Moodle's download."""
-    students: dict[Person, list[Upload]] = {}
-    strays = []
-    parsed = [(entry, NAME.fullmatch(entry.name)) for entry in level.entries]
-    names = {found["name"] for _, found in parsed if found}
-    numbers = {found["number"] for _, found in parsed if found}
-    for entry, found in parsed:
-        if found:
-            name, number = found["name"], found["number"]
-            # Blind marking gives everybody one name: the word for a participant.
-            blind = is_participant_word(name.rpartition("-")[2]) or len(numbers) > 2 > len(names)
-            # A team's number is its group's, which may equal some participant's.
-            participant = number if number and (blind or not _TEAM.fullmatch(name)) else ""
-            id = f"{name}_{number}" if number else name
-            person = Person(id, name="" if blind else name, lms_id=participant)
-            students.setdefault(person, []).extend(entry.uploads(found["file"]))
-        else:
-            strays.append(entry)
-    if not level.is_majority(len(level.entries) - len(strays)):
+    named, strays = level.named_like(lambda entry: NAME.fullmatch(entry.name))
+    if not named:
         return None
+    students: dict[Person, list[Upload]] = {}
+    names, numbers = ({found[part] for _, found in named} for part in ("name", "number"))
+    for entry, found in named:
+        name, number = found["name"], found["number"]
+        # Blind marking gives everybody one name: the word for a participant.
+        blind = is_participant_word(name.rpartition("-")[2]) or len(numbers) > 2 > len(names)
+        # A team's number is its group's, which may equal some participant's.
+        participant = number if number and (blind or not _TEAM.fullmatch(name)) else ""
+        id = f"{name}_{number}" if number else name
+        person = Person(id, name="" if blind else name, lms_id=participant)
+        students.setdefault(person, []).extend(entry.uploads(found["file"]))
     submissions = (Submission((person,), tuple(uploads)) for person, uploads in students.items())
     return level.download("moodle", submissions, strays)

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from autograder.gradebook.tables import Row, Spreadsheet, heading_key, parse_number
+from autograder.gradebook.tables import Row, Spreadsheet, heading_key
 from autograder.intake.submission import RosterRow
 from autograder.lms.common.dates import read_lms_time
+from autograder.lms.common.gradebook_file import number_in
 from autograder.lms.common.headings import person_columns
 from autograder.lms.common.people import PeopleTable, people_in
 from autograder.lms.systems.moodle.download import is_participant_word
@@ -119,10 +119,8 @@ def is_grade_heading(text: str) -> bool:
 
 def maximum_in(rows: list[Row], column: int) -> float | None:
     """Return the first number in a column."""
-    for row in rows:
-        with suppress(ValueError):
-            return parse_number(row.get(column))
-    return None
+    numbers = (number_in(row.get(column)) for row in rows)
+    return next((number for number in numbers if number is not None), None)
 
 
 def _participant_column(sheet: Spreadsheet) -> int:
