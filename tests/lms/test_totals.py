@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from autograder.gradebook.tables import xlsx_bytes
+from autograder.lms.roster import read_roster
 from autograder.lms.systems.moodle.download import may_be_teams
 from tests import lms
 from tests.lms.course import DUE, HALF, RIGHT, at, exported_totals, grade, make_course, override
@@ -29,7 +30,7 @@ def feedback_names(course):
 
 def write_worksheet(course, columns, *lines):
     header = ["Identifier", *columns, "Last modified (submission)", "Grade", "Maximum Grade"]
-    with open(course / "sheet.csv", "w", newline="") as file:
+    with open(course / "sheet.csv", "w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerow([*header, "Last modified (grade)", "Feedback comments"])
         csv.writer(file).writerows(
             [f"Participant {n}", *cells, "", "8.00", "-", ""] for n, *cells in lines
@@ -81,6 +82,31 @@ def test_moodles_worksheet_gives_times_drafts_and_extensions(course):
     lms.save(course / "work.zip", dict.fromkeys(work, RIGHT + b"\n"))
     assert "another download" in " ".join(grade(course, "work.zip").split())
     assert moodle_grades(course) == [""] * 4
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "2 days 3 hours late - Extension granted until: Friday, January 19, 2024, 5:00 PM",
+        "Zur Bewertung abgegeben - Verlängertes Abgabeende bis: Freitag, 19. Januar 2024, 17:00",
+        "Remis - Prolongation accordée jusqu’au vendredi 19 janvier 2024, 17:00",
+        "Enviado - Extensão concedida até: sexta-feira, 19 de janeiro de 2024, 17:00",
+    ],
+)
+def test_moodles_extension_in_any_language(tmp_path, status):
+    write_worksheet(tmp_path, ["Full name", "Status"], (1, "Student A", status, ON_TIME))
+    assert str(read_roster(tmp_path / "sheet.csv")[0].extended_to) == "2024-01-19 17:00:00"
+
+
+def test_a_draft_that_only_the_template_shows_gets_no_score(course):
+    change(course / "grading_config.yaml", "    due: 2024-01-15 23:59\n", "")
+    write_worksheet(course, ["Full name", "Status"], (1, "Student A", "Draft", ON_TIME))
+    lms.save(course / "work.zip", {"Student A_1_assignsubmission_file/tiny.py": RIGHT})
+    grade(course, "work.zip")
+    assert moodle_grades(course) == [""]
+    grade(course, "work.zip", "--roster", "sheet.csv")
+    cli(course, "confirm", "graded", "--all")
+    assert moodle_grades(course) == ["8"]
 
 
 @pytest.mark.parametrize("roster", [["--roster", "sheet.csv"], []])

@@ -109,13 +109,18 @@ def _rows_to_fill(
             f"{path}: none of its students matches these grades (such as {next(iter(final))}). "
             "Check that it is for this course, or grade again with a --roster that links the two."
         )
+    graded_with = {person.lms_id for person in scores.book.roster or ()}
     for (grade, _), pairing in zip(claims, pairings):
         if grade.person.id not in final:
             continue
         if pairing.position is None:
             scores.leave_out(grade, AMBIGUOUS if pairing.candidates else f"not in {path.name}")
+            continue
+        row, student = template.students[pairing.position]
+        if student.draft and not (student.lms_id in graded_with or grade.total_set_by_staff):
+            scores.leave_out(grade, f"a draft (grade again with {path.name} as --roster)")
         else:
-            yield grade, final[grade.person.id], template.students[pairing.position][0]
+            yield grade, final[grade.person.id], row
 
 
 def _choose_column(template: Template, assignment: str, asked: str | None) -> GradeColumn:

@@ -24,7 +24,10 @@ _GRADE_HEADINGS = "grade bewertung note calificacion qualificacio avaliacao nota
 _FEWEST_COLUMNS = 6
 _STATUS_HEADINGS = ("status", "statut", "estado", "stato")
 _DRAFT = re.compile(r"(?i)draft|reopened|entwurf|brouillon|borrador|rascunho|bozza|concept")
-_EXTENSION = re.compile(r"Extension granted until:? *(.+?\d:\d\d(?: ?[AP]M)?)")
+# In any language, the only date that a status gives is that of an extension.
+_EXTENSION = re.compile(
+    r"(?i)\b(?:\d\d?\.? [^\W\d]|[^\W\d]+ \d\d?,)[^-:]*?\d{4}\D+\d\d?:\d\d(?:\s?[AP]M)?"
+)
 
 
 def participant_rows(sheet: Spreadsheet) -> list[Row]:
@@ -72,7 +75,7 @@ def read_students(sheet: Spreadsheet) -> PeopleTable:
             student,
             lms_id=number["number"] if number else "",
             submitted=None if "No submission" in row.get(status) else _time(row.get(submitted)),
-            extended_to=_time(extension[1] if extension else row.get(due)),
+            extended_to=_time(extension[0] if extension else row.get(due)),
             marked_late=bool(re.search(r"\blate\b", row.get(status))),
             draft=bool(_DRAFT.match(row.get(status))),
         )
