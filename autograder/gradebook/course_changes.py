@@ -17,12 +17,11 @@ from autograder.gradebook.sheets.extensions import (
     Extension,
     check_extensions,
     course_extensions,
+    extension_doubts,
     extensions_by_student,
-    extensions_for_nobody,
 )
 from autograder.gradebook.store import CourseRecord, Store
 from autograder.gradebook.student import Student
-from autograder.grading.documents import listing
 from autograder.grading.scheme import Scheme
 from autograder.judging.decisions import DECISIONS_FILE
 from autograder.records.doubts import Cause, Doubt
@@ -70,7 +69,7 @@ def follow_course(folder: Path, store: Store, students: list[Student]) -> list[S
             extensions = course_extensions(course.root, zone_of(scheme.settings))
             students = _with_extensions(store, students, extensions)
             doubts = [("", doubt) for doubt in _changes(course, store)]
-            doubts += _unclaimed_extensions(scheme, students, extensions)
+            doubts += _unused_extensions(folder, course, scheme, students, extensions)
     except AutograderError as error:
         reason = f"These grades could not be compared with the course: {error}"
         doubts = [("", Doubt(Cause.COURSE_CHANGED, reason))]
@@ -78,19 +77,20 @@ def follow_course(folder: Path, store: Store, students: list[Student]) -> list[S
     return students
 
 
-def _unclaimed_extensions(
-    scheme: Scheme, students: list[Student], extensions: Sequence[Extension]
-) -> Iterator[tuple[str, Doubt]]:
-    """Yield a doubt for each late student, if an extension names nobody in the class."""
-    rows = extensions_for_nobody(extensions, [student.person for student in students], scheme.name)
-    if rows and penalises(scheme.settings.late):
-        names = listing({f"'{row.student}'" for row in rows})
-        reason = (
-            f"{rows[0].file} has an extension for {names}, who is not in this class. It may be "
-            "meant for this late student."
-        )
-        doubt = Doubt(Cause.EXTENSION, reason)
-        yield from ((student.person.id, doubt) for student in students if student.late.days)
+def _unused_extensions(
+    folder: Path,
+    course: Course,
+    scheme: Scheme,
+    students: list[Student],
+    extensions: Sequence[Extension],
+) -> list[tuple[str, Doubt]]:
+    """Return a doubt for each late student for whom an unused extension may be meant."""
+    late = {s.person.id for s in students if s.late.days and penalises(scheme.settings.late)}
+    is_apart = not folder.samefile(course.root)
+    misplaced = course_extensions(folder, zone_of(scheme.settings)) if is_apart else []
+    people, names = [s.person for s in students], [*course.names(), *course.assignments]
+    doubts = extension_doubts(extensions, misplaced, people, scheme.name, names)
+    return [(student_id, doubt) for student_id, doubt in doubts if student_id in late]
 
 
 def _with_extensions(
@@ -100,8 +100,6 @@ def _with_extensions(
     check_extensions(extensions, list(people.values()), scheme.name)
     by_student, students = extensions_by_student(extensions, list(people.values())), list(students)
     for position, student in enumerate(students):
-        if not student.folder:
-            continue
         group = [people[id] for id in (student.person.id, *student.group) if id in people]
         own = [row for person in group for row in by_student.get(person.id, ())]
         late = with_extensions(scheme, student.late, group, student.submitted, own)

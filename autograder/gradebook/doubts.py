@@ -95,7 +95,8 @@ def doubt_key(student: Student, doubt: Doubt) -> str:
         revision = student.revision_of(doubt.question or PENALTY)
     else:  # a new deadline may change which attempt is better
         revision = student.revision + student.revision_of(PENALTY) * (doubt.cause is Cause.ATTEMPT)
-    return digest(doubt.cause.value, doubt.question, doubt.reason, doubt.group, revision)
+    group = doubt.group if doubt.cause in (Cause.UNSURE, Cause.COURSE_CHANGED) else ""
+    return digest(doubt.cause.value, doubt.question, doubt.reason, group, revision)
 
 
 def attempt_points(scheme: Scheme, attempt: Alternative) -> Fraction:

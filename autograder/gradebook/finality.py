@@ -7,6 +7,7 @@ from autograder.records.doubts import Cause
 
 IS_EXCUSED, NO_SUBMISSION = "excused", "no submission"
 UNMARKED = "written answers are unmarked"
+_NEEDS_A_RUN = (Cause.GRADER_FAULT, Cause.COURSE_CHANGED)
 
 HEADINGS = {
     Cause.GRADER_FAULT: "The grader failed",
@@ -16,7 +17,7 @@ HEADINGS = {
     Cause.FILES: "The files could not be graded as they are",
     Cause.ATTEMPT: "Another attempt may be the one that counts",
     Cause.LATENESS: "It is unknown how late it is",
-    Cause.EXTENSION: "It is late, and an extension names nobody",
+    Cause.EXTENSION: "It is late, and an extension may be meant for it",
     Cause.UNSURE: "A marker might go either way",
     Cause.REFUSAL: "The sandbox refused something",
     Cause.TIMEOUT: "Time ran out",
@@ -48,7 +49,8 @@ def why_not_final(grade: Grade, book: Gradebook, auto_only: bool = False) -> str
         return UNMARKED
     for cause, heading in HEADINGS.items():
         if cause in causes:
-            return f"held until `autograder confirm` ({heading[0].lower()}{heading[1:]})"
+            step = "it is graded again" if cause in _NEEDS_A_RUN else "`autograder confirm`"
+            return f"held until {step} ({heading[0].lower()}{heading[1:]})"
     if grade.excused:
         return IS_EXCUSED
     if (grade.automatic if auto_only else grade.total) is None:

@@ -16,6 +16,7 @@ from autograder.errors import AutograderError
 from autograder.files import PARTIAL, digest, write
 from autograder.gradebook.course_changes import follow_course
 from autograder.gradebook.decisions import SHEETS
+from autograder.gradebook.departed import hold_same_files
 from autograder.gradebook.grades import Gradebook
 from autograder.gradebook.migrations import old_sheets, version1, version2
 from autograder.gradebook.sheet_sync import sync_sheets
@@ -124,6 +125,7 @@ class GradingFolder:
         """Take in the sheets and the course as they are now. Return the class and notices."""
         students = store.students.outlines()
         notices = sync_sheets(store, students)
+        hold_same_files(store, students)
         followed = follow_course(self.path, store, students)
         if followed != students:  # a new deadline makes the sheets ask about some overrides
             sync_sheets(store, followed)

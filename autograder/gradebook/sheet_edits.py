@@ -130,9 +130,10 @@ class SheetEdits:
         """Return whether an edit that no version vouches for goes back to an earlier state."""
         if typed == _BLANK:
             key = stored.target.student, stored.target.subject
-            return (
-                self._is_workbook or self._was_seen or (key in self._read and not self._is_by_hand)
-            )
+            if self._is_workbook or not self._is_by_hand:
+                return self._is_workbook or key in self._read
+            # A sheet without a version can withdraw only what such a sheet gave.
+            return self._was_seen or not self._log.was_read("", key, self._as_row(stored))
         earlier = map(self._as_row, self._history(stored.target))
         return self._as_row(stored) != _BLANK and any(map(typed.agrees_with, earlier))
 

@@ -73,7 +73,10 @@ class _Sheets:
             for subject, decision in own.of_kind(kind).items()
             if decision.gives_score and subject not in self._maxima
         }
-        former, departed = store.database.former_names, PersonIndex(store.students.departed())
+        former, departed = (
+            store.database.former_names,
+            PersonIndex(s.person for s in store.students.departed()),
+        )
         self._names = Names(
             people, self._maxima | gone, former("student"), former("subject"), departed
         )

@@ -37,7 +37,7 @@ class Cause(str, Enum):
     LATENESS = "lateness"
     """There is a late policy, and it is unknown how late the work is."""
     EXTENSION = "extension"
-    """The work is late, and an extension names nobody in the class."""
+    """The work is late, and an extension that is not used may be meant for it."""
     ATTEMPT = "attempt"
     """Another attempt may be the one that should count."""
     NOT_SUBMITTED = "not_submitted"

@@ -127,11 +127,11 @@ def test_a_pair_leaves_the_similarity_page_when_its_work_is_replaced(course):
     save(course / "class", {"student-a.py": copied, "student-b.py": copied})
     grade(course, "class", "--similarity")
     pages = [course / "out/similarity.html", course / "out/report.html"]
-    assert "student-b" in pages[0].read_text() and "have similar code" in pages[1].read_text()
+    assert "Student B" in pages[0].read_text() and "have similar code" in pages[1].read_text()
     save(course / "class", {"student-b.py": tiny()})
     grade(course, "class")
     assert (
-        "student-b" not in pages[0].read_text() and "have similar code" not in pages[1].read_text()
+        "Student B" not in pages[0].read_text() and "have similar code" not in pages[1].read_text()
     )
 
 

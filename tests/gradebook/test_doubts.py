@@ -183,6 +183,15 @@ def test_work_that_has_left_the_download_is_not_taken_for_missing(folder, store)
     assert final(folder, auto_only=True) == 4
 
 
+def test_an_override_of_a_team_holds_the_members_who_take_its_place(folder, store):
+    hand_in(store, work("team-1", answer="Ours."))
+    give(store, replace(TOTAL, student="team-1"), 1, "Copied")
+    hand_in(store, work(answer="Ours."))
+    assert (waiting(folder), waiting(folder, 1)) == ({"": "override"}, {})
+    give(store, TOTAL, 1, "Copied")
+    assert final(folder) == 1
+
+
 def test_a_fault_of_the_grader_cannot_be_kept_as_a_score(folder, store):
     fault = replace(grader_error("x"), doubts=[Doubt(Cause.GRADER_FAULT, "It died.")])
     hand_in(store, replace(work(), result=fault))

@@ -111,6 +111,16 @@ def test_a_sheet_typed_by_hand_changes_its_own_scores_and_keeps_the_browsers(fol
         assert (marks(folder), waiting(folder)) == ([score, 2], {})
 
 
+def test_a_sheet_typed_afresh_does_not_withdraw_an_override_from_a_versioned_one(folder):
+    save(
+        folder.path,
+        {"overrides.csv": opened(folder, "overrides.csv") + "student-a,total,0,Copied\n"},
+    )
+    folder.gradebook()
+    save(folder.path, {"overrides.csv": OVERRIDES + "student-b,f,1,Typo\n"})
+    assert (totals(folder), waiting(folder)) == ([0, 5], {"total": "clash"})
+
+
 def test_a_current_sheet_can_withdraw_a_score_from_the_browser(folder, store):
     give(store, A, 2)
     save(folder.path, {"marks.csv": edit(opened(folder, "marks.csv"), "why,2,", "why,,")})

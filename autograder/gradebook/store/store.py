@@ -134,7 +134,7 @@ class Store:
             out_of=scheme.out_of,
             settings=scheme.settings,
             roster=[row.person for row in run.roster] if run.roster else None,
-            departed=self.students.departed(),
+            departed=[student.person for student in self.students.departed()],
             inputs=run.inputs,
         )
 

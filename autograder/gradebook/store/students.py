@@ -19,7 +19,6 @@ from autograder.gradebook.identity import PersonIndex
 from autograder.gradebook.store.database import Database
 from autograder.gradebook.student import Student
 from autograder.grading.result import SubmissionResult, dump_record, dump_result, load_result
-from autograder.intake.submission import Person
 from autograder.records.result import CheckResult, QuestionResult
 
 _STUDENT, _QUESTION = TypeAdapter(Student), TypeAdapter(QuestionResult)
@@ -69,11 +68,11 @@ class StudentTable:
         query = "SELECT id FROM students WHERE ? OR position NOT NULL ORDER BY position"
         return [student_id for (student_id,) in self._database.execute(query, (ever,))]
 
-    def departed(self) -> list[Person]:
+    def departed(self) -> list[Student]:
         """Return those who handed in work for an earlier run, and are not in the last one."""
         rows = self._database.execute("SELECT student FROM students WHERE position IS NULL")
         students = (_STUDENT.validate_json(text) for (text,) in rows)
-        return [student.person for student in students if student.folder]
+        return [student for student in students if student.folder]
 
     def written_answers(self, question: str) -> dict[str, tuple[str, str]]:
         """Return the revision and a digest of each answer to a written question, in class order.
