@@ -245,3 +245,13 @@ def test_term_gives_no_zero_until_an_unmatched_submission_is_settled(course):
         totals = {row["student"]: row["total"] for row in rows(course / "term.csv")}
         assert (totals["student-a"], totals[lms.email("student-b")]) == ("100", "")
     assert "Choose another" in cli(course, "term", "graded", "--out", "class.csv", status=1)
+
+
+def test_late_work_is_held_while_its_extension_cannot_be_used(course):
+    work = {student: {"tiny.py": RIGHT} for student in ("student-a", "student-b", "student-c")}
+    lms.download("nbgrader", course / "work.zip", work, dict.fromkeys(work, at(hours=30)), "tiny")
+    lms.roster("folder", course / "class.csv", [*work, "student-d"])
+    grade(course, "work.zip", "--roster", "class.csv")
+    typed = "student,due,assignment\nStudent A,2024-02-01,tniy\nStudent D,2999-01-01,\n"
+    save(course, {"extensions.csv": typed, "graded/extensions.csv": "student,days\nStudent B,2\n"})
+    assert term_totals(course) == ["", "", "80", ""]
