@@ -29,8 +29,9 @@ def guesses_in(code: StudentCode, question: Question) -> list[Guess]:
     (module, name, _), program = code.handout.split(question.name), code.locate(question.name)[0]
     handed_out = code.handout.program_of(module).touched_by(name)
     touching, at = program.touched_by(name), code.layout.checkpoint(question.id)
-    if len([s for s in handed_out if name in s.binds]) > 1 and not module:
-        touching = [s for s in touching if s in code.work_above(question.id)]  # the name is reused
+    if not module:
+        span = _span(code, question)
+        touching = [statement for statement in touching if statement in span]
     checked = [s for s in touching if s in code.program.statements[:at]][-1:] if at else []
     found = []
     for statement, following in zip(touching, [*touching[1:], None]):
@@ -50,6 +51,16 @@ def two_guesses(question: str, guesses: Sequence[Guess]) -> list[Doubt]:
     reason = f"It is answered with different values, at {' and at '.join(g.place for g in shown)}."
     evidence = {guess.place: printable(guess.value, 300) for guess in shown}
     return [Doubt(Cause.TWO_GUESSES, reason, question, evidence)]
+
+
+def _span(code: StudentCode, question: Question) -> Sequence[Statement]:
+    """Return the statements in which a name is this question's: all, unless others reuse it."""
+    owners = [id for id, names in code.questions.items() if question.name in names[:1]]
+    ends = [None, *map(code.layout.checkpoint, owners[:-1]), None]
+    number = owners.index(question.id)
+    if None in ends[1:-1]:
+        return []
+    return code.program.statements[ends[number] : ends[number + 1]]
 
 
 def _replaces(statement: Statement, name: str) -> bool:

@@ -7,7 +7,7 @@ from autograder.course.config import open_course
 from autograder.grading.grader import KeyGrader, grade
 from autograder.scoring.saved import check_saved
 from tests.scoring.notebooks import CHECK, START, Notebook, random_notebook, state_course
-from tests.support import examples
+from tests.support import examples, save
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +77,15 @@ def test_an_extra_draw_from_the_generator_is_wrong(grader):
 def test_a_variable_with_no_value_is_rescued(grader):
     cells = ["weights = ...", "weights = np.array(parts)", CHECK["weights"], "parts = [1, 2, 3]"]
     assert graded(grader, Notebook.of(cells))["weights"].passed
+
+
+def test_a_name_that_two_questions_use_in_turn_is_not_two_guesses(tmp_path):
+    master = "# %%\nk = 1  # SOLUTION\n\n# %%\ngrader.check('a')\n\n# %%\nk = 2  # SOLUTION\n\n# %%\ngrader.check('b')\n"  # fmt: skip
+    checks = "from autograder import check, question\nfor id in 'ab':\n    question(id, name='k')\n    @check(id)\n    def value(): ..."  # fmt: skip
+    save(state_course(tmp_path) / "solutions/state", {"state.py": master, "checks.py": checks})
+    reusing = KeyGrader(load_key(open_course(tmp_path), "state"))
+    cells = ["k = 1", "grader.check('a')", "k = 2", "grader.check('b')"]
+    with reusing.sandbox:
+        results = [graded(reusing, Notebook(cells + more, {})) for more in ([], ["k = 3"])]
+    assert all(result.passed for each in results for result in each.values())
+    assert [[q for q in each if each[q].doubts] for each in results] == [[], ["b"]]
