@@ -273,8 +273,7 @@ class ScoreSheet:
         if self._stamp_column is None:
             sheet.table.add_column(f"version {stamp}")
         elif stamp != self.stamp:
-            headings = Row(sheet.table.header_position, 0, sheet.table.header)
-            sheet.table.set(headings, self._stamp_column, f"version {stamp}")
+            sheet.table.rename_column(self._stamp_column, f"version {stamp}")
 
     def _cells(self, key: RowKey, score: SheetScore, request: str) -> dict[str, object]:
         """Return what a row should hold, by column. A score that is right stays as it was typed."""
