@@ -18,6 +18,8 @@ from autograder.values.display import printable
 
 MAX_SEARCHES = 8
 """Once this many of a submission's answers have got no line, the others are not searched."""
+MAX_HANGING = 2
+"""If more answers than this time out, they get the line of their loop and no search."""
 
 _EXPLAINED = {Status.WRONG, Status.ERROR, Status.VERSION, Status.TIMEOUT, Status.CRASH}
 """The ways to fail that a diagnosis can add something to."""
@@ -90,6 +92,7 @@ def _diagnosed(
 ) -> dict[str, QuestionResult]:
     """Return the results with diagnoses. Without `hidden`, nothing hidden is in reach."""
     key, diagnosed, searches = grader.engine.key, dict(results), 0
+    hanging = {q for q, r in results.items() if any(c.status is Status.TIMEOUT for c in r.checks)}
     for question in key.questions:
         result = results[question.id]
         if not _is_unexplained(result):
@@ -97,8 +100,9 @@ def _diagnosed(
         given = wrong_helpers(key, code, question, results)
         asked = question if hidden else question.public()
         answer = WrongAnswer(grader, code, asked, result, given, hidden)
+        is_slow = question.id in hanging and len(hanging) > MAX_HANGING
         try:
-            diagnoses = _explain(answer, may_search=searches < MAX_SEARCHES)
+            diagnoses = _explain(answer, may_search=searches < MAX_SEARCHES and not is_slow)
         except Exception as error:
             faults.append(f"{question.id}: {error!r}")
             grader.sandbox.close()
