@@ -15,7 +15,7 @@ from ..diagnosis.trials import single_trial
 from ..judging.judge import judge
 from ..records.doubts import Alternative, Cause, Doubt
 from ..records.questions import Observation, Question
-from ..records.result import CheckResult, QuestionResult, Status
+from ..records.result import QuestionResult, Status
 from .guesses import guesses_in, two_guesses
 from .notes import failed_statements, syntax_errors
 from .observer import Task
@@ -61,12 +61,9 @@ def settle_unsure(question: Question, result: QuestionResult) -> QuestionResult:
     if not any(check.unsure for check in result.checks):
         return result
     doubts = [
-        Doubt(
-            Cause.TEST_DISAGREES, "An imported test and its guard disagree.", question.id, evidence
-        )
+        Doubt(Cause.TEST_DISAGREES, verdict.unsure, question.id, {verdict.title: verdict.detail})
         for check, verdict in zip(question.checks, result.checks)
         if check.test and verdict.unsure
-        for evidence in [{verdict.title: verdict.unsure}]
     ]
     is_wrong = any(c.status is Status.WRONG and not c.unsure for c in result.checks)
     if not (doubts or is_wrong or result.mistake):
@@ -142,7 +139,8 @@ def _lookup_table(run: Run, result: QuestionResult) -> Iterator[Doubt]:
     hidden = {check.status for check in result.checks if check.hidden}
     if public != {Status.PASSED} or hidden & _NOT_A_LOOKUP or question.variable:
         return
-    if any(c.unsure for c in result.checks) or recognise(question, run.seen, _passed(run.results)):
+    passed = [check.passed for check in run.results]
+    if any(c.unsure for c in result.checks) or recognise(question, run.seen, passed):
         return
     scores = []
     for check, seen in zip(question.checks, run.seen):
@@ -155,10 +153,6 @@ def _lookup_table(run: Run, result: QuestionResult) -> Iterator[Doubt]:
         statements = [s for s in run.observer.plan.all_statements if question.name in s.binds]
         evidence = {statement.place: statement.text[:2000] for statement in statements[-1:]}
         yield Doubt(Cause.LOOKUP_TABLE, reason, "", evidence, alternative=without)
-
-
-def _passed(results: Sequence[CheckResult]) -> list[bool]:
-    return [result.passed for result in results]
 
 
 def _taken_from_a_library(readings: Readings, run: Run) -> Iterator[Doubt]:

@@ -17,7 +17,7 @@ from autograder.authoring.proof.findings import Findings
 from autograder.authoring.proof.verifier import Verifier, first_failures
 from autograder.course.master import Master
 from autograder.files import write
-from autograder.student.feedback import VALID_CHOICE
+from autograder.student.feedback import NOT_CHECKED
 
 CELL_SECONDS = 300
 
@@ -93,7 +93,7 @@ def _failed_check_cells(document: Any) -> list[str]:
         results = [o for o in cell.get("outputs", ()) if o.output_type == "execute_result"]
         for result in results if cell.source.startswith("grader.check") else ():
             text = result.data.get("text/plain", "")
-            if "All test cases passed" not in text and VALID_CHOICE not in text:
+            if "All test cases passed" not in text and NOT_CHECKED not in text:
                 found.append(f"{cell.source} fails:\n{text}")
     return found
 
