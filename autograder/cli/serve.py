@@ -29,10 +29,11 @@ from autograder.cli.options import example
     help="Where to listen. The default can be reached only from this machine.",
 )
 def serve(folder: Path, port: int, host: str) -> None:
-    """Mark answers and review a class in the browser.
+    """Mark answers and settle doubts in the browser.
 
-    FOLDER is a grading folder. The address that is printed holds a token, and anyone who has it
-    can change grades. Set AUTOGRADER_TOKEN to keep the same address after a restart.
+    FOLDER is a grading folder. The address that is printed is the instructor's: anyone who has it
+    can change grades. Give TAs links of their own with `autograder markers`. Set AUTOGRADER_TOKEN
+    to keep the same address after a restart.
     """
     from autograder.web.server import serve as run_server
 
@@ -64,7 +65,7 @@ def demo(out: Path) -> None:
     terminal.show(summary, graded, time.monotonic() - began, remarks)
     add_sample_rubric(graded)
     terminal.say(
-        "\nTo mark by keyboard, see who needs a look and compare the similar pair, run this and "
+        "\nTo mark by keyboard, settle the doubts and compare the similar pair, run this and "
         f"open the address that it prints:\n\n  autograder serve {graded}\n\n"
         f"In the terminal, try:\n\n  autograder explain {graded} student-f\n"
         f"  autograder term {graded} --out {out / 'term.csv'}"
