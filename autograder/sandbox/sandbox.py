@@ -47,10 +47,6 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def server_pid(self) -> int | None:
-        """Return the process id of the first fork server, if it has been started."""
-        return self._servers.process.pid if self._servers else None
-
     def start(self) -> Scratch:
         """Begin starting the first fork server, without waiting for it."""
         try:

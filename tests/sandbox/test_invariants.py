@@ -394,7 +394,7 @@ def test_6_a_sandbox_killed_from_outside_costs_nothing(grader):
     import psutil
 
     grader.sandbox.gaps()
-    server = psutil.Process(grader.sandbox.server_pid())
+    server = psutil.Process(grader.sandbox._servers.process.pid)
 
     def kill(victim):
         while not server.children():
@@ -430,7 +430,7 @@ def test_7_waiting_for_a_core_is_not_charged(grader, guarded, monkeypatch):
     if not guarded:
         monkeypatch.setattr("autograder.run.meter.WALL_FACTOR", 1)
     grader.sandbox.gaps()
-    cores, server = os.sched_getaffinity(0), grader.sandbox.server_pid()
+    cores, server = os.sched_getaffinity(0), grader.sandbox._servers.process.pid
     rivals = [
         subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True)
         for _ in range(3)

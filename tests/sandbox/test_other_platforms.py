@@ -29,9 +29,11 @@ def graded(tmp_path_factory):
         for name, (body, _) in BODIES.items()
     }
     save(home / "class", files)
-    return home / "out", cli(
-        home, "grade", "tiny", "class", "--out", "out", env={"AUTOGRADER_SANDBOX": "spawn"}
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUTOGRADER_SANDBOX", "spawn")
+        # Diagnoses change no score, and each would start Python several times more.
+        patch.setattr("autograder.batch.run.needs_diagnosis", lambda result: False)
+        return home / "out", cli(home, "grade", "tiny", "class", "--out", "out")
 
 
 @pytest.mark.parametrize("name", BODIES)
