@@ -19,7 +19,7 @@ from autograder.importing.old_way.notebook import run_notebook
 from autograder.importing.old_way.suite import run_suite
 from autograder.run.author_tests.stand_ins import supply_stand_ins
 
-_WORTH_SHARING = ("numpy", "pandas", "scipy", "matplotlib", "sklearn")
+_WORTH_SHARING = ("numpy", "pandas", "scipy", "matplotlib", "sklearn", "pytest")
 
 
 def run_attempt(folder: Path, number: int, request: dict[str, Any]) -> None:
@@ -44,8 +44,10 @@ def main(folder: Path) -> None:
     request = json.loads((folder / "request.json").read_text())
     can_fork = sys.platform == "linux"
     context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
-    imported = re.findall(r"(?:from|import) (\w+)", "\n".join(request["attempts"][0]["cells"]))
-    shared = [name for name in _WORTH_SHARING if name in imported]
+    code = [*request["attempts"][0]["cells"], json.dumps(request["tests"])]
+    code += [file.read_text(errors="replace") for file in (folder / "files").rglob("*.py")]
+    imported = sorted(set(re.findall(r"(?:from|import) ([\w.]+)", "\n".join(code))))
+    shared = [name for name in imported if name.partition(".")[0] in _WORTH_SHARING]
     for name in [*shared, "pytest" if request["suite"] else "IPython"] * can_fork:
         with contextlib.suppress(ImportError):
             import_module(name)
