@@ -77,6 +77,7 @@ GUARDED = {
     "shape": ("x = np.ones((2, 3))", "x = np.ones((3, 2))", "assert x.shape == (2, 3)"),
     "instance": ("x = (1, 2)", "x = [1, 2]", "assert isinstance(x, tuple)"),
     "exact_type": ("x = 2.0", "x = np.float64(2)", "assert type(x) is float"),
+    "equal_type": ("x = [1]", "x = (1,)", "assert type(x) == list"),
     "other_type": ("x = 3", "x = ...", "assert type(x) != type(...) and x > 0"),
     "if_raise": (*DOUBLE, "if f(9) != 18:\n    raise ValueError('Not twice nine.')"),
     "loop_with_break": (*DOUBLE, "n = 1\nwhile True:\n    assert f(n) == 2 * n\n    n += 1\n    if n > 3:\n        break"),

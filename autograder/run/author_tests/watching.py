@@ -86,6 +86,8 @@ class Watcher:
 
 
 def _copy(value: Any) -> Any:
+    if isinstance(value, type):  # for `type(answer) == list`
+        return f"<class '{value.__name__}'>"
     packer = Packer(VALUE_BYTES)
     try:
         return unpack(packer.finish(packer.add(value)))
