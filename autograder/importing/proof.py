@@ -94,15 +94,17 @@ def prove(source: Source, verifier: Verifier, seconds: float) -> Proof:
         # A cell's own check is its question's last, after that of its visible part.
         index = [other is test for other in question.tests].index(True) - len(question.tests)
         outcomes = {label: result.tests[question.id][index] for label, result in ended.items()}
+        checks = {label: results[question.id].checks[index] for label, results in new.items()}
         verdicts = [
-            _Verdicts(
-                label, _old_score(test, outcome, outcomes), new[label][question.id].checks[index]
-            )
+            _Verdicts(label, _old_score(test, outcome, outcomes), checks[label])
             for label, outcome in outcomes.items()
         ]
-        _compare(
-            source, proof, name_of(question, test), test, recorded[question.id][index], verdicts
-        )
+        name, check = name_of(question, test), recorded[question.id][index]
+        _compare(source, proof, name, test, check, verdicts)
+        # In a question that is all or nothing, one idle test gives no points away.
+        is_alone = not (question.all_or_nothing and question.tests[1:])
+        if test.points and is_alone and (cause := why_it_cannot_fail(check.test or {})):
+            _report_idle(source, name, cause, any(each.old < 1 for each in verdicts))
     return proof
 
 
@@ -137,16 +139,17 @@ def _compare(
                 f"{name} gives {each.attempt} {each.old:.0%} in {source.tool} and "
                 f"{each.new.score:.0%} here. {cause[:300]}".strip()
             )
-    if not test.points:
-        return
-    if not (recorded["unsolved"] or (check.facts and test.options.get("guard", True))):
+    is_guarded = check.facts and test.options.get("guard", True)
+    if test.points and not (is_guarded or recorded["unsolved"]):
         proof.unguarded.append(name)
-    if cause := why_it_cannot_fail(recorded):
-        if any(each.old < 1 for each in verdicts):
-            source.notes.append(f"Only a crash fails {name}, since {cause}.")
-        else:
-            mend = "Mend it in the checks, or add `free=True` if its points are a gift."
-            source.errors.append(f"Nothing can fail {name}, since {cause}. {mend}")
+
+
+def _report_idle(source: Source, name: str, cause: str, ever_failed: bool) -> None:
+    if ever_failed:
+        source.notes.append(f"Only a crash fails {name}, since {cause}.")
+    else:
+        mend = "Mend it in the checks, or add `free=True` if its points are a gift."
+        source.errors.append(f"Nothing can fail {name}, since {cause}. {mend}")
 
 
 def _old_score(test: SourceTest, outcome: dict[str, Any], every: dict[str, Any]) -> float:
