@@ -77,6 +77,11 @@ def unsure(reason: str, remedy: str, trait: object = "", detail: str = "") -> Di
     return Difference(f"{outline} {detail}".strip(), outline, True, str(trait))
 
 
+def badness(difference: Difference | None) -> int:
+    """Return 0 for none, 1 for a doubt, and 2 for what is surely wrong."""
+    return 0 if not difference else 1 if difference.unsure else 2
+
+
 def worst(differences: Iterable[Difference | None]) -> Difference | None:
     """Return the first difference that is surely wrong, or else all the unsure ones as one."""
     doubtful: dict[str, Difference] = {}

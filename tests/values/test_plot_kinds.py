@@ -1,5 +1,6 @@
 """Kinds of plot beyond the labs' own: each reference, then other drawings and their verdicts."""
 
+import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -113,6 +114,8 @@ CASES = {
 @pytest.mark.parametrize("kind", CASES)
 def test_verdicts(kind):
     reference, answers = CASES[kind]
+    if kind == "contours" and matplotlib.__version_info__ < (3, 8):  # they keep no levels
+        answers = [("right", reference), *(("unsure", draw) for _, draw in answers)]
     check = recorded(reference)
     results = [verdict(check, draw) for _, draw in answers]
     found = ["right" if r.passed else "unsure" if r.unsure else r.status.value for r in results]

@@ -181,7 +181,9 @@ def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
         return list(value.gcf().axes)
     if is_instance(value, "matplotlib.figure", "FigureBase"):
         return list(value.axes)
-    if is_instance(value, "matplotlib.artist", "Artist"):
+    if is_instance(value, "matplotlib.artist", "Artist") or is_instance(
+        value, "matplotlib.contour", "ContourSet"
+    ):
         axes = value.axes
         return (
             []

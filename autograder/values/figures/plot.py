@@ -236,11 +236,20 @@ def describe_marks(marks: list[Mark]) -> str:
     counts: Counter[str] = Counter()
     for mark in marks:
         counts[mark.kind] += len(mark)
-    return " and ".join(count(number, noun) for noun, number in counts.items())
+    return " and ".join(count(number, kind) for kind, number in counts.items())
 
 
-def count(number: int, noun: str) -> str:
+def like(mark: Mark, marks: list[Mark]) -> list[Mark]:
+    """Return those of the marks that have one mark's kind and direction."""
+    return [other for other in marks if (other.kind, other.axes) == (mark.kind, mark.axes)]
+
+
+def noun(kind: str, number: int = 1) -> str:
+    """Return what readers call one mark of a kind, or several."""
+    name = {"guide": "guide line", "contour": "contour plot"}.get(kind, kind)
+    return name + ("es" if name.endswith("x") else "s") * (number != 1)
+
+
+def count(number: int, kind: str) -> str:
     """Return a phrase such as '1 line' or '3 boxes'."""
-    noun = {"guide": "guide line", "contour": "contour plot"}.get(noun, noun)
-    plural = "es" if noun.endswith("x") else "s"
-    return f"{number} {noun}{plural * (number != 1)}"
+    return f"{number} {noun(kind, number)}"

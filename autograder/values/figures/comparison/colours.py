@@ -9,7 +9,7 @@ import numpy as np
 from ...difference import Difference, plainly, unsure
 from ...display import show
 from ...fingerprint import fingerprint
-from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Plot, count, groups_of
+from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Plot, groups_of, noun
 from .words import match_names, tick_values, words_in
 
 _MOST_GROUPS = 12
@@ -115,7 +115,7 @@ def _legend_problem(
     if all(a < 0 for a, _ in pairs):
         if got.has_colour_bar and all(_is_number(want[entry]) for entry in wanted):
             return None
-        return unsure(f"No legend names the {count(2, kind)[2:]}", "add one")
+        return unsure(f"No legend names the {noun(kind, 2)}", "add one")
     unmatched = {a for a, b in pairs if meant.get(a) != b}
     if not unmatched or (len(unmatched) == 1 and len(pairs) == len(wanted) == 2):
         return None

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...difference import Difference, Mismatch, plainly, unsure, worst, wrong_type
+from ...difference import Difference, Mismatch, badness, plainly, unsure, worst, wrong_type
 from ...fingerprint import fingerprint
 from ...rules import WHOLE, Rules
 from ..figure import Drawn, Figure, figures_in
 from .labels import label_problems
-from .marks import badness
 from .plots import plot_problem
 
 _SPARE_PLOTS = 3

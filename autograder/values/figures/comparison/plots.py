@@ -10,13 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from ...difference import Difference, Mismatch, plainly, unsure, worst
+from ...difference import Difference, Mismatch, badness, plainly, unsure, worst
 from ...rules import Rules, rounded_to
 from ..plot import AT_CATEGORIES, LAYOUTS, Plot
 from .colours import colour_problems
 from .coordinates import in_common_coordinates, is_same_quantity
 from .frame import Frame
-from .marks import MarkPairing, badness
+from .marks import MarkPairing
 from .words import words_in
 
 _UNITS = words_in(

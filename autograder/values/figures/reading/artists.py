@@ -31,8 +31,11 @@ def marks_of(artist: Any, axes: Any) -> Iterator[Mark]:
         yield _image(artist, cells, corners[0, 0], corners[-1, -1])
     elif hasattr(artist, "levels"):
         yield from _contours(artist)
-    elif type(artist) is collections.PathCollection:
+    elif type(artist) is collections.PathCollection and len(artist.get_sizes()):
         yield from _points(artist, floats(artist.get_offsets()))
+    elif type(artist) is collections.PathCollection:  # a contour without its level, before 3.8
+        if paths := [path.vertices for path in artist.get_paths() if len(path)]:
+            yield Mark("shape", "xy", _thinned(finite(np.concatenate(paths))), styles_of(artist))
     elif isinstance(artist, collections.LineCollection):
         segments = [_in_data(artist, axes, xy) for xy in artist.get_segments()]
         for xy, style in zip(segments, styles_of(artist, len(segments))):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import replace
 from typing import Any
 
@@ -77,14 +78,19 @@ def _read_marks(axes: Any, wedges: list[Any]) -> list[Mark]:
         try:
             found = list(marks_of(artist, axes))
         except Exception:  # an artist or a version of matplotlib that is new to us
-            found = []
-            marks.append(_unreadable())
-        marks += [mark if mark.is_valid() else _unreadable() for mark in found]
+            found = [_unreadable(artist)]
+        marks += [mark if mark.is_valid() else _unreadable(artist) for mark in found]
     return marks
 
 
-def _unreadable() -> Mark:
-    return Mark("unreadable part", "x", np.zeros((2, 1)), styles_of(None))
+def _unreadable(artist: Any) -> Mark:
+    """Return a stand-in, with whatever numbers tell such artists apart when staff group them."""
+    numbers = []
+    with contextlib.suppress(Exception):
+        numbers.append(np.nansum(floats(artist.get_array())))
+    with contextlib.suppress(Exception):
+        numbers.append(sum(np.nansum(path.vertices) for path in artist.get_paths()))
+    return Mark("unreadable part", "x", np.zeros((2, 1)), styles_of(None), floats(numbers))
 
 
 def _is_visible(artist: Any) -> bool:

@@ -1,0 +1,92 @@
+"""Judge the marks that pairing left over: the expected ones that are missing, and the extra."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...difference import Difference, plainly, unsure
+from ...fingerprint import fingerprint
+from ..plot import Mark, Plot, describe_marks, like, noun
+from . import wording
+from .curves import is_diagonal
+from .frame import Frame, sample
+
+_MOST_EXTRAS = 100
+_OPAQUE = ("shape", "unreadable part")
+
+
+def missing_problems(
+    missing: list[Mark], extra: list[Mark], got: Plot, expected: Plot, frame: Frame
+) -> Iterator[Difference]:
+    """Yield that each mark is missing, or a doubt if it is a detail or may be shown otherwise."""
+    for ours in missing:
+        rivals, others = like(ours, extra), [mark for mark in extra if mark.kind != ours.kind]
+        problem = wording.missing(ours, rivals, got, expected, frame)
+        may_be_replaced = _is_detail(ours) and len(missing) < len(expected.marks)
+        if ours.kind in _OPAQUE or any(mark.kind in _OPAQUE for mark in others):
+            reason = f"We cannot tell whether the plot shows our {noun(ours.kind)}"
+        elif may_be_replaced and others and not rivals:
+            reason = f"The plot shows {describe_marks(others)} in place of our {noun(ours.kind)}"
+        elif _is_baseline(ours) or (not rivals and _may_be_bootstrap(ours, expected)):
+            reason = f"The plot lacks {wording.one(ours.kind)} that ours has"
+        else:
+            yield problem
+            continue
+        doubt = unsure(reason, "draw all that the question asks for, as it says", _trait(extra))
+        yield doubt.with_detail(Difference(f"It {problem}."))
+
+
+def extra_problem(extra: list[Mark], got: Plot, expected: Plot) -> Difference | None:
+    """Return a doubt about marks that nobody asked for, unless they are customary."""
+    paired = [mark for mark in got.of_kind("line") if mark not in extra[:_MOST_EXTRAS]]
+    extra = [mark for mark in extra if mark.kind not in ("guide", "error bar")]
+    if len(extra) <= _MOST_EXTRAS:
+        extra = [mark for mark in extra if not _is_trimming(mark, paired, got)]
+    if not extra:
+        return None
+    if len(expected.bars) and any(mark.kind in ("bar", "stacked bar") for mark in extra):
+        return plainly("has bars that should not be there")
+    return unsure(f"The plot also shows {describe_marks(extra)}", "leave that out", _trait(extra))
+
+
+def _trait(marks: list[Mark]) -> str:
+    return fingerprint([(mark.rows, mark.values) for mark in marks])
+
+
+def _is_detail(mark: Mark) -> bool:
+    return mark.kind in ("guide", "error bar", "area") or (mark.kind == "point" and len(mark) < 4)
+
+
+def _is_baseline(mark: Mark) -> bool:
+    """Return whether a mark is a line at zero, or the diagonal."""
+    return mark.kind in ("guide", "line") and (not mark.rows.any() or is_diagonal(mark.rows))
+
+
+def _may_be_bootstrap(ours: Mark, expected: Plot) -> bool:
+    """Return whether an interval is random or lopsided, as those that seaborn adds are."""
+    data = [mark.rows[:, :2] for mark in expected.of_kind("bar", "line", "point")]
+    if ours.is_random or ours.kind not in ("error bar", "area") or not data:
+        return ours.is_random
+    (x, y), (at, low, high) = np.concatenate(data).T, sample(ours.rows).T[..., None]
+    inside = np.isclose(x, at) & (low < y) & (y < high)
+    centred = inside & (np.abs(y - (low + high) / 2) < 1e-6 * (high - low))
+    return bool((inside.any(axis=1) & ~centred.any(axis=1)).any())
+
+
+def _is_trimming(mark: Mark, lines: list[Mark], got: Plot) -> bool:
+    """Return whether a mark is the diagonal, an area's edge, or markers or a band on a line."""
+    if mark.kind == "line":
+        edges = (area.rows[:, :2] for area in got.of_kind("area"))
+        return is_diagonal(mark.rows) or any(np.array_equal(mark.rows, edge) for edge in edges)
+    if mark.kind == "point":
+        return set(map(tuple, mark.rows)) <= {tuple(xy) for line in lines for xy in line.rows}
+    return mark.kind == "area" and any(_surrounds(mark, line.rows) for line in lines)
+
+
+def _surrounds(band: Mark, line: np.ndarray) -> bool:
+    at, low, high = band.rows.T
+    line = line[np.argsort(line[:, 0])]
+    heights, slack = np.interp(at, line[:, 0], line[:, 1]), 1e-6 * np.ptp(band.rows[:, 1:])
+    return bool(np.mean((low - slack <= heights) & (heights <= high + slack)) > 0.9)
