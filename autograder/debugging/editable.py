@@ -55,7 +55,7 @@ def answer_units(answer: WrongAnswer, code: StudentCode) -> list[Unit]:
     others = (others - set(question.own_names)) | set(answer.given)
     taken = {tuple(handout.split(name)) for name in others}
     statements = code.needed(question.names)
-    is_function = key.is_function(question)
+    is_function = answer.is_function
     if not is_function:
         # A variable may be built by statements that never name it, such as `opt.step()`.
         loops = [
@@ -119,7 +119,7 @@ class EditableCode:
 
     def _statements_to_rerun(self, answer: WrongAnswer) -> list[Statement]:
         """Return what must run again, after an edit, for a variable to get its new value."""
-        if answer.engine.key.is_function(answer.question):
+        if answer.is_function:
             return []
         above = self.loading.plan.statements[: self.loading.stop]
         own = {unit.original for unit in self.units}

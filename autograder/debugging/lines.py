@@ -49,7 +49,7 @@ def find_line(answer: WrongAnswer, loading: Loading, failing: Sequence[Trial]) -
     plan = loading.plan
     loaded = {*plan.statements[: loading.stop], *plan.all_statements[len(plan.statements) :]}
     units = [unit for unit in answer_units(answer, answer.code) if unit.original in loaded]
-    if not answer.engine.key.is_function(answer.question):
+    if not answer.is_function:
         # A literal has no working in which the error could lie.
         units = units if any(unit.original.reads for unit in units) else []
     if not (failing and units):
@@ -112,7 +112,7 @@ def _reference(answer: WrongAnswer) -> Reference:
 
 def _groups(answer: WrongAnswer, reference: Reference) -> int:
     """Return how many groups of edits to try. The fewer, the fewer that could pass by luck."""
-    if answer.engine.key.is_function(answer.question):
+    if answer.is_function:
         return 3
     values = [check.expected[0] for check in answer.question.checks if check.weight]
     if any(map(_is_easily_hit, values)):

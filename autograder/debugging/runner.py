@@ -46,6 +46,17 @@ class WrongAnswer:
         return any(check.hidden for check in self.question.checks)
 
     @property
+    def is_function(self) -> bool:
+        """Whether it is only functions and classes. An otter zip does not say, so the code must."""
+        if self.engine.key.is_function(self.question):
+            return True
+        names, program = filter(None, self.question.own_names), self.code.program
+        ways = {
+            program.statements[at].binds[name] for name in names for at in program.binders(name)
+        }
+        return "def" in ways and "assign" not in ways
+
+    @property
     def is_imported(self) -> bool:
         """Whether its checks are another tool's tests."""
         return any(check.asserts for check in self.question.checks)

@@ -49,8 +49,9 @@ def test_an_imported_assignment(imported, line, kind):
     (answer,) = diagnosed(imported, {"hw.ipynb": work}).questions.values()
     assert (answer.diagnoses[0].kind, answer.diagnoses[0].code) == (kind, line)
     assert answer.before_publication().diagnoses == []
-    # Its hidden tests have no spare inputs, so none of their values is shown.
-    assert not any("16" in d.text or "4, 9" in d.text for d in answer.diagnoses)
+    # No call of a hidden test is shown.
+    calls = [d.failure.inputs["n"] for d in answer.diagnoses if d.failure]
+    assert calls and not {"3", "4"}.intersection(calls)
 
 
 def test_a_hidden_test_gets_an_example_on_other_inputs(imported):
