@@ -99,13 +99,14 @@ def _is_visible(artist: Any) -> bool:
 
 def _hidden_bars(axes: Any) -> set[Any]:
     """Return the bars that an opaque one, drawn later from the same corner, covers whole."""
+    from matplotlib.colors import to_rgba
     from matplotlib.patches import Rectangle
 
     hidden: set[Any] = set()
     earlier: dict[Any, list[Any]] = {}
     for bar in (patch for patch in axes.patches if type(patch) is Rectangle):
         below = earlier.setdefault(bar.get_xy(), [])
-        if below and bar.get_facecolor()[3] == 1:
+        if below and to_rgba(bar.get_facecolor())[3] == 1:
             size = abs(bar.get_width() * bar.get_height())
             hidden.update(one for one in below if abs(one.get_width() * one.get_height()) <= size)
         below.append(bar)
