@@ -35,7 +35,7 @@ from autograder.values.packing import pack
 BUDGET = 160_000
 STEPS_PER_RUN = 60
 """What sending, compiling and judging an edit costs, apart from one step for every eight sites."""
-LIBRARY_FACTOR, FIGURE_FACTOR = 8, 75
+LIBRARY_FACTOR, FIGURE_FACTOR = 8, 60
 """A run costs this many times more with a library other than NumPy, or if it draws."""
 STEPS_PER_PROBE = 30_000
 STEPS_PER_CHECK = 400_000

@@ -25,5 +25,6 @@ def explain_variable(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | 
     line = find_line(answer, loading, failing) if may_search else None
     # A public check needs no relation, since it shows both values.
     secret = [trial for trial in failing if trial.check.hidden and not any(trial.check.inputs)]
-    saw_secrets = bool(answer.given) or any(map(answer.engine.key.is_secret, question.checks))
+    has_inputs = any(any(check.inputs) or check.experiment for check in question.checks)
+    saw_secrets = bool(answer.given) or has_inputs
     return [line, describe_variable(question.name, secret[0], not saw_secrets) if secret else None]

@@ -29,7 +29,7 @@ def find_difference(trials: Sequence[Trial]) -> Diagnosis | None:
     outline = next(filter(None, map(outline_of, trials)), "")
     text = (
         f"In one trial, {outline[:1].lower()}{outline[1:]}"
-        if re.search(r"\d", outline)
+        if re.search(r"\d\b", outline)
         else outline
     )
     return Diagnosis("relation", text, name=outline.rstrip(".")) if outline else None
