@@ -21,7 +21,7 @@ def test_a_student_sees_few_files(practice):
     names = members(practice / "dist/practice-handout.zip")
     top = {"practice.ipynb", "practice.py", "conftest.py", "requirements.txt"}
     assert {name.partition("/")[0] for name in names} == {*top, "data", "kit", "tests"}
-    assert sum(name.startswith("tests/") for name in names) == 2 + 6 + 7  # one has no public check
+    assert sum(name.startswith("tests/") for name in names) == 2 + 2 * 7
     lines = names["requirements.txt"].splitlines()
     libraries = {Requirement(line).name for line in lines if not line.startswith("#")}
     assert libraries == {"numpy", "pytest", "otter-grader"}
