@@ -242,5 +242,5 @@ def test_the_example_in_the_manual(tmp_path):
     output = " ".join(cli(tmp_path, "term", "hw1", "project", "--out", "term.csv").split())
     first = rows(tmp_path / "term.csv")[0]
     assert (first["hw1"], first["project"], first["total"]) == ("", "100", "")
-    assert "hw1: no score yet, held until `autograder confirm` (the course has changed" in output
+    assert "hw1: no score yet, held until it is graded again (the course has changed" in output
     assert "Not counted, because no folder was given: hw2." in output

@@ -13,7 +13,6 @@ from autograder.errors import AutograderError, suggest
 from autograder.gradebook.identity import PersonIndex, answers_to, describe, id_key, name_key
 from autograder.gradebook.sheets.columns import STUDENT, StaffSheet
 from autograder.gradebook.tables import Row, heading_key
-from autograder.grading.documents import listing
 from autograder.intake.submission import Person
 from autograder.intake.times import parse_time
 from autograder.records.doubts import Cause, Doubt
@@ -167,7 +166,7 @@ def extension_doubts(
     in the grading folder.
     """
     if rows := extensions_for_nobody(extensions, people, assignment):
-        names = listing({f"'{row.student}'" for row in rows})
+        names = ", ".join(f"'{row.student}'" for row in rows[:4])
         reason = (
             f"{rows[0].file} has an extension for {names}, who is not in this class. It may be "
             "meant for this late student."
