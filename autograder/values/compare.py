@@ -35,20 +35,20 @@ def compare(
     got: Any,
     expected: Any,
     rtol: float = RTOL,
-    atol: float | None = None,
+    atol: float = ATOL,
     *,
     ordered: bool | None = None,
     dtypes: bool = False,
 ) -> str | None:
     """Return None if the two agree, otherwise a sentence that says how they differ.
 
-    Without `atol`, it is 1e-5, or less for small values. `ordered` and `dtypes` are as for `check`.
+    The default `atol` shrinks for small values. `ordered` and `dtypes` are as for `check`.
     A judge that returns the sentence keeps its verdict, which may be that staff must decide.
     """
     with estimators.probing(estimators.probes_for(leaves(expected), [])):
         got, expected = plain(got), plain(expected)
-    fixed = atol is not None
-    rules = Comparison(rtol, ATOL if atol is None else atol, False, ordered, dtypes, None, fixed)
+    fixed = atol is not ATOL  # by identity, so that a 1e-5 that the author wrote stands too
+    rules = Comparison(rtol, atol, False, ordered, dtypes, None, fixed)
     problem = rules.problem(got, expected)
     # A judge often computes both sides from the student's result, so both may have gone wrong.
     if not problem and any(map(is_only_nan, leaves(expected))):
