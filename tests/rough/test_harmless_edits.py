@@ -1,11 +1,13 @@
 """Edits that change nothing for a reader change nothing in the score."""
 
+import dataclasses
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.grading.grader import grade
+from autograder.grading.grader import KeyGrader, grade
 from tests.rough.cases import archive, tar
 from tests.support import HINGE, RBF, cell, examples, notebook
 
@@ -34,6 +36,22 @@ def verdicts(result):
     }
 
 
+@pytest.fixture(scope="module")
+def hasty(svm):
+    """The svm grader, with less patience for an endless scratch cell."""
+    limits = dataclasses.replace(svm.key.settings.limits, load_seconds=0.25)
+    key = dataclasses.replace(
+        svm.key, settings=dataclasses.replace(svm.key.settings, limits=limits)
+    )
+    return KeyGrader(key, sandbox=svm.sandbox)
+
+
+@pytest.fixture(scope="module")
+def unedited(hasty):
+    texts = {base: notebook(*edits).encode() for base, edits in BASES.items()}
+    return {base: verdicts(grade(hasty, {"svm.ipynb": text})) for base, text in texts.items()}
+
+
 @settings(max_examples=examples(40))
 @given(
     base=st.sampled_from(list(BASES)),
@@ -45,7 +63,7 @@ def verdicts(result):
     pack=st.sampled_from(PACKINGS),
 )
 def test_harmless_edits_never_change_a_score(
-    svm, base, scratch, random, shuffle, encoding, newline, pack
+    hasty, unedited, base, scratch, random, shuffle, encoding, newline, pack
 ):
     text = notebook(*BASES[base])
     data = json.loads(text)
@@ -56,5 +74,4 @@ def test_harmless_edits_never_change_a_score(
             random.randint(0, len(data["cells"])), cell(source.replace("\n", newline))
         )
     edited = json.dumps(data, indent=1).replace("\n", newline).encode(encoding)
-    plain = grade(svm, {"svm.ipynb": text.encode()})
-    assert verdicts(grade(svm, pack({"work.ipynb": edited}))) == verdicts(plain)
+    assert verdicts(grade(hasty, pack({"work.ipynb": edited}))) == unedited[base]
