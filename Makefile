@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograder || true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test verify lint browser system-browser wheel-check proof examples torch
+.PHONY: demo test quick verify lint browser system-browser wheel-check proof examples torch
 .PHONY: jupyterlab libraries environments bench clean-root pins
 
 demo: $(VENV)/has-grader
@@ -15,9 +15,15 @@ demo: $(VENV)/has-grader
 # Some tests wait for a time limit or a browser, so one process more than cores keeps all busy.
 TEST_JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() or 1, 7) + 1)")
 
+# The folders whose tests need no kernel, browser, cluster or stock otter.
+QUICK := assignments code course gradebook grading intake judging lms term values
+
 test:
 	$(MAKE) --no-print-directory --jobs 3 lint browser verify
 	$(BIN)/pytest -q -n $(TEST_JOBS) --dist loadfile --no-loadscope-reorder --durations 10
+
+quick: $(VENV)/has-test
+	$(BIN)/pytest -q -n auto --dist loadfile $(addprefix tests/,$(QUICK))
 
 verify: $(VENV)/has-test
 	$(BIN)/autograder build --check
@@ -73,8 +79,8 @@ bench: $(VENV)/has-bench browser
 clean-root: $(VENV)/has-test
 	$(BIN)/python -m scripts.clean_root $(CLEAN_ROOT)
 
-pins:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.10 \
+pins: $(VENV)/has-grader
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.10 \
 	  --no-python-downloads --no-header --no-annotate --output-file constraints.txt
 
 $(VENV)/has-grader: pyproject.toml constraints.txt

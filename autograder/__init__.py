@@ -8,7 +8,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 # Imported on first use, so that `autograder --help` starts at once.
 _HOMES = {

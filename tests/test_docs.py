@@ -17,7 +17,7 @@ from tests import lms
 from tests.otter.assignment import answered, assign
 from tests.support import HINGE, ROOT, cli, inside, save, script
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 MEAN = HINGE, HINGE.replace("sum", "mean")
 
 
@@ -87,7 +87,7 @@ def test_the_feedback_in_the_readme_is_real(svm):
     answer = (
         grade(svm, {"svm.py": script(*MEAN).encode()}).questions["hinge_loss"].before_publication()
     )
-    assert report(answer.checks, answer.mistake.text) == blocks("README.md", "text")[0].strip()
+    assert report(answer) == blocks("README.md", "text")[0].strip()
 
 
 def test_the_configuration_page_is_valid_and_complete(tmp_path):

@@ -168,16 +168,15 @@ def _without_notebook(session: Session, target: Path, on_colab: bool) -> ExportS
     if members := {**named_files(code)[0], **module_files(code.document)}:
         _write_zip(target, members)
         lines.append(f"Download {target.name} and hand it in too: it holds {', '.join(members)}.")
-    checked = check_files(
-        code.document.name, {**members, code.document.name: session.as_notebook()}
-    )
+    heading, written = f"{step}, and hand in that file", target if members else None
+    if not session.seconds:  # outside IPython, nothing is known of what has run
+        return ExportSummary(heading, lines, AMBER, written)
+    name = code.document.name
+    checked = check_files(name, {**members, name: session.as_notebook()})
     # Its cells are numbered by when they ran, so the places of errors would mislead.
     progress = progress_of(code, replace(checked, errors=[]), ())
     lines += ["Going by the cells that you have run:", *progress.lines()]
-    colour = GREY if on_colab and progress.complete else AMBER
-    return ExportSummary(
-        f"{step}, and hand in that file", lines, colour, target if members else None
-    )
+    return ExportSummary(heading, lines, GREY if on_colab and progress.complete else AMBER, written)
 
 
 def _write_zip(target: Path, members: Mapping[str, bytes]) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from ..code.handout import Handout
 from ..records.questions import Question
 from ..scoring.key import ScoringKey
+from ..values.form import Form
 from ..values.packing import pack, unpack
 
 SUPPORT = "tests/support"
@@ -99,4 +100,6 @@ def load_question(question_id: str) -> Question:
 
 def has_public_points(question: Question) -> bool:
     """Return whether its public checks say more than that the answer has the right form."""
-    return any(check.weight and not check.choices for check in question.checks)
+    return any(
+        not (check.choices or isinstance(check.expected[0], Form)) for check in question.checks
+    )

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from autograder.cli import main
+from autograder.student.records import loads
+from autograder.values.form import Form
 from tests.support import COMMAND, change, cli, grades, save, tiny
 
 MASTER, CHECKS = "solutions/tiny/tiny.py", "solutions/tiny/checks.py"
@@ -258,7 +260,7 @@ subprocess.run = lambda command, **_: print("ran", *command[2:])
     program = "\n".join([prelude, *map("".join, code[:-1]), check, "".join(code[-1])])
     (empty := tmp_path / "content").mkdir()
     run = subprocess.run([sys.executable, "-c", program], cwd=empty, capture_output=True, text=True)
-    assert "ran pip install -qr requirements.txt" in run.stdout, run.stderr
+    assert "ran pip install -q numpy otter-grader" in run.stdout, run.stderr
     assert "All test cases passed" in run.stdout
     assert "Download .ipynb" in run.stdout
 
@@ -274,8 +276,11 @@ def test_a_variable_with_only_a_hidden_check(course):
     assert "no public check" not in output
     assert "mutants lose points" in output
     cli(course, "build")
-    assert not (course / "assignments/tiny/tests/best_k.py").exists()
-    assert 'check(\\"best_k' not in (course / "assignments/tiny/tiny.ipynb").read_text()
+    (form,) = loads((course / "assignments/tiny/tests/support/best_k.txt").read_bytes())[
+        "question"
+    ]["checks"]
+    assert (form["weight"], form["expected"]) == (0, [Form("numbers")])
+    assert 'check(\\"best_k' in (course / "assignments/tiny/tiny.ipynb").read_text()
 
 
 def test_arguments_out_of_order_are_refused(course):

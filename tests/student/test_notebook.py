@@ -75,7 +75,7 @@ def test_code_is_escaped_and_a_crash_is_told_once_with_its_shapes(student):
 )
 def test_relations_and_conditions_need_no_reference(student, body, words):
     first = check_double(student, body).text.split("\n")[1]
-    assert first.startswith("How it differs:") and words in first
+    assert first.startswith(("How it differs:", "Pattern:")) and words in first
 
 
 def test_prints_show_when_a_check_passes(student):
