@@ -63,7 +63,7 @@ def _record_and_cache(course: Course, name: str, path: Path, stamped: Collection
     folder = course.folder(name)
     with watch_reads() as paths:
         key = record(read_assignment(folder), course.settings(name), course.seed)
-    covered = {str(folder / file) for file in stamped}
+    covered = {str(folder), *(str(folder / file) for file in stamped)}
     other_files = {file: content_digest(file) for file in paths if file not in covered}
     with contextlib.suppress(AutograderError, OSError):  # a read-only course still grades
         path.parent.mkdir(0o700, exist_ok=True)

@@ -101,6 +101,8 @@ def _diagnosed(
         asked = question if hidden else question.public()
         answer = WrongAnswer(grader, code, asked, result, given, hidden)
         is_slow = question.id in hanging and len(hanging) > MAX_HANGING
+        if is_slow and given:  # it would hang again, and its note already points to the helper
+            continue
         try:
             diagnoses = _explain(answer, may_search=searches < MAX_SEARCHES and not is_slow)
         except Exception as error:
