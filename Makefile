@@ -72,7 +72,7 @@ jupyterlab: browser
 environments: $(VENV)/has-test
 	$(BIN)/python -m scripts.environments $(CASES)
 
-bench: $(VENV)/has-bench browser
+bench: browser
 	$(BIN)/python -m benchmarks $(BENCH)
 
 # Needs root and debootstrap. CLEAN_ROOT="--suite bookworm" builds Debian in place of Ubuntu.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import measures, rivals
+from benchmarks import measures, stock_otter
 from benchmarks.bench import Bench
 
 MEASURES = {
@@ -22,7 +22,6 @@ MEASURES = {
     "diagnosis": measures.diagnosis,
     "serve": measures.serve,
     "large": measures.large,
-    "nbgrader": measures.nbgrader,
     "cold-start": measures.cold_start,
 }
 
@@ -38,12 +37,12 @@ def main() -> int:
     os.environ.update(
         AUTOGRADER_PYTHON=sys.executable, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1"
     )
-    os.environ["PATH"] = f"{rivals.BIN}{os.pathsep}{os.environ['PATH']}"
+    os.environ["PATH"] = f"{stock_otter.BIN}{os.pathsep}{os.environ['PATH']}"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print(f"Python {platform.python_version()}, {platform.machine()}, {options.workers} workers\n")
     print("| Work | Measured |\n|---|---|", flush=True)
     began, failed = time.monotonic(), []
-    with tempfile.TemporaryDirectory() as home, rivals.OtterPool(options.workers) as otter:
+    with tempfile.TemporaryDirectory() as home, stock_otter.OtterPool(options.workers) as otter:
         bench = Bench(Path(home), options.workers, options.scale, otter)
         for name in options.only or MEASURES:
             try:

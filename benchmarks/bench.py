@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.rivals import OtterPool, Scores
+from benchmarks.stock_otter import OtterPool, Scores
 from tests.support import COMMAND, ROOT, grades
 
 Row = tuple[str, str]

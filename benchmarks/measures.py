@@ -10,12 +10,12 @@ import sys
 from collections.abc import Iterator
 
 from autograder.files import write
-from benchmarks import answers, classes, otter_lab, rivals
+from benchmarks import answers, classes, otter_lab, stock_otter
 from benchmarks.bench import Bench, GradedClass, Row, ratio, timed
 from benchmarks.classes import save
 from benchmarks.marking import marking
 from tests.gradescope.container import submit, unpack, valid_results
-from tests.support import COMMAND, grades, results, svm_key
+from tests.support import COMMAND, grades, results
 
 ENDLESS_LOOP = ["root = 1.0", "while root > 1e-9:", "    root = (root + 2 / root) / 2"]
 
@@ -85,14 +85,6 @@ def serve(bench: Bench) -> Iterator[Row]:
     return marking(_graded_svm(bench).out)
 
 
-def nbgrader(bench: Bench) -> Iterator[Row]:
-    graded, sample = _graded_svm(bench), dict(_svm_class(2 * bench.workers))
-    bundle = bench.bundle("svm")
-    seconds, scores = rivals.nbgrader(bundle, svm_key(), sample, bench.home, bench.workers)
-    graded.assert_agrees_with(scores)
-    yield "`svm`, against nbgrader", ratio(graded.seconds_each, seconds)
-
-
 def cold_start(bench: Bench) -> Iterator[Row]:
     root = unpack(bench.bundle("svm"), bench.home / "autograder")
     compile_all = [sys.executable, "-m", "compileall", "-q", root / "source/grader"]
@@ -100,7 +92,13 @@ def cold_start(bench: Bench) -> Iterator[Row]:
     submit(root, {"svm.ipynb": json.dumps(next(_svm_class(1))[1])})
     ours = statistics.median(timed(root / "run_autograder").seconds for _ in range(3))
     assert valid_results(root)["score"] == 90
-    command = rivals.BIN / "otter", "run", "-a", bench.bundle("svm"), root / "submission/svm.ipynb"
+    command = (
+        stock_otter.BIN / "otter",
+        "run",
+        "-a",
+        bench.bundle("svm"),
+        root / "submission/svm.ipynb",
+    )
     theirs = timed(*command, cwd=bench.home).seconds
     yield "One submission on Gradescope, against `otter run`", ratio(ours, theirs)
 
