@@ -192,7 +192,8 @@ def _modules_to_edit(key: Key) -> str:
 def _instructions(key: Key, in_notebook: bool) -> str:
     scheme, settings = scheme_of(key), key.settings
     written = sum(rounded(scheme.questions[q].points) for q in key.written)
-    public = sum(points.public for points in scheme.automatic.values() if not points.extra)
+    checkable = [question.id for question in _checkable(key)]
+    public = sum(p.public for q, p in scheme.automatic.items() if q in checkable and not p.extra)
     modules = (data.decode(errors="replace") for n, data in key.files.items() if n.endswith(".py"))
     code = "\n".join([key.skeleton, *modules])
     blanks = [f"`{blank}`" for blank, pattern in _BLANKS.items() if re.search(pattern, code)]
@@ -200,7 +201,6 @@ def _instructions(key: Key, in_notebook: bool) -> str:
     other_limits = [
         f"`{q}`: {s:g} s" for q, s in seconds.items() if s != settings.limits.call_seconds
     ]
-    checkable = [question.id for question in _checkable(key)]
     rules = {
         describe_rule(rule): ", ".join(f"`{q.id}`" for q in key.questions if rule in q.forbid)
         for question in key.questions

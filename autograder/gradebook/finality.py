@@ -27,6 +27,7 @@ HEADINGS = {
     Cause.LOOKUP_TABLE: "It may be a lookup table",
     Cause.VERSION: "It may work with other library versions",
     Cause.TEST_DISAGREES: "An imported test and our comparison disagree",
+    Cause.SHARED_FAULT: "One fault may have cost two questions",
     Cause.WEAK_CHECKS: "An answer that passed made a later one fail",
     Cause.CLASH: "A sheet and the stored score disagree",
     Cause.WORK_CHANGED: "The work changed after staff scored it",

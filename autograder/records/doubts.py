@@ -25,6 +25,8 @@ class Cause(str, Enum):
     """It may have worked with the student's own Python and libraries."""
     TEST_DISAGREES = "test_disagrees"
     """An imported test and the comparison outside the sandbox gave different verdicts."""
+    SHARED_FAULT = "shared_fault"
+    """It is built on a wrong earlier answer, and cannot be tried with a right one."""
     WEAK_CHECKS = "weak_checks"
     """An answer passed its own checks, but made a later one fail."""
     FILES = "files"

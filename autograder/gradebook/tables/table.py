@@ -85,6 +85,10 @@ class Spreadsheet:
         self.header.append(heading)
         return len(self.header) - 1
 
+    def rename_column(self, column: int, heading: str) -> None:
+        self.source.set(self.header_position, column, heading, self.decimal)
+        self.header[column] = heading
+
     def keep_only(self, rows: Sequence[Row], columns: Sequence[int]) -> None:
         """Drop all but the header and these rows and columns. No cell can be set afterwards."""
         self.source.keep_only([self.header_position, *(row.position for row in rows)], columns)

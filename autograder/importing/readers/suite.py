@@ -13,6 +13,10 @@ from autograder.importing.readers.project import Project, add_data, add_modules,
 from autograder.importing.source import Source, SourceCell, SourceTest
 
 _VISIBILITIES = ["visible", "after_due_date", "after_published", "hidden"]
+_MIXED_VISIBILITY = (
+    "The hidden tests differ in when their results are shown. All now follow the strictest of "
+    "them; `hidden_visibility` in the config changes that."
+)
 _SECRET_PATH = re.compile(r"(?i)hidden|private|secret")
 
 
@@ -71,6 +75,8 @@ def _add_test(
     if visibility in _VISIBILITIES[1:]:
         before = source.settings.get("hidden_visibility", visibility)
         source.settings["hidden_visibility"] = max(before, visibility, key=_VISIBILITIES.index)
+        if before != visibility and _MIXED_VISIBILITY not in source.notes:
+            source.notes.append(_MIXED_VISIBILITY)
     function = name.rpartition("::")[2]
     label = marks.get("number") or re.sub(r"^test_?(?=.)", "", function)
     question = source.add_question(source.free_id(label), points, test_id)
