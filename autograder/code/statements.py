@@ -105,10 +105,6 @@ class Statement:
         )
 
     @cached_property
-    def has_while_loop(self) -> bool:
-        return any(isinstance(node, ast.While) for node in self._nested)
-
-    @cached_property
     def _nested(self) -> list[ast.stmt]:
         return list(nested_statements(self.node))
 

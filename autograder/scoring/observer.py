@@ -23,8 +23,6 @@ AFTER_TIMEOUT = 0.25
 """Once a question has timed out, its other checks get this share of the time."""
 AFTER_ONLY_TIMEOUTS = 0.05
 """The same, once two of its checks have timed out and none has finished."""
-PATIENCE = 2
-"""Once this many answers have timed out, each other one with a `while` loop gets AFTER_TIMEOUT."""
 MAX_LOAD_STOPS = 6
 
 _BUDGET_SPENT = Fault("timeout", "This question's time limit was used up by its earlier checks.")
@@ -58,12 +56,10 @@ class Log:
     """Statements that hung or crashed, and are not tried again."""
     slow: set[Statement] = field(default_factory=set)
     """Statements that get the longer time limit."""
-    looping: set[str] = field(default_factory=set)
-    """The questions whose own `while` loops have timed out. A whole submission shares this."""
 
     def without_text(self) -> Log:
         """Return a log for runs whose messages must stay apart, in which the same is skipped."""
-        return Log({}, set(self.skipped), set(self.slow), self.looping)
+        return Log({}, set(self.skipped), set(self.slow))
 
 
 class Observer:
@@ -159,7 +155,6 @@ class Observer:
         except Stopped as stopped:
             if stopped.fault.kind == Status.TIMEOUT:
                 self._timeouts[question.id] += 1
-                self.log.looping.update([question.id] if self._has_while_loop(question) else ())
             return Observation([], stopped.fault, trial=stopped.trial)
         finally:
             self._spent[question.id] += process.spent
@@ -173,13 +168,7 @@ class Observer:
             share = AFTER_ONLY_TIMEOUTS
         elif timeouts:
             share = AFTER_TIMEOUT
-        if len(self.log.looping - {question.id}) >= PATIENCE and self._has_while_loop(question):
-            share *= AFTER_TIMEOUT
         return share * self.key.limits.call[question.id]
-
-    def _has_while_loop(self, question: Question) -> bool:
-        parts = set(question.name.split("."))
-        return any(s.has_while_loop for s in self.plan.all_statements if parts & s.binds.keys())
 
     # Loading
 

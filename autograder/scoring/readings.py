@@ -48,9 +48,7 @@ class Readings:
         self._questions, self._given = questions, given
         # Apart, because a statement may hang only for want of one that the rescue left out.
         self.plain_log: Log = earlier.plain_log.without_text() if earlier else Log()
-        self.rescue_log: Log = (
-            earlier.rescue_log.without_text() if earlier else Log(looping=self.plain_log.looping)
-        )
+        self.rescue_log: Log = earlier.rescue_log.without_text() if earlier else Log()
         self.runs: dict[str, list[Run]] = {question.id: [] for question in questions}
         self._observers: dict[Reading, Observer] = {}
         self._hidden, self._failing = False, list(questions)

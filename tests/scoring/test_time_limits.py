@@ -10,7 +10,7 @@ from autograder.course.config import open_course
 from autograder.grading.grader import KeyGrader, grade
 from autograder.grading.scoring_key import time_limits
 from tests.scoring.notebooks import CHECK, Notebook, state_course
-from tests.support import change, lost, svm_key
+from tests.support import change, lost, save, svm_key
 
 RIGHT = "def double(x):\n    return 2 * x"
 SLOW = "import time\nparts = time.sleep({}) or [1, 2, 3]\nweights = [float(n) for n in parts]"
@@ -59,6 +59,18 @@ def test_a_call_that_times_out_is_put_before_staff(grader):
     assert (doubt.cause, doubt.question) == ("timeout", "double")
     assert "in double" in doubt.evidence["Where it was"]
     assert result.questions["double"].before_publication().doubts == [doubt]
+
+
+def test_a_slow_right_loop_keeps_its_whole_limit_beside_two_endless_ones(tmp_path):
+    master = "".join(f"def {name}(x):\n    return x  # SOLUTION\n" for name in "fgh")
+    checks = "from autograder import check\nfor id in 'fgh':\n    @check(id)\n    def one(rng):\n        return dict(x=rng.normal())"  # fmt: skip
+    config = "seed: a secret for tests\nassignments: {a: {allowed_imports: [numpy], limits: {call_seconds: 0.6}}}"  # fmt: skip
+    save(tmp_path, {"solutions/a/a.py": master, "solutions/a/checks.py": checks, "grading_config.yaml": config})  # fmt: skip
+    endless = "".join(f"def {name}(x):\n    while True:\n        pass\n" for name in "fg")
+    slow = "import time\ndef h(x):\n    while time.sleep(0.3):\n        pass\n    return x"
+    grader = KeyGrader(load_key(open_course(tmp_path), "a"))
+    with grader.sandbox:
+        assert lost(grade(grader, {"a.py": (endless + slow).encode()})) == {"f", "g"}
 
 
 def test_the_masters_slow_statement_is_recorded(tmp_path, monkeypatch):
