@@ -94,12 +94,13 @@ class Assignment:
         modules, module = list(self.master.modules), self.master.split(name).module
         program, bare = self.master.locate(name)
         last = max(program.binders(bare), default=0)
+        rank = method_rank(self.master, name, self._experiments(question))
         if module:
-            return modules.index(module), 0, last, method_rank(self.master, name), question
+            return modules.index(module), 0, last, rank, question
         cell = self.answer_cell(question, name)
         if not name:  # check cells that follow each other stay in the author's order
             last = self.master.cells[cell].checked.index(question)
-        return len(modules), cell, last, method_rank(self.master, name), question
+        return len(modules), cell, last, rank, question
 
     @cached_property
     def authors_check_cells(self) -> dict[str, int]:

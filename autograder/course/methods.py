@@ -15,6 +15,8 @@ from autograder.code.statements import Statement, statements_in
 from autograder.course.master import Master
 from autograder.run.observe import MAIN
 
+_ATTRIBUTE = re.compile(r"\.(\w+)")
+
 
 def class_of(master: Master, name: str) -> Statement | None:
     """Return the class that a graded name is, or is a method of."""
@@ -41,7 +43,7 @@ def with_methods_named(
             for method, node in methods_of(found.node).items()
             if marked.intersection(range(node.lineno, (node.end_lineno or 0) + 1))
         }
-        called = {q: solved.intersection(re.findall(r"\.(\w+)", experiments(q))) for q in sharing}
+        called = {q: solved.intersection(_ATTRIBUTE.findall(experiments(q))) for q in sharing}
         for question in sorted(sharing, key=lambda q: (len(called[q]), q)):
             if len(own := called[question] & solved) == 1:
                 named[question] = f"{name}.{min(own)}"
@@ -49,17 +51,22 @@ def with_methods_named(
     return named
 
 
-def method_rank(master: Master, name: str) -> tuple[int, int]:
-    """Return a sort key by which a method comes after those that it calls."""
+def method_rank(master: Master, name: str, experiments: str) -> tuple[int, ...]:
+    """Return a sort key by which a method comes after those that it or its `experiments` call."""
     found, method = class_of(master, name), master.split(name).method
     methods = methods_of(found.node) if found else {}
     if method not in methods:
-        return len(methods) + 1, 0  # the class as a whole
-    called = [method]
-    for caller in called:
-        mentioned = {getattr(node, "attr", "") for node in ast.walk(methods[caller])}
-        called += sorted(mentioned.intersection(methods).difference(called))
-    return len(called), methods[method].lineno
+        return (len(methods) + 1,)  # the class as a whole
+
+    def count_reached(*first: str) -> int:
+        called = list(methods.keys() & first)
+        for caller in called:
+            mentioned = {getattr(node, "attr", "") for node in ast.walk(methods[caller])}
+            called += mentioned.intersection(methods).difference(called)
+        return len(called)
+
+    checked = count_reached(method, *_ATTRIBUTE.findall(experiments))
+    return checked, count_reached(method), methods[method].lineno
 
 
 def reference_of_method(master: Master, name: str, graded: Iterable[str], at: int | None) -> str:

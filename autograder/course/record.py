@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.code.handout import HandoutCell
+from autograder.code.names import methods_of
+from autograder.code.statements import statements_in
 from autograder.course.assignment import RESERVED, Assignment
 from autograder.course.isolation import TooSlow
 from autograder.course.key import Key
@@ -144,8 +146,10 @@ def _helpers(
         return sum(index < at for index in assignment.master.program.binders(name))
 
     def gives_away(name: str, question: str) -> bool:
-        method = assignment.master.split(assignment.names[question]).method
-        return bool(method) and f"def {method}(" in references[name]
+        _, top, method = assignment.master.split(assignment.names[question])
+        # Another class may have a method of the same name, such as the one that this overrides.
+        statements = statements_in(references[name], name) if method else ()
+        return any(top in s.binds and method in methods_of(s.node) for s in statements)
 
     ids = list(assignment.names)
     return {

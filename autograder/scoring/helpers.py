@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -56,8 +57,11 @@ def _functions_called(code: StudentCode, question: Question) -> set[str]:
     """Return the names of the functions and methods that an answer and its checks may call."""
     modules = {name: module.program.statements for name, module in code.modules.items()}
     walk = Walk({"": code.program.statements, **modules}, (), question.variable)
-    nodes = (reached.node for reached in walk.reached_by_answer(question))
-    return {node.name for node in nodes if isinstance(node, FUNCTIONS)}
+    nodes = [reached.node for reached in walk.reached_by_answer(question)]
+    # A method that the student deleted or misspelt shows only where it is used.
+    used = (node for node in nodes if isinstance(node, ast.Attribute))
+    own = {node.attr for node in used if getattr(node.value, "id", "") in ("self", "cls")}
+    return own | {node.name for node in nodes if isinstance(node, FUNCTIONS)}
 
 
 def first_difference(

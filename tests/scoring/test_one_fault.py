@@ -125,7 +125,49 @@ for id, module in (("loss", "softmax"), ("mean_loss", "batch")):
     def scores(rng):
         return dict(s=rng.normal(size=4))
 """
+MODEL = """\
+class Model:
+    @staticmethod
+    def scale(x):
+        return x / 2  # SOLUTION
+
+    def fit(self, x):
+        self.slope = self.scale(x)  # SOLUTION
+        return self
+
+    def predict(self, x):
+        return x * self.slope  # SOLUTION
+
+
+class Shifted(Model):
+    def predict(self, x):
+        return super().predict(x) + 1  # SOLUTION
+"""
+MODEL_CHECKS = """\
+from autograder import check, question
+
+
+def fit(code, x):
+    return code.Model().fit(x).slope
+
+
+def predict(code, x):
+    return code.Model().fit(x).predict(x)
+
+
+def shifted(code, x):
+    return code.Shifted().fit(x).predict(x)
+
+
+for id, run in dict(scale=None, fit=fit, predict=predict, shifted=shifted).items():
+    question(id, name="Shifted.predict" if id == "shifted" else "Model." + id)
+
+    @check(id, run=run)
+    def number(rng):
+        return dict(x=rng.normal())
+"""
 ASSIGNMENTS = {
+    "model": {"model.py": MODEL, "checks.py": MODEL_CHECKS},
     "named": {"named.py": NEAR, "checks.py": BY_NAME.format(home="")},
     "shared": {"shared.py": NEAR, "checks.py": BY_EXPERIMENT},
     "inside": {"inside.py": "from hw import knn", "hw/knn.py": NEAR, "checks.py": BY_NAME.format(home="hw.knn.")},
@@ -169,6 +211,22 @@ def test_a_fault_in_one_method_costs_only_that_method(graded, name, edits, loses
     result = graded(name, {path: edit(NEAR, *edits)})
     assert lost(result) == loses
     assert told.format(home) in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("edits", "loses"),
+    [
+        (("= self.scale(x)", "= 3 * self.scale(x)"), {"fit"}),
+        (("x * self.slope", "x + self.slope"), {"predict"}),
+        (("def scale", "def scael"), {"scale"}),
+        (("x * self.slope", "x + self.slope", "+ 1", "+ 2"), {"predict", "shifted"}),
+        (("x * self.slope", "x + self.slope", "super().predict(x) + 1", "super().predict(x)"), {"predict", "shifted"}),
+    ],
+)  # fmt: skip
+def test_a_fault_costs_once_through_an_experiment_an_override_or_a_misspelling(
+    graded, edits, loses
+):
+    assert lost(graded("model", {"model.py": edit(MODEL, *edits)})) == loses
 
 
 def test_a_method_that_calls_no_other_is_not_said_to_rely_on_it(graded):
