@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..code.names import IMPORTS, root_name
@@ -15,9 +15,9 @@ from ..diagnosis.trials import single_trial
 from ..judging.judge import judge
 from ..records.doubts import Alternative, Cause, Doubt
 from ..records.questions import Observation, Question
-from ..records.result import QuestionResult, Status
+from ..records.result import CheckResult, QuestionResult, Status
 from .guesses import guesses_in, two_guesses
-from .notes import failed_statements, syntax_errors
+from .notes import failed_statements, listed, syntax_errors
 from .observer import Task
 from .readings import Readings
 from .runs import Run, broken_rule
@@ -27,6 +27,7 @@ EARLIER_DEFINITIONS = 2
 """How many replaced definitions of a failed answer are tried, to tell staff if one was better."""
 
 _CRASHES = (Status.ERROR, Status.VERSION, Status.CRASH)
+_NO_VALUE = (Status.ERROR, Status.MISSING, Status.UNFINISHED)
 _NOT_A_LOOKUP = {Status.PASSED, Status.FORGIVEN, Status.NOT_RUN, Status.TIMEOUT, Status.UNJUDGED}
 
 
@@ -70,6 +71,24 @@ def settle_unsure(question: Question, result: QuestionResult) -> QuestionResult:
         return result
     checks = [replace(check, unsure="") for check in result.checks]
     return replace(result, checks=checks, doubts=[*result.doubts, *doubts[:1]])
+
+
+def shared_fault(
+    code: StudentCode,
+    question: Question,
+    helpers: Collection[str],
+    checks: Sequence[CheckResult],
+    helped: Sequence[CheckResult],
+) -> Iterator[Doubt]:
+    """Yield a doubt if an answer runs with its wrong helpers, but not with the right ones."""
+    pairs = zip(checks, helped)
+    if any(own.status is Status.WRONG and other.status in _NO_VALUE for own, other in pairs):
+        names = listed(helpers)
+        reason = (
+            f"It is built on a wrong {names}, and does not run with the right one, "
+            "so it may have no fault of its own."
+        )
+        yield Doubt(Cause.SHARED_FAULT, reason, question.id, _code_of(code, question), names)
 
 
 def _problems(result: QuestionResult, *statuses: Status) -> list[str]:

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ..code.names import bound_by, nested_statements
 from ..code.program import Program
 from ..code.statements import Statement
 from ..code.student_code import StudentCode
@@ -79,8 +80,10 @@ def _replaces(statement: Statement, name: str) -> bool:
 
 
 def _gives_value(statement: Statement, name: str) -> bool:
-    """Return whether it gives the name a fresh value, if only under an `if` or a `try`."""
-    return name in statement.values and name not in statement.reads_now and bool(statement.code)
+    """Return whether it gives the name one fresh value, if only under an `if` or a `try`."""
+    nodes = nested_statements(statement.node, into_definitions=False) if statement.code else ()
+    is_once = sum(bound.name == name for node in nodes for bound in bound_by(node)) == 1
+    return is_once and name in statement.values and name not in statement.reads_now
 
 
 def _literal(program: Program, statement: Statement, name: str) -> ast.expr | None:

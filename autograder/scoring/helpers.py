@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from ..code.names import FUNCTIONS
+from ..code.names import FUNCTIONS, methods_of
 from ..code.reach import Walk
 from ..code.student_code import StudentCode
 from ..judging.forgiveness import choose_helpers
@@ -44,24 +45,25 @@ def helpers_among(
         used += [name for statement in code.work_above(question.id) for name in statement.reads]
     reached = code.reached(used)
     if methods := {code.handout.split(name).method for name in names} - {""}:
-        called = _functions_called(code, question)
+        defined, absent = _functions_called(code, question)
         # A class that is made by a call hides its methods, so any of them may be used.
-        is_hidden = code.handout.split(question.name).method not in ("", *called)
-        reached = (reached - methods) | (methods if is_hidden else called)
+        is_hidden = code.handout.split(question.name).method not in ("", *defined)
+        reached = (reached - methods) | (methods if is_hidden else defined | absent)
     sources = {name: key.references.get(name, "") for name in names}
     earlier = key.helpers[question.id]
     return choose_helpers(question, sources, reached, code.is_written, earlier, code.reached)
 
 
-def _functions_called(code: StudentCode, question: Question) -> set[str]:
-    """Return the names of the functions and methods that an answer and its checks may call."""
+def _functions_called(code: StudentCode, question: Question) -> tuple[set[str], set[str]]:
+    """Return the functions and methods that an answer may call: those defined, and those not."""
     modules = {name: module.program.statements for name, module in code.modules.items()}
     walk = Walk({"": code.program.statements, **modules}, (), question.variable)
     nodes = [reached.node for reached in walk.reached_by_answer(question)]
     # A method that the student deleted or misspelt shows only where it is used.
-    used = (node for node in nodes if isinstance(node, ast.Attribute))
-    own = {node.attr for node in used if getattr(node.value, "id", "") in ("self", "cls")}
-    return own | {node.name for node in nodes if isinstance(node, FUNCTIONS)}
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    used.update(*(re.findall(r"\.(\w+)", check.experiment) for check in question.checks))
+    absent = used.difference(*map(methods_of, nodes))
+    return {node.name for node in nodes if isinstance(node, FUNCTIONS)}, absent
 
 
 def first_difference(

@@ -10,12 +10,13 @@ from ..diagnosis import keep_fitting_hints, named_mistake, recognise
 from ..judging.forgiveness import forgive
 from ..judging.judge import judge
 from ..records.doubts import Cause, Doubt
+from ..records.feedback import Diagnosis
 from ..records.questions import Observation
-from ..records.result import CheckResult, Diagnosis, QuestionResult, Status
+from ..records.result import CheckResult, QuestionResult, Status
 from ..values.figures import figures_in
 from ..values.fingerprint import fingerprint
 from . import notes
-from .doubts import doubts_about, settle_unsure
+from .doubts import doubts_about, settle_unsure, shared_fault
 from .engine import Engine
 from .helpers import first_difference, helpers_among, wrong_helpers
 from .observer import Task
@@ -82,11 +83,14 @@ class Scorer:
             return QuestionResult(run.verdicts(hidden), notes=notes.about_answer(code, run))
         self._draw(run, hidden)
         checks, diagnoses, remarks = run.verdicts(hidden), [], notes.about_answer(code, run)
+        doubts: list[Doubt] = []
         if run.broken_rule:
             diagnoses = [run.broken_rule.diagnosis]
         else:
             if given := wrong_helpers(self.key, code, question, self.results):
-                own, checks = checks, self._with_helpers(run, given, hidden)
+                own, helped = checks, self._with_helpers(run, given, hidden)
+                checks = forgive(own, helped, self.key.points[question.id])
+                doubts += shared_fault(code, question, given, checks, helped)
                 remarks += notes.about_helpers(code, question, given, checks != own)
             else:
                 diagnoses = self._known_mistake(run, hidden)
@@ -96,6 +100,7 @@ class Scorer:
         result = QuestionResult(
             keep_fitting_hints(question.checks, checks),
             diagnoses=diagnoses,
+            doubts=doubts,
             notes=list(dict.fromkeys(remarks)),
             plain=run.observer.plan.plain,
         )
@@ -130,18 +135,17 @@ class Scorer:
     # One fault, one penalty
 
     def _with_helpers(self, run: Run, given: dict[str, str], hidden: bool) -> list[CheckResult]:
-        """Return the better of a run's verdicts and those with the reference's `given` answers."""
-        question, own = run.question, run.verdicts(hidden)
+        """Return the verdicts with the reference's `given` answers. No student may see them."""
+        question = run.question
         if not self.key.references:
-            return own
+            return run.verdicts(hidden)
         identity = (question.id, *given)
         if identity not in self._helped:
             # Logs of their own: no student may see the text of a process that holds a reference.
             self._helped[identity] = Readings(
                 self.engine, self.code, [question], given, self.readings
             )
-        helped = self._helped[identity].best_runs(hidden)[question.id]
-        return forgive(own, helped.verdicts(hidden), self.key.points[question.id])
+        return self._helped[identity].best_runs(hidden)[question.id].verdicts(hidden)
 
     def _with_fault_in_passing_helper(self, run: Run, result: QuestionResult) -> QuestionResult:
         """See whether the fault lies in a helper that passed. The first to meet it pays."""
@@ -155,7 +159,8 @@ class Scorer:
         given = helpers_among(key, self.code, question, suspects)
         if given.keys().isdisjoint(passing):
             return result
-        checks = self._with_helpers(run, given, hidden=True)
+        helped = self._with_helpers(run, given, hidden=True)
+        checks = forgive(run.verdicts(hidden=True), helped, key.points[question.id])
         if sum(check.score for check in checks) <= sum(result.scores):
             return result
         failed = [check for check, own in zip(question.checks, result.checks) if not own.passed]

@@ -219,6 +219,7 @@ def test_a_fault_in_one_method_costs_only_that_method(graded, name, edits, loses
         (("= self.scale(x)", "= 3 * self.scale(x)"), {"fit"}),
         (("x * self.slope", "x + self.slope"), {"predict"}),
         (("def scale", "def scael"), {"scale"}),
+        (("def fit", "def fitt"), {"fit"}),
         (("x * self.slope", "x + self.slope", "+ 1", "+ 2"), {"predict", "shifted"}),
         (("x * self.slope", "x + self.slope", "super().predict(x) + 1", "super().predict(x)"), {"predict", "shifted"}),
     ],
@@ -227,6 +228,15 @@ def test_a_fault_costs_once_through_an_experiment_an_override_or_a_misspelling(
     graded, edits, loses
 ):
     assert lost(graded("model", {"model.py": edit(MODEL, *edits)})) == loses
+
+
+def test_an_answer_that_does_not_run_with_the_right_helper_is_put_before_staff(graded):
+    text = edit(
+        MODEL, "self.slope = ", "self.k = self.slope = 3 * ", "x * self.slope", "x * self.k"
+    )
+    result = graded("model", {"model.py": text})
+    assert lost(result) == {"fit", "predict"}
+    assert [(d.cause, d.question) for d in result.all_doubts()] == [("shared_fault", "predict")]
 
 
 def test_a_method_that_calls_no_other_is_not_said_to_rely_on_it(graded):

@@ -200,6 +200,7 @@ def test_an_answer_that_is_not_there_is_given_its_true_cause(grader, source, pro
         ("best", ["best = 3", CHECK_BEST, "if True:\n    best = 5"], ["3", "5"]),
         ("best", ["k = 3", "best = k", CHECK_BEST, "k = 5", "best = k"], ["3", "5"]),
         ("best", ["k = 0", "k += 3", "best = k", CHECK_BEST, "best = 3"], []),
+        ("best", ["if 1:\n    best = 3\nelse:\n    best = 5", CHECK_BEST, "best = 3"], []),
         ("best", ["best = 0", "if best < 1:\n    best = 3", CHECK_BEST], []),
         ("best", ["best = 0", "for k in (1, 2):\n    best += k", "best = 3", CHECK_BEST], []),
     ],
