@@ -54,6 +54,12 @@ def test_verify_fails_an_unsound_assignment_and_gives_every_reason(course):
         assert words in "\n".join(errors)
 
 
+def test_verify_names_a_library_that_the_master_uses_and_students_may_not(course):
+    change(course / MASTER, "return 2 * x", "import pandas\n\n    return 2 * x")
+    output = cli(course, "verify", "--quick", status=1)
+    assert "import pandas, which is not in its `allowed_imports`" in output
+
+
 def test_verify_warns_of_close_tolerances_twin_mistakes_and_nan(course):
     save(course, {"solutions/tiny/right/a.py": "def double(x):\n    return 2.0001 * x"})
     more = 'mistake("double", "near", replace=("2 *", "2.0006 *"), hint="")\nmistake("double", "twin", replace=("2 *", "x + 2 *"), hint="")\n'

@@ -21,6 +21,7 @@ from autograder.authoring.proof.verifier import Verifier
 from autograder.course.assignment import read_assignment
 from autograder.course.cache import load_key
 from autograder.course.config import Course
+from autograder.course.requirements import refuse_unlisted_libraries
 from autograder.errors import AutograderError
 
 
@@ -36,6 +37,7 @@ def verify(
     findings = Findings()
     try:
         key = load_key(course, name)
+        refuse_unlisted_libraries(key)
         verifier = Verifier(read_assignment(course.folder(name)), key)
         verify_secrecy(verifier, findings, course.seed, course.root / "assignments" / name)
         findings.warnings += key.warnings + example_problems(verifier.assignment, key)
