@@ -10,7 +10,8 @@ from autograder.files import digest
 from autograder.gradebook.stored_code import statements_behind
 from autograder.gradebook.student import Student
 from autograder.grading.result import SubmissionResult, dump_result, load_result
-from autograder.records.result import Diagnosis, QuestionResult
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import QuestionResult
 
 _PLAIN_SCRIPT_NAME = re.compile(r"[\w.@ -]{1,60}\.py", re.ASCII)
 

@@ -12,8 +12,9 @@ import ast
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ..records.feedback import Diagnosis, Failure
 from ..records.questions import Question
-from ..records.result import CheckResult, Diagnosis, Failure, Status
+from ..records.result import CheckResult, Status
 from ..values.display import printable
 from .names import COMPREHENSIONS, FUNCTIONS
 from .reach import Reached, Walk

@@ -16,8 +16,9 @@ from autograder.diagnosis.trials import RAISED, Trial, all_right, collect_trials
 from autograder.files import digest
 from autograder.judging.failure_code import trial_code
 from autograder.judging.judge import judge
+from autograder.records.feedback import Diagnosis
 from autograder.records.questions import Check, Observation
-from autograder.records.result import CheckResult, Diagnosis
+from autograder.records.result import CheckResult
 from autograder.values.packing import pack
 from autograder.values.snapshot import has_nan
 

@@ -16,8 +16,9 @@ from autograder.diagnosis.crashes import STOPPING, find_crash
 from autograder.diagnosis.differences import find_difference
 from autograder.diagnosis.patterns import find_patterns
 from autograder.diagnosis.trials import Trial, collect_trials, is_out_of_memory
+from autograder.records.feedback import Diagnosis
 from autograder.records.questions import Fault
-from autograder.records.result import Diagnosis, Status
+from autograder.records.result import Status
 
 
 def explain_function(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | None]:

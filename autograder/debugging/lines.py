@@ -17,7 +17,7 @@ from autograder.debugging.source import source_lines
 from autograder.diagnosis.trials import Trial, is_out_of_memory
 from autograder.diagnosis.wording import listed
 from autograder.files import digest
-from autograder.records.result import Diagnosis
+from autograder.records.feedback import Diagnosis
 from autograder.values.display import printable
 
 MAX_LINES = 6

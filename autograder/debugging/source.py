@@ -14,7 +14,8 @@ from autograder.debugging.runner import WrongAnswer
 from autograder.diagnosis.crashes import STOPPING, Frame, answer_frames, describe_crash
 from autograder.diagnosis.trials import Trial, is_out_of_memory
 from autograder.diagnosis.wording import listed
-from autograder.records.result import Diagnosis, Status
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import Status
 from autograder.values.display import printable
 
 MAX_LINE_LENGTH = 200

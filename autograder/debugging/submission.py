@@ -12,7 +12,8 @@ from autograder.debugging.variables import explain_variable
 from autograder.diagnosis.wording import is_unsure, listed
 from autograder.grading.grader import Grader
 from autograder.grading.result import SubmissionResult
-from autograder.records.result import Diagnosis, QuestionResult, Status
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import QuestionResult, Status
 from autograder.scoring.helpers import wrong_helpers
 from autograder.values.display import printable
 

@@ -7,7 +7,7 @@ from autograder.debugging.runner import WrongAnswer, reproduce
 from autograder.diagnosis import named_mistake
 from autograder.diagnosis.differences import describe_variable
 from autograder.diagnosis.trials import collect_trials
-from autograder.records.result import Diagnosis
+from autograder.records.feedback import Diagnosis
 
 
 def explain_variable(answer: WrongAnswer, may_search: bool) -> list[Diagnosis | None]:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 
+from ..records.feedback import Diagnosis
 from ..records.questions import Fault
-from ..records.result import Diagnosis
 from ..run.shapes import SHAPES_LABEL
 from .trials import RAISED, Trial, is_out_of_memory
 

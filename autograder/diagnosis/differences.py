@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..judging.judge import JudgeFailed, problem_with
-from ..records.result import Diagnosis
+from ..records.feedback import Diagnosis
 from ..values.display import printable, sentence
 from ..values.estimators import Estimator
 from ..values.figures import figures_in

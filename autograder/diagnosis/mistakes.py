@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..records.feedback import Diagnosis
 from ..records.questions import Check, Mistake, Observation, Question
-from ..records.result import Diagnosis
 from ..values.compare import Comparison
 from ..values.snapshot import has_nan
 from .trials import all_right

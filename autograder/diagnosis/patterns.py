@@ -7,8 +7,8 @@ from textwrap import shorten
 
 import numpy as np
 
+from ..records.feedback import Diagnosis
 from ..records.questions import Observation, Question
-from ..records.result import Diagnosis
 from .conditions import find_condition
 from .contents import find_wrong_contents
 from .crashes import find_crash

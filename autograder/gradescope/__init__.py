@@ -1,1 +1,1 @@
-"""The Gradescope zip, the program that runs inside it, and uploads."""
+"""The program that runs inside the Gradescope zip."""

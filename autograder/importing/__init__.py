@@ -1,1 +1,1 @@
-"""`import`: turn an otter master or an nbgrader source into an assignment."""
+"""`import`: turn another tool's notebook, or a suite of tests, into an assignment."""

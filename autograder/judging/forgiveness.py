@@ -6,8 +6,9 @@ import dataclasses
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+from ..records.feedback import Failure
 from ..records.questions import Question
-from ..records.result import CheckResult, Failure, Status
+from ..records.result import CheckResult, Status
 
 _ONLY_WITH_OWN = Failure("This passes only with your own, wrong, earlier answer.")
 _UNSURE = "With a right earlier answer in place of yours, this is nearly right."

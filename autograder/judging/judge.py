@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from ..records.feedback import Failure
 from ..records.questions import Check, Observation
-from ..records.result import CheckResult, Failure, Status
+from ..records.result import CheckResult, Status
 from ..run.assertions import run_assertions
 from ..run.observe import function_in
 from ..values.changed_inputs import ChangedInputs

@@ -13,7 +13,8 @@ from autograder.gradebook.points import decisions_in_force
 from autograder.gradebook.student import Student
 from autograder.pages.class_results import ClassResults
 from autograder.pages.html import signed
-from autograder.records.result import CheckResult, Diagnosis, QuestionResult, Status
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import CheckResult, QuestionResult, Status
 
 MOST_CAUSES = 8
 """For one question. The rarer ones are counted together."""

@@ -9,7 +9,8 @@ from typing import Any
 from autograder.diagnosis.wording import report
 from autograder.grading.scheme import QuestionPoints, rounded
 from autograder.pages.student_view import StudentView
-from autograder.records.result import Diagnosis, QuestionResult
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import QuestionResult
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from .doubts import Doubt
-from .feedback import Diagnosis as Diagnosis
-from .feedback import Failure as Failure
+from .feedback import Diagnosis, Failure
 
 
 class Status(str, Enum):

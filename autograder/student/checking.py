@@ -10,8 +10,9 @@ from typing import Any
 from ..diagnosis import diagnose_observations, keep_fitting_hints
 from ..diagnosis.wording import first_notes
 from ..judging.judge import judge
+from ..records.feedback import Diagnosis, Failure
 from ..records.questions import Check, Fault, Observation, Question
-from ..records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
+from ..records.result import CheckResult, QuestionResult, Status
 from ..scoring.helpers import helpers_among
 from ..values.display import printable
 from .feedback import VALID_CHOICE, VALID_FORM, Feedback

@@ -11,8 +11,8 @@ from ..code.reach import Reached, Walk
 from ..code.rules import first_broken_rule
 from ..code.statements import Statement
 from ..code.student_code import StudentCode
+from ..records.feedback import Diagnosis
 from ..records.questions import Question
-from ..records.result import Diagnosis
 from .records import load_key, load_question
 
 

@@ -3,6 +3,7 @@
 version_1_course.zip is a course as release 1.0.0 left it: a Gradescope download of model-written
 work, its grading folder with marks and overrides, and that release's own exports. version_2_course.zip
 is the same for release 1.1.0, with a Canvas download, a rubric, flags and a resubmission.
+version_1_answer.key is from the Gradescope zip that release 1.1.0 made of the tiny assignment.
 """
 
 import shutil
@@ -17,7 +18,7 @@ from autograder.files import tree
 from autograder.gradebook.folder import GradingFolder
 from autograder.gradebook.settling import doubt_groups
 from autograder.gradebook.store.students import StudentTable
-from tests.support import change, cli, grades, rows, save
+from tests.support import change, cli, grades, rows, save, tiny
 
 HERE = Path(__file__).parent
 SCORES = ["double", "summed", "why", "raw", "penalty", "total", "status", "unmarked", "submitted"]
@@ -175,3 +176,13 @@ def test_version_2_is_left_as_it_was_if_its_migration_stops(tmp_path, monkeypatc
         patch.setattr("autograder.gradebook.migrations.version2._migrate_sheets", stop)
         totals(unpacked(2, tmp_path))
     assert totals(tmp_path) == TOTALS_2
+
+
+def test_a_released_gradescope_zip_still_grades_a_batch(tmp_path):
+    with zipfile.ZipFile(tmp_path / "tiny-gradescope.zip", "w") as archive:
+        archive.write(HERE / "version_1_answer.key", "answer.key")
+    work = {"student-a.py": tiny(), "student-b.py": tiny("2 * x", "3 * x")}
+    save(tmp_path / "class", work)
+    cli(tmp_path, "grade", "tiny-gradescope.zip", "class", "--out", "graded")
+    scores = [(row["double"], row["summed"]) for row in grades(tmp_path / "graded").values()]
+    assert scores == [("4", "4"), ("0", "4")]

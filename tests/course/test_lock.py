@@ -40,6 +40,14 @@ def test_the_first_build_takes_the_lock_and_only_lock_changes_it(course):
     assert stat.S_IMODE((course / ".autograder").stat().st_mode) == 0o700
 
 
+def test_a_new_lock_does_not_record_the_key_again(course):
+    cli(course, "build")
+    (recorded,) = (course / ".autograder").glob("*.key")
+    save(course, {"solutions/tiny/lock.yaml": OLD})
+    cli(course, "build")
+    assert list((course / ".autograder").glob("*.key")) == [recorded]
+
+
 def test_a_pin_that_goes_against_the_lock_stops_the_build_but_not_grading(course):
     save(course / "solutions/tiny", {"lock.yaml": OLD, "requirements.txt": "NumPy==1.19.0"})
     said = " ".join(cli(course, "build", status=1).split())

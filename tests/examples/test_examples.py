@@ -47,3 +47,18 @@ def test_new_adds_its_settings_to_an_empty_list_of_assignments(tmp_path):
     save(tmp_path, {"grading_config.yaml": "seed: for tests\nassignments: {}\n"})
     cli(tmp_path, "new", "work", "--like", "leaderboard")
     assert open_course(tmp_path).settings("work").leaderboard == {"accuracy": "desc"}
+
+
+def test_right_figures_are_drawn_only_when_asked_for(tmp_path):
+    pytest.importorskip("sklearn")
+    course = save(tmp_path, {"grading_config.yaml": "seed: for tests\n"})
+    cli(course, "new", "work", "--like", "lab")
+    save(course, {"class/student-a.py": (course / "solutions/work/work.py").read_text()})
+
+    def drawn(*options):
+        cli(course, "grade", "work", "class", "--out", "graded", "--jobs", 1, *options)
+        page = (course / "graded/students/student-a/feedback.html").read_text()
+        return "data:image/png" in page, grades(course / "graded")["student-a"]["total"]
+
+    (before, total), after = drawn(), drawn("--pictures")
+    assert (before, after) == (False, (True, total))

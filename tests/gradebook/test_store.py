@@ -20,7 +20,8 @@ from autograder.gradebook.student import Student
 from autograder.grading.result import grader_error
 from autograder.intake.submission import Person, Submission
 from autograder.pages.student_view import student_view
-from autograder.records.result import CheckResult, Diagnosis, QuestionResult, Status
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import CheckResult, QuestionResult, Status
 from tests.gradebook.stores import (
     NOON,
     SCHEME,

@@ -11,7 +11,8 @@ from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person
 from autograder.pages.results import results_of
 from autograder.pages.student_view import student_view
-from autograder.records.result import CheckResult, Diagnosis, QuestionResult, Status
+from autograder.records.feedback import Diagnosis
+from autograder.records.result import CheckResult, QuestionResult, Status
 from autograder.settings import Limits, QuestionSettings, Settings
 from tests.support import visible
 

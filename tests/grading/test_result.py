@@ -1,7 +1,8 @@
 """A result is stored as JSON and read back."""
 
 from autograder.grading.result import SubmissionResult, dump_result, load_result
-from autograder.records.result import CheckResult, Failure, QuestionResult, Status
+from autograder.records.feedback import Failure
+from autograder.records.result import CheckResult, QuestionResult, Status
 
 
 def result_with(text):

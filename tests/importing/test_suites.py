@@ -132,6 +132,15 @@ def test_the_starter_is_the_handout_and_has_no_test_that_it_lacked(gradescope):
     assert [part for part in ("SECRET_VALUES", "self.pair", "reverse=True") if part in text] == []
 
 
+def test_tests_that_differ_in_visibility_follow_the_strictest_and_the_author_is_told(tmp_path):
+    course = empty_course(tmp_path)
+    tests = UNITTESTS.replace("@weight(1)", '@weight(1)\n    @visibility("hidden")')
+    save(course / "hw", {"solution/stats.py": STATS, "tests/test_stats.py": tests})
+    assert "All now follow the strictest" in " ".join(cli(course, "import", "hw").split())
+    entry = yaml.safe_load((course / "grading_config.yaml").read_text())["assignments"]["hw"]
+    assert entry["hidden_visibility"] == "hidden"
+
+
 def test_it_passes_verify(gradescope):
     assert "hw: ok" in cli(gradescope, "verify", "hw", "--quick")
 

@@ -15,7 +15,8 @@ from autograder.pages.class_results import class_results
 from autograder.pages.feedback import feedback_page
 from autograder.pages.report import report_page, report_values
 from autograder.pages.student_view import student_view
-from autograder.records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
+from autograder.records.feedback import Diagnosis, Failure
+from autograder.records.result import CheckResult, QuestionResult, Status
 from autograder.settings import Settings
 
 CHECKED = QuestionPoints(Fraction(4), [Fraction(2), Fraction(2)], [False, True])

@@ -12,7 +12,8 @@ from autograder.grading.result import SubmissionResult
 from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person
 from autograder.records.doubts import Alternative, Cause, Doubt
-from autograder.records.result import CheckResult, Failure, QuestionResult, Status
+from autograder.records.feedback import Failure
+from autograder.records.result import CheckResult, QuestionResult, Status
 from autograder.settings import Settings
 from tests.web.support import ATTACK, in_base64
 

@@ -27,7 +27,8 @@ from autograder.gradebook.student import UNKNOWN_REVISION, Student, revision_id
 from autograder.grading.result import AnswerCell, SubmissionResult, WrittenAnswer
 from autograder.grading.scheme import QuestionPoints, Scheme
 from autograder.intake.submission import Person, RosterRow
-from autograder.records.result import CheckResult, Diagnosis, Failure, QuestionResult, Status
+from autograder.records.feedback import Diagnosis, Failure
+from autograder.records.result import CheckResult, QuestionResult, Status
 from autograder.settings import Settings
 
 SUMMARY, RECORD = "grading.json", "record.json"
