@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -111,7 +112,8 @@ def grade_class(
         changes = outputs.write_changes(folder, store, book.scores())
         folder.set_finished()
         if groups := run.undiagnosed(students):
-            del book, students  # so that a large class is not held twice
+            del book, students
+            gc.collect()  # the report's template holds them in a cycle, and a large class twice
             by_id = {s.person.id: each.submission for each in submissions for s in each.students}
             for _ in progress(
                 run.diagnose(groups, by_id), len(groups), "Scores are saved. Diagnosing"

@@ -57,6 +57,6 @@ class Plan:
         """The dotted names that its statements import, apart from the student's own modules."""
         own = {"", *(name.partition(".")[0] for name in self.modules)}
         imported = {name for statement in self.all_statements for name in statement.imports}
-        if "pandas" in imported and any(_PANDAS_PLOT.search(s.text) for s in self.all_statements):
-            imported.add("matplotlib.pyplot")
+        if any(_PANDAS_PLOT.search(statement.text) for statement in self.all_statements):
+            imported.add("matplotlib.pyplot")  # a table imports it when it first draws
         return sorted(name for name in imported if name.partition(".")[0] not in own)

@@ -39,7 +39,7 @@ class WrittenAnswer:
     """What could not be found or shown, for both the marker and the student."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SubmissionResult:
     """Verdicts without points: those are a function of this and the config."""
 

@@ -13,7 +13,7 @@ COPY_SUFFIX = r"(?:-\d+| ?\(\d+\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 """The pattern of what a browser or an LMS adds to a name that is taken: -1, (1), or a UUID."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Person:
     """A student, as far as a download or a roster describes them. Unknown fields are empty."""
 

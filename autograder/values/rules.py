@@ -96,10 +96,10 @@ def rounded_to(got: np.ndarray, expected: np.ndarray) -> int | None:
     """Return the decimals to which `expected` was rounded to give `got`, if two digits are left."""
     size = abs(_largest(expected))
     with np.errstate(all="ignore"):
-        for decimals in range(9):
-            step = 10.0**-decimals
-            is_round = step <= size / 10 and np.allclose(got, got.round(decimals), 1e-12, 0, True)
-            if is_round and np.allclose(got, expected, 1e-9, step / 2, equal_nan=True):
+        for decimals in (n for n in range(9) if 10.0**-n <= size / 10):
+            if not np.allclose(got, expected, 1e-9, 10.0**-decimals / 2, equal_nan=True):
+                break  # more decimals would have to be closer still
+            if np.allclose(got, got.round(decimals), 1e-12, 0, equal_nan=True):
                 return decimals
     return None
 

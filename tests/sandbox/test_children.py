@@ -97,6 +97,11 @@ def test_only_public_modules_of_allowed_libraries_are_preloaded():
     )
 
 
+def test_pyplot_is_preloaded_for_a_function_that_draws_a_table_which_it_is_given():
+    assert plan_of("def draw(table): table.plot.bar()").libraries == ["matplotlib.pyplot"]
+    assert plan_of("def count(table): return table.history").libraries == []
+
+
 def test_a_banned_library_looks_uninstalled_and_own_modules_import(sandbox):
     code = "open('mine.py', 'w').write('N = 3')\nimport importlib.util, mine\n"
     code += "result = [importlib.util.find_spec('pandas'), mine.N]"

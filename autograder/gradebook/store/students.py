@@ -7,6 +7,7 @@ without its code, written answers and failing trials. Equal questions share one 
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -179,7 +180,8 @@ def _dump_outline(question: QuestionResult) -> str:
 
 def _load_outline(student_json: str, questions_json: str) -> Student:
     student = _STUDENT.validate_json(student_json)
-    questions = {name: _load_question(text) for name, text in json.loads(questions_json).items()}
+    outlines = json.loads(questions_json).items()
+    questions = {sys.intern(name): _load_question(text) for name, text in outlines}
     return replace(student, result=replace(student.result, questions=questions))
 
 
