@@ -64,7 +64,8 @@ class GradingWorksheet(GradebookFile):
     ) -> Rows:
         scores.notices.append(
             "This worksheet suits a Moodle shown in English. Moodle skips students who already "
-            "have a grade, unless you allow it to overwrite them."
+            "have a grade, unless you allow it to overwrite them. If the names in it are those of "
+            "teams, do not import it: grade again with Moodle's worksheet as --roster."
         )
         return [
             ["Identifier", "Full name", "Grade", "Last modified (grade)"],
