@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from .data_paths import paths_by_name, strings_in
 from .modules import module_name, read_module
 from .names import GradedName, split_name
 from .notebook import source_text
@@ -81,6 +82,16 @@ class Handout:
     def all_nodes(self) -> list[ast.stmt]:
         """The top-level statements of its cells and of its modules."""
         return [s.node for module in ("", *self._paths) for s in self.program_of(module).statements]
+
+    @cached_property
+    def data_paths(self) -> dict[str, str]:
+        """The path of each of its data files, by the file's name."""
+        return paths_by_name(self.files)
+
+    @cached_property
+    def usable_paths(self) -> set[str]:
+        """The paths of its files, and the strings that its own code may use to reach them."""
+        return {*self.files, *strings_in(self.all_nodes)}
 
     @cached_property
     def landmarks(self) -> dict[str, list[str]]:

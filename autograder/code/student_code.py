@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
+from .data_paths import with_data_paths
 from .handout import LABEL, Handout
 from .layout import Layout
 from .modules import Module, OwnFiles, needed_statements
@@ -38,10 +39,18 @@ class StudentCode:
         self.program = Program(self.layout.statements, handout.program.graded)
         modules = {handout.split(name).module for names in questions.values() for name in names}
         self.graded_modules = sorted(modules - {""})
+        self._mended: dict[Statement, Statement] = {}
 
     @cached_property
     def modules(self) -> dict[str, Module]:
         return self.own_files.modules(self.graded_modules)
+
+    @cached_property
+    def provided(self) -> frozenset[str]:
+        """The names that the handout defines, apart from the answers."""
+        handout = self.handout.program
+        answers = set().union(*self.questions.values()) - handout.protected
+        return frozenset(handout.bound).difference(answers, handout.graded)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -158,7 +167,7 @@ class StudentCode:
         ]
         chosen = {program.statements[index] for each in needs for index in each.indices}
         indices = [i for i, s in enumerate(self.program.statements) if s in chosen]
-        before = self._deleted({name for each in needs for name in each.names})
+        before = self._deleted({name for each in needs for name in each.names}, program)
         sources = {name: module.source for name, module in self.modules.items()}
         modules = {
             name: needed_statements(
@@ -197,7 +206,8 @@ class StudentCode:
         imports = [
             s for name in self.graded_modules for s in statements_in(f"import {name}", LABEL)
         ]
-        statements = [*before, *(self.program.statements[index] for index in indices)]
+        own = [self.program.statements[index] for index in indices]
+        statements = [*before, *(own if plain else map(self._with_data_paths, own))]
         sections = [self.layout.section_numbers[index] for index in indices]
         cells = [
             "" if number == previous else self.layout.sections[number].cell.source
@@ -227,6 +237,13 @@ class StudentCode:
             restored={offset + position: names for position, names in restored.items()},
         )
 
+    def _with_data_paths(self, statement: Statement) -> Statement:
+        """Return a statement as the rescue runs it: always the same one, since logs name it."""
+        if self.handout.data_paths and statement not in self._mended:
+            usable = self.handout.usable_paths.union(self.own_files.data)
+            self._mended[statement] = with_data_paths(statement, self.handout.data_paths, usable)
+        return self._mended.get(statement, statement)
+
     def _restored(
         self, indices: list[int], given: Collection[str], plain: bool
     ) -> dict[int, list[str]]:
@@ -244,14 +261,14 @@ class StudentCode:
                     restored.setdefault(position, []).append(name)
         return restored
 
-    def _deleted(self, names: set[str]) -> list[Statement]:
-        """Return the handout's own imports and helpers, where the student deleted their cell."""
+    def _deleted(self, names: set[str], program: Program) -> list[Statement]:
+        """Return the handout's own imports, helpers and data, where `program` has lost them."""
         handout = self.handout.program
-        graded = frozenset(handout.graded)
+        answers = frozenset(handout.graded).union(*self.questions.values()) - self.provided
         indices: set[int] = set()
-        for name in names.intersection(handout.protected) - graded:
-            if not self.program.binders(name):
-                indices |= handout.needs(name, graded).indices
+        for name in names & self.provided:
+            if not program.binders(name):
+                indices |= handout.needs(name, answers).indices
         return [handout.statements[index] for index in sorted(indices)]
 
 

@@ -26,7 +26,7 @@ class Cause(str, Enum):
     TEST_DISAGREES = "test_disagrees"
     """An imported test and the comparison outside the sandbox gave different verdicts."""
     SHARED_FAULT = "shared_fault"
-    """It is built on a wrong earlier answer, and cannot be tried with a right one."""
+    """It may be wrong only through a fault that has cost an earlier question its points."""
     WEAK_CHECKS = "weak_checks"
     """An answer passed its own checks, but made a later one fail."""
     FILES = "files"

@@ -50,6 +50,7 @@ def doubts_about(
             *_grader_faults(result),
             *_refusal(readings, run, result),
             *_timeout(readings, run, result),
+            *_data_elsewhere(readings.code, run, result),
             *_other_version(readings.code, run, result, versions),
         ]
         found += _lookup_table(run, result) if hidden else ()
@@ -91,6 +92,42 @@ def shared_fault(
         yield Doubt(Cause.SHARED_FAULT, reason, question.id, _code_of(code, question), names)
 
 
+def spoilt_data(
+    readings: Readings, question: Question, result: QuestionResult, failed: Collection[str]
+) -> Iterator[Doubt]:
+    """Yield a doubt if an answer is wrong since a `failed` question changed the given data."""
+    code, handout = readings.code, readings.code.handout.program
+    if result.passed or readings.key.is_imported_test(question):
+        return
+    given = code.provided - handout.protected
+    not_theirs = {s.text for s in (*handout.statements, *code.work_above(question.id))}
+    work = {statement for other in failed for statement in code.work_above(other)}
+    changes = [
+        s
+        for s in code.needed(question.names)
+        if s in work and s.text not in not_theirs and given.intersection({*s.binds, *s.changes})
+    ]
+    if changes and sum(scores := _scores_without(readings, question, changes)) > sum(result.scores):
+        reason = (
+            f"It would score more if {changes[0].place} had not changed the handout's data. "
+            "The question in which that line stands lost points too."
+        )
+        evidence = {statement.place: statement.text[:2000] for statement in changes[:3]}
+        alternative = Alternative("the handout's data", {question.id: scores})
+        yield Doubt(Cause.SHARED_FAULT, reason, question.id, evidence, alternative=alternative)
+
+
+def _scores_without(
+    readings: Readings, question: Question, statements: Collection[Statement]
+) -> tuple[float, ...]:
+    """Return the score of each check if these statements were not there."""
+    plan = readings.code.rescue(question.names, without=statements)
+    if broken_rule(readings.engine, question, plan, None):
+        return (0.0,) * len(question.checks)
+    seen = readings.engine.observer(plan).observe([Task(question, c) for c in question.checks])
+    return tuple(judge(check, got).score for check, got in zip(question.checks, seen))
+
+
 def _problems(result: QuestionResult, *statuses: Status) -> list[str]:
     return [c.failure.problem for c in result.checks if c.status in statuses and c.failure]
 
@@ -128,6 +165,17 @@ def _timeout(readings: Readings, run: Run, result: QuestionResult) -> Iterator[D
     elif late := timed_out(readings.code, run):
         reason = f"It lost points, and the statement at {late[0].place} ran out of time."
         yield Doubt(Cause.TIMEOUT, reason, "", {late[0].place: late[0].text[:2000]})
+
+
+def _data_elsewhere(code: StudentCode, run: Run, result: QuestionResult) -> Iterator[Doubt]:
+    errors = _problems(result, Status.ERROR)
+    errors += [fault.text for fault in failed_statements(code, run).values()]
+    absent = [_first_line(error) for error in errors if error.startswith("FileNotFoundError")]
+    for name, path in code.handout.data_paths.items():
+        for error in (error for error in absent if name in error):
+            reason = f"It lost points, and looked for {path} in another place."
+            yield Doubt(Cause.FILES, reason, "", {"The error": error}, path)
+            return
 
 
 def _code_of(code: StudentCode, question: Question) -> dict[str, str]:
@@ -222,11 +270,7 @@ def _better_earlier_definition(
         if earlier.text in tried:
             continue
         tried.add(earlier.text)
-        plan = code.rescue(question.names, without=touching[touching.index(found[keep]) :])
-        if broken_rule(readings.engine, question, plan, None):
-            continue
-        seen = readings.engine.observer(plan).observe([Task(question, c) for c in question.checks])
-        scores = tuple(judge(check, got).score for check, got in zip(question.checks, seen))
+        scores = _scores_without(readings, question, touching[touching.index(found[keep]) :])
         if sum(scores) > sum(result.scores):
             reason = f"The earlier definition at {earlier.place} would score more."
             evidence = {s.place: s.text[:2000] for s in (earlier, found[-1])}

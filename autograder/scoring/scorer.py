@@ -16,7 +16,7 @@ from ..records.result import CheckResult, QuestionResult, Status
 from ..values.figures import figures_in
 from ..values.fingerprint import fingerprint
 from . import notes
-from .doubts import doubts_about, settle_unsure, shared_fault
+from .doubts import doubts_about, settle_unsure, shared_fault, spoilt_data
 from .engine import Engine
 from .helpers import first_difference, helpers_among, wrong_helpers
 from .observer import Task
@@ -68,6 +68,8 @@ class Scorer:
             if not (result.passed or run.broken_rule):
                 result = self._with_fault_in_passing_helper(run, result)
             found = doubts_about(self.readings, run, result, self._versions, hidden=True)
+            failed = [other for other, each in self.results.items() if not each.passed]
+            found += spoilt_data(self.readings, run.question, result, failed)
             self.results[question] = replace(
                 result,
                 doubts=[*result.doubts, *found],
