@@ -50,7 +50,7 @@ def doubts_about(
             *_grader_faults(result),
             *_refusal(readings, run, result),
             *_timeout(readings, run, result),
-            *_data_elsewhere(readings.code, run, result),
+            *_missing_file(readings.code, run, result),
             *_other_version(readings.code, run, result, versions),
         ]
         found += _lookup_table(run, result) if hidden else ()
@@ -95,13 +95,13 @@ def shared_fault(
 def spoilt_data(
     readings: Readings, question: Question, result: QuestionResult, failed: Collection[str]
 ) -> Iterator[Doubt]:
-    """Yield a doubt if an answer is wrong since a `failed` question changed the given data."""
+    """Yield a doubt if an answer fails by a change to given data that a `failed` one shares."""
     code, handout = readings.code, readings.code.handout.program
     if result.passed or readings.key.is_imported_test(question):
         return
     given = code.provided - handout.protected
     not_theirs = {s.text for s in (*handout.statements, *code.work_above(question.id))}
-    work = {statement for other in failed for statement in code.work_above(other)}
+    work = {s for q in failed for s in (*code.work_above(q), *code.needed(code.questions[q]))}
     changes = [
         s
         for s in code.needed(question.names)
@@ -110,7 +110,7 @@ def spoilt_data(
     if changes and sum(scores := _scores_without(readings, question, changes)) > sum(result.scores):
         reason = (
             f"It would score more if {changes[0].place} had not changed the handout's data. "
-            "The question in which that line stands lost points too."
+            "An earlier question with that line has lost points too."
         )
         evidence = {statement.place: statement.text[:2000] for statement in changes[:3]}
         alternative = Alternative("the handout's data", {question.id: scores})
@@ -167,15 +167,12 @@ def _timeout(readings: Readings, run: Run, result: QuestionResult) -> Iterator[D
         yield Doubt(Cause.TIMEOUT, reason, "", {late[0].place: late[0].text[:2000]})
 
 
-def _data_elsewhere(code: StudentCode, run: Run, result: QuestionResult) -> Iterator[Doubt]:
+def _missing_file(code: StudentCode, run: Run, result: QuestionResult) -> Iterator[Doubt]:
     errors = _problems(result, Status.ERROR)
     errors += [fault.text for fault in failed_statements(code, run).values()]
-    absent = [_first_line(error) for error in errors if error.startswith("FileNotFoundError")]
-    for name, path in code.handout.data_paths.items():
-        for error in (error for error in absent if name in error):
-            reason = f"It lost points, and looked for {path} in another place."
-            yield Doubt(Cause.FILES, reason, "", {"The error": error}, path)
-            return
+    for line in [_first_line(e) for e in errors if e.startswith("FileNotFoundError")][:1]:
+        reason = f"It lost points for want of a file or folder that the student may have. {line}"
+        yield Doubt(Cause.FILES, reason, "", _code_of(code, run.question), line)
 
 
 def _code_of(code: StudentCode, question: Question) -> dict[str, str]:

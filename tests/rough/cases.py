@@ -250,7 +250,7 @@ def around_the_answers():
         "missing_colon": Case({"svm.py": script("def rbf_kernel(A, B, gamma):", "def rbf_kernel(A, B, gamma)")}, broken, ("SyntaxError",)),
         "bad_indent": Case({"svm.py": script(RBF, "  " + RBF)}, broken, ("IndentationError",)),
         "return_at_the_margin": Case({"svm.py": script("    " + RBF, RBF)}, broken, ("'return' outside function",)),
-        "global_not_loaded": Case({"svm.ipynb": notebook(RBF, "return np.exp(SIGN * squared)", before=["SIGN = float(open('sign.txt').read())"])}, broken, ("`SIGN` was not loaded, because cell 1, line 1 failed", "FileNotFoundError")),
+        "global_not_loaded": Case({"svm.ipynb": notebook(RBF, "return np.exp(SIGN * squared)", before=["SIGN = float(open('sign.txt').read())"])}, broken, ("`SIGN` was not loaded, because cell 1, line 1 failed", "FileNotFoundError"), flag="for want of a file"),
         "global_crashes": Case({"svm.ipynb": notebook(RBF, "return np.exp(SIGN * squared)", before=["import os\nSIGN = os._exit(3)"])}, broken, ("`SIGN` was not loaded", "ended the Python process")),
         "renamed_function": Case({"svm.py": script("def rbf_kernel", "def rbf")}, broken, ("`rbf_kernel` is not defined",)),
     }  # fmt: skip

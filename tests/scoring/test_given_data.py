@@ -91,12 +91,16 @@ def test_a_file_that_was_handed_in_is_not_replaced(graded):
 
 
 @pytest.mark.parametrize(
-    ("path", "held"), [('"/lab" + "/values.txt"', ALL), ('"/lab/other.txt"', set())]
+    ("edits", "loses"),
+    [
+        ((PATH, '"/lab" + "/values.txt"'), ALL),
+        (("    return", '    np.save("out/x.npy", x)\n    return'), {"centred"}),
+    ],
 )
-def test_a_path_that_cannot_be_mended_goes_to_staff_if_it_names_the_data(graded, path, held):
-    result = graded(PATH, path)
-    assert lost(result) == ALL
-    assert {doubt.question for doubt in result.all_doubts() if doubt.cause == "files"} == held
+def test_points_lost_for_want_of_a_file_or_folder_go_to_staff(graded, edits, loses):
+    result = graded(*edits)
+    held = {doubt.question for doubt in result.all_doubts() if doubt.cause == "files"}
+    assert lost(result) == held == loses
 
 
 @pytest.mark.parametrize("change", ["values = values.round()", "values[:] = values.round()"])
@@ -120,3 +124,9 @@ def test_an_edit_to_the_handouts_own_line_that_costs_a_second_question_goes_to_s
     result = graded(PATH + ")", PATH + ")[:2]")
     assert lost(result) == ALL
     assert [doubt.question for doubt in result.all_doubts()] == ["largest", "centred"]
+
+
+def test_a_change_that_leaves_its_own_answer_right_costs_the_first_question_that_it_spoils(graded):
+    result = graded("summed = ", "values = np.array([values.sum()])\nsummed = ")
+    assert lost(result) == {"largest", "centred"}
+    assert [doubt.question for doubt in result.all_doubts()] == ["centred"]
