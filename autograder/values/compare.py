@@ -15,12 +15,12 @@ import numpy as np
 
 from . import arrays, estimators, figures, form, sparse, tables
 from .arrays import NAN_CAUSES
-from .difference import Difference, Mismatch, worst, wrong_type
+from .difference import Difference, Mismatch, unsure, worst, wrong_type
 from .display import label, show
 from .packing import plain
 from .rules import ATOL, RTOL, WHOLE, Rules
 from .snapshot import Snapshot, has_nan, is_list, leaves
-from .times import TimeArray
+from .times import Time, TimeArray
 
 _MODULES: dict[type, Any] = {
     tables.Table: tables,
@@ -70,6 +70,8 @@ class Comparison(Rules):
                 return self.problem(got, expected.figure, where)
             drawing = figures.differ_beside_value(got, expected, self)
             return worst([self.problem(got, expected.value, where), drawing])
+        elif isinstance(expected, Time):
+            return self._time_problem(got, expected, where)
         try:
             if module := _MODULES.get(type(expected)):
                 return module.differ(_answer_in(got, expected), expected, self, where)
@@ -110,6 +112,15 @@ class Comparison(Rules):
         elif expected is None and (value is None or self.any_shape):
             return value if value is None else got
         raise wrong_type(got, expected, where)
+
+    def _time_problem(self, got: Any, expected: Time, where: str) -> Difference | None:
+        """Return how a time differs, as a doubt if it is ours in another form, such as text."""
+        value, wanted = _simplified(got, expected)
+        problem = self.problem(value, wanted, where)
+        if problem and type(value) is str and expected.is_written_as(value):
+            remedy = "give it in the form that the question asks for"
+            return unsure("The date is ours, but in another form", remedy).with_detail(problem)
+        return problem
 
     def _container_problem(self, got: Any, expected: Any, where: str) -> Difference | None:
         if (

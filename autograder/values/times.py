@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import re
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import numpy as np
 from .display import printable
 from .snapshot import Snapshot, is_array, is_instance, restore
 
+ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?")
 _TIME_DTYPE = re.compile(r"<[Mm]8\[(Y|M|W|D|h|m|s|ms|us|ns)\]")
 _ISO_CLASSES: dict[str, Any] = {
     "datetime": datetime.datetime,
@@ -70,6 +72,15 @@ class Time(Snapshot):
     def moment(self) -> str | int:
         """Return what is compared: a date is its midnight, and a period of a year its number."""
         return f"{self.text}T00:00:00" if self.kind == "date" else self.simplify()
+
+    def is_written_as(self, text: str) -> bool:
+        """Return whether a text spells this time. A month stands for its first or last day."""
+        ours, theirs = (_instant(str(one)) for one in (self.moment(), text))
+        if ours is None or theirs is None:
+            return False
+        month, other = sorted((ours, theirs), key=lambda one: one.dtype != "M8[M]")
+        ends = month.dtype == "M8[M]" and other == month + 1 - np.timedelta64(1, "D")
+        return bool(ours == theirs or ends)
 
     def describe(self) -> str:
         return f"a {self.kind}"
@@ -151,6 +162,13 @@ class Interval(Snapshot):
         opener = "[" if self.closed in ("left", "both") else "("
         closer = "]" if self.closed in ("right", "both") else ")"
         return f"{opener}{left}, {right}{closer}"
+
+
+def _instant(text: str) -> Any:
+    """Return the NumPy month, day or time that a text spells without a zone, or None."""
+    with contextlib.suppress(ValueError):  # no such day
+        return np.datetime64(text) if ISO_DATE.fullmatch(text) else None
+    return None
 
 
 def duration_text(seconds: float) -> str:

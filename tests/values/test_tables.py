@@ -26,6 +26,9 @@ COUNTS = pd.Series([2, 0, 0, 1, 1, 1]).value_counts().sort_index()
 BY_HAND = pd.Series([0.5, 0.25], [10, 20])
 PIVOT = CARS.groupby(["maker", "cylinders"]).mpg.agg(["mean", "size"])
 TIED = pd.Series([3, 2, 2], pd.Index([7, 5, 6], name="k"))
+MONTHLY = pd.Series([5.5, 3.5, 4.5], pd.date_range("2020-11-01", periods=3, freq="MS"), name="km")
+BY_YEAR_AND_MONTH = MONTHLY.groupby([MONTHLY.index.year, MONTHLY.index.month]).sum()
+LOG = pd.DataFrame({"hour": [1, 2, 3, 4], "who": list("baba")})
 IN_UTC = CARS.sold.dt.tz_localize("UTC")
 
 RIGHT = {
@@ -71,6 +74,13 @@ RIGHT = {
 
 WRONG = {
     "codes for names": (np.array([0, 1]), np.array(["a", "b"]), {}, "holds numbers, not text"),
+    "another day as text": ("2020-01-02", CARS.sold[0], {}, "2020-01-02"),
+    "a day for a time": ("2020-01-01", pd.Timestamp("2020-01-01 09:00"), {}, "09:00"),
+    "no such day": ("2020-13-45", CARS.sold[0], {}, "2020-13-45"),
+    "other values under a split key": (BY_YEAR_AND_MONTH + 1, MONTHLY, {}, "row labels"),
+    "another row dropped": (MONTHLY.diff()[:2], MONTHLY.diff(), {}, "row labels"),
+    "a key dropped": (BY_YEAR_AND_MONTH.droplevel(0), BY_YEAR_AND_MONTH, {}, "a Series"),
+    "regrouped, if the order is asked for": (LOG.sort_values("who"), LOG, dict(ordered=True), "another order"),
     "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
     "zone not converted": (IN_UTC, IN_UTC.dt.tz_convert("Asia/Tokyo"), {}, "not '2020-01-01T09:00:00+09:00'"),
     "group labels dropped": (MEANS.reset_index(drop=True), MEANS, {}, "lacks the labels [4, 6, 8]"),
@@ -99,6 +109,15 @@ RANKED = pd.DataFrame({"name": list("dcab"), "score": [9, 7, 5, 5]})
 TWO_KEYS = pd.DataFrame({"a": [1, 2] * 4, "b": [5, 1, 5, 2, 6, 3, 7, 3]})
 UNSURE = {
     "labels as text": (MEANS.rename(str), MEANS, "labelled otherwise"),
+    "a day as text": ("2020-01-01", CARS.sold[0], "another form"),
+    "a month for its last day": (pd.Period("2020-02", "M"), pd.Timestamp("2020-02-29"), "another form"),
+    "a period for its day": (pd.Period("2020-01-01", "D"), CARS.sold[0], "another form"),
+    "one bin worded otherwise": (MEANS.set_axis(["0-4", "6", "8"]), MEANS.set_axis(["4", "6", "8"]), "labelled otherwise"),
+    "bins by their codes": (MEANS.set_axis(pd.Index([0, 1, 2], name="bin")), MEANS, "labelled otherwise"),
+    "blank rows dropped, and periods": (MONTHLY.to_period("M").diff().dropna(), MONTHLY.diff(), "left out"),
+    "a key split": (BY_YEAR_AND_MONTH, MONTHLY, "labelled otherwise"),
+    "keys joined": (MONTHLY.reset_index(), BY_YEAR_AND_MONTH, "labelled otherwise"),
+    "regrouped, where the data came sorted": (LOG.sort_values("who"), LOG, "another order"),
     "a vector": (MEANS.to_numpy(), MEANS, "no labels"),
     "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), "tie"),
     "a second key ignored": (TWO_KEYS.sort_values(["a", "b"]), TWO_KEYS.sort_values(["a", "b"], ascending=[True, False]), "tie"),

@@ -44,12 +44,14 @@ def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | 
     if rules.ordered is None and expected.columns and expected.columns == expected.row_labels():
         rules = replace(rules, ordered=False)  # a matrix of correlations, whose columns are free
     try:
-        arranged = _relabelled(arrange(got, expected, rules, where), expected, rules)
+        is_numbered = isinstance(got, Table) and got.numbered
+        arranged = _relabelled(arrange(got, expected, rules, where), expected, rules, is_numbered)
         _check_types(arranged.table, expected, rules, where)
         _check_rows(arranged.table, expected, rules, where)
     except Mismatch:
-        if doubt := _other_layout(got, expected, rules):
-            return doubt
+        for excuse in (_other_layout, _other_keys, _without_blank_rows):
+            if doubt := excuse(got, expected, rules):
+                return doubt
         raise
     problem = _Rows(arranged, expected, rules, where).problem()
     if problem and not problem.unsure and arranged.doubts:
@@ -110,7 +112,9 @@ class _Rows:
         still_wrong = self.wrong_cells(order)
         paired = self._describe(order, still_wrong) if still_wrong.any() else None
         if not paired or paired.unsure:
-            return worst([order_problem(self.got, self.expected, self.rules, self.where), paired])
+            as_read = self._is_in_order_of_data(order)
+            misplaced = order_problem(self.got, self.expected, self.rules, self.where, as_read)
+            return worst([misplaced, paired])
         if differs_at_cut_off(
             self.got, self.expected, np.flatnonzero(still_wrong.any(axis=1)), self.rules
         ):
@@ -118,6 +122,13 @@ class _Rows:
             trait = fingerprint(self.arranged.table)
             return unsure(reason, "break ties as the question says", trait).with_detail(paired)
         return paired if self.keys or still_wrong.sum() < wrong.sum() else as_given
+
+    def _is_in_order_of_data(self, order: np.ndarray) -> bool:
+        """Return whether our rows stand as in the data, going by the numbers that both kept."""
+        if self.keys or self.rules.ordered:
+            return False
+        numbers = self.table.row_labels()
+        return numbers == sorted(numbers) == self.arranged.table.take(order).row_labels()
 
     def _row_numbers(self) -> Difference | None:
         """Return a doubt if integer labels that may be more than row numbers are not ours."""
@@ -210,10 +221,11 @@ def _check_rows(got: Table, expected: Table, rules: Rules, where: str) -> None:
         raise Mismatch(Difference(f"{where} {count}.", "The table has the wrong number of rows."))
 
 
-def _relabelled(arranged: Arranged, expected: Table, rules: Rules) -> Arranged:
+def _relabelled(arranged: Arranged, expected: Table, rules: Rules, is_numbered: bool) -> Arranged:
     """Return the answer with the expected row labels, and a doubt, if it words them otherwise.
 
-    Bins, months and codes have many spellings. Row numbers are none of them.
+    Bins, months and codes have many spellings. Row numbers are none of them, and neither is
+    another row's label.
     """
     got = arranged.table
     if len(got) != len(expected) or not has_real_labels(expected, rules):
@@ -222,16 +234,23 @@ def _relabelled(arranged: Arranged, expected: Table, rules: Rules) -> Arranged:
     for level, ours in enumerate(expected.index):
         have, want = index[level].labels(), ours.labels()
         one_to_one = len(set(zip(have, want))) == len(set(have)) == len(set(want))
-        if one_to_one and not set(have) & set(want) and have != list(range(len(have))):
+        shared = set(have) & set(want)
+        moved = any(a != b and {a, b} & shared for a, b in zip(have, want))
+        counts_rows = is_numbered and have == list(range(len(have)))
+        if one_to_one and have != want and not moved and not counts_rows:
             index[level] = ours
     if all(a is b for a, b in zip(index, got.index)):
         return arranged
-    detail = f"It has {show(got.row_labels())} for {show(expected.row_labels())}."
-    reason, trait = "The rows are labelled otherwise than ours", fingerprint(got.row_labels())
-    doubt = unsure(reason, "label them as the question says", trait, detail)
+    doubt = _labelled_otherwise(got.row_labels(), expected.row_labels())
     relabelled = Arranged(replace(got, index=index), arranged.positions, [*arranged.doubts, doubt])
     problem = _Rows(relabelled, expected, rules, "").problem()
     return arranged if problem and not problem.unsure else relabelled
+
+
+def _labelled_otherwise(have: list[Any], want: list[Any]) -> Difference:
+    reason = "The rows are labelled otherwise than ours"
+    detail = f"It has {show(have)} for {show(want)}."
+    return unsure(reason, "label them as the question says", fingerprint(have), detail)
 
 
 def _other_layout(got: Any, expected: Table, rules: Rules) -> Difference | None:
@@ -251,11 +270,50 @@ def _other_layout(got: Any, expected: Table, rules: Rules) -> Difference | None:
     )
 
 
+def _other_keys(got: Any, expected: Table, rules: Rules) -> Difference | None:
+    """Return a doubt if a key is split or joined, as a month is into its year and its number."""
+    if not isinstance(got, Table) or len(got) != len(expected) or len(got) < 2 or rules.dtypes:
+        return None
+    our_keys, ours = _keys_and_values(expected, rules)
+    count = len(got.data) - len(ours)
+    keys = [*(got.index if has_real_labels(got, rules) else ()), *got.data[:count]]
+    have, want = ({tuple(key.labels()) for key in side} for side in (keys, our_keys))
+    if count < 0 or len(have) == len(want) or have <= want or want <= have:
+        return None
+    pairs = [(a.cells(), b.cells()) for a, b in zip(got.data[count:], ours)]
+    if len(set(zip(*have))) < len(got) or not all(
+        object not in (a.dtype, b.dtype) and rules.agree(a, b).all() for a, b in pairs
+    ):
+        return None
+    theirs = replace(got, index=keys).row_labels()
+    return _labelled_otherwise(theirs, replace(expected, index=our_keys).row_labels())
+
+
+def _without_blank_rows(got: Any, expected: Table, rules: Rules) -> Difference | None:
+    """Return a doubt if the answer only drops our rows without values, as `diff` leaves one."""
+    if not isinstance(got, Table) or not has_real_labels(expected, rules) or rules.dtypes:
+        return None
+    filled = np.flatnonzero(~np.all([column.missing() for column in expected.data], axis=0))
+    if not 0 < len(got) == len(filled) < len(expected):
+        return None
+    try:
+        rest = differ(got, expected.take(filled), rules, WHOLE)
+    except Mismatch:
+        return None
+    doubt = worst([rest, unsure("The rows that have no values are left out", "keep them")])
+    return doubt if doubt and doubt.unsure else None
+
+
+def _keys_and_values(table: Table, rules: Rules) -> tuple[list[Column], list[Column]]:
+    """Return a table's keys and values. Without row labels, the last column has the values."""
+    if has_real_labels(table, rules):
+        return table.index, table.data
+    return table.data[:-1], table.data[-1:]
+
+
 def _facts(table: Table, rules: Rules) -> dict[tuple[str, ...], float]:
     """Return each number by all the labels that lead to it. An empty group states nothing."""
-    keys, values, names = table.index, table.data, table.columns or []
-    if not has_real_labels(table, rules):
-        keys, values = table.data[:-1], table.data[-1:]
+    (keys, values), names = _keys_and_values(table, rules), table.columns or []
     if len(table) * len(values) > 10_000 or any(c.cells().dtype.kind not in "iuf" for c in values):
         return {}
     rows, facts = list(zip(*(level.labels() for level in keys))), {}

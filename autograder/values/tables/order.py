@@ -10,16 +10,20 @@ from ..rules import Rules
 Columns = list[np.ndarray]
 
 
-def order_problem(got: Columns, expected: Columns, rules: Rules, where: str) -> Difference | None:
+def order_problem(
+    got: Columns, expected: Columns, rules: Rules, where: str, as_read: bool = False
+) -> Difference | None:
     """Return what is wrong with an order of rows that is not the expected one, or None.
 
-    The asked order is taken to be that of whichever columns the expected table is sorted by.
+    The asked order is taken to be that of whichever columns the expected table is sorted by,
+    unless its rows stand `as_read`: data that came sorted shows no wish for an order.
     """
     if rules.ordered is False:
         return None
     keys = sort_keys(expected)
     kept = [n for n in keys if _same_order(got[n], expected[n], rules)]
-    if not kept and (keys or rules.ordered):
+    may_be_unasked = as_read and not set(keys) & set(sort_keys(got))  # not just the wrong way round
+    if not kept and ((keys and not may_be_unasked) or rules.ordered):
         text = f"{where} has the right rows, but in another order."
         return Difference(text, "The rows are not in the right order.")
     if not kept:
