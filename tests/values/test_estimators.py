@@ -10,6 +10,7 @@ from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import balanced_accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -35,6 +36,10 @@ def search(grid):
     return GridSearchCV(make_pipeline(columns, Ridge()), {"ridge__alpha": grid}, cv=2).fit(FRAME, Y)
 
 
+def by_score(scoring):
+    return GridSearchCV(SVC(), {"C": [0.01, 10]}, scoring=scoring).fit(X, LABELS)
+
+
 def polynomial(degree=2, **options):
     return make_pipeline(PolynomialFeatures(degree, **options), LinearRegression()).fit(X, Y)
 
@@ -57,6 +62,7 @@ def forest(labels, X=X):
         (KMeans(2, n_init=10, random_state=5).fit(X), KMeans(2, n_init=10, random_state=0).fit(X)),
         (PCA(2, svd_solver="full").fit(X[::-1]), PCA(2).fit(X)),
         (GridSearchCV(SVC(), {"C": [10, 1]}, scoring="accuracy").fit(X, LABELS), GridSearchCV(SVC(), {"C": [1, 10]}, cv=5).fit(X, LABELS)),
+        (by_score(make_scorer(balanced_accuracy_score)), by_score("balanced_accuracy")),
         (Pipeline([("one", StandardScaler()), ("two", Ridge(alpha=1))]).fit(X, Y), SCALED),
         (LinearRegression(n_jobs=1).fit(X[::-1], Y[::-1]), LinearRegression().fit(X, Y)),
         (SVC(kernel="linear", tol=1e-9).fit(X[::-1], LABELS[::-1]), SVC(kernel="linear", tol=1e-9).fit(X, LABELS)),
@@ -90,6 +96,7 @@ def test_right_estimators(got, expected):
         (Ridge().fit(FRAME[["a"]], Y), Ridge().fit(FRAME[["a", "b"]], Y), "on the columns ['a', 'b']"),
         (make_pipeline(StandardScaler(), Ridge()).fit(X[1:], Y[1:]), SCALED, "29 rows, not 30"),
         (GridSearchCV(SVC(), {"C": [1, 9]}).fit(X, LABELS), GridSearchCV(SVC(), {"C": [1, 10]}).fit(X, LABELS), "grid"),
+        (by_score("roc_auc"), by_score("balanced_accuracy"), "`scoring`"),
         (RIDGE.coef_, RIDGE, "but it is an array"),
     ],
 )  # fmt: skip

@@ -145,7 +145,7 @@ def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
         asked = ours.settings()
         for name in asked | theirs.settings():
             have, want = theirs.parameters.get(name), ours.parameters.get(name)
-            if name == "scoring" and {str(have), str(want)} <= {"None", "accuracy", "r2"}:
+            if name == "scoring" and _score_alike(theirs, ours):
                 continue
             if not _NO_EFFECT.fullmatch(name) and fingerprint(have) != fingerprint(want):
                 text = f"`{name[:60]}` of the {ours.class_name} is {show(have)}, not {show(want)}."
@@ -155,6 +155,16 @@ def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
                     else ""
                 )
                 yield name, Difference(text, outline), name in asked
+
+
+def _score_alike(theirs: Estimator, ours: Estimator) -> bool:
+    """Return whether two searches use the default measure, or two that gave the same scores."""
+    have, want = (part.fitted.get("scores_") for part in (theirs, ours))
+    is_telling = isinstance(want, dict) and len(set(want.values())) > 1
+    names = {str(part.parameters.get("scoring")) for part in (theirs, ours)}
+    return names <= {"None", "accuracy", "r2"} or (
+        is_telling and fingerprint(have) == fingerprint(want)
+    )
 
 
 def _other_facts(pairs: Pairs) -> Difference | None:
