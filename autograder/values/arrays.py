@@ -113,8 +113,17 @@ def _by_convention(got: np.ndarray, expected: np.ndarray) -> Difference | None:
     elif expected.dtype.kind == "f" and expected.ndim == 2:
         for axis in (0, 1):  # as with principal components
             signs = np.sign((got * expected).sum(axis=axis, keepdims=True))
-            if np.ptp(signs) and np.allclose(got * signs, expected, 1e-4, 1e-8):
+            may_flip = np.ptp(signs) or are_orthogonal(expected.T if axis else expected)
+            if may_flip and np.allclose(got * signs, expected, 1e-4, 1e-8):
                 reason = "Some rows or columns have the opposite sign to ours"
     if not reason:
         return None
     return unsure(reason, "follow the question to the letter", fingerprint(got))
+
+
+def are_orthogonal(columns: np.ndarray) -> bool:
+    """Return whether a few columns are at right angles, as components and their scores are."""
+    if not 1 < columns.shape[1] <= min(len(columns), 200):
+        return False
+    products = columns.T @ columns
+    return bool(np.abs(np.triu(products, 1)).max() <= 1e-6 * products.max())

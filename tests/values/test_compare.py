@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 from autograder import compare
+from tests.values.support import recorded, verdict
 
 VECTOR, MATRIX, INF = np.array([1.0, 2.0]), np.array([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]), np.inf
 FRAME = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
@@ -119,6 +120,13 @@ def test_near_misses_go_to_staff(got, expected, words):
 @pytest.mark.parametrize(("got", "expected"), [(3.75, 3.743658), (4.0, 3.743658), (374.3658, 3.743658)])  # fmt: skip
 def test_other_misses_are_wrong(got, expected):
     assert not compare(got, expected).unsure
+
+
+def test_components_may_all_have_the_opposite_sign_but_other_matrices_may_not():
+    components = np.linalg.svd(MATRIX)[2][:2]
+    assert "opposite sign" in verdict(recorded(lambda: components), lambda: -components).unsure
+    negated = verdict(recorded(lambda: MATRIX), lambda: -MATRIX)
+    assert not negated.passed and not negated.unsure
 
 
 def test_a_sure_fault_outweighs_a_doubt():
