@@ -16,6 +16,9 @@ X, GRID = np.arange(1.0, 5), np.meshgrid(*[np.linspace(-2, 2, 30)] * 2)
 LOW, MID, TOP = np.array([[4.0, 3, 5, 2], [2, 6, 1, 3], [1, 2, 2, 4]])
 HOURS = pd.Series(np.arange(30.0) % 7, pd.date_range("2021-01-01", periods=30, freq="60min"))
 MONTHS = pd.Series(LOW, pd.date_range("2021-01-01", periods=4, freq="MS"))
+CELLS = np.array([[120.0, 7, 3], [15, 64, 9], [1, 22, 48]])
+SCORES = np.linalg.svd(np.c_[A - A.mean(), B - B.mean()], full_matrices=False)[0]
+STAIRS = np.array([[0, 0, 0.2, 0.2, 0.5, 0.5, 1], [0, 0.4, 0.4, 0.8, 0.8, 1, 1]])
 
 
 def bowl(tilt=0.0, step=1):
@@ -35,6 +38,28 @@ def band(*edges):
 
 def labelled(x, y, scale=1):
     plt.scatter(A * scale, B).axes.set(xlabel=x, ylabel=y)
+
+
+def written(place, numbers=CELLS, draw=plt.imshow):
+    draw(CELLS)
+    for (row, column), number in np.ndenumerate(numbers):
+        plt.annotate(f"{number:.0f}", place(row, column))
+
+
+def with_points(draw):
+    draw()
+    plt.scatter(A / 2, B / 2).axes.set(xlim=(-2, 2), ylim=(-2, 2))
+
+
+def regions(steps, slope=0.7):
+    a, b = np.meshgrid(*[np.linspace(-2, 2, steps)] * 2)
+    plt.contourf(a, b, (b > slope * a) * 1.0)
+
+
+def roc(x="False positive rate", y="True positive rate", shaded=None):
+    plt.plot(*STAIRS)[0].axes.set(xlabel=x, ylabel=y)
+    if shaded:
+        plt.fill_between(STAIRS[0], shaded * STAIRS[1])
 
 
 def saved_and_cleared(path):
@@ -83,6 +108,49 @@ CASES = {
         ("right", lambda: plt.pcolormesh(*bowl())),
         ("wrong", lambda: plt.contour(*bowl(tilt=6))),
     ]),
+    "colour limits": (lambda: plt.imshow(CELLS), [
+        ("right", lambda: plt.imshow(CELLS, vmin=0, vmax=100)),
+        ("unsure", lambda: plt.imshow(CELLS, vmax=10)),
+        ("wrong", lambda: plt.imshow(CELLS, vmin=-1, vmax=0)),
+    ]),
+    "numbers in cells": (lambda: sns.heatmap(CELLS, annot=True, cbar=False), [
+        ("right", lambda: written(lambda row, column: (column, row))),
+        ("unsure", lambda: written(lambda row, column: (column, row), CELLS + 5)),
+        ("wrong", lambda: written(lambda row, column: (row, column))),
+    ]),
+    "numbers on bars": (lambda: plt.bar_label(plt.bar(X, LOW / 3), fmt="%.3f"), [
+        ("right", lambda: plt.bar_label(plt.bar(X, LOW / 3), fmt="%.1f")),
+        ("right", lambda: plt.bar_label(plt.bar(X, LOW / 3), [f"{n:.0%}" for n in LOW / 3])),
+        ("unsure", lambda: plt.bar_label(plt.bar(X, LOW / 3), X)),
+    ]),
+    "regions": (lambda: with_points(lambda: regions(200)), [
+        ("right", lambda: with_points(lambda: regions(80))),
+        ("unsure", lambda: with_points(lambda: plt.fill_between([-2, 2], [-1.4, 1.4], 2))),
+        ("wrong", lambda: with_points(lambda: regions(80, slope=1))),
+        ("wrong", lambda: with_points(lambda: None)),
+    ]),
+    "a boundary": (lambda: with_points(lambda: plt.plot([-2, 2], [-1.4, 1.4])), [
+        ("unsure", lambda: with_points(lambda: regions(80))),
+    ]),
+    "a staircase": (roc, [
+        ("right", lambda: roc(shaded=1)),
+        ("right", lambda: roc("1 - specificity", "Sensitivity")),
+        ("unsure", lambda: roc(shaded=0.5)),
+        ("unsure", lambda: roc("Specificity", "Sensitivity")),
+        ("wrong", lambda: roc("Sensitivity", "1 - specificity")),
+    ]),
+    "components": (lambda: plt.scatter(*SCORES.T), [
+        ("unsure", lambda: plt.scatter(*(SCORES * [1, -1]).T)),
+        ("unsure", lambda: plt.scatter(*-SCORES.T)),
+        ("wrong", lambda: plt.scatter(*-SCORES.T * 3)),
+    ]),
+    "other points": (lambda: plt.scatter(A, B), [
+        ("wrong", lambda: plt.scatter(A, -B)),
+    ]),
+    "weeks": (lambda: labelled("Week", "Sales"), [
+        ("right", lambda: labelled("Date", "Sales")),
+        ("unsure", lambda: labelled("Year", "Sales")),
+    ]),
     "shades": (lambda: plt.colorbar(plt.scatter(A, B, c=C)).ax.figure, [
         ("right", lambda: sns.scatterplot(x=A, y=B, hue=C, palette="coolwarm")),
         ("wrong", lambda: sns.scatterplot(x=A, y=B, hue=A)),
@@ -120,6 +188,17 @@ def test_verdicts(kind):
     results = [verdict(check, draw) for _, draw in answers]
     found = ["right" if r.passed else "unsure" if r.unsure else r.status.value for r in results]
     assert found == [wanted for wanted, _ in answers], [result.detail for result in results]
+
+
+def test_a_label_that_a_library_wrote_may_not_have_been_asked_for():
+    def bare(table):
+        plt.scatter(table.a, table.b)
+
+    inputs = [{"table": pd.DataFrame({"a": A, "b": B})}]
+    automatic = recorded(lambda table: table.plot.scatter("a", "b"), inputs)
+    by_hand = recorded(lambda table: table.plot.scatter("a", "b", xlabel="Age"), inputs)
+    assert "no label" in verdict(automatic, bare).unsure
+    assert not verdict(by_hand, bare).passed and not verdict(by_hand, bare).unsure
 
 
 def test_a_figure_that_is_saved_and_then_cleared_counts(tmp_path):

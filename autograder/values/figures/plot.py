@@ -36,7 +36,8 @@ MOST_VERTICES = 3000
 RGB, PATTERN, SIZE, SHADE, ENTRY = slice(0, 3), 3, 4, 5, 6
 """The columns of a style: colour, marker or dashes, size, colour's value, and legend entry.
 
-SIZE is a point's area, whether a line has steps, whether a bar is hidden, and a box's outliers.
+SIZE is a point's area, whether a line has steps, whether a bar is hidden, a box's outliers, and
+the share of an image's cells that lie beyond the limits of its colours.
 """
 
 
@@ -136,6 +137,8 @@ class Plot(Snapshot):
     has_colour_bar: bool
     notes: list[str]
     """The other texts, such as annotations."""
+    note_places: np.ndarray
+    """The x and y of each note, which are NaN unless it stands at a point of the data."""
     place: list[int]
     """Its figure's number, and how many rows and columns of plots that has."""
 
@@ -149,6 +152,8 @@ class Plot(Snapshot):
                 is_list(p, str) for p in ([self.projection, self.title], self.legend, self.notes)
             )
             and type(self.has_colour_bar) is bool
+            and is_array(self.note_places, "f", 2)
+            and self.note_places.shape == (len(self.notes), 2)
             and is_list(self.place, int)
             and all(set(mark.axes) <= {*self.axes, "-"} for mark in self.marks)
             and all(mark.styles[:, ENTRY].max() < len(self.legend) for mark in self.marks)
@@ -169,7 +174,8 @@ class Plot(Snapshot):
 
     def turned(self) -> Plot:
         axes = {**self.axes, "x": self.axes["y"], "y": self.axes["x"]}
-        return replace(self, marks=[mark.turned() for mark in self.marks], axes=axes)
+        marks = [mark.turned() for mark in self.marks]
+        return replace(self, marks=marks, axes=axes, note_places=self.note_places[:, ::-1])
 
     def restore(self) -> Plot:
         return copy.deepcopy(self)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from ... import arrays
-from ...difference import Difference, unsure, worst
+from ...difference import Difference, plainly, unsure, worst
 from ...display import show
 from ...fingerprint import fingerprint
 from ...rules import Rules
-from ..plot import MOST_VERTICES, Mark, Plot
+from ..plot import MOST_VERTICES, SIZE, Mark, Plot
 from .frame import nearest, sample
-from .words import match_names, tick_values
+from .words import match_names, tick_values, written_numbers
 
+_FINE_CELL = 0.01
 _WRONG = "does not show the right values in its image or contours"
 
 
@@ -24,11 +25,11 @@ def field_problem(
         if theirs.cells.shape == ours.cells.shape:
             problem = _cells_problem(theirs, ours, got, expected, rules)
             same_grid = np.allclose(theirs.rows, ours.rows) or min(ours.cells.shape[:2]) < 20
-            if not problem or problem.unsure or same_grid or not _is_sampled(ours):
+            if not problem or problem.unsure or same_grid or not is_sampled(ours):
                 return problem
         elif np.array_equal(theirs.turned().cells, ours.cells, equal_nan=True):
             return unsure("The heat map's rows and columns are exchanged", "transpose it")
-        elif not _is_sampled(ours):
+        elif not is_sampled(ours):
             shapes = f"{theirs.cells.shape}, not {ours.cells.shape}"
             return Difference(f"has an image of shape {shapes}", "has an image of the wrong shape")
     if max(theirs.cells.ndim, ours.cells.ndim) > 2:
@@ -36,7 +37,43 @@ def field_problem(
     return _contours_problem(theirs, ours)
 
 
-def _is_sampled(image: Mark) -> bool:
+def colour_limits_problem(theirs: Mark, ours: Mark, got: Plot) -> Difference | None:
+    """Return whether the limits of the colours hide differences that ours show."""
+    hidden, usual = theirs.styles[0, SIZE], ours.styles[0, SIZE]
+    if not hidden > usual + 0.25:
+        return None
+    if hidden - usual > 0.9 and not got.notes and len(np.unique(theirs.cells)) > 2:
+        return plainly("has limits on its colours that hide nearly all of its values")
+    return unsure("Many values lie beyond the limits of the colours", "check `vmin` and `vmax`")
+
+
+def has_numbers_in_wrong_cells(plot: Plot) -> bool:
+    """Return whether the numbers written on a heat map are its values, but not in their cells."""
+    images = [mark for mark in plot.of_kind("image") if mark.cells.ndim == 2]
+    readings = [written_numbers(note)[:1] for note in plot.notes[:1000]]
+    rows = [(*place, *found[0]) for place, found in zip(plot.note_places, readings) if found]
+    rows = [row for row in rows if np.isfinite(row).all()]
+    if len(images) != 1 or not rows or len(rows) != np.isfinite(images[0].cells).sum():
+        return False
+    x, y, numbers, slack = np.transpose(sorted(rows, key=lambda row: row[2]))
+    column, row = (
+        np.abs(places[:, None] - _centres(images[0], n)[:1000]).argmin(axis=1)
+        for n, places in enumerate((x, y))
+    )
+    cells = images[0].cells
+    are_values = (np.abs(np.sort(cells[np.isfinite(cells)]) - numbers) <= slack.max()).all()
+    # A number at the corner of its cell, as pcolor's grid invites, may be read as a neighbour's.
+    offsets = np.r_[x - _centres(images[0], 0)[column], y - _centres(images[0], 1)[row]]
+    steps = np.abs(np.diff(images[0].rows, axis=0)) / np.maximum(
+        np.subtract(cells.shape[::-1], 1), 1
+    )
+    is_clear = np.median(np.abs(offsets)) < 0.45 * steps.max()
+    return bool(
+        are_values and is_clear and not (np.abs(cells[row, column] - numbers) <= slack).all()
+    )
+
+
+def is_sampled(image: Mark) -> bool:
     """Return whether an image shows a function on a grid, as opposed to a matrix."""
     return not np.allclose(np.abs(np.diff(image.rows, axis=0)) + 1, image.cells.shape[1::-1])
 
@@ -166,7 +203,8 @@ def _share_that_fits(points: np.ndarray, others: np.ndarray, slack: float) -> fl
         lines = [others[others[:, 2] == one, :2] for one in around]
         found = [nearest(points[own, :2], line) for line in lines]
         distance = np.min([gaps for gaps, _ in found], axis=0)
-        fits[own] = distance <= closest[own] + slack / 2
+        # Between two classes, all the levels lie within one cell of the grid, in no telling order.
+        fits[own] = distance <= np.maximum(closest[own] + slack / 2, min(slack, _FINE_CELL))
         if len(lines) == 2:
             band = np.maximum(*(nearest(lines[n][found[n][1]], lines[1 - n])[0] for n in (0, 1)))
             fits[own] &= distance <= 0.75 * band + slack

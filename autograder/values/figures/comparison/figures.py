@@ -48,7 +48,8 @@ def differ(got: Any, expected: Figure, rules: Rules, where: str) -> Difference |
         found.append(problem)
     if badness(worst(found)) == 2:
         return worst(found)
-    found += label_problems([(got.plots[pairs[n]], plot) for n, plot in enumerate(expected.plots)])
+    paired = [(got.plots[pairs[n]], plot) for n, plot in enumerate(expected.plots)]
+    found += label_problems(paired, rules)
     if left:
         trait = fingerprint([got.plots[own] for own in left])
         found.append(unsure("There are more plots than ours", "draw only those asked for", trait))

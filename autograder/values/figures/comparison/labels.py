@@ -8,13 +8,18 @@ import numpy as np
 
 from ...difference import Difference, plainly, unsure
 from ...display import show
+from ...rules import Rules
+from ...snapshot import leaves
+from ...tables import Table
 from ..plot import Plot
-from .words import is_count, likeness, words_in
+from .fields import has_numbers_in_wrong_cells
+from .words import has_words, is_count, likeness, words_in, written_numbers
 
 Pairs = list[tuple[Plot, Plot]]
+_OF_LIBRARIES = ("count", "Count", "Density", "Frequency")
 
 
-def label_problems(pairs: Pairs) -> Iterator[Difference]:
+def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
     """Yield whole sentences on the words of each of the answer's plots and the expected one."""
     labels = []
     for number, (got, expected) in enumerate(pairs, 1):
@@ -23,11 +28,16 @@ def label_problems(pairs: Pairs) -> Iterator[Difference]:
             theirs = got.axes[axis]
             if ours.label and not theirs.label:
                 which = "one of its axes" if expected.of_kind("bar", "box") else f"its {axis} axis"
-                yield plainly(f"{name} has no label on {which}.")
+                if _may_be_unasked(ours.label, rules):
+                    yield unsure("An axis has no label", "label both axes")
+                else:
+                    yield plainly(f"{name} has no label on {which}.")
             elif ours.label and not (axis == "y" and _both_count(got, expected)):
                 labels.append((theirs.label, ours.label))
         if expected.title and not got.title:
             yield unsure("The plot has no title", "give it one")
+        if has_numbers_in_wrong_cells(got) and not has_numbers_in_wrong_cells(expected):
+            yield plainly(f"{name} has its numbers written in the wrong cells.")
         yield from _notes_problems(got, expected)
     titles = [
         (got.title, expected.title) for got, expected in pairs if got.title and expected.title
@@ -40,6 +50,13 @@ def label_problems(pairs: Pairs) -> Iterator[Difference]:
         if not likeness(have, want) or have in misplaced:
             reason, remedy = "We cannot match an axis label with ours", "use the question's words"
             yield unsure(reason, remedy, words_in(have), f"It says {show(have)} for {show(want)}.")
+
+
+def _may_be_unasked(label: str, rules: Rules) -> bool:
+    """Return whether pandas or seaborn may have written our label, which is then no demand."""
+    tables = [value for value in leaves(rules.inputs) if isinstance(value, Table)]
+    names = [name for t in tables for name in (*(t.columns or ()), *t.names, *t.index_names)]
+    return label in _OF_LIBRARIES or any(type(name) is str and name == label for name in names)
 
 
 def _both_count(got: Plot, expected: Plot) -> bool:
@@ -66,13 +83,22 @@ def _notes_problems(got: Plot, expected: Plot) -> Iterator[Difference]:
     if expected.notes and not got.notes:
         yield unsure("The plot lacks the numbers or notes that are written on ours", "add them")
         return
-    worded = [note for note in expected.notes if any(map(str.isalpha, words_in(note)))][:30]
-    have, want = _numbers([*got.notes[:300], *got.legend, got.title]), _numbers(worded)
-    has_numbers = all(np.isclose(have, number, 0.02, 0.005).any() for number in want)
+    worded = [note for note in expected.notes if has_words(note)][:30]
+    have, slack = _numbers([*got.notes[:1000], *got.legend[:100], got.title]).T
+    if "%" in "".join([*got.notes[:1000], *expected.notes]):
+        have, slack = (np.r_[part, part * 100, part / 100] for part in (have, slack))
+    asked = worded if expected.of_kind("contour") else expected.notes[:300]  # levels are free
+    has_numbers = all(
+        (np.abs(have - number) <= np.maximum(slack, max(own, 0.02 * number))).any()
+        for number, own in _numbers(asked)
+    )
     if not has_numbers or not all(any(likeness(a, b) for a in got.notes[:100]) for b in worded):
         reason, words = "We cannot match the notes on the plot with ours", sorted(got.notes)[:30]
         yield unsure(reason, "use the question's words", words, f"They are {show(words)}.")
 
 
-def _numbers(texts: list[str]) -> list[float]:
-    return [float(word) for text in texts for word in words_in(text) if word[0].isdecimal()]
+def _numbers(texts: list[str]) -> np.ndarray:
+    """Return the size of each number in some texts, and its rounding. A dash may be no sign."""
+    found = np.abs([one for text in texts for one in written_numbers(text)]).reshape(-1, 2)
+    found[:, 1] = np.minimum(found[:, 1], 0.051 * (1 + found[:, 0]))  # 1 does not stand for 0.6
+    return found[np.isfinite(found).all(axis=1)]

@@ -11,6 +11,7 @@ from ...fingerprint import fingerprint
 from ..plot import Mark, Plot, describe_marks, like, noun
 from . import wording
 from .curves import is_diagonal
+from .fields import is_sampled
 from .frame import Frame, sample
 
 _MOST_EXTRAS = 100
@@ -24,7 +25,8 @@ def missing_problems(
     for ours in missing:
         rivals, others = like(ours, extra), [mark for mark in extra if mark.kind != ours.kind]
         problem = wording.missing(ours, rivals, got, expected, frame)
-        may_be_replaced = _is_detail(ours) and len(missing) < len(expected.marks)
+        is_open = _is_detail(ours) or _may_be_one_boundary(ours, others)
+        may_be_replaced = is_open and len(missing) < len(expected.marks)
         if ours.kind in _OPAQUE or any(mark.kind in _OPAQUE for mark in others):
             reason = f"We cannot tell whether the plot shows our {noun(ours.kind)}"
         elif may_be_replaced and others and not rivals:
@@ -35,7 +37,7 @@ def missing_problems(
             yield problem
             continue
         doubt = unsure(reason, "draw all that the question asks for, as it says", _trait(extra))
-        yield doubt.with_detail(Difference(f"It {problem}."))
+        yield doubt.with_detail(wording.as_sentence(problem))
 
 
 def extra_problem(extra: list[Mark], got: Plot, expected: Plot) -> Difference | None:
@@ -44,6 +46,8 @@ def extra_problem(extra: list[Mark], got: Plot, expected: Plot) -> Difference | 
     extra = [mark for mark in extra if mark.kind not in ("guide", "error bar")]
     if len(extra) <= _MOST_EXTRAS:
         extra = [mark for mark in extra if not _is_trimming(mark, paired, got)]
+        if not len(expected.bars):
+            extra = [m for m in extra if not any(_shades_steps(m, line.rows) for line in paired)]
     if not extra:
         return None
     if len(expected.bars) and any(mark.kind in ("bar", "stacked bar") for mark in extra):
@@ -57,6 +61,13 @@ def _trait(marks: list[Mark]) -> str:
 
 def _is_detail(mark: Mark) -> bool:
     return mark.kind in ("guide", "error bar", "area") or (mark.kind == "point" and len(mark) < 4)
+
+
+def _may_be_one_boundary(ours: Mark, others: list[Mark]) -> bool:
+    """Return whether other marks may show our regions, or other contours our line between them."""
+    if ours.kind == "line":
+        return any(mark.kind == "contour" for mark in others)
+    return ours.kind == "contour" or (ours.kind == "image" and is_sampled(ours))
 
 
 def _is_baseline(mark: Mark) -> bool:
@@ -83,6 +94,16 @@ def _is_trimming(mark: Mark, lines: list[Mark], got: Plot) -> bool:
     if mark.kind == "point":
         return set(map(tuple, mark.rows)) <= {tuple(xy) for line in lines for xy in line.rows}
     return mark.kind == "area" and any(_surrounds(mark, line.rows) for line in lines)
+
+
+def _shades_steps(bars: Mark, line: np.ndarray) -> bool:
+    """Return whether bars are the area under a staircase, which is read as a histogram is."""
+    if (bars.kind, bars.axes) != ("bar", "xyy") or line.shape[1] != 2 or bars.rows[:, 2].any():
+        return False
+    at, top, _ = sample(bars.rows).T[..., None]
+    (x0, y0), (x1, y1) = line[:-1].T, line[1:].T
+    under = ((at - x0) * (at - x1) <= 0) & np.isclose(y0, top) & np.isclose(y1, top)
+    return bool(under.any(axis=1).all())
 
 
 def _surrounds(band: Mark, line: np.ndarray) -> bool:

@@ -13,7 +13,7 @@ from ...rules import Rules
 from ..plot import ONE_PER_ROW, SIZE, Mark, Plot, like
 from . import wording
 from .curves import Match, have_near_ends, is_diagonal, match_areas, match_lines, match_violins
-from .fields import field_problem
+from .fields import colour_limits_problem, field_problem
 from .frame import Frame, nearest, sample
 from .leftovers import extra_problem, missing_problems
 
@@ -67,7 +67,7 @@ class MarkPairing:
         problem = wording.wrong_row(theirs, order[row], ours, row, frame)
         only_lengths = ours.kind == "error bar" and not wrong[:, 0].any()
         if only_lengths and (ours.is_random or have_near_ends(have[order, 1:], want[:, 1:])):
-            return _near(theirs).with_detail(Difference(f"It {problem}."))
+            return _near(theirs).with_detail(wording.as_sentence(problem))
         return problem
 
     def _take_like(self, ours: Mark) -> list[Mark]:
@@ -150,7 +150,7 @@ class MarkPairing:
         best = min(problems, key=lambda mark: badness(problems[mark]))
         # Contour lines over filled contours, or over an image, show one field twice.
         self._remove([best, *(mark for mark in problems if not problems[mark])])
-        return problems[best]
+        return worst([problems[best], colour_limits_problem(best, ours, self.got)])
 
     def _remove(self, marks: list[Mark]) -> None:
         gone = set(marks)

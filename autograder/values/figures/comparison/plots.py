@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from ...arrays import are_orthogonal
 from ...difference import Difference, Mismatch, badness, plainly, unsure, worst
 from ...rules import Rules, rounded_to
 from ..plot import AT_CATEGORIES, LAYOUTS, Plot
@@ -35,7 +36,29 @@ def plot_problem(got: Plot, expected: Plot, rules: Rules) -> Difference | None:
         may_be_swapped = badness(problem) == 2 and got.of_kind("point", "line")
         if may_be_swapped and not _content_problem(got.turned(), expected, rules):
             return plainly("has its x and y swapped")
+        if badness(problem) == 2 and _shows_components(expected):
+            problem = _mirrored(got, expected, rules) or problem
         return worst([problem, *_view_problems(got, expected)])
+
+
+def _shows_components(plot: Plot) -> bool:
+    """Return whether the points are centred and uncorrelated, as principal components are."""
+    points = plot.points
+    return len(points) > 10 and are_orthogonal(
+        np.c_[points / points.std(axis=0), np.ones(len(points))]
+    )
+
+
+def _mirrored(got: Plot, expected: Plot, rules: Rules) -> Difference | None:
+    """Return a doubt if the plot is ours with the sign of one axis changed, or of both."""
+    for axes in ("x", "y", "xy"):
+        mirror = got
+        for axis in axes:
+            mirror = mirror.moved(axis, np.negative)
+        if badness(rest := _content_problem(mirror, expected, rules)) < 2:
+            reason = "A component has the opposite sign to ours"
+            return worst([rest, unsure(reason, "compute it as the question says")])
+    return None
 
 
 def _content_problem(got: Plot, expected: Plot, rules: Rules) -> Difference | None:

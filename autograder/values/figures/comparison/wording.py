@@ -23,6 +23,10 @@ def one(kind: str) -> str:
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {noun(kind)}"
 
 
+def as_sentence(problem: Difference) -> Difference:
+    return Difference(f"It {problem[:1].lower()}{problem[1:]}.")
+
+
 def wrong_count(theirs: Mark, ours: Mark) -> Difference:
     text = f"shows {count(len(theirs), ours.kind)}, but should show {len(ours)}"
     if ours.kind in ("bar", "stacked bar"):

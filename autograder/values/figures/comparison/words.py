@@ -9,6 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...times import ISO_DATE
+
 _FILLERS = {"the", "of", "a", "an", "in", "by", "for", "on", "and", "vs", "each", "to", "s", "per"}
 _SYNONYMS = (
     "count n number num no frequency freq size total",
@@ -21,15 +23,23 @@ _SYNONYMS = (
     "mean average avg",
     "fraction share proportion rate ratio percent percentage probability",
     "date time day month year",
+    "date time week",
+    "date time hour",
+    "date time quarter",
     "class label category group cluster",
     "pc component",
     "k neighbour neighbor cluster",
     "inertia wcss sse",
 )
+_SAME_MEASURES = (
+    ("true positive rate", "tpr", "sensitivity", "recall"),
+    ("false positive rate", "fpr", "1 specificity"),
+    ("inertia", "within cluster sum of squares", "sum of squared distances"),
+)
+"""Names that share no word, and so are alike only as wholes."""
 _MONTHS = [name.lower() for name in calendar.month_name]
 _TRUTHS = {"false": 0.0, "true": 1.0, "no": 0.0, "yes": 1.0}
 _NUMBER = re.compile(r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?|-?\.\d+")
-_DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?")
 
 
 @lru_cache(maxsize=4096)
@@ -44,8 +54,15 @@ def likeness(one: str, other: str) -> float:
     first, second = words_in(one), words_in(other)
     if first == second:
         return 1.0 if one.casefold() == other.casefold() else 0.99
+    if any({" ".join(first), " ".join(second)} <= set(names) for names in _SAME_MEASURES):
+        return 0.98
     found = [*_found(first, second), *_found(second, first)]
     return 0.98 * sum(found) / max(len(found), 1)
+
+
+def has_words(text: str) -> bool:
+    """Return whether a text says more than numbers, of which 1.2e+02 is one."""
+    return any(map(str.isalpha, _NUMBER.sub("", text[:300])))
 
 
 def is_count(text: str) -> bool:
@@ -100,13 +117,23 @@ def match_names(got: list[str], expected: list[str]) -> dict[int, int]:
     return found
 
 
+def written_numbers(text: str) -> list[tuple[float, float]]:
+    """Return each number in a text, with how far rounding to its last digit may have moved it."""
+    found = []
+    for number in _NUMBER.findall(text[:300].replace("\u2212", "-").casefold()):
+        digits, _, power = number.replace(",", "").partition("e")
+        last = float(f"1e{int(power or 0) - len(digits.partition('.')[2])}")
+        found.append((float(f"{digits}e{power or 0}"), 0.501 * last))
+    return found
+
+
 def tick_values(texts: list[str]) -> tuple[np.ndarray, float | None] | None:
     """Return the numbers that ticks stand for, with their `period` if they are dates, or None.
 
     The ticks may share a wording, as in "4 cyl" and "6 cyl", or be months or truth values.
     """
     texts = [text.replace("\u2212", "-").strip() for text in texts]
-    if all(map(_DATE.fullmatch, texts)):
+    if all(map(ISO_DATE.fullmatch, texts)):
         with contextlib.suppress(ValueError):  # no such day
             return np.array(texts, "M8[s]").astype(float) / 86_400, 31.0 * (len(texts[0]) == 7)
     names = [text.casefold() for text in texts]

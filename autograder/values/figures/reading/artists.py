@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..plot import MOST_VERTICES, Mark
+from ..plot import MOST_VERTICES, SIZE, Mark
 from .styles import NO_STYLE, is_joined, styles_of
 
 
@@ -165,11 +165,14 @@ def _histogram(xy: np.ndarray, moves: np.ndarray, style: np.ndarray) -> Iterator
 
 def _image(artist: Any, cells: Any, start: Any, end: Any) -> Mark:
     """Return an image, given the outer corners of its first and its last cell."""
-    values = floats(cells)
+    values, styles = floats(cells), styles_of(None)
     if values.ndim == 3:
         values = values[..., :3] / (255 if cells.dtype.kind in "iu" else 1)
+    elif None not in (limits := artist.get_clim()) and np.isfinite(values).any():
+        shown, slack = values[np.isfinite(values)], 1e-6 * abs(limits[1] - limits[0])
+        styles[:, SIZE] = np.mean((shown < min(limits) - slack) | (shown > max(limits) + slack))
     half = np.subtract(end, start) / values.shape[1::-1] / 2
-    return Mark("image", "xy", floats([start + half, end - half]), styles_of(None), values)
+    return Mark("image", "xy", floats([start + half, end - half]), styles, values)
 
 
 def _contours(contours: Any) -> Iterator[Mark]:

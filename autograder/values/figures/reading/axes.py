@@ -28,6 +28,7 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
     if legend:
         name_marks(marks, legend)
     texts = [*axes.texts, *(c.get_text() for t in axes.tables for c in t.get_celld().values())]
+    texts = [text for text in texts[:_MOST_TEXTS] if text.get_text().strip()]
     titles = [axes.get_title(side) for side in ("left", "center", "right")]
     plot = Plot(
         marks=marks,
@@ -36,7 +37,8 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
         title=" ".join(titles).strip() or _figure_text(axes, "title"),
         legend=[text.get_text() for text in legend.get_texts()] if legend else [],
         has_colour_bar=any(map(is_colour_bar, (*axes.figure.axes, *axes.child_axes))),
-        notes=[text.get_text() for text in texts[:_MOST_TEXTS] if text.get_text().strip()],
+        notes=[text.get_text() for text in texts],
+        note_places=floats([_place_of(text, axes) for text in texts]).reshape(-1, 2),
         place=place,
     )
     if wedges:
@@ -52,6 +54,18 @@ def is_colour_bar(axes: Any) -> bool:
     drawn = (artist for other in axes.figure.axes for artist in (*other.images, *other.collections))
     bars = [artist.colorbar.ax for artist in drawn if getattr(artist, "colorbar", None)]
     return axes in bars or axes.get_label() == "<colorbar>"
+
+
+def _place_of(text: Any, axes: Any) -> Any:
+    """Return the point of the data that a text stands at, or that an annotation is about."""
+    if hasattr(text, "xycoords"):
+        place, is_in_data = text.xy, text.xycoords == "data"
+    else:
+        place, is_in_data = text.get_position(), text.get_transform() is axes.transData
+    with contextlib.suppress(Exception):  # in units that the axis cannot convert
+        if is_in_data:
+            return [float(axes.convert_xunits(place[0])), float(axes.convert_yunits(place[1]))]
+    return [np.nan, np.nan]
 
 
 def _read_marks(axes: Any, wedges: list[Any]) -> list[Mark]:
@@ -133,8 +147,9 @@ def _as_pie(plot: Plot, labels: list[str]) -> Plot:
         labels = [plot.legend[entry] for entry in entries if entry >= 0]
     blank = Axis("", "linear", floats([-np.inf, np.inf]), {})
     names = {float(number): label for number, label in enumerate(labels[:_MOST_TEXTS])}
-    notes = [note for note in plot.notes if note not in labels]
-    return replace(plot, axes={"x": replace(blank, ticks=names), "y": blank}, notes=notes)
+    kept = [n for n, note in enumerate(plot.notes) if note not in labels]
+    plot = replace(plot, notes=[plot.notes[n] for n in kept], note_places=plot.note_places[kept])
+    return replace(plot, axes={"x": replace(blank, ticks=names), "y": blank})
 
 
 def _with_periods_as_days(plot: Plot, frequency: Any) -> Plot:
