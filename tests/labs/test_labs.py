@@ -20,7 +20,7 @@ CARS = Path(autograder.__file__).parent / "authoring" / "examples" / "lab" / "da
 UNDETECTABLE = [("knn_accuracy", "leakage: test scaled by itself")]
 
 
-@pytest.mark.parametrize("name", ["lab", "wide", "displays"])
+@pytest.mark.parametrize("name", ["lab", "wide", "displays", "bikes"])
 def test_a_lab(name, tmp_path):
     shutil.copy(HERE / "grading_config.yaml", tmp_path)
     shutil.copytree(HERE / "solutions", tmp_path / "solutions")
