@@ -16,7 +16,7 @@ demo: $(VENV)/has-grader
 TEST_JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() or 1, 7) + 1)")
 
 # The folders whose tests need no kernel, browser, cluster or stock otter.
-QUICK := assignments code course gradebook grading intake judging lms term values
+QUICK := assignments code course gradebook grading intake lms term values
 
 test:
 	$(MAKE) --no-print-directory --jobs 3 lint browser verify

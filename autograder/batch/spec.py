@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autograder.course.key import KEY_FILE, Key
-from autograder.errors import AutograderError
+from autograder.errors import AutograderError, GraderFault
 from autograder.grading.grader import Grader, KeyGrader
 from autograder.grading.otter.assignment import OtterAssignment, read_config, read_otter
 from autograder.grading.otter.grader import OtterGrader
@@ -55,7 +55,11 @@ def load_assignment(
     path = Path(name)
     members = _members(path)
     if KEY_FILE in members:
-        key = Key.from_bytes(members[KEY_FILE])
+        try:
+            key = Key.from_bytes(members[KEY_FILE])
+        except GraderFault as fault:
+            step = "Run `autograder bundle` again, or give the assignment's name in its place."
+            raise AutograderError(f"{path}: {fault} {step}") from None
         return dataclasses.replace(key, settings=limited(key.settings)), course
     config = read_config(path, members)
     title = str(

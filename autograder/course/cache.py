@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import importlib.util
 import json
-import zlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -52,7 +51,7 @@ def _cached(path: Path) -> Key | None:
         if any(content_digest(file) != known for file, known in other_files.items()):
             return None
         return Key.from_bytes(path.read_bytes())
-    except (OSError, ValueError, zlib.error, GraderFault):
+    except (OSError, ValueError, GraderFault):
         return None
 
 

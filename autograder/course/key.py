@@ -13,8 +13,9 @@ from autograder.judging.decisions import GroupDecision
 from autograder.records.questions import Question, as_plain, parse_question
 from autograder.settings import Late, Limits, QuestionSettings, Settings
 from autograder.values.packing import pack, unpack
+from autograder.values.snapshot import Malformed
 
-VERSION = 2
+VERSION = 3
 KEY_FILE = "answer.key"
 PLACEHOLDER = "_Replace this line with your answer._"
 
@@ -79,14 +80,16 @@ class Key:
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Key:
-        data = unpack(zlib.decompress(packed))
-        version = data.pop("version")
-        if version > VERSION:
-            raise GraderFault("The answer key was recorded by a later version of the grader.")
+        """Raise GraderFault for a key that another release recorded, or that is damaged."""
+        try:
+            data = unpack(zlib.decompress(packed))
+        except (Malformed, zlib.error):
+            data = {}
+        if data.pop("version", None) != VERSION:
+            raise GraderFault("The answer key is from another release of the grader, or damaged.")
         data["questions"] = [parse_question(question) for question in data["questions"]]
-        data = _from_version_1(data) if version == 1 else data
         data["cells"] = [HandoutCell(**cell) for cell in data["cells"]]
-        data["decisions"] = [GroupDecision(**each) for each in data.get("decisions", ())]
+        data["decisions"] = [GroupDecision(**each) for each in data["decisions"]]
         data["settings"] = _settings(data["settings"])
         return cls(**data)
 
@@ -97,19 +100,3 @@ def _settings(data: dict[str, Any]) -> Settings:
     fields["questions"] = {q: QuestionSettings(**own) for q, own in data["questions"].items()}
     fields["late"], fields["limits"] = Late(**data["late"]), Limits(**data["limits"])
     return Settings(**fields)
-
-
-def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
-    """Fill in what the key of an older Gradescope zip lacks."""
-    questions: list[Question] = data["questions"]
-    cells = [{"kind": "code", "source": data.pop("skeleton")}]
-    cells += [{"kind": "markdown", "source": start} for start in data.pop("prose")]
-    for question in data["written"]:
-        source = f"**Answer ({question}):**\n\n{PLACEHOLDER}"
-        cells.append({"kind": "markdown", "source": source, "written": question})
-    return data | {
-        "cells": cells,
-        "functions": [question.name for question in questions if not question.variable],
-        "helpers": {q.id: {e.name: e.id for e in questions[:n]} for n, q in enumerate(questions)},
-        "solution": {"reference.py": "\n".join(data["references"].values()).encode()},
-    }

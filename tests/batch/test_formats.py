@@ -3,7 +3,7 @@
 version_1_course.zip is a course as release 1.0.0 left it: a Gradescope download of model-written
 work, its grading folder with marks and overrides, and that release's own exports. version_2_course.zip
 is the same for release 1.1.0, with a Canvas download, a rubric, flags and a resubmission.
-version_1_answer.key is from the Gradescope zip that release 1.1.0 made of the tiny assignment.
+version_2_answer.key is from the Gradescope zip that release 1.1.0 made of the tiny assignment.
 """
 
 import shutil
@@ -178,11 +178,10 @@ def test_version_2_is_left_as_it_was_if_its_migration_stops(tmp_path, monkeypatc
     assert totals(tmp_path) == TOTALS_2
 
 
-def test_a_released_gradescope_zip_still_grades_a_batch(tmp_path):
+@pytest.mark.parametrize("length", [None, 100])
+def test_an_old_or_damaged_key_in_a_gradescope_zip_is_named(tmp_path, length):
     with zipfile.ZipFile(tmp_path / "tiny-gradescope.zip", "w") as archive:
-        archive.write(HERE / "version_1_answer.key", "answer.key")
-    work = {"student-a.py": tiny(), "student-b.py": tiny("2 * x", "3 * x")}
-    save(tmp_path / "class", work)
-    cli(tmp_path, "grade", "tiny-gradescope.zip", "class", "--out", "graded")
-    scores = [(row["double"], row["summed"]) for row in grades(tmp_path / "graded").values()]
-    assert scores == [("4", "4"), ("0", "4")]
+        archive.writestr("answer.key", (HERE / "version_2_answer.key").read_bytes()[:length])
+    save(tmp_path, {"class/student-a.py": tiny()})
+    said = cli(tmp_path, "grade", "tiny-gradescope.zip", "class", "--out", "graded", status=1)
+    assert "tiny-gradescope.zip: The answer key is from another release" in said
