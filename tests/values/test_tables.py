@@ -29,6 +29,8 @@ TIED = pd.Series([3, 2, 2], pd.Index([7, 5, 6], name="k"))
 MONTHLY = pd.Series([5.5, 3.5, 4.5], pd.date_range("2020-11-01", periods=3, freq="MS"), name="km")
 BY_YEAR_AND_MONTH = MONTHLY.groupby([MONTHLY.index.year, MONTHLY.index.month]).sum()
 LOG = pd.DataFrame({"hour": [1, 2, 3, 4], "who": list("baba")})
+SCORES = pd.DataFrame({"model": ["knn", "svc", "tree"], "train": [8 / 9, 6 / 7, 1], "test": [2 / 3, 5 / 7, 2 / 3]})  # fmt: skip
+REWORDED = SCORES.assign(model=["k-NN", "SVM", "Tree"])
 IN_UTC = CARS.sold.dt.tz_localize("UTC")
 
 RIGHT = {
@@ -79,6 +81,8 @@ WRONG = {
     "no such day": ("2020-13-45", CARS.sold[0], {}, "2020-13-45"),
     "other values under a split key": (BY_YEAR_AND_MONTH + 1, MONTHLY, {}, "row labels"),
     "another row dropped": (MONTHLY.diff()[:2], MONTHLY.diff(), {}, "row labels"),
+    "an extra row that is no total": (pd.concat([MEANS, pd.Series({5: 20.0})]), MEANS, {}, "should not have the label 5"),
+    "transposed, with two names exchanged": (SCORES.set_index("model").T[::-1].set_axis(["train", "test"]), SCORES, {}, "'model'"),
     "a key dropped": (BY_YEAR_AND_MONTH.droplevel(0), BY_YEAR_AND_MONTH, {}, "a Series"),
     "regrouped, if the order is asked for": (LOG.sort_values("who"), LOG, dict(ordered=True), "another order"),
     "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
@@ -114,7 +118,11 @@ UNSURE = {
     "a period for its day": (pd.Period("2020-01-01", "D"), CARS.sold[0], "another form"),
     "one bin worded otherwise": (MEANS.set_axis(["0-4", "6", "8"]), MEANS.set_axis(["4", "6", "8"]), "labelled otherwise"),
     "bins by their codes": (MEANS.set_axis(pd.Index([0, 1, 2], name="bin")), MEANS, "labelled otherwise"),
-    "blank rows dropped, and periods": (MONTHLY.to_period("M").diff().dropna(), MONTHLY.diff(), "left out"),
+    "blank rows dropped, and periods": (MONTHLY.to_period("M").diff().dropna(), MONTHLY.diff(), "labelled otherwise"),
+    "blank rows dropped": (MONTHLY.diff().dropna(), MONTHLY.diff(), "other rows and columns"),
+    "totals": (pd.crosstab(LOG.who, LOG.hour, margins=True), pd.crosstab(LOG.who, LOG.hour), "other rows and columns"),
+    "models reworded, in the index": (REWORDED.set_index("model").rename_axis(None), SCORES, "labelled otherwise"),
+    "transposed and rounded": (SCORES.set_index("model").T.round(2), SCORES, "other rows and columns"),
     "a key split": (BY_YEAR_AND_MONTH, MONTHLY, "labelled otherwise"),
     "keys joined": (MONTHLY.reset_index(), BY_YEAR_AND_MONTH, "labelled otherwise"),
     "regrouped, where the data came sorted": (LOG.sort_values("who"), LOG, "another order"),
@@ -139,6 +147,16 @@ def test_tables_for_staff(case):
     got, expected, words = UNSURE[case]
     difference = compare(got, expected)
     assert difference.unsure and words in difference.outline
+
+
+def test_names_that_a_student_typed_into_a_table_of_results_go_to_staff():
+    def problem(table):
+        return Comparison(inputs=[{}]).problem(plain(table), plain(SCORES))
+
+    assert problem(REWORDED).unsure and problem(REWORDED[["test", "train", "model"]]).unsure
+    assert not problem(SCORES.assign(model=["svc", "knn", "tree"])).unsure
+    assert not problem(REWORDED.assign(test=0.5)).unsure
+    assert not compare(REWORDED, SCORES).unsure
 
 
 def test_the_cells_that_differ_are_named_in_the_students_own_table():

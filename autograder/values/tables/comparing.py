@@ -14,6 +14,7 @@ from ..fingerprint import fingerprint
 from ..matching import pair_rows
 from ..rules import WHOLE, Rules
 from .column import Column, is_missing
+from .facts import restated
 from .labels import has_real_labels, is_renumbered
 from .layout import Arranged, arrange, what_differs
 from .order import differs_at_cut_off, order_problem
@@ -46,16 +47,24 @@ def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | 
     try:
         is_numbered = isinstance(got, Table) and got.numbered
         arranged = _relabelled(arrange(got, expected, rules, where), expected, rules, is_numbered)
-        _check_types(arranged.table, expected, rules, where)
+        if arranged.doubts:  # the types may differ only because other columns stand in for ours
+            _check_types(arranged.table, expected, rules, where)
         _check_rows(arranged.table, expected, rules, where)
     except Mismatch:
-        for excuse in (_other_layout, _other_keys, _without_blank_rows):
-            if doubt := excuse(got, expected, rules):
-                return doubt
+        if doubt := restated(got, expected, rules):
+            return doubt
         raise
+    _check_types(arranged.table, expected, rules, where)
     problem = _Rows(arranged, expected, rules, where).problem()
-    if problem and not problem.unsure and arranged.doubts:
-        return _other_layout(got, expected, rules) or _renamed(got, expected, problem, where)
+    if problem and not problem.unsure and problem.cells:
+        if arranged.doubts:
+            return restated(got, expected, rules) or _renamed(got, expected, problem, where)
+        # A function's names come from its inputs, but a student types those of a table of results.
+        if rules.is_variable and all(
+            column == arranged.positions[0] and expected.data[0].cells().dtype == object
+            for _, column in problem.cells
+        ):
+            return restated(arranged.table, expected, rules) or problem
     return worst([problem, *arranged.doubts])
 
 
@@ -241,85 +250,12 @@ def _relabelled(arranged: Arranged, expected: Table, rules: Rules, is_numbered: 
             index[level] = ours
     if all(a is b for a, b in zip(index, got.index)):
         return arranged
-    doubt = _labelled_otherwise(got.row_labels(), expected.row_labels())
+    have, want = got.row_labels(), expected.row_labels()
+    reason, detail = (
+        "The rows are labelled otherwise than ours",
+        f"It has {show(have)} for {show(want)}.",
+    )
+    doubt = unsure(reason, "label them as the question says", fingerprint(have), detail)
     relabelled = Arranged(replace(got, index=index), arranged.positions, [*arranged.doubts, doubt])
     problem = _Rows(relabelled, expected, rules, "").problem()
     return arranged if problem and not problem.unsure else relabelled
-
-
-def _labelled_otherwise(have: list[Any], want: list[Any]) -> Difference:
-    reason = "The rows are labelled otherwise than ours"
-    detail = f"It has {show(have)} for {show(want)}."
-    return unsure(reason, "label them as the question says", fingerprint(have), detail)
-
-
-def _other_layout(got: Any, expected: Table, rules: Rules) -> Difference | None:
-    """Return a doubt if the answer states the same numbers, but long, wide or transposed."""
-    ours = _facts(expected, rules)
-    if not isinstance(got, Table) or not ours or rules.dtypes:
-        return None
-    theirs = _facts(got, rules)
-    if theirs.keys() != ours.keys():
-        return None
-    if not rules.agree(np.array([theirs[key] for key in ours]), np.array([*ours.values()])).all():
-        return None
-    return unsure(
-        "The table has the right numbers, but other rows and columns than ours",
-        "lay it out as the question says",
-        (got.noun(), len(got.index), np.sign(len(got) - len(expected)).item()),
-    )
-
-
-def _other_keys(got: Any, expected: Table, rules: Rules) -> Difference | None:
-    """Return a doubt if a key is split or joined, as a month is into its year and its number."""
-    if not isinstance(got, Table) or len(got) != len(expected) or len(got) < 2 or rules.dtypes:
-        return None
-    our_keys, ours = _keys_and_values(expected, rules)
-    count = len(got.data) - len(ours)
-    keys = [*(got.index if has_real_labels(got, rules) else ()), *got.data[:count]]
-    have, want = ({tuple(key.labels()) for key in side} for side in (keys, our_keys))
-    if count < 0 or len(have) == len(want) or have <= want or want <= have:
-        return None
-    pairs = [(a.cells(), b.cells()) for a, b in zip(got.data[count:], ours)]
-    if len(set(zip(*have))) < len(got) or not all(
-        object not in (a.dtype, b.dtype) and rules.agree(a, b).all() for a, b in pairs
-    ):
-        return None
-    theirs = replace(got, index=keys).row_labels()
-    return _labelled_otherwise(theirs, replace(expected, index=our_keys).row_labels())
-
-
-def _without_blank_rows(got: Any, expected: Table, rules: Rules) -> Difference | None:
-    """Return a doubt if the answer only drops our rows without values, as `diff` leaves one."""
-    if not isinstance(got, Table) or not has_real_labels(expected, rules) or rules.dtypes:
-        return None
-    filled = np.flatnonzero(~np.all([column.missing() for column in expected.data], axis=0))
-    if not 0 < len(got) == len(filled) < len(expected):
-        return None
-    try:
-        rest = differ(got, expected.take(filled), rules, WHOLE)
-    except Mismatch:
-        return None
-    doubt = worst([rest, unsure("The rows that have no values are left out", "keep them")])
-    return doubt if doubt and doubt.unsure else None
-
-
-def _keys_and_values(table: Table, rules: Rules) -> tuple[list[Column], list[Column]]:
-    """Return a table's keys and values. Without row labels, the last column has the values."""
-    if has_real_labels(table, rules):
-        return table.index, table.data
-    return table.data[:-1], table.data[-1:]
-
-
-def _facts(table: Table, rules: Rules) -> dict[tuple[str, ...], float]:
-    """Return each number by all the labels that lead to it. An empty group states nothing."""
-    (keys, values), names = _keys_and_values(table, rules), table.columns or []
-    if len(table) * len(values) > 10_000 or any(c.cells().dtype.kind not in "iuf" for c in values):
-        return {}
-    rows, facts = list(zip(*(level.labels() for level in keys))), {}
-    for name, column in zip(names if len(values) > 1 else [()], values):
-        for row, value in zip(rows, column.cells().astype(float).tolist()):
-            if value and value == value:
-                parts = name if isinstance(name, tuple) else (name,)
-                facts[tuple(sorted(str(label(part)) for part in (*row, *parts)))] = value
-    return facts
