@@ -17,6 +17,7 @@ from . import arrays, estimators, figures, form, sparse, tables
 from .arrays import NAN_CAUSES
 from .difference import Difference, Mismatch, unsure, worst, wrong_type
 from .display import label, show
+from .figures.comparison.words import match_names
 from .packing import plain
 from .rules import ATOL, RTOL, WHOLE, Rules
 from .snapshot import Snapshot, has_nan, is_list, leaves
@@ -129,6 +130,15 @@ class Comparison(Rules):
             problem = self.problem(got, np.array(expected), where)
             if not problem or problem.unsure:
                 return problem
+        value = got.simplify(expected) if isinstance(got, Snapshot) else got
+        if isinstance(value, dict) and isinstance(expected, dict) and set(value) != set(expected):
+            have, want = list(value), list(expected)
+            found = match_names(have, want) if is_list(have + want, str) else {}
+            if len(found) == len(have) == len(want):
+                reason = "The keys are worded otherwise than ours"
+                doubt = unsure(reason, "use the question's", sorted(have), f"It has {show(have)}.")
+                renamed = {want[b]: value[have[a]] for a, b in found.items()}
+                return worst([self.problem(renamed, expected, where), doubt])
         return worst(self.problem(*part) for part in self._parts(got, expected, where))
 
     def _parts(self, got: Any, expected: Any, where: str) -> list[tuple[Any, Any, str]]:

@@ -80,6 +80,14 @@ def test_real_differences(got, expected, words):
     assert words in compare(got, expected)
 
 
+def test_reworded_keys_go_to_staff_only_with_the_right_values():
+    best = {"C": 10, "gamma": 0.1}
+    assert compare({"svc__gamma": 0.1, "svc__C": 10}, best).unsure
+    assert compare(pd.Series({"best_c": 10, "gamma": 0.1}), best).unsure
+    assert compare({"svc__gamma": 10, "svc__C": 0.1}, best) == "`C` is 0.1, not 10."
+    assert not compare({"degree": 10, "gamma": 0.1}, best).unsure
+
+
 NOISE = [1e-17, -3e-15, 3 * 2.0**-48, 5 * 2.0**-44 / 392, np.hypot(2.0**-49, 3 * 2.0**-50)]
 
 
