@@ -146,11 +146,12 @@ def _fitted(model: Any) -> dict[str, Any]:
         found["tree_"] = {"feature": tree.feature, "threshold": tree.threshold, "value": tree.value}
         found["n_samples_"] = tree.n_node_samples[0]
     if results := getattr(model, "cv_results_", None):
-        # Without the names that the student gave to the steps of a pipeline.
-        tried = [
-            ", ".join(sorted(f"{k.rpartition('__')[2]}={_text(v)}" for k, v in setting.items()))
-            for setting in results["params"]
+        # Without the names of a pipeline's steps, or a setting that is the same throughout.
+        grid = [
+            [f"{k.rpartition('__')[2]}={_text(v)}" for k, v in p.items()] for p in results["params"]
         ]
+        fixed = set(grid[0]).intersection(*grid)
+        tried = [", ".join(sorted(one for one in point if one not in fixed)) for point in grid]
         found["scores_"] = dict(zip(tried, results.get("mean_test_score", np.zeros(len(tried)))))
     return found
 
