@@ -206,6 +206,18 @@ def test_the_order_of_bars_counts_if_the_author_says_so():
     assert "another order" in verdict(check, lambda: plt.bar(NAMES[::-1], Y[::-1])).detail
 
 
+def test_unsorted_bars_go_to_staff_if_ours_are_sorted():
+    sizes = pd.Series({"age": 0.3, "height": 0.1, "soil": 0.4, "water": 0.2})
+    check = recorded(lambda: sizes.sort_values().plot.barh())
+    assert verdict(check, lambda: sizes.sort_values(ascending=False).plot.bar()).passed
+    assert "not sorted" in verdict(check, lambda: sizes.plot.barh()).unsure
+    free = recorded(lambda: sizes.sort_values().plot.barh(), ordered=False)
+    assert verdict(free, lambda: sizes.plot.barh()).passed
+    letters = pd.Series(list("abbbccdddd"))
+    counts = recorded(lambda: letters.value_counts().plot.bar())
+    assert verdict(counts, lambda: letters.value_counts(sort=False).plot.bar()).passed
+
+
 def test_the_students_picture_is_in_the_result_and_not_in_the_key():
     (picture,) = verdict(check_for("log"), lambda: plt.plot(X, Y), pictures=True).pictures
     assert base64.b64decode(picture).startswith(b"\x89PNG")

@@ -13,6 +13,7 @@ import numpy as np
 from ...arrays import are_orthogonal
 from ...difference import Difference, Mismatch, badness, plainly, unsure, worst
 from ...rules import Rules, rounded_to
+from ...tables.order import sort_keys
 from ..plot import AT_CATEGORIES, LAYOUTS, Plot
 from .colours import colour_problems
 from .coordinates import in_common_coordinates, is_same_quantity
@@ -75,13 +76,20 @@ def _content_problem(got: Plot, expected: Plot, rules: Rules) -> Difference | No
         other = MarkPairing(converted, expected, frame, rules)
         if excuses and badness(remaining := other.problem()) < 2:
             pairing, problem = other, worst([remaining, *excuses])
-    if (
-        rules.ordered
-        and badness(problem) < 2
-        and _order(in_given_order, got) != _order(expected, expected)
-    ):
-        return plainly("has the right bars, but in another order")
+    if badness(problem) < 2 and rules.ordered is not False:
+        if rules.ordered and _order(in_given_order, got) != _order(expected, expected):
+            return plainly("has the right bars, but in another order")
+        # Whole numbers may come from `value_counts`, which sorts without being asked.
+        is_asked = expected.axes["x"].ticks and (expected.bars[:, 1] % 1).any()
+        if is_asked and _is_ranked(expected) and not _is_ranked(in_given_order):
+            doubts.append(unsure("The bars are not sorted by size", "sort them"))
     return worst([problem, *colour_problems(got, expected, pairing.styles), *doubts])
+
+
+def _is_ranked(plot: Plot) -> bool:
+    """Return whether bars, too many for chance, rise or fall in height or in absolute size."""
+    heights = plot.bars[:, 1]
+    return len(heights) > 3 and bool(sort_keys([heights, np.abs(heights)]))
 
 
 def _order(drawn: Plot, moved: Plot) -> list[float]:
