@@ -130,6 +130,9 @@ class Comparison(Rules):
             problem = self.problem(got, np.array(expected), where)
             if not problem or problem.unsure:
                 return problem
+        if isinstance(got, tables.Table) and (ours := tables.from_nested(expected, got)):
+            doubt = unsure("The answer is a DataFrame", "give the type that the question asks for")
+            return worst([self.problem(got, ours, where), doubt])
         value = got.simplify(expected) if isinstance(got, Snapshot) else got
         if isinstance(value, dict) and isinstance(expected, dict) and set(value) != set(expected):
             have, want = list(value), list(expected)

@@ -34,6 +34,8 @@ REWORDED = SCORES.assign(model=["k-NN", "SVM", "Tree"])
 IN_UTC = CARS.sold.dt.tz_localize("UTC")
 
 RIGHT = {
+    "a dict for a column of lists": ({"a": [1, 2], "b": [3, 4]}, pd.DataFrame({"hours": [[1, 2], [3, 4]]}, ["a", "b"]), {}),
+    "row numbers with a name": (SCORES.rename_axis("row_0"), SCORES, {}),
     "years as periods": (pd.Series([1], pd.PeriodIndex(["2019"], freq="Y")), pd.Series([1], pd.Index([2019], name="year")), {}),
     "ties in another order": (TIED.iloc[[0, 2, 1]], TIED, {}),
     "a rounding error in a label": (pd.Series([1], [0.1 + 0.2]), pd.Series([1], [0.3]), {}),
@@ -75,6 +77,11 @@ RIGHT = {
 }  # fmt: skip
 
 WRONG = {
+    "records with other values": (SCORES.assign(test=0.5).to_dict("records"), SCORES, {}, "column 'test'"),
+    "a DataFrame with other values, for records": (SCORES.assign(test=0.5), SCORES.to_dict("records"), {}, "column 'test'"),
+    "records, if types count": (SCORES.to_dict("records"), SCORES, dict(dtypes=True), "should be a DataFrame"),
+    "lists of unequal length": ({"model": ["knn"], "train": [], "test": 1}, SCORES, {}, "should be a DataFrame"),
+    "empty records": ([{}, {}, {}], SCORES, {}, "should be a DataFrame"),
     "codes for names": (np.array([0, 1]), np.array(["a", "b"]), {}, "holds numbers, not text"),
     "another day as text": ("2020-01-02", CARS.sold[0], {}, "2020-01-02"),
     "a day for a time": ("2020-01-01", pd.Timestamp("2020-01-01 09:00"), {}, "09:00"),
@@ -112,6 +119,12 @@ WRONG = {
 RANKED = pd.DataFrame({"name": list("dcab"), "score": [9, 7, 5, 5]})
 TWO_KEYS = pd.DataFrame({"a": [1, 2] * 4, "b": [5, 1, 5, 2, 6, 3, 7, 3]})
 UNSURE = {
+    "records": (CARS.to_dict("records"), CARS, "not a DataFrame"),
+    "a dict of lists": (SCORES.to_dict("list"), SCORES, "not a DataFrame"),
+    "a dict of columns": (PIVOT.to_dict(), PIVOT, "not a DataFrame"),
+    "a dict of rows": (SCORES.set_index("model").to_dict("index"), SCORES, "not a DataFrame"),
+    "a DataFrame for records": (SCORES, SCORES.to_dict("records"), "is a DataFrame"),
+    "a DataFrame for a dict of dicts": (PIVOT, PIVOT.to_dict("index"), "is a DataFrame"),
     "labels as text": (MEANS.rename(str), MEANS, "labelled otherwise"),
     "a day as text": ("2020-01-01", CARS.sold[0], "another form"),
     "a month for its last day": (pd.Period("2020-02", "M"), pd.Timestamp("2020-02-29"), "another form"),
@@ -157,6 +170,18 @@ def test_names_that_a_student_typed_into_a_table_of_results_go_to_staff():
     assert not problem(SCORES.assign(model=["svc", "knn", "tree"])).unsure
     assert not problem(REWORDED.assign(test=0.5)).unsure
     assert not compare(REWORDED, SCORES).unsure
+
+
+def test_new_columns_may_be_added_to_the_input_but_a_choice_of_columns_is_strict():
+    inputs = [{"cars": CARS}]
+    new = recorded(lambda cars: pd.DataFrame({"kpl": cars.mpg * 0.425}), inputs)
+    assert "extra columns" in verdict(new, lambda cars: cars.assign(kpl=cars.mpg * 0.425)).unsure
+    chosen = recorded(lambda cars: cars[["maker", "mpg"]], inputs)
+    for result in (
+        verdict(new, lambda cars: cars.assign(kpl=cars.mpg)),
+        verdict(chosen, lambda cars: cars),
+    ):
+        assert not result.passed and not result.unsure
 
 
 def test_the_cells_that_differ_are_named_in_the_students_own_table():

@@ -33,12 +33,12 @@ def has_real_labels(table: Table, rules: Rules) -> bool:
     # A Series with no name was not a column. Its labels are row numbers if an input has them too.
     if rules.is_variable:  # nobody writes a long and uneven run of labels by hand
         return len(labels) < _MANY_LABELS or _is_even(labels)
-    return not any(set(labels) <= set(t.row_labels()) for t in _input_tables(rules))
+    return not any(set(labels) <= set(t.row_labels()) for t in input_tables(rules))
 
 
 def _are_input_values(labels: list[int], rules: Rules) -> bool:
     """Return whether labels are among the values of a function's inputs, and are no row numbers."""
-    tables, wanted = _input_tables(rules), set(labels)
+    tables, wanted = input_tables(rules), set(labels)
     if any(wanted <= set(table.row_labels()) for table in tables):
         return False
     vectors = [column.cells() for table in tables for column in table.data]
@@ -53,7 +53,7 @@ def _are_input_values(labels: list[int], rules: Rules) -> bool:
     )
 
 
-def _input_tables(rules: Rules) -> list[Table]:
+def input_tables(rules: Rules) -> list[Table]:
     return [value for value in leaves(rules.inputs) if isinstance(value, Table)]
 
 

@@ -11,9 +11,10 @@ import numpy as np
 from ..difference import Difference, Mismatch, unsure, wrong_type
 from ..display import label, show
 from ..rules import Rules
-from ..snapshot import Snapshot, is_array, is_list
+from ..snapshot import Snapshot, is_array
 from .column import Column
-from .labels import has_real_labels, has_unnamed_integers
+from .labels import has_real_labels, has_unnamed_integers, input_tables
+from .nested import from_nested, index_of
 from .table import Table
 
 
@@ -66,9 +67,11 @@ def arrange(got: Any, expected: Table, rules: Rules, where: str) -> Arranged:
                 reason = "A column has another name than ours"
                 detail = f"It has {show(other.name)} for {show(field.name)}."
                 doubts.append(unsure(reason, "use the question's names", other.name, detail))
-    is_numbering = has_unnamed_integers(got) or got.row_labels() == list(range(1, len(got) + 1))
+    counts = [list(range(first, first + len(got))) for first in (0, 1)]
+    is_numbering = has_unnamed_integers(got) or got.row_labels() in counts
     extra = [field.name for field in left if field.position is not None or not is_numbering]
-    if len(found) < len(ours) or len(extra) > max(1, len(ours) // 2):
+    kept = _may_be_kept(expected, rules)
+    if len(found) < len(ours) or sum(n not in kept for n in extra) > max(1, len(ours) // 2):
         raise _wrong_columns(got, expected, where)
     if extra:
         detail = f"They are {show(extra)}."
@@ -82,6 +85,12 @@ def arrange(got: Any, expected: Table, rules: Rules, where: str) -> Arranged:
     else:
         table = _numbered(table, len(got))
     return Arranged(table, [field.position for field in data], doubts)
+
+
+def _may_be_kept(expected: Table, rules: Rules) -> set[Any]:
+    """Return the input's columns if ours are all new, so that they may have been added to it."""
+    given = {label(name) for table in input_tables(rules) for name in table.columns or ()}
+    return given if expected.columns and given.isdisjoint(map(label, expected.columns)) else set()
 
 
 def _layout(table: Table) -> tuple[int, set[Any] | None]:
@@ -138,11 +147,11 @@ def _stand_in(field: _Field, left: list[_Field], got: Table) -> _Field | None:
 def _as_table(
     got: Any, expected: Table, keyed: bool, rules: Rules, where: str
 ) -> tuple[Table, list[Difference]]:
-    """Return a dict or an array as a table. An array is taken to have the expected labels."""
+    """Return dicts or an array as a table. An array is taken to have the expected labels."""
+    if not rules.dtypes and (nested := from_nested(got, expected)) is not None:
+        return nested, [unsure("The answer is not a DataFrame", "make it one")]
     if isinstance(got, dict) and len(expected.data) == 1:
-        labels = [label(key) for key in got]
-        tuples = is_list(labels, tuple) and {len(key) for key in labels} == {len(expected.index)}
-        index = [Column.of_plain(list(level)) for level in (zip(*labels) if tuples else [labels])]
+        index = index_of([label(key) for key in got], len(expected.index))
         values = Column.of_plain(list(got.values()))
         return Table(None, index, [values], [None] * len(index), [None]), []
     items = got.simplify() if isinstance(got, Snapshot) else got
