@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import balanced_accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV
@@ -130,6 +131,16 @@ def test_a_model_is_tried_on_the_masters_own_rows():
 
     check = recorded(lambda: search([1.0, 10.0]), namespace={"table": FRAME})
     assert len(check.probes) == 1 and verdict(check, reordered).passed
+
+
+def test_a_model_of_text_is_tried_on_the_masters_texts_and_never_on_its_code():
+    texts = ["sweet red apple", "sour green apple apple", "sweet green pear"]
+    known = {"In": ["", "secret = 1  # SOLUTION\n" * 9], "columns": ["age", "crop"], "texts": texts}
+    check = recorded(lambda: TfidfVectorizer().fit(texts), namespace=known)
+    assert check.probes == [texts]
+    assert verdict(check, lambda: TfidfVectorizer().fit(texts[::-1])).passed
+    counts = verdict(check, lambda: CountVectorizer().fit(texts))
+    assert not counts.passed and not counts.unsure
 
 
 def test_a_public_check_holds_none_of_the_masters_variables():

@@ -55,7 +55,7 @@ def probes_for(answers: list[Any], sources: list[Any]) -> list[Any]:
 
             normal = pd.DataFrame(normal, columns=names)
         # The widest table serves a student who fitted on more columns, too.
-        widest_first = sorted(sources, key=lambda one: -sum(getattr(one, "shape", ())[1:]))
+        widest_first = sorted(sources, key=lambda one: -_breadth(one, width))
         found: dict[Any, Any] = {}
         for source in [*widest_first, normal]:
             rows = _rows_of(source, names, width)
@@ -83,6 +83,13 @@ def _width(model: Any) -> int:
     return int(getattr(model, "n_features_in_", 0))
 
 
+def _breadth(source: Any, width: int) -> int:
+    """Return a source's columns, or for a model of text its length: names would try nothing."""
+    if width:
+        return sum(getattr(source, "shape", ())[1:])
+    return sum(len(text) for text in _rows_of(source, [], 0) or () if isinstance(text, str))
+
+
 def _rows_of(source: Any, names: list[str], width: int) -> Any:
     """Return some rows of a source that could be a model's input, with its features first."""
     if isinstance(source, dict) or not len(source):
@@ -90,7 +97,8 @@ def _rows_of(source: Any, names: list[str], width: int) -> Any:
     rows = np.unique(np.linspace(0, len(source) - 1, _ROWS).astype(int))
     if not width:  # a model of text
         items = list(source) if getattr(source, "ndim", 1) == 1 else [None]
-        return [items[row] for row in rows] if isinstance(items[0], str) else None
+        # IPython's history of cells, which holds the solutions, starts with an empty string.
+        return [items[row] for row in rows] if isinstance(items[0], str) and items[0] else None
     if not hasattr(source, "columns"):
         return source[rows] if getattr(source, "shape", ())[1:] == (width,) and not names else None
     if not (set(names) <= set(source.columns) if names else source.shape[1] == width):
