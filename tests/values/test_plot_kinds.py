@@ -36,6 +36,11 @@ def band(*edges):
         plt.fill_between(X, low, high, color="C0")
 
 
+def twins(left, right):
+    plt.plot(X, left)
+    plt.twinx().plot(X, right)
+
+
 def labelled(x, y, scale=1):
     plt.scatter(A * scale, B).axes.set(xlabel=x, ylabel=y)
 
@@ -165,6 +170,23 @@ CASES = {
     "arrows": (lambda: plt.quiver(X, LOW, MID, TOP), [
         ("right", lambda: plt.quiver(X, LOW, MID, TOP, color="red")),
         ("unsure", lambda: plt.quiver(X, LOW, TOP, MID)),
+    ]),
+    "twin axes": (lambda: twins(LOW, TOP), [
+        ("right", lambda: plt.gca().twinx().plot(X, TOP) and plt.gcf().axes[0].plot(X, LOW) and None),
+        ("unsure", lambda: twins(TOP, LOW)),
+        ("wrong", lambda: twins(LOW, MID)),
+    ]),
+    "a line by other marks": (lambda: plt.plot(X, LOW), [
+        ("unsure", lambda: plt.scatter(X, LOW)),
+        ("unsure", lambda: plt.bar(X, LOW)),
+        ("wrong", lambda: plt.scatter(X, MID)),
+        ("wrong", lambda: plt.scatter(X[1:], LOW[1:])),
+    ]),
+    "bars with markers": (lambda: plt.bar(X, LOW, yerr=0.5), [
+        ("right", lambda: (plt.bar(X, LOW), plt.errorbar(X, LOW, 0.5, fmt="o"))),
+        ("unsure", lambda: (plt.bar(X, LOW, yerr=0.5), plt.scatter(X, MID))),
+        ("unsure", lambda: plt.errorbar(X, LOW, 0.5)),
+        ("wrong", lambda: plt.errorbar(X, MID, 0.5)),
     ]),
     "only text": (lambda: plt.text(0, 0, "gini = 0.5"), [
         ("right", lambda: plt.text(0.5, 0.5, "Gini: 0.500")),

@@ -110,6 +110,8 @@ class Axis(Snapshot):
     period: float | None = None
     """None unless it shows dates, counted in days from 1970. Then it is 0, or the days that each
     one stands for if whole periods, such as months, are drawn at their starts."""
+    is_opposite: bool = False
+    """Whether it stands at the right or the top, as the second of twin axes does."""
 
     def is_valid(self) -> bool:
         return (
@@ -120,6 +122,7 @@ class Axis(Snapshot):
             and len(self.ticks) <= 1000
             and all(type(at) is float and type(text) is str for at, text in self.ticks.items())
             and (self.period is None or type(self.period) is float)
+            and type(self.is_opposite) is bool
         )
 
 
@@ -186,7 +189,10 @@ class Plot(Snapshot):
             parts = mark.rows.tolist() if mark.kind in ONE_PER_ROW else [mark.rows.ravel().tolist()]
             marks.setdefault(mark.kind, []).extend(parts)
         rows = {kind: np.concatenate(sorted(parts)) for kind, parts in marks.items()}
-        words = [(bool(axis.label), axis.scale, axis.ticks) for axis in self.axes.values()]
+        words = [
+            (bool(axis.label), axis.scale, axis.ticks, axis.is_opposite)
+            for axis in self.axes.values()
+        ]
         return rows, [mark.values for mark in self.marks if mark.values is not None], words
 
     def describe(self) -> str:

@@ -8,7 +8,7 @@ from ...difference import Difference, Mismatch, badness, plainly, unsure, worst,
 from ...fingerprint import fingerprint
 from ...rules import WHOLE, Rules
 from ..figure import Drawn, Figure, figures_in
-from .labels import label_problems
+from .labels import Pairs, label_problems
 from .plots import plot_problem
 
 _SPARE_PLOTS = 3
@@ -56,6 +56,8 @@ def differ(got: Any, expected: Figure, rules: Rules, where: str) -> Difference |
     elif (layout := _layout(got)) != _layout(expected):
         reason = "The plots are laid out otherwise than ours"
         found.append(unsure(reason, "arrange them as the question says", layout))
+    elif _has_other_sides(paired):
+        found.append(unsure("The axes stand on other sides than ours", "exchange them"))
     return worst(found)
 
 
@@ -83,6 +85,14 @@ def _figure_in(got: Any, expected: Figure, where: str) -> Figure:
 def _wrong_number(got: Figure, expected: Figure, where: str) -> Mismatch:
     text = f"{where} should be {expected.describe()}, not {len(got.plots)}."
     return Mismatch(Difference(text, "The figure has the wrong number of plots."))
+
+
+def _has_other_sides(pairs: Pairs) -> bool:
+    """Return whether ours has axes on both sides, and the answer puts other data on each."""
+    theirs, ours = (
+        [any(axis.is_opposite for axis in pair[n].axes.values()) for pair in pairs] for n in (0, 1)
+    )
+    return len(set(ours)) > 1 and theirs != ours
 
 
 def _layout(figure: Figure) -> list[list[int]]:

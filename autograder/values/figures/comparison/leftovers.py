@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...difference import Difference, plainly, unsure
+from ...display import label
 from ...fingerprint import fingerprint
 from ..plot import Mark, Plot, describe_marks, like, noun
 from . import wording
 from .curves import is_diagonal
 from .fields import is_sampled
-from .frame import Frame, sample
+from .frame import Frame, nearest, sample
 
 _MOST_EXTRAS = 100
 _OPAQUE = ("shape", "unreadable part")
@@ -29,7 +30,7 @@ def missing_problems(
         may_be_replaced = is_open and len(missing) < len(expected.marks)
         if ours.kind in _OPAQUE or any(mark.kind in _OPAQUE for mark in others):
             reason = f"We cannot tell whether the plot shows our {noun(ours.kind)}"
-        elif may_be_replaced and others and not rivals:
+        elif (may_be_replaced and others and not rivals) or _is_redrawn(ours, others, frame):
             reason = f"The plot shows {describe_marks(others)} in place of our {noun(ours.kind)}"
         elif _is_baseline(ours) or (not rivals and _may_be_bootstrap(ours, expected)):
             reason = f"The plot lacks {wording.one(ours.kind)} that ours has"
@@ -70,6 +71,26 @@ def _may_be_one_boundary(ours: Mark, others: list[Mark]) -> bool:
     return ours.kind == "contour" or (ours.kind == "image" and is_sampled(ours))
 
 
+def _is_redrawn(ours: Mark, others: list[Mark], frame: Frame) -> bool:
+    """Return whether the values of our line or bars are all there, as another kind of mark."""
+    if ours.kind not in ("line", "bar") or not _is_series(ours):
+        return False
+    want, limit = frame.rows(ours)[:, :2], frame.tolerances(ours).max()
+    return any(
+        max(nearest(sample(a), b)[0].max() for a, b in ((have, want), (want, have))) <= limit
+        for mark in others[:_MOST_EXTRAS]
+        if _is_series(mark)
+        for have in [frame.rows(mark)[:, :2]]
+    )
+
+
+def _is_series(mark: Mark) -> bool:
+    """Return whether a mark's first two columns are positions and the values that stand there."""
+    if mark.kind == "bar":
+        return mark.axes == "xyy" and not mark.rows[:, 2].any()
+    return mark.kind in ("line", "point") and mark.axes == "xy"
+
+
 def _is_baseline(mark: Mark) -> bool:
     """Return whether a mark is a line at zero, or the diagonal."""
     return mark.kind in ("guide", "line") and (not mark.rows.any() or is_diagonal(mark.rows))
@@ -87,12 +108,14 @@ def _may_be_bootstrap(ours: Mark, expected: Plot) -> bool:
 
 
 def _is_trimming(mark: Mark, lines: list[Mark], got: Plot) -> bool:
-    """Return whether a mark is the diagonal, an area's edge, or markers or a band on a line."""
+    """Return whether a mark is the diagonal, an area's edge, markers, or a band on a line."""
     if mark.kind == "line":
         edges = (area.rows[:, :2] for area in got.of_kind("area"))
         return is_diagonal(mark.rows) or any(np.array_equal(mark.rows, edge) for edge in edges)
     if mark.kind == "point":
-        return set(map(tuple, mark.rows)) <= {tuple(xy) for line in lines for xy in line.rows}
+        tops = [bars.rows[:, :2] for bars in got.of_kind("bar") if _is_series(bars)]
+        marked = {label(tuple(xy)) for rows in (*tops, *(m.rows for m in lines)) for xy in rows}
+        return all(label(tuple(xy)) in marked for xy in mark.rows)
     return mark.kind == "area" and any(_surrounds(mark, line.rows) for line in lines)
 
 
