@@ -121,6 +121,8 @@ TWO_KEYS = pd.DataFrame({"a": [1, 2] * 4, "b": [5, 1, 5, 2, 6, 3, 7, 3]})
 UNSURE = {
     "records": (CARS.to_dict("records"), CARS, "not a DataFrame"),
     "a dict of lists": (SCORES.to_dict("list"), SCORES, "not a DataFrame"),
+    "a dict of Series": (dict(PIVOT), PIVOT, "not a DataFrame"),
+    "a dict of tuples": ({name: tuple(SCORES[name]) for name in SCORES}, SCORES, "not a DataFrame"),
     "a dict of columns": (PIVOT.to_dict(), PIVOT, "not a DataFrame"),
     "a dict of rows": (SCORES.set_index("model").to_dict("index"), SCORES, "not a DataFrame"),
     "a DataFrame for records": (SCORES, SCORES.to_dict("records"), "is a DataFrame"),

@@ -22,12 +22,13 @@ def from_nested(value: Any, like: Table) -> Table | None:
     parts = list(value.values()) if isinstance(value, dict) else value
     if like.columns is None or not isinstance(parts, (list, tuple)) or not parts:
         return None
+    parts = [part.simplify({}) if isinstance(part, Table) else part for part in parts]
     outer = [label(key) for key in value] if isinstance(value, dict) else None
     names = set(map(label, like.columns))
     if not all(isinstance(part, dict) for part in parts):
         if outer is None or names.isdisjoint(outer):  # each list may be one row's cell
             return None
-        columns = [Column.of_plain(part) for part in parts]
+        columns = [Column.of_plain(list(p) if isinstance(p, tuple) else p) for p in parts]
         if not all(c.is_valid() and len(c) == len(columns[0]) for c in columns):
             return None
         return _table(outer, columns, None)
