@@ -61,7 +61,9 @@ def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], n
 def _sources(inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> list[Any]:
     """Return the real tables, arrays and containers that an answer may have been made from."""
     own, arguments = namespace.get(name), restore(list(inputs.values()))
-    known = [item for key, item in namespace.items() if item is not own and key[:2] != "__"]
+    # IPython keeps the source of every cell, solutions and all, under such names.
+    names = [key for key in namespace if key[:1] != "_" and key not in ("In", "Out")]
+    known = [namespace[key] for key in names if namespace[key] is not own]
     return [
         item
         for item in (*arguments, *leaves(arguments), *known)

@@ -166,3 +166,15 @@ def test_a_wrong_variable_costs_once(course):
     grader = KeyGrader(key_of(course, master, VALUES.format(["a", "b"])))
     with grader.sandbox:
         assert lost(grade(grader, {"hw.py": edit(master, "[1, 2]", "[1, 5]").encode()})) == {"a"}
+
+
+def test_a_model_of_text_is_probed_with_the_masters_texts_and_not_its_source(tmp_path):
+    pytest.importorskip("sklearn")
+    config = "seed: a secret for tests\nassignments: {hw: {allowed_imports: [numpy, sklearn]}}"
+    master = (
+        "from sklearn.feature_extraction.text import CountVectorizer\n"
+        "texts = ['', 'red apple', 'green pear']\n"
+        "words = CountVectorizer().fit(texts)  # SOLUTION\n"
+    )
+    key = key_of(save(tmp_path, {"grading_config.yaml": config}), master, VALUES.format(["words"]))
+    assert key.questions[0].checks[-1].probes == [["", "red apple", "green pear"]]

@@ -97,8 +97,7 @@ def _rows_of(source: Any, names: list[str], width: int) -> Any:
     rows = np.unique(np.linspace(0, len(source) - 1, _ROWS).astype(int))
     if not width:  # a model of text
         items = list(source) if getattr(source, "ndim", 1) == 1 else [None]
-        # IPython's history of cells, which holds the solutions, starts with an empty string.
-        return [items[row] for row in rows] if isinstance(items[0], str) and items[0] else None
+        return [items[row] for row in rows] if isinstance(items[0], str) else None
     if not hasattr(source, "columns"):
         return source[rows] if getattr(source, "shape", ())[1:] == (width,) and not names else None
     if not (set(names) <= set(source.columns) if names else source.shape[1] == width):
