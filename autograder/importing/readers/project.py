@@ -59,6 +59,8 @@ class Project:
             dots = len(name) - len(name.lstrip("."))
             above = posixpath.normpath(posixpath.join(folder, *[".."] * max(dots - 1, 0)))
             parts = name[dots:].split(".")
+            # A relative import works only while the file's own folders are packages.
+            found += [f"{package}/__init__.py" for package in folders_above(path)[1:] if dots]
             for root in [above] if dots else dict.fromkeys([".", above]):
                 stems = (posixpath.join(root, *parts[: n + 1]) for n in range(len(parts)))
                 found += [
@@ -105,6 +107,11 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.fullmatch(posixpath.basename(path)))
 
 
+def folders_above(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[:count]) for count in range(len(parts))]
+
+
 def add_modules(source: Source, project: Project, tests: Mapping[str, str]) -> list[str]:
     """Share out the modules that the `tests` need, and return those in which students write.
 
@@ -113,7 +120,10 @@ def add_modules(source: Source, project: Project, tests: Mapping[str, str]) -> l
     imported = project.imported_by([p for p in tests if p in project.files], tests.values())
     scripts = project.run_by(tests.values())
     needed = dict.fromkeys([*imported, *scripts, *project.imported_by(scripts)])
-    helpers = [p for p in needed if is_test_file(p) or re.search(r"(^|/)tests?/", p)]
+    among_tests = [p for p in needed if p in tests or re.search(r"(^|/)tests?/", p)]
+    # A name such as testing.py does not make a test's helper of what the modules import.
+    used = project.imported_by(p for p in needed if not (p in among_tests or is_test_file(p)))
+    helpers = [p for p in needed if p in among_tests or (is_test_file(p) and p not in used)]
     modules = [path for path in needed if path not in helpers]
     if project.starter is None:
         marked = _blanked(source, project, modules, tests)

@@ -9,7 +9,13 @@ from typing import Any
 from autograder.course.author_tests.pruning import files_for
 from autograder.errors import AutograderError
 from autograder.importing.old_way import collect_tests
-from autograder.importing.readers.project import Project, add_data, add_modules, is_test_file
+from autograder.importing.readers.project import (
+    Project,
+    add_data,
+    add_modules,
+    folders_above,
+    is_test_file,
+)
 from autograder.importing.source import Source, SourceCell, SourceTest
 
 _VISIBILITIES = ["visible", "after_due_date", "after_published", "hidden"]
@@ -66,7 +72,7 @@ def _add_test(
             return
         source.settings.setdefault("leaderboard", {})[column] = marks["leaderboard_sort_order"]
         points = 0
-    above = (f"{folder}/conftest.py".lstrip("/") for folder in _folders_above(path))
+    above = (f"{folder}/conftest.py".lstrip("/") for folder in folders_above(path))
     conftests = [file for file in above if file in source.suite and found["runner"] == "pytest"]
     imported = project.imported_by([path, *conftests])
     modules = conftests + [file for file in imported if file in source.suite and file != path]
@@ -90,11 +96,6 @@ def _add_test(
     hidden = visibility != "visible"
     question.tests = [SourceTest("suite_test", test_id, test_id, hidden, points, options)]
     source.add_check(question)
-
-
-def _folders_above(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[:count]) for count in range(len(parts))]
 
 
 def _is_released(project: Project, path: str, test: str, modules: list[str]) -> bool:
