@@ -32,7 +32,7 @@ def account_of(assignment: ImportedAssignment) -> str:
 def _agreement(proof: Proof) -> str:
     graded = f"Graded the solution, the blank and {_count(proof.mutants, 'mutant')} both ways"
     if proof.disagreements:
-        return f"{graded}: {len(proof.disagreements)} of {proof.verdicts} verdicts differ."
+        return f"{graded}: {proof.differing} of {proof.verdicts} verdicts differ."
     apart = " and ".join(f"{count} {cause}" for cause, count in proof.excused.items())
     return f"{graded}: every verdict agrees{f', apart from {apart}' * bool(apart)}."
 

@@ -93,7 +93,7 @@ def _try_out(course: Course, imported: ImportedAssignment, seconds: float, may_a
             if may_adapt and hide_dependent_cells(source, verifier):
                 return False
             imported.proof = prove(source, verifier, seconds)
-        source.errors += imported.proof.disagreements
+        source.errors += imported.proof.disagreements.values()
     handout = handout_files(verifier.assignment.master, key)
     released = "".join(_released_text(source).split())
     for leak in find_leaks(verifier.assignment, key, course.seed, handout):

@@ -49,7 +49,10 @@ class Proof:
     verdicts: int = 0
     excused: Counter[str] = field(default_factory=Counter)
     """How many verdicts differ for each of the causes that are no fault of the import."""
-    disagreements: list[str] = field(default_factory=list)
+    differing: int = 0
+    """How many other verdicts differ."""
+    disagreements: dict[str, str] = field(default_factory=dict)
+    """By the name of a test, the first of those."""
     unguarded: list[str] = field(default_factory=list)
     """The tests in which the guard found no comparison to make again."""
 
@@ -135,9 +138,11 @@ def _compare(
             test.options["guard"] = False  # nobody forged this pass, so the guard is mistaken
         else:
             cause = " ".join(each.new.failure.problem.split()) if each.new.failure else ""
-            proof.disagreements.append(
+            proof.differing += 1
+            proof.disagreements.setdefault(
+                name,
                 f"{name} gives {each.attempt} {each.old:.0%} in {source.tool} and "
-                f"{each.new.score:.0%} here. {cause[:300]}".strip()
+                f"{each.new.score:.0%} here. {cause[:300]}".strip(),
             )
     is_guarded = check.facts and test.options.get("guard", True)
     if test.points and not (is_guarded or recorded["unsolved"]):

@@ -243,3 +243,40 @@ def test_a_package_whose_tests_have_data_and_a_model_answer_of_their_own(tmp_pat
     found = grade_all(course, "hw", work)
     assert [list(points.values()) for _, points in found.values()] == [[2, 1], [0, 0]]
     assert found["blank"][0].questions["area"].checks[0].detail == "Not the area."
+
+
+def test_tests_inside_a_package_may_import_by_relative_names(tmp_path):
+    test = "from ..tools.stats import mean\n\ndef test_mean():\n    assert mean([1, 2, 6]) == 3\n"
+    packages = {f"lab/{folder}__init__.py": "" for folder in ("", "tools/", "tests/")}
+    course = empty_course(tmp_path)
+    save(course / "hw", packages | {"lab/tools/stats.py": STATS, "lab/tests/test_it.py": test})
+    assert "every verdict agrees" in cli(course, "import", "hw")
+    work = {"right": {"lab/tools/stats.py": STATS}, "wrong": {"lab/tools/stats.py": WRONG}}
+    found = grade_all(course, "hw", work)
+    assert (found["right"][1], found["wrong"][1]) == ({"mean": 1}, {"mean": 0})
+
+
+def test_a_module_of_the_package_is_handed_out_although_it_is_named_like_a_test(tmp_path):
+    files = {
+        "lab/__init__.py": "from .stats import mean\nfrom .testing import SAMPLE\n",
+        "lab/stats.py": STATS,
+        "lab/testing.py": "SAMPLE = [1, 2, 6]\n",
+        "test_tools.py": "EXPECTED = 3\n",
+        "test_it.py": "import lab\nfrom test_tools import EXPECTED\n\n"
+        "def test_mean():\n    assert lab.mean(lab.SAMPLE) == EXPECTED\n",
+    }
+    course = empty_course(tmp_path)
+    save(course / "hw", files)
+    assert "every verdict agrees" in cli(course, "import", "hw")
+    given = handout(course, "hw")
+    assert given["lab/testing.py"] == files["lab/testing.py"]
+    assert "EXPECTED" not in "\n".join(given.values())
+
+
+def test_a_test_whose_verdicts_differ_is_named_once(tmp_path):
+    test = "import subprocess\nimport stats\n\ndef test_it():\n    subprocess.run(['true'])\n"
+    course = empty_course(tmp_path)
+    save(course / "hw", {"stats.py": STATS, "test_it.py": test + "    assert stats.mean([1])\n"})
+    account = cli(course, "import", "hw", status=1)
+    assert account.count("in pytest and 0% here") == 1
+    assert "verdicts differ" in account
