@@ -280,3 +280,38 @@ def test_a_test_whose_verdicts_differ_is_named_once(tmp_path):
     account = cli(course, "import", "hw", status=1)
     assert account.count("in pytest and 0% here") == 1
     assert "verdicts differ" in account
+
+
+DIFF_TESTS = """\
+import subprocess
+from report import save
+
+def diff(command):
+    save("out.txt")
+    return subprocess.call(command, shell=True)
+
+def test_any_spaces():
+    assert diff("diff -wb out.txt expected.txt") == 0
+
+def test_some_spaces():
+    assert diff("diff -b out.txt expected.txt") == 0
+
+def test_exactly():
+    assert diff("diff out.txt expected.txt") == 0
+
+def test_missing():
+    assert diff("diff out.txt missing.txt") == 2
+"""
+
+
+def test_a_suite_may_compare_files_with_diff(tmp_path):
+    code = "def save(path):\n    with open(path, 'w') as file:\n        file.write({!r})\n".format
+    course = empty_course(tmp_path)
+    files = {"report.py": code("a b\n"), "test_it.py": DIFF_TESTS, "expected.txt": "a b\n"}
+    save(course / "hw", files)
+    assert "every verdict agrees" in cli(course, "import", "hw")
+    assert "expected.txt" not in handout(course, "hw")
+    texts = {"right": "a b\n", "wide": "a   b ", "tight": "ab\n", "wrong": "a\nb\n"}
+    found = grade_all(course, "hw", {who: {"report.py": code(text)} for who, text in texts.items()})
+    scores = [list(points.values()) for _, points in found.values()]
+    assert scores == [[1, 1, 1, 1], [1, 1, 0, 1], [1, 0, 0, 1], [0, 0, 0, 1]]

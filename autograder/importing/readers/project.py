@@ -197,9 +197,10 @@ def add_data(source: Source, project: Project) -> None:
 
 
 def _quoted_parts(texts: list[str]) -> set[str]:
-    """Return the names of the files and folders in all that some code quotes."""
+    """Return the names of the files and folders that some code quotes, also within a command."""
     quoted = (q for text in texts for q in re.findall(r"""["'(]([^"'()\n]{1,200})["')]""", text))
-    return {part for text in quoted for part in text.split("/")}
+    parts = {part for text in quoted for part in text.split("/")}
+    return parts | {word for part in parts for word in part.split() if "." in word}
 
 
 def _files(folder: Path) -> dict[str, bytes]:
