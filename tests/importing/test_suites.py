@@ -258,12 +258,12 @@ def test_tests_inside_a_package_may_import_by_relative_names(tmp_path):
 
 def test_a_module_of_the_package_is_handed_out_although_it_is_named_like_a_test(tmp_path):
     files = {
-        "lab/__init__.py": "from .stats import mean\nfrom .testing import SAMPLE\n",
+        "lab/__init__.py": "from .stats import mean\nfrom .testing import sample\n",
         "lab/stats.py": STATS,
-        "lab/testing.py": "SAMPLE = [1, 2, 6]\n",
+        "lab/testing.py": "def sample():\n    return [1, 2, 6]\n",
         "test_tools.py": "EXPECTED = 3\n",
         "test_it.py": "import lab\nfrom test_tools import EXPECTED\n\n"
-        "def test_mean():\n    assert lab.mean(lab.SAMPLE) == EXPECTED\n",
+        "def test_mean():\n    assert lab.mean(lab.sample()) == EXPECTED\n",
     }
     course = empty_course(tmp_path)
     save(course / "hw", files)

@@ -164,7 +164,7 @@ def _blanked(
     texts = {path: project.text(path) for path in modules}
     if marked := {path: code for path, text in texts.items() if (code := own_markers(text))}:
         return marked
-    texts = {p: text for p, text in texts.items() if not _SECRET_NAME.search(p)} or texts
+    texts = {p: texts[p] for p in texts if not (_SECRET_NAME.search(p) or is_test_file(p))} or texts
     words = set(re.findall(r"\w+", "\n".join(tests.values())))
     statements = [s for text in texts.values() for s in statements_in(text, "", True)]
     defined = {name for s in statements for name, how in s.binds.items() if how == "def"}
