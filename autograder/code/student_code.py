@@ -166,8 +166,13 @@ class StudentCode:
             for name in names
         ]
         chosen = {program.statements[index] for each in needs for index in each.indices}
+        read = {name for each in needs for name in each.names}
+        if self.lacks_data(names, program):
+            # No plain run had the data, and a slice would miss what changes a variable in place.
+            chosen |= self._above_variables(names).difference(without)
+            read.update(*(statement.reads for statement in chosen))
+        before = self._deleted(read, program)
         indices = [i for i, s in enumerate(self.program.statements) if s in chosen]
-        before = self._deleted({name for each in needs for name in each.names}, program)
         sources = {name: module.source for name, module in self.modules.items()}
         modules = {
             name: needed_statements(
@@ -178,6 +183,14 @@ class StudentCode:
             if name.partition(".")[0] not in sys.stdlib_module_names or name in self.graded_modules
         }
         return self._plan(before, indices, modules, given or {}, plain=False)
+
+    def lacks_data(self, names: Collection[str], program: Program | None = None) -> bool:
+        """Return whether the code above a variable uses something that the rescue puts back."""
+        bound = (program or self.program).bound
+        return any(
+            self._with_data_paths(s) is not s or (s.reads & self.provided).difference(bound)
+            for s in self._above_variables(names)
+        )
 
     def plain(self, given: Mapping[str, str] | None = None, *, strict: bool = False) -> Plan:
         """Return a plan that runs everything in order.
@@ -236,6 +249,13 @@ class StudentCode:
             given=given,
             restored={offset + position: names for position, names in restored.items()},
         )
+
+    def _above_variables(self, names: Collection[str]) -> set[Statement]:
+        """Return what a plain run executes above the check cells of the variables among `names`."""
+        program = self.program
+        variables = (name for name in names if "." not in name and name not in program.functions)
+        end = max((self._first_checkpoint(name) or program.end for name in variables), default=0)
+        return {program.statements[index] for index in self.layout.to_run(False) if index < end}
 
     def _with_data_paths(self, statement: Statement) -> Statement:
         """Return a statement as the rescue runs it: always the same one, since logs name it."""

@@ -27,7 +27,7 @@ EARLIER_DEFINITIONS = 2
 """How many replaced definitions of a failed answer are tried, to tell staff if one was better."""
 
 _CRASHES = (Status.ERROR, Status.VERSION, Status.CRASH)
-_NO_VALUE = (Status.ERROR, Status.MISSING, Status.UNFINISHED)
+_DID_NOT_RUN = (Status.ERROR, Status.MISSING, Status.UNFINISHED)
 _NOT_A_LOOKUP = {Status.PASSED, Status.FORGIVEN, Status.NOT_RUN, Status.TIMEOUT, Status.UNJUDGED}
 
 
@@ -83,7 +83,7 @@ def shared_fault(
 ) -> Iterator[Doubt]:
     """Yield a doubt if an answer runs with its wrong helpers, but not with the right ones."""
     pairs = zip(checks, helped)
-    if any(own.status is Status.WRONG and other.status in _NO_VALUE for own, other in pairs):
+    if any(own.status is Status.WRONG and other.status in _DID_NOT_RUN for own, other in pairs):
         names = listed(helpers)
         reason = (
             f"It is built on a wrong {names}, and does not run with the right one, "

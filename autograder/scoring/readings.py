@@ -5,7 +5,7 @@ checked at its check cell and at the end. Where Python itself would have left so
 as the rest of a cell after an error, the plain run is also made strictly, in Python's way.
 
 The **rescue** executes only the statements that an answer seems to need. It serves functions and
-classes, and a variable to which the plain run gave no value.
+classes, and a variable to which the plain run gave no value, or not the handout's data.
 
 The better score counts, so a question runs under no further reading once it has passed. An imported
 test gets one strict plain run and nothing else, so that it passes nothing that it used to fail.
@@ -73,13 +73,15 @@ class Readings:
             # The process of the public checks can go on to the end, but cannot go back.
             for at_end in (True, False) if self._hidden else (False, True):
                 self._run(reading, self._open(), at_end)
-        self._run(Reading.RESCUE, list(filter(self._has_no_value, self._open())))
+        self._run(Reading.RESCUE, list(filter(self._needs_rescue, self._open())))
 
     def _open(self) -> list[Question]:
         """Return the questions that another reading could help."""
         return [question for question in self._failing if not self.key.is_imported_test(question)]
 
-    def _has_no_value(self, question: Question) -> bool:
+    def _needs_rescue(self, question: Question) -> bool:
+        if question.variable and self.code.lacks_data(question.names):
+            return True
         runs = self._finished(question, self._hidden)
         return all(r.status in _NO_VALUE for run in runs for r in run.verdicts(self._hidden))
 

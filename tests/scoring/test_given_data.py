@@ -130,3 +130,18 @@ def test_a_change_that_leaves_its_own_answer_right_costs_the_first_question_that
     result = graded("summed = ", "values = np.array([values.sum()])\nsummed = ")
     assert lost(result) == {"largest", "centred"}
     assert [doubt.question for doubt in result.all_doubts()] == ["centred"]
+
+
+@pytest.mark.parametrize("lost_data", [(PATH, '"/lab/values.txt"'), (f"values = np.loadtxt({PATH})", "")])  # fmt: skip
+@pytest.mark.parametrize(
+    ("answer", "loses"),
+    [
+        ("largest = np.zeros(1)\nview = largest[:]\nview += values.max()\nlargest = largest[0]", set()),
+        ("largest = 0\nfor value in values:\n    largest = max(largest, value)", set()),
+        ("largest = np.array(values.max())\nalias = largest\nalias *= 2", {"largest"}),
+    ],
+)  # fmt: skip
+def test_with_the_data_put_back_a_variable_is_what_python_makes_of_it(
+    graded, lost_data, answer, loses
+):
+    assert lost(graded(*lost_data, "largest = values.max()", answer)) == loses

@@ -39,10 +39,9 @@ def verify_skeleton(verifier: Verifier, findings: Findings) -> None:
     for question_id, result in verifier.grade({f"{key.name}.py": handout}).questions.items():
         earned = verifier.grader.scheme.questions[question_id].earned(result)
         if earned and verifier.is_imported:
-            passed = ", ".join(f"'{check.title}'" for check in result.checks if check.passed)
+            passed = ", ".join(f"'{check.title}'" for check in result.checks if check.score)
             findings.warnings.append(
-                f"The untouched handout earns {rounded(earned):g} on {question_id}, since it "
-                f"passes {passed}."
+                f"The untouched handout earns {rounded(earned):g} on {question_id}, from {passed}."
             )
             checks = next(q.checks for q in key.questions if q.id == question_id)
             findings.failures += [
