@@ -15,6 +15,7 @@ from autograder.code.rules import NO_MUTATION
 from autograder.course.assignment import Assignment
 from autograder.course.author_tests import record_test
 from autograder.course.extract import source_of
+from autograder.course.held_out import held_out_names
 from autograder.course.isolation import TooSlow, in_folder, time_limit
 from autograder.course.methods import plain_call
 from autograder.course.plain_run import PlainRun, plain_run
@@ -66,8 +67,10 @@ def record_question(
         except AutograderError:
             return None
 
+    program, at = assignment.master.program, assignment.statements_above(question_id)
     return dataclasses.replace(
         question,
+        held_out=held_out_names(program, name, at, run.namespace) if question.variable else [],
         uses=_uses(assignment, question, about),
         forbid=[rule for declared in about for rule in declared.forbid],
         spares=spare_checks(draws, seed, record_spare),

@@ -25,6 +25,7 @@ HEADINGS = {
     Cause.TWO_GUESSES: "There are two answers to one question",
     Cause.LIBRARY_ANSWER: "It passes only with a library's function",
     Cause.LOOKUP_TABLE: "It may be a lookup table",
+    Cause.LEAKAGE: "A model may have learned from the test set",
     Cause.VERSION: "It may work with other library versions",
     Cause.TEST_DISAGREES: "An imported test and our comparison disagree",
     Cause.SHARED_FAULT: "One fault may have cost two questions",

@@ -21,6 +21,8 @@ class Cause(str, Enum):
     LIBRARY_ANSWER = "library_answer"
     """It passes only with a library's function in place of the student's."""
     LOOKUP_TABLE = "lookup_table"
+    LEAKAGE = "leakage"
+    """Its value is right, but its model seems to have learned from the test set."""
     VERSION = "version"
     """It may have worked with the student's own Python and libraries."""
     TEST_DISAGREES = "test_disagrees"

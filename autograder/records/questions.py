@@ -116,6 +116,8 @@ class Question:
     """Rules: 'loops', 'mutation', or the dotted name of a function or module."""
     spares: list[Check] = field(default_factory=list)
     """Further trials that only diagnoses use. They never count towards a score."""
+    held_out: list[str] = field(default_factory=list)
+    """For a variable, the tables with rows that the reference's model is only tested on."""
 
     @property
     def names(self) -> list[str]:
@@ -140,7 +142,9 @@ class Question:
             for m in self.mistakes
         ]
         visible = [mistake for mistake in mistakes if any(mistake.observed)]
-        return dataclasses.replace(self, checks=checks, spares=spares, mistakes=visible)
+        return dataclasses.replace(
+            self, checks=checks, spares=spares, mistakes=visible, held_out=[]
+        )
 
 
 # Handouts have only numpy, so these records are stored as dicts for `values.pack`.

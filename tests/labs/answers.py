@@ -14,6 +14,9 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
+from autograder.code.handout import Handout
+from autograder.code.notebook import read_document
+from autograder.code.student_code import StudentCode
 from autograder.course.cache import load_key
 from autograder.course.config import open_course
 from autograder.course.isolation import in_folder
@@ -21,6 +24,7 @@ from autograder.judging.judge import judge
 from autograder.records.questions import parse_observation
 from autograder.records.result import Status
 from autograder.run.observe import observe
+from autograder.scoring.doubts import leakage
 from autograder.values.packing import unpack
 
 plt.switch_backend("agg")
@@ -44,6 +48,7 @@ class Lab:
         course = open_course(root)
         self.key, self.folder = load_key(course, name), course.folder(name)
         self.questions = {question.id: question for question in self.key.questions}
+        self.handout = Handout(self.key.cells, self.key.files, self.key.functions)
         with in_folder(self.folder):
             self.namespace = runpy.run_path(f"{name}.py")
         plt.close("all")
@@ -59,12 +64,17 @@ class Lab:
                 yield check, parse_observation(unpack(reply))
         plt.close("all")
 
+    def leaks(self, answer):
+        names = {question.id: question.names for question in self.key.questions}
+        code = StudentCode(read_document("a.py", answer.code), {}, self.handout, names)
+        return leakage(code, self.questions[answer.question])
+
     def verdict(self, answer):
         """Return 'right', 'wrong' or 'unsure', and the reason."""
         results = [judge(check, seen) for check, seen in self.observations(answer)]
         failed = sorted((r for r in results if not r.passed), key=lambda r: bool(r.unsure))
         if not failed:
-            return "right", ""
+            return next((("unsure", doubt.reason) for doubt in self.leaks(answer)), ("right", ""))
         assert failed[0].status is not Status.UNJUDGED, failed[0].failure.problem
         return "unsure" if failed[0].unsure else "wrong", failed[0].failure.problem
 
@@ -78,7 +88,14 @@ def report(root):
             outcome = "unsure" if verdict == "unsure" else "fair" if verdict == answer.label else "MISGRADED"  # fmt: skip
             counts[outcome] += 1
             if outcome != "fair" or os.environ.get("ALL"):
-                print(outcome, answer.question, answer.label, answer.title, "|", reason[:230])
+                print(
+                    outcome,
+                    answer.question,
+                    answer.label,
+                    answer.title,
+                    "|",
+                    " ".join(reason.split())[:300],
+                )
     print(dict(counts))
 
 

@@ -16,8 +16,6 @@ from tests.labs.answers import Lab, answers_in
 
 HERE = Path(__file__).parent
 CARS = Path(autograder.__file__).parent / "authoring" / "examples" / "lab" / "data"
-# Its accuracy equals the reference's in every digit, so no comparison of values can fail it.
-UNDETECTABLE = [("knn_accuracy", "leakage: test scaled by itself")]
 
 
 @pytest.mark.parametrize("name", ["lab", "wide", "displays", "bikes"])
@@ -36,7 +34,7 @@ def test_a_lab(name, tmp_path):
         if question.variable and verdict != "wrong":
             for check, seen in lab.observations(answer, [form_check(question)]):
                 wrong_form += [answer.title] * (not judge(check, seen).passed)
-    assert [found for found in misgraded if found[:2] not in UNDETECTABLE] == []
+    assert misgraded == []
     assert for_staff <= 0.15 * len(answers) and wrong_form == []
 
     findings = Findings()
