@@ -142,6 +142,15 @@ class Assignment:
         last = solved[-1] if solved else master.program.statements[master.program.binders(top)[-1]]
         return next(n for n, cell in enumerate(cells) if last in master.statements(cell))
 
+    def prompt(self, question: str) -> tuple[str, str]:
+        """Return what students read for a question, and all the prose above that."""
+        name, cells = self.names[question], self.master.cells
+        at = self.answer_cell(question, name)
+        prose = [n for n in range(at + 1) if cells[n].kind == "markdown"]
+        nearest = [n for place, n in enumerate(prose) if prose[-1] - n == len(prose) - 1 - place]
+        own = [self.master.skeleton(cells[n]) for n in sorted({*nearest, at})]
+        return "\n".join(own), "\n".join(cells[n].source for n in prose)
+
     def statements_above(self, question: str) -> int:
         """Return how many of the master's statements have run when a question is recorded."""
         if question not in self.check_cells:

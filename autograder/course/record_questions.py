@@ -19,7 +19,7 @@ from autograder.course.held_out import held_out_names
 from autograder.course.isolation import TooSlow, in_folder, time_limit
 from autograder.course.methods import plain_call
 from autograder.course.plain_run import PlainRun, plain_run
-from autograder.course.reference import is_repeatable, unusable_part, with_expected
+from autograder.course.reference import is_repeatable, unusable_part, with_expected, with_topics
 from autograder.course.spares import spare_checks
 from autograder.course.variants import edits_of
 from autograder.course.vocabulary import (
@@ -187,6 +187,7 @@ class _CheckRecorder:
         check = dataclasses.replace(check, inputs=inputs, facts=facts)
         observe_reference = partial(self._observe_reference, entry=entry)
         check = with_expected(check, observe_reference, self.run.namespace, self.question.name)
+        check = with_topics(check, *self.assignment.prompt(self.question.id))
         if part := unusable_part([check.expected, facts]):
             entry.refuse(
                 f"the reference gives {part}, which is not plain data. Have the experiment return "

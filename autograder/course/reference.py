@@ -11,11 +11,14 @@ import numpy as np
 from autograder.judging.judge import judge
 from autograder.records.questions import Check, Observation, Question
 from autograder.values.compare import is_only_nan
+from autograder.values.display import label
 from autograder.values.estimators import Estimator, collecting_estimators, probes_for
 from autograder.values.figures import Drawn, Figure, figures_in, pictures_in
 from autograder.values.packing import plain
+from autograder.values.rules import Rules
 from autograder.values.snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
 from autograder.values.tables import Table, with_labels_settled
+from autograder.values.topics import Topic, topics_in
 
 
 def unusable_part(value: Any, as_input: bool = False) -> str | None:
@@ -47,6 +50,15 @@ def with_expected(
         values = observe(check).values
     pairs = zip(values, check.inputs)
     return replace(check, expected=[as_expected(*pair, namespace, name) for pair in pairs])
+
+
+def with_topics(check: Check, question: str, earlier: str) -> Check:
+    """Return a check with the topics of its question's text, if those can bear on its verdict."""
+    parts = [part for part in leaves(check.expected) if isinstance(part, (Table, Figure, Drawn))]
+    if not (parts or Rules(inputs=check.inputs).is_lab_work):
+        return check
+    columns = [label(name) for part in parts for name in getattr(part, "columns", None) or ()]
+    return replace(check, topics=topics_in(question, earlier, dict.fromkeys(columns)))
 
 
 def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> Any:
@@ -110,6 +122,11 @@ def is_open_ended(question: Question) -> bool:
 
 def reference_warning(check: Check) -> str | None:
     """Return a warning if what the reference gave for `check` looks like an accident."""
+    if Topic.COPY.name in (check.topics or ()) and not check.keep_inputs:
+        return (
+            f"In '{check.title}', changing the argument costs nothing, though the question seems "
+            'to forbid it. To make it count, give `question` the rule `forbid=["mutation"]`.'
+        )
     for inputs, expected in zip(check.inputs, check.expected):
         for part in leaves(expected):
             if isinstance(part, Snapshot) and (warning := part.warning()):

@@ -125,7 +125,7 @@ def _has_inputs(check: Check) -> bool:
 
 def _comparison(check: Check) -> Comparison:
     rules = check.rtol, check.atol, check.any_shape, check.ordered, check.dtypes
-    return Comparison(*rules, inputs=check.inputs, fixed_atol=check.fixed_atol)
+    return Comparison(*rules, check.inputs, check.fixed_atol, check.topics)
 
 
 def _status(

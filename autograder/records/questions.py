@@ -79,6 +79,8 @@ class Check:
     """Whether the test is a cell of the notebook, whose effects later cells and tests see."""
     probes: list[Any] = field(default_factory=list)
     """Rows on which a fitted model in the answer is tried."""
+    topics: list[str] | None = None
+    """What the question's words speak of, for an answer whose form they may leave open."""
 
     @property
     def options(self) -> dict[str, Any]:

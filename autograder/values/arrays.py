@@ -11,9 +11,12 @@ from .display import show
 from .fingerprint import fingerprint
 from .rules import Rules
 from .snapshot import Matrix, Snapshot
+from .topics import Topic
 
 NAN_CAUSES = "steps such as 0/0, inf - inf or log(-1)"
 _SOLVER_SLACK = 1e-3
+_NEAR = 5e-3
+"""Scaling by the other kind of standard deviation moves numbers by this share of their spread."""
 
 
 def conform(got: Any, expected: Any, rules: Rules, where: str) -> Any:
@@ -88,13 +91,14 @@ def differ(got: np.ndarray, expected: np.ndarray, rules: Rules, where: str) -> D
         )
     else:
         text = f"{where} is {show(got)}, not {show(expected)}.{remark}"
-    may_be_open = rules.is_variable and not rules.fixed_atol
-    doubt = rules.near_miss(got, expected) or (may_be_open and _by_convention(got, expected))
+    doubt = rules.near_miss(got, expected) or by_convention(got, expected, rules)
     return doubt.with_detail(Difference(text)) if doubt else Difference(text)
 
 
-def _by_convention(got: np.ndarray, expected: np.ndarray) -> Difference | None:
-    """Return a doubt if a variable differs only in something that a question may leave open."""
+def by_convention(got: np.ndarray, expected: np.ndarray, rules: Rules) -> Difference | None:
+    """Return a doubt if lab work differs only in something that a question may leave open."""
+    if rules.fixed_atol or not rules.is_lab_work or object in (got.dtype, expected.dtype):
+        return None
     theirs, ours = got.ravel().tolist(), expected.ravel().tolist()
     reason = ""
     if expected.dtype.kind == "U":
@@ -102,23 +106,42 @@ def _by_convention(got: np.ndarray, expected: np.ndarray) -> Difference | None:
             reason = "The answer has other capitals or spaces than ours"
         elif len(set(ours)) == len(ours) and sorted(theirs) == sorted(ours):
             reason = "The items are right, but in another order"
-    elif expected.dtype.kind in "iu" and len(ours) > 5 * len(set(ours)):
-        if set(theirs) == set(ours) and len(set(zip(theirs, ours))) == len(set(ours)):
-            reason = "The groups are ours, but numbered otherwise"
     elif (
-        expected.dtype.kind == "f"
-        and np.abs(got - expected).max() < _SOLVER_SLACK * np.abs(expected).max()
+        rules.leaves_open(Topic.BLANKS) and expected.ndim and _agree_if_filled(got, expected, rules)
     ):
-        reason = "The answer is as close to ours as another solver would come"
-    elif expected.dtype.kind == "f" and expected.ndim == 2:
-        for axis in (0, 1):  # as with principal components
-            signs = np.sign((got * expected).sum(axis=axis, keepdims=True))
-            may_flip = np.ptp(signs) or are_orthogonal(expected.T if axis else expected)
-            if may_flip and np.allclose(got * signs, expected, 1e-4, 1e-8):
-                reason = "Some rows or columns have the opposite sign to ours"
+        return unsure("Zeros and blanks stand for each other", "fill it as the question says")
+    elif expected.dtype.kind in "iu" and len(ours) > 5 * len(set(ours)):
+        if len(set(zip(theirs, ours))) == len(set(ours)) == len(set(theirs)):
+            reason = "The groups are ours, but numbered otherwise"
+    elif expected.dtype.kind == "f" and _is_near(got, expected):
+        reason = "The answer is as close to ours as another method would come"
+    elif expected.dtype.kind == "f" and (doubt := other_signs(got, expected)):
+        return doubt
     if not reason:
         return None
     return unsure(reason, "follow the question to the letter", fingerprint(got))
+
+
+def _agree_if_filled(got: np.ndarray, expected: np.ndarray, rules: Rules) -> bool:
+    return bool(rules.agree(np.nan_to_num(got * 1.0), np.nan_to_num(expected * 1.0)).all())
+
+
+def _is_near(got: np.ndarray, expected: np.ndarray) -> bool:
+    known = expected[np.isfinite(expected)]
+    size = np.abs(known).max(initial=0)
+    slack = max(_SOLVER_SLACK * size, _NEAR * min(size, np.ptp(known)) if len(known) else 0)
+    return np.allclose(got, expected, 0, slack, equal_nan=True)
+
+
+def other_signs(got: np.ndarray, expected: np.ndarray) -> Difference | None:
+    """Return a doubt if rows or columns are ours but for their signs, and look like components."""
+    for axis in range(expected.ndim) if expected.ndim < 3 else ():
+        theirs, ours = (np.moveaxis(m, axis, 0).reshape(m.shape[axis], -1) for m in (got, expected))
+        are_components = are_orthogonal(ours) or np.allclose((ours**2).sum(axis=0), 1)
+        if are_components and _is_near(theirs * np.sign((theirs * ours).sum(axis=0)), ours):
+            reason = "Some rows or columns have the opposite sign to ours"
+            return unsure(reason, "follow the question to the letter", fingerprint(got))
+    return None
 
 
 def are_orthogonal(columns: np.ndarray) -> bool:

@@ -17,11 +17,12 @@ from . import arrays, estimators, figures, form, sparse, tables
 from .arrays import NAN_CAUSES
 from .difference import Difference, Mismatch, unsure, worst, wrong_type
 from .display import label, show
-from .figures.comparison.words import match_names
 from .packing import plain
 from .rules import ATOL, RTOL, WHOLE, Rules
+from .same_values import in_another_form
 from .snapshot import Snapshot, has_nan, is_list, leaves
 from .times import Time, TimeArray
+from .topics import Topic
 
 _MODULES: dict[type, Any] = {
     tables.Table: tables,
@@ -64,6 +65,8 @@ class Comparison(Rules):
     def problem(self, got: Any, expected: Any, where: str = WHOLE) -> Difference | None:
         """Return how `got` differs from `expected` in type, shape or value, or None."""
         if type(got) is float and type(expected) is float:
+            if self.asks_for(Topic.NO_ROUNDING) and (doubt := self.rounding(got, expected)):
+                return doubt
             if abs(got - expected) <= self.rtol * abs(expected) and math.isfinite(expected):
                 return None
         elif isinstance(expected, figures.Drawn):
@@ -73,6 +76,7 @@ class Comparison(Rules):
             return worst([self.problem(got, expected.value, where), drawing])
         elif isinstance(expected, Time):
             return self._time_problem(got, expected, where)
+        given, wanted = got, expected
         try:
             if module := _MODULES.get(type(expected)):
                 return module.differ(_answer_in(got, expected), expected, self, where)
@@ -81,7 +85,9 @@ class Comparison(Rules):
                 return self._container_problem(got, expected, where)
             got = self.conform(got, expected, where)
         except Mismatch as mismatch:
-            return mismatch.difference
+            is_open = self._may_take_form(given, wanted)
+            doubt = in_another_form(given, wanted, self) if is_open else None
+            return doubt.with_detail(mismatch.difference) if doubt else mismatch.difference
         if isinstance(expected, (np.ndarray, float)) or (
             type(expected) is str and self.is_variable
         ):
@@ -114,6 +120,17 @@ class Comparison(Rules):
             return value if value is None else got
         raise wrong_type(got, expected, where)
 
+    def _may_take_form(self, got: Any, expected: Any) -> bool:
+        """Return whether a marker might accept this type of answer. A shape is a contract."""
+        if isinstance(expected, Snapshot) and not isinstance(expected, tables.Table):
+            return False
+        if isinstance(got, tables.Table) and isinstance(expected, tables.Table):
+            return False  # `tables.differ` knows better
+        is_labelled = any(isinstance(one, (dict, tables.Table)) for one in (got, expected))
+        is_mixed = len({isinstance(part, str) for part in leaves(got)}) > 1
+        may_be_open = self.is_lab_work or isinstance(expected, (dict, tables.Table))
+        return (is_labelled or is_mixed) and may_be_open and not self.dtypes
+
     def _time_problem(self, got: Any, expected: Time, where: str) -> Difference | None:
         """Return how a time differs, as a doubt if it is ours in another form, such as text."""
         value, wanted = _simplified(got, expected)
@@ -130,18 +147,6 @@ class Comparison(Rules):
             problem = self.problem(got, np.array(expected), where)
             if not problem or problem.unsure:
                 return problem
-        if isinstance(got, tables.Table) and (ours := tables.from_nested(expected, got)):
-            doubt = unsure("The answer is a DataFrame", "give the type that the question asks for")
-            return worst([self.problem(got, ours, where), doubt])
-        value = got.simplify(expected) if isinstance(got, Snapshot) else got
-        if isinstance(value, dict) and isinstance(expected, dict) and set(value) != set(expected):
-            have, want = list(value), list(expected)
-            found = match_names(have, want) if is_list(have + want, str) else {}
-            if len(found) == len(have) == len(want):
-                reason = "The keys are worded otherwise than ours"
-                doubt = unsure(reason, "use the question's", sorted(have), f"It has {show(have)}.")
-                renamed = {want[b]: value[have[a]] for a, b in found.items()}
-                return worst([self.problem(renamed, expected, where), doubt])
         return worst(self.problem(*part) for part in self._parts(got, expected, where))
 
     def _parts(self, got: Any, expected: Any, where: str) -> list[tuple[Any, Any, str]]:

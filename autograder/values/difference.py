@@ -77,6 +77,11 @@ def unsure(reason: str, remedy: str, trait: object = "", detail: str = "") -> Di
     return Difference(f"{outline} {detail}".strip(), outline, True, str(trait))
 
 
+def lacking(is_asked: bool, problem: str, reason: str, remedy: str) -> Difference:
+    """Return that a detail is missing: as a fault if the question asks for it, or as a doubt."""
+    return plainly(problem) if is_asked else unsure(reason, remedy)
+
+
 def badness(difference: Difference | None) -> int:
     """Return 0 for none, 1 for a doubt, and 2 for what is surely wrong."""
     return 0 if not difference else 1 if difference.unsure else 2

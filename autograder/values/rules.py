@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from .difference import Difference, unsure
+from .snapshot import leaves
+from .topics import Topic, column_topic
 
 RTOL = 1e-4
 ATOL = 1e-5
@@ -34,6 +36,23 @@ class Rules:
     """Every trial's inputs, which show whether a result's row labels came from one of them."""
     fixed_atol: bool = False
     """Whether the author chose `atol` for this value, so that it stands however small that is."""
+    topics: list[str] | None = None
+    """What the question's words speak of, as `topics_in` found. None if they are not known."""
+
+    def asks_for(self, topic: Topic) -> bool:
+        return topic.name in (self.topics or ())
+
+    def leaves_open(self, topic: Topic) -> bool:
+        return self.topics is not None and topic.name not in self.topics
+
+    def may_want_column(self, name: Any) -> bool:
+        return self.topics is None or column_topic(name) in self.topics
+
+    @property
+    def is_lab_work(self) -> bool:
+        """Whether the answer is a variable or comes from a table, and so has no strict contract."""
+        given = (getattr(part, "tag", "") for part in leaves(self.inputs))
+        return self.is_variable or "table" in given
 
     @property
     def is_variable(self) -> bool:
@@ -67,6 +86,12 @@ class Rules:
         close = excess <= (self.atol_for(expected) if atol is None else atol)
         return right | (close & finite) | (np.isnan(got) & np.isnan(expected))
 
+    def rounding(self, got: float, expected: float) -> Difference | None:
+        """Return a doubt if a number is ours, but rounded, even within the tolerance."""
+        is_ours = math.isclose(got, expected, rel_tol=1e-11)
+        decimals = None if is_ours else rounded_to(np.array([got]), np.array([expected]))
+        return None if decimals is None else _rounded(decimals)
+
     def near_miss(self, got: np.ndarray, expected: np.ndarray) -> Difference | None:
         """Return why numbers that do not agree may still be acceptable, or None."""
         if expected.dtype.kind != "f" or got.dtype.kind not in "iuf":
@@ -79,7 +104,7 @@ class Rules:
                 "compute it in the way that the question describes",
             )
         if (decimals := rounded_to(got, expected)) is not None:
-            return unsure("The answer seems to be rounded", "do not round it", decimals)
+            return _rounded(decimals)
         for fractions, factor in ((expected, 100), (got, 0.01)):
             if abs(_largest(fractions)) > 1:
                 continue
@@ -90,6 +115,10 @@ class Rules:
                     factor,
                 )
         return None
+
+
+def _rounded(decimals: int) -> Difference:
+    return unsure("The answer seems to be rounded", "do not round it", decimals)
 
 
 def rounded_to(got: np.ndarray, expected: np.ndarray) -> int | None:

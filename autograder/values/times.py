@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from .display import printable
-from .snapshot import Snapshot, is_array, is_instance, restore
+from .snapshot import Snapshot, is_array, is_instance, is_list, restore
 
-ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?")
+_QUARTER = re.compile(r"(\d{4})[ -]?Q([1-4])|Q([1-4])[ -](\d{4})", re.ASCII)
 _TIME_DTYPE = re.compile(r"<[Mm]8\[(Y|M|W|D|h|m|s|ms|us|ns)\]")
 _ISO_CLASSES: dict[str, Any] = {
     "datetime": datetime.datetime,
@@ -75,7 +76,7 @@ class Time(Snapshot):
 
     def is_written_as(self, text: str) -> bool:
         """Return whether a text spells this time. A month stands for its first or last day."""
-        ours, theirs = (_instant(str(one)) for one in (self.moment(), text))
+        ours, theirs = (instant(str(one)) for one in (self.moment(), text))
         if ours is None or theirs is None:
             return False
         month, other = sorted((ours, theirs), key=lambda one: one.dtype != "M8[M]")
@@ -164,11 +165,52 @@ class Interval(Snapshot):
         return f"{opener}{left}, {right}{closer}"
 
 
-def _instant(text: str) -> Any:
+def instant(text: str) -> Any:
     """Return the NumPy month, day or time that a text spells without a zone, or None."""
+    if quarter := _QUARTER.fullmatch(text):
+        number, year = sorted(filter(None, quarter.groups()), key=len)
+        return np.datetime64(f"{year}-{3 * int(number) - 2:02}")
+    for spelling in ("%b %Y", "%B %Y") if text[:1].isalpha() else ():
+        with contextlib.suppress(ValueError):
+            return np.datetime64(datetime.datetime.strptime(text, spelling), "M")
     with contextlib.suppress(ValueError):  # no such day
-        return np.datetime64(text) if ISO_DATE.fullmatch(text) else None
+        return np.datetime64(text) if _ISO_DATE.fullmatch(text) else None
     return None
+
+
+def name_same_periods(got: list[Any], expected: list[Any], is_period: bool) -> bool:
+    """Return whether labels name the expected months or quarters, in any of their usual forms.
+
+    Other times may be unparsed text, so they count only if one side `is_period`.
+    """
+    theirs, ours = _months(got), _months(expected)
+    if theirs is None or ours is None:
+        times = [instant(str(text)) for text in (*got, *expected)]
+        known = is_period and all(time is not None for time in times)
+        return known and all(a == b for a, b in zip(times, times[len(got) :]))
+    if _is_month_name(expected[0]):  # the author took trouble over them
+        return False
+    if is_list(got, int) or is_list(expected, int) or _is_month_name(got[0]):
+        return np.array_equal(theirs % 12, ours % 12)
+    step = 3 if len(ours) > 2 and not (np.diff(ours) % 3).any() else 1
+    return np.array_equal(theirs // step, ours // step)
+
+
+def _months(labels: list[Any]) -> np.ndarray | None:
+    """Return a count of months for numbers, names, months, or their first or last days."""
+    if is_list(labels, int):
+        return np.subtract(labels, 1) if set(labels) <= set(range(1, 13)) else None
+    times = [instant(f"{one} 1970" if _is_month_name(one) else str(one)) for one in labels]
+    if any(time is None for time in times):
+        return None
+    moments = np.array(times, "M8[s]")
+    months = moments.astype("M8[M]")
+    are_ends = (moments == months).all() or (moments == (months + 1).astype("M8[D]") - 1).all()
+    return months.astype(np.int64) if are_ends else None
+
+
+def _is_month_name(label: Any) -> bool:
+    return str(label).isalpha()
 
 
 def duration_text(seconds: float) -> str:

@@ -7,6 +7,8 @@ import pytest
 from scipy import sparse
 
 from autograder import compare
+from autograder.values.compare import Comparison
+from autograder.values.packing import plain
 from tests.values.support import recorded, verdict
 
 VECTOR, MATRIX, INF = np.array([1.0, 2.0]), np.array([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]), np.inf
@@ -84,8 +86,11 @@ def test_reworded_keys_go_to_staff_only_with_the_right_values():
     best = {"C": 10, "gamma": 0.1}
     assert compare({"svc__gamma": 0.1, "svc__C": 10}, best).unsure
     assert compare(pd.Series({"best_c": 10, "gamma": 0.1}), best).unsure
-    assert compare({"svc__gamma": 10, "svc__C": 0.1}, best) == "`C` is 0.1, not 10."
-    assert not compare({"degree": 10, "gamma": 0.1}, best).unsure
+    assert compare({"gamma": 10, "C": 0.1}, best) == "`C` is 0.1, not 10."
+    assert not compare({"svc__C": 1, "svc__gamma": 0.1}, best).unsure
+    # Only staff can say whether these are in their places, so they are not decided as one.
+    orders = [compare({"svc__C": a, "svc__gamma": b}, best) for a, b in ((10, 0.1), (0.1, 10))]
+    assert orders[0].trait != orders[1].trait
 
 
 NOISE = [1e-17, -3e-15, 3 * 2.0**-48, 5 * 2.0**-44 / 392, np.hypot(2.0**-49, 3 * 2.0**-50)]
@@ -139,3 +144,23 @@ def test_components_may_all_have_the_opposite_sign_but_other_matrices_may_not():
 
 def test_a_sure_fault_outweighs_a_doubt():
     assert not compare((3.74, 2.0), (3.743658, 1.0)).unsure
+
+
+def test_lab_work_that_differs_by_a_convention_goes_to_staff():
+    def problem(got, expected, inputs):
+        return Comparison(inputs=plain(inputs)).problem(plain(got), plain(expected))
+
+    scores = np.linalg.svd(np.random.default_rng(0).normal(size=(30, 2)), False)[0]
+    groups, table = np.arange(30) % 4 % 3, [{"table": pd.DataFrame(scores)}]
+    for got, expected in [
+        (scores * [1, -1], scores),
+        (pd.DataFrame(scores * [1, -1]), pd.DataFrame(scores)),
+        (pd.DataFrame({"cluster": 2 - groups}), pd.DataFrame({"cluster": groups})),
+        (pd.Series([1.5, 2.5], pd.Index([0, 1], name="cluster")), pd.Series([2.5, 1.5], pd.Index([0, 1], name="cluster"))),
+        (scores * 1.002, scores),
+    ]:  # fmt: skip
+        assert problem(got, expected, table).unsure and problem(got, expected, [{}]).unsure
+        assert not problem(got, expected, [{"X": scores}]).unsure
+    assert not problem((scores + 1) * [1, -1], scores + 1, table).unsure
+    assert problem({"low": 1.5, "high": 2.5}, (1.5, 2.5), table).unsure
+    assert not problem({"low": 1.5, "high": 2.6}, (1.5, 2.5), table).unsure

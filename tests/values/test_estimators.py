@@ -114,7 +114,11 @@ def test_wrong_estimators(got, expected, words):
         (LinearRegression().fit(X, Y), make_pipeline(StandardScaler(), LinearRegression()).fit(X, Y), "built otherwise"),
         (Ridge(1e-6).fit(X, Y), Ridge(1e-8).fit(X, Y), "built otherwise"),
         (Ridge(0.02).fit(X, Y), LinearRegression().fit(X, Y), "nearly ours"),
-        (Ridge(2.0).fit(X[:, ::-1], Y), RIDGE, "nearly ours"),
+        (Ridge(2.0).fit(X[:, ::-1], Y), RIDGE, "learned what ours did"),
+        (LogisticRegression().fit(X, np.where(Y > 0, "a", "b")), LogisticRegression().fit(X, Y > 0), "learned what ours did"),
+        (make_pipeline(StandardScaler(), PCA(1)).fit(X * [1, 9]), PCA(1).fit(StandardScaler().fit_transform(X)), "learned what ours did"),
+        (GridSearchCV(Pipeline([("m", SVC())]), {"m": [SVC(C=0.01), SVC(C=10)]}).fit(X, LABELS), by_score(None), "nearly ours"),
+        (GridSearchCV(SVC(), {"C": [0.01, 10]}, scoring=["roc_auc", "accuracy"], refit="roc_auc").fit(X, LABELS), by_score("roc_auc"), "nearly ours"),
         (RandomForestClassifier(3, random_state=1).fit(X, LABELS), forest(LABELS), "how it was fitted"),
     ],
 )  # fmt: skip

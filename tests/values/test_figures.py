@@ -177,9 +177,15 @@ UNSURE = [
 ]  # fmt: skip
 
 
+QUESTIONS = {
+    "scatter": "Scatter y against x. Label the axes.",
+    "side by side": "Draw grouped bars.",
+}
+
+
 def check_for(name):
     if name not in CHECKS:
-        CHECKS[name] = recorded(REFERENCES[name])
+        CHECKS[name] = recorded(REFERENCES[name], question=QUESTIONS.get(name))
     return CHECKS[name]
 
 

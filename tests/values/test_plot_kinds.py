@@ -74,7 +74,77 @@ def saved_and_cleared(path):
 
 
 # fmt: off
+def highlighted():
+    plt.bar(X, LOW)
+    plt.bar(X[2], LOW[2])
+
+
+def as_text(every):
+    plt.plot(LOW)
+    plt.xticks(range(0, 4, every), MONTHS.index.strftime("%b '%y")[::every])
+
+
+def classes(names, cells=CELLS[:2, :2]):
+    sns.heatmap(cells, xticklabels=names, yticklabels=names)
+
+
+def diagonal(in_axes):
+    (line,) = plt.plot(*STAIRS)
+    plt.plot([0, 1], [0, 1], transform=line.axes.transAxes if in_axes else line.axes.transData)
+    line.axes.set(xlim=(0, 1), ylim=(0, 1))
+
+
+def two_lines(draw):
+    draw(X, LOW, label="train"), draw(X, MID, label="test"), plt.legend()
+
+
+def dodged(series):
+    for shift, (at, heights) in zip((-0.25, 0, 0.25), series):
+        plt.bar(np.add(at, shift), heights, 0.25)
+
+
 CASES = {
+    "painted over": (lambda: plt.bar(X, LOW), [
+        ("right", highlighted),
+        ("right", lambda: plt.bar(X.repeat(3), LOW.repeat(3))),
+        ("wrong", lambda: plt.bar([*X, 3], [*LOW, 6])),
+        ("unsure", lambda: plt.bar(X, LOW * 1.004)),
+        ("wrong", lambda: plt.bar(X, LOW * 1.04)),
+    ]),
+    "one group over all": (lambda: plt.scatter(A, B, c=C > 0), [
+        ("right", lambda: (plt.scatter(A, B), plt.scatter(A[C > 0], B[C > 0]))),
+        ("wrong", lambda: (plt.scatter(A, B), plt.scatter(A[A > 0], B[A > 0]))),
+        ("unsure", lambda: plt.scatter(A, B, c=(C > 0) * 1 + (C > 1))),
+    ]),
+    "jitter": (lambda: plt.scatter(C > 0, B), [
+        ("unsure", lambda: plt.scatter((C > 0) + A / 20, B)),
+        ("wrong", lambda: plt.scatter((C < 0) + A / 20, B)),
+    ]),
+    "months as text": (lambda: plt.plot(MONTHS), [
+        ("right", lambda: plt.plot(MONTHS.index.strftime("%B %Y"), LOW)),
+        ("unsure", lambda: as_text(1)),
+        ("unsure", lambda: as_text(2)),
+        ("unsure", lambda: plt.semilogy(MONTHS)),
+        ("wrong", lambda: plt.plot(LOW)),
+    ]),
+    "a panel for each box": (lambda: plt.boxplot([A, B, C])["boxes"], [
+        ("unsure", lambda: [axes.boxplot(one) for axes, one in zip(plt.subplots(1, 3)[1], (A, B, C))]),
+        ("wrong", lambda: [axes.boxplot(one) for axes, one in zip(plt.subplots(1, 3)[1], (A, B, -C))]),
+        ("unsure", lambda: plt.boxplot([A, B, C], whis=0.5)),
+    ]),
+    "named classes": (lambda: classes([0, 1]), [
+        ("right", lambda: classes(["not spam", "spam"])),
+        ("unsure", lambda: classes(["spam", "not spam"])),
+        ("unsure", lambda: classes(["spam", "ham"], CELLS[1::-1, 1::-1])),
+        ("wrong", lambda: classes(["ham", "spam"], CELLS[1:, 1:])),
+    ]),
+    "the diagonal": (lambda: diagonal(False), [("right", lambda: diagonal(True))]),
+    "a legend of error bars": (lambda: two_lines(plt.plot), [
+        ("right", lambda: two_lines(lambda x, y, label: plt.errorbar(x, y, 0.2, label=label))),
+    ]),
+    "groups with gaps": (lambda: pd.DataFrame([[0, 2, 0], [5, 7, 4], [0, 0, 1], [6, 3, 0]], [3, 4, 5, 6]).plot.bar(legend=False), [
+        ("right", lambda: dodged([([6, 4], [6, 5]), ([4, 6, 3], [7, 3, 2]), ([4, 5], [4, 1])])),
+    ]),
     "stack": (lambda: stack(LOW + MID), [
         ("right", lambda: [plt.bar(X, total) for total in (LOW + MID + TOP, LOW + MID, LOW)]),
         ("wrong", lambda: stack(MID)),
@@ -206,7 +276,7 @@ def test_verdicts(kind):
     reference, answers = CASES[kind]
     if kind == "contours" and matplotlib.__version_info__ < (3, 8):  # they keep no levels
         answers = [("right", reference), *(("unsure", draw) for _, draw in answers)]
-    check = recorded(reference)
+    check = recorded(reference, question="Stack the bars." if kind == "stack" else None)
     results = [verdict(check, draw) for _, draw in answers]
     found = ["right" if r.passed else "unsure" if r.unsure else r.status.value for r in results]
     assert found == [wanted for wanted, _ in answers], [result.detail for result in results]

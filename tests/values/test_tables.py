@@ -27,6 +27,7 @@ BY_HAND = pd.Series([0.5, 0.25], [10, 20])
 PIVOT = CARS.groupby(["maker", "cylinders"]).mpg.agg(["mean", "size"])
 TIED = pd.Series([3, 2, 2], pd.Index([7, 5, 6], name="k"))
 MONTHLY = pd.Series([5.5, 3.5, 4.5], pd.date_range("2020-11-01", periods=3, freq="MS"), name="km")
+DAILY = MONTHLY.set_axis(pd.date_range("2020-11-01", periods=3))
 BY_YEAR_AND_MONTH = MONTHLY.groupby([MONTHLY.index.year, MONTHLY.index.month]).sum()
 LOG = pd.DataFrame({"hour": [1, 2, 3, 4], "who": list("baba")})
 SCORES = pd.DataFrame({"model": ["knn", "svc", "tree"], "train": [8 / 9, 6 / 7, 1], "test": [2 / 3, 5 / 7, 2 / 3]})  # fmt: skip
@@ -35,6 +36,12 @@ IN_UTC = CARS.sold.dt.tz_localize("UTC")
 
 RIGHT = {
     "a dict for a column of lists": ({"a": [1, 2], "b": [3, 4]}, pd.DataFrame({"hours": [[1, 2], [3, 4]]}, ["a", "b"]), {}),
+    "months as periods": (MONTHLY.to_period("M"), MONTHLY, {}),
+    "months by their ends": (MONTHLY.shift(1, pd.offsets.MonthEnd()), MONTHLY, {}),
+    "months in words": (MONTHLY.set_axis(MONTHLY.index.strftime("%b %Y")), MONTHLY.to_period("M"), {}),
+    "month names for numbers": (MONTHLY.set_axis(["Nov", "Dec", "Jan"]), MONTHLY.set_axis(pd.Index([11, 12, 1], name="month")), {}),
+    "quarters by their ends": (pd.Series([1, 2, 4], pd.to_datetime(["2020-03-31", "2020-06-30", "2020-09-30"])), pd.Series([1, 2, 4], pd.period_range("2020Q1", periods=3, freq="Q")), {}),
+    "days as periods": (DAILY.to_period("D"), DAILY, {}),
     "row numbers with a name": (SCORES.rename_axis("row_0"), SCORES, {}),
     "years as periods": (pd.Series([1], pd.PeriodIndex(["2019"], freq="Y")), pd.Series([1], pd.Index([2019], name="year")), {}),
     "ties in another order": (TIED.iloc[[0, 2, 1]], TIED, {}),
@@ -77,8 +84,8 @@ RIGHT = {
 }  # fmt: skip
 
 WRONG = {
-    "records with other values": (SCORES.assign(test=0.5).to_dict("records"), SCORES, {}, "column 'test'"),
-    "a DataFrame with other values, for records": (SCORES.assign(test=0.5), SCORES.to_dict("records"), {}, "column 'test'"),
+    "records with other values": (SCORES.assign(test=0.5).to_dict("records"), SCORES, {}, "should be a DataFrame"),
+    "a DataFrame with other values, for records": (SCORES.assign(test=0.5), SCORES.to_dict("records"), {}, "should be a dict"),
     "records, if types count": (SCORES.to_dict("records"), SCORES, dict(dtypes=True), "should be a DataFrame"),
     "lists of unequal length": ({"model": ["knn"], "train": [], "test": 1}, SCORES, {}, "should be a DataFrame"),
     "empty records": ([{}, {}, {}], SCORES, {}, "should be a DataFrame"),
@@ -89,7 +96,6 @@ WRONG = {
     "other values under a split key": (BY_YEAR_AND_MONTH + 1, MONTHLY, {}, "row labels"),
     "another row dropped": (MONTHLY.diff()[:2], MONTHLY.diff(), {}, "row labels"),
     "an extra row that is no total": (pd.concat([MEANS, pd.Series({5: 20.0})]), MEANS, {}, "should not have the label 5"),
-    "transposed, with two names exchanged": (SCORES.set_index("model").T[::-1].set_axis(["train", "test"]), SCORES, {}, "'model'"),
     "a key dropped": (BY_YEAR_AND_MONTH.droplevel(0), BY_YEAR_AND_MONTH, {}, "a Series"),
     "regrouped, if the order is asked for": (LOG.sort_values("who"), LOG, dict(ordered=True), "another order"),
     "nearly an integer": (pd.Series([7.00001]), pd.Series([7]), {}, "not 7"),
@@ -97,7 +103,7 @@ WRONG = {
     "group labels dropped": (MEANS.reset_index(drop=True), MEANS, {}, "lacks the labels [4, 6, 8]"),
     "labels swapped": (MEANS.set_axis([8, 6, 4]), MEANS, {}, "In row 4 you have 14.0, not 31.0"),
     "labels swapped, any order": (MEANS.set_axis([8, 6, 4]), MEANS, dict(ordered=False), "In row 4 you have 14.0, not 31.0"),
-    "counts shifted": (COUNTS.set_axis([1, 2, 3]), COUNTS, {}, "lacks the label 0"),
+    "other counts, shifted": ((COUNTS + 1).set_axis([1, 2, 3]), COUNTS, {}, "lacks the label 0"),
     "labels by hand": (BY_HAND.reset_index(drop=True), BY_HAND, {}, "row labels"),
     "filled": (CARS.fillna({"mpg": 0}), CARS, {}, "column 'mpg' differ. In row 2 you have 0.0, not a missing value"),
     "a gap": (CARS.assign(maker=CARS.maker.shift()), CARS, {}, "In row 0 you have a missing value, not 'asia'"),
@@ -119,14 +125,14 @@ WRONG = {
 RANKED = pd.DataFrame({"name": list("dcab"), "score": [9, 7, 5, 5]})
 TWO_KEYS = pd.DataFrame({"a": [1, 2] * 4, "b": [5, 1, 5, 2, 6, 3, 7, 3]})
 UNSURE = {
-    "records": (CARS.to_dict("records"), CARS, "not a DataFrame"),
-    "a dict of lists": (SCORES.to_dict("list"), SCORES, "not a DataFrame"),
-    "a dict of Series": (dict(PIVOT), PIVOT, "not a DataFrame"),
-    "a dict of tuples": ({name: tuple(SCORES[name]) for name in SCORES}, SCORES, "not a DataFrame"),
-    "a dict of columns": (PIVOT.to_dict(), PIVOT, "not a DataFrame"),
-    "a dict of rows": (SCORES.set_index("model").to_dict("index"), SCORES, "not a DataFrame"),
-    "a DataFrame for records": (SCORES, SCORES.to_dict("records"), "is a DataFrame"),
-    "a DataFrame for a dict of dicts": (PIVOT, PIVOT.to_dict("index"), "is a DataFrame"),
+    "records": (CARS.to_dict("records"), CARS, "another form"),
+    "a dict of lists": (SCORES.to_dict("list"), SCORES, "another form"),
+    "a dict of Series": (dict(PIVOT), PIVOT, "another form"),
+    "a dict of tuples": ({name: tuple(SCORES[name]) for name in SCORES}, SCORES, "another form"),
+    "a dict of columns": (PIVOT.to_dict(), PIVOT, "another form"),
+    "a dict of rows": (SCORES.set_index("model").to_dict("index"), SCORES, "another form"),
+    "a DataFrame for records": (SCORES, SCORES.to_dict("records"), "another form"),
+    "a DataFrame for a dict of dicts": (PIVOT, PIVOT.to_dict("index"), "another form"),
     "labels as text": (MEANS.rename(str), MEANS, "labelled otherwise"),
     "a day as text": ("2020-01-01", CARS.sold[0], "another form"),
     "a month for its last day": (pd.Period("2020-02", "M"), pd.Timestamp("2020-02-29"), "another form"),
@@ -141,6 +147,15 @@ UNSURE = {
     "a key split": (BY_YEAR_AND_MONTH, MONTHLY, "labelled otherwise"),
     "keys joined": (MONTHLY.reset_index(), BY_YEAR_AND_MONTH, "labelled otherwise"),
     "regrouped, where the data came sorted": (LOG.sort_values("who"), LOG, "another order"),
+    "codes that count from 1": (COUNTS.set_axis([1, 2, 3]), COUNTS, "cannot check their places"),
+    "transposed, with two names exchanged": (SCORES.set_index("model").T[::-1].set_axis(["train", "test"]), SCORES, "cannot check their places"),
+    "pairs": (list(MEANS.items()), MEANS, "another form"),
+    "the keys, then the values": ((list(MEANS.index), list(MEANS)), MEANS, "another form"),
+    "a column among the input's": (CARS, CARS.mpg, "another form"),
+    "month numbers for names": (MONTHLY.set_axis([11, 12, 1]), MONTHLY.set_axis(["Nov", "Dec", "Jan"]), "labelled otherwise"),
+    "days as text": (DAILY.set_axis(DAILY.index.astype(str)), DAILY, "labelled otherwise"),
+    "a day within each month": (MONTHLY.shift(9, "D"), MONTHLY, "labelled otherwise"),
+    "the next months": (MONTHLY.to_period("M").shift(12, "M"), MONTHLY, "labelled otherwise"),
     "a vector": (MEANS.to_numpy(), MEANS, "no labels"),
     "ties not by name": (TIED.set_axis(list("acb")), TIED.set_axis(list("abc")), "tie"),
     "a second key ignored": (TWO_KEYS.sort_values(["a", "b"]), TWO_KEYS.sort_values(["a", "b"], ascending=[True, False]), "tie"),

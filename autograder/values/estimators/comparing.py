@@ -25,9 +25,10 @@ _HOW_TO_FIT = re.compile(
     r"(svd_)?solver|algorithm|max_iter|tol|random_state|warm_start|n_init|dual|cv|include_bias"
 )
 """Parameters that a question usually leaves to the student."""
-_SYNONYMS = re.compile(r"metric|p|penalty|l1_ratio|drop|init|categories")
+_SYNONYMS = re.compile(r"metric|p|penalty|l1_ratio|drop|init|categories|stop_words|class_weight")
 """Parameters in which one setting has several spellings."""
 _ROW_COUNTS = ("n_samples_", "n_samples_seen_", "n_samples_fit_")
+_WEIGHTS = ("coef_", "cluster_centers_", "components_", "feature_importances_", "theta_")
 _SOLVER_SLACK = 3e-3
 """Iterative solvers stop about this far apart, relative to the size of the outputs."""
 _NEAR = 0.01
@@ -70,6 +71,8 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
         reason = "We could not try the model on our rows"
     elif distance == "near" and not asked:
         reason = "The model is nearly ours, but not quite"
+    elif _has_same_weights(got, expected, bool(extra)) and not (asked or missing):
+        reason = "The model learned what ours did, but takes its input or labels in another form"
     elif (settings or _is_reshuffled(pairs)) and not (other_steps or chosen):
         reason = "The model differs from ours, perhaps only through how it was fitted"
     else:
@@ -140,7 +143,7 @@ def _other_steps(missing: list[str], extra: list[str], where: str) -> Difference
 
 
 def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
-    """Yield each parameter that differs, how, and whether the reference chose its value."""
+    """Yield each parameter that differs, how, and whether it plainly departs from a choice."""
     for theirs, ours in pairs:
         asked = ours.settings()
         for name in asked | theirs.settings():
@@ -154,7 +157,8 @@ def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
                     if name in ours.parameters
                     else ""
                 )
-                yield name, Difference(text, outline), name in asked
+                is_plain = all(isinstance(v, (str, int, float, type(None))) for v in (have, want))
+                yield name, Difference(text, outline), name in asked and is_plain
 
 
 def _score_alike(theirs: Estimator, ours: Estimator) -> bool:
@@ -180,11 +184,21 @@ def _other_facts(pairs: Pairs) -> Difference | None:
         for name, noun in (("n_splits_", "number of folds"), ("scores_", "grid")):
             have, want = (part.fitted.get(name) for part in (theirs, ours))
             if isinstance(have, dict) and isinstance(want, dict):
+                if _searched(have) != _searched(want) and _scores(have) == _scores(want):
+                    continue  # the same models, however the grid spells them
                 have, want = sorted(map(str, have)), sorted(want)
             if "Random" not in ours.class_name and fingerprint(have) != fingerprint(want):
                 text = f"The {noun} of the search is {show(have)}, not {show(want)}."
                 return Difference(text, f"The {noun} of the search is not right.")
     return None
+
+
+def _searched(by_setting: dict[Any, Any]) -> set[str]:
+    return {name for setting in by_setting for name in re.findall(r"(\w+)=", str(setting)[:1000])}
+
+
+def _scores(by_setting: dict[Any, Any]) -> list[str]:
+    return sorted(map(fingerprint, by_setting.values()))
 
 
 def _row_count(step: Estimator) -> Any:
@@ -239,8 +253,6 @@ def _distance(got: Estimator, expected: Estimator, pairs: Pairs, rules: Rules) -
     for theirs, ours in pairs:
         if fingerprint(theirs.fitted.get("scores_")) != fingerprint(ours.fitted.get("scores_")):
             verdicts.add("near")
-    if "far" in verdicts and _has_same_weights(pairs):
-        return "near"
     return next(verdict for verdict in ("far", "near", "same") if verdict in verdicts)
 
 
@@ -266,11 +278,17 @@ def _learned(model: Estimator, name: str) -> Any:
     return value if isinstance(value, int) else None
 
 
-def _has_same_weights(pairs: Pairs) -> bool:
-    """Return whether the models may be one, fitted on arrays with the columns in other orders."""
-    for theirs, ours in pairs:
-        weights: list[Any] = [theirs.fitted.get("coef_"), ours.fitted.get("coef_")]
-        have, want = (np.ravel(w if is_array(w, "f") else []) for w in weights)
-        if have.size == want.size > 0 and np.allclose(np.sort(have), np.sort(want), 1e-3, 0):
-            return not np.allclose(have, want, 1e-3, 0)
-    return False
+def _has_same_weights(got: Estimator, expected: Estimator, has_more_steps: bool) -> bool:
+    """Return whether the last steps learned the same numbers, from input in another form.
+
+    That is so if further steps prepare it, or if columns or classes stand in another order.
+    """
+    theirs, ours = (model.parts()[-1] for model in (got, expected))
+    name = next((name for name in _WEIGHTS if name in ours.fitted), "")
+    weights: list[Any] = [step.fitted.get(name) for step in (theirs, ours)]
+    have, want = (np.sort(np.abs(w if is_array(w, "f") else []), axis=None) for w in weights)
+    if theirs.class_name != ours.class_name or not have.size == want.size > 1:
+        return False
+    slack = _SOLVER_SLACK * np.median(want)
+    is_in_place = np.allclose(np.ravel(weights[0]), np.ravel(weights[1]), _SOLVER_SLACK, slack)
+    return np.allclose(have, want, _SOLVER_SLACK, slack) and (has_more_steps or not is_in_place)

@@ -112,6 +112,8 @@ class Axis(Snapshot):
     one stands for if whole periods, such as months, are drawn at their starts."""
     is_opposite: bool = False
     """Whether it stands at the right or the top, as the second of twin axes does."""
+    is_limited: bool = False
+    """Whether its limits were chosen, rather than fitted to the data."""
 
     def is_valid(self) -> bool:
         return (
@@ -122,7 +124,7 @@ class Axis(Snapshot):
             and len(self.ticks) <= 1000
             and all(type(at) is float and type(text) is str for at, text in self.ticks.items())
             and (self.period is None or type(self.period) is float)
-            and type(self.is_opposite) is bool
+            and type(self.is_opposite) is type(self.is_limited) is bool
         )
 
 
@@ -144,6 +146,7 @@ class Plot(Snapshot):
     """The x and y of each note, which are NaN unless it stands at a point of the data."""
     place: list[int]
     """Its figure's number, and how many rows and columns of plots that has."""
+    is_turned: bool = False
 
     def is_valid(self) -> bool:
         return (
@@ -154,7 +157,7 @@ class Plot(Snapshot):
             and all(
                 is_list(p, str) for p in ([self.projection, self.title], self.legend, self.notes)
             )
-            and type(self.has_colour_bar) is bool
+            and type(self.has_colour_bar) is type(self.is_turned) is bool
             and is_array(self.note_places, "f", 2)
             and self.note_places.shape == (len(self.notes), 2)
             and is_list(self.place, int)
@@ -178,7 +181,8 @@ class Plot(Snapshot):
     def turned(self) -> Plot:
         axes = {**self.axes, "x": self.axes["y"], "y": self.axes["x"]}
         marks = [mark.turned() for mark in self.marks]
-        return replace(self, marks=marks, axes=axes, note_places=self.note_places[:, ::-1])
+        places, is_turned = self.note_places[:, ::-1], not self.is_turned
+        return replace(self, marks=marks, axes=axes, note_places=places, is_turned=is_turned)
 
     def restore(self) -> Plot:
         return copy.deepcopy(self)

@@ -3,7 +3,6 @@
 from .column import Column
 from .comparing import conform, differ
 from .labels import with_labels_settled
-from .nested import from_nested
 from .table import Table
 
-__all__ = ["Column", "Table", "conform", "differ", "from_nested", "with_labels_settled"]
+__all__ = ["Column", "Table", "conform", "differ", "with_labels_settled"]

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .. import arrays
-from ..difference import Difference, Mismatch, unsure, worst
+from ..difference import Difference, Mismatch, plainly, unsure, worst
 from ..display import label, show
 from ..fingerprint import fingerprint
 from ..matching import pair_rows
 from ..rules import WHOLE, Rules
+from ..same_values import in_another_form
+from ..snapshot import leaves
+from ..times import name_same_periods
+from ..topics import Topic
 from .column import Column, is_missing
 from .facts import restated
 from .labels import has_real_labels, is_renumbered
@@ -20,7 +25,7 @@ from .layout import Arranged, arrange, what_differs
 from .order import differs_at_cut_off, order_problem
 from .table import Table
 
-_MOST_CELLS = 200
+_MOST_CELLS, _MOST_CODES = 200, 12
 
 
 def conform(got: Any, expected: Table, rules: Rules, where: str) -> Table:
@@ -50,13 +55,17 @@ def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | 
         if arranged.doubts:  # the types may differ only because other columns stand in for ours
             _check_types(arranged.table, expected, rules, where)
         _check_rows(arranged.table, expected, rules, where)
-    except Mismatch:
-        if doubt := restated(got, expected, rules):
-            return doubt
+    except Mismatch as mismatch:
+        if found := _in_another_layout(got, expected, rules, where):
+            return found.with_detail(mismatch.difference) if found.unsure else found
         raise
     _check_types(arranged.table, expected, rules, where)
     problem = _Rows(arranged, expected, rules, where).problem()
     if problem and not problem.unsure and problem.cells:
+        # What is no table was laid out by a guess, and numbers such as a cluster's are free.
+        is_unsettled = _is_nested(got) or _are_codes(expected, rules)
+        if is_unsettled and (doubt := in_another_form(got, expected, rules)):
+            return doubt.with_detail(problem)
         if arranged.doubts:
             return restated(got, expected, rules) or _renamed(got, expected, problem, where)
         # A function's names come from its inputs, but a student types those of a table of results.
@@ -66,6 +75,47 @@ def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | 
         ):
             return restated(arranged.table, expected, rules) or problem
     return worst([problem, *arranged.doubts])
+
+
+def _in_another_layout(got: Any, expected: Table, rules: Rules, where: str) -> Difference | None:
+    """Return what more can be said of a table that we cannot lay out as ours: mostly, a doubt."""
+    if not isinstance(got, Table) or rules.dtypes:
+        return None
+    is_transposed = set(expected.row_labels()) == set(map(label, got.columns or ()))
+    if is_transposed and expected.names != [None] and rules.asks_for(Topic.ROWS):
+        return plainly(f"{where} has its rows and columns exchanged.")
+    if doubt := restated(got, expected, rules):
+        return doubt
+    names = [label(name) for name in expected.columns or ()]
+    have = {label(name) for name in (*got.index_names, *(got.columns or got.names))}
+    asked = {name for name in names if rules.may_want_column(name)}
+    kept = [n for n, name in enumerate(names) if name in have]
+    # The columns of a pivot table or of an encoding are data, which no question lists.
+    others = (set(column.labels()) for n, column in enumerate(expected.data) if n not in kept)
+    are_data = expected.names != [None] or all(cells <= {0, 1} for cells in others)
+    if 0 < len(kept) < len(names) and asked <= have and not are_data:
+        columns, data = ([part[n] for n in kept] for part in (names, expected.data))
+        lacking = sorted(map(str, set(names) - have))
+        doubt = unsure("The table lacks some of our columns", "keep them", fingerprint(lacking))
+        with contextlib.suppress(Mismatch):
+            rest = differ(got, replace(expected, columns=columns, data=data), rules, where)
+            return worst([rest, doubt])
+    fields = [len(t.data) + len(t.index) * has_real_labels(t, rules) for t in (got, expected)]
+    is_unselected = bool(names) and asked == set(names) <= have and fields[0] > fields[1]
+    if len(got) > len(expected) or fields[0] < fields[1] or is_unselected:
+        return None
+    return in_another_form(got, expected, rules)
+
+
+def _is_nested(value: Any) -> bool:
+    parts = list(value.values()) if isinstance(value, dict) else value
+    return isinstance(parts, (list, tuple)) and len(leaves(parts)) > len(parts)
+
+
+def _are_codes(table: Table, rules: Rules) -> bool:
+    """Return whether a variable's rows are labelled 0, 1, 2 and so on, as a few clusters are."""
+    is_few = rules.is_lab_work and len(table) <= _MOST_CODES and not table.numbered
+    return is_few and table.row_labels() == list(range(len(table)))
 
 
 def _renamed(got: Any, expected: Table, problem: Difference, where: str) -> Difference:
@@ -150,10 +200,23 @@ class _Rows:
         trait = fingerprint(got.row_labels())
         return unsure("The row labels are not ours", "keep each row's label", trait, detail)
 
+    def _excuse(self, column: int, order: np.ndarray) -> Difference | None:
+        """Return why a column may be acceptable, by itself or as one of a matrix of floats."""
+        got, expected, rules = self.got[column][order], self.expected[column], self.rules
+        if column < self.keys:
+            return None
+        if doubt := rules.near_miss(got, expected) or arrays.by_convention(got, expected, rules):
+            return doubt
+        floats = [n for n, cells in enumerate(self.expected) if cells.dtype.kind == "f"]
+        if column not in floats or any(self.got[n].dtype.kind != "f" for n in floats):
+            return None
+        got, expected = (np.transpose([s[n] for n in floats]) for s in (self.got, self.expected))
+        return arrays.other_signs(got[order], expected) if rules.is_lab_work else None
+
     def _describe(self, order: np.ndarray, wrong: np.ndarray) -> Difference:
         """Return the first column that differs, as a doubt if every such column nearly agrees."""
         columns = np.flatnonzero(wrong.any(axis=0)).tolist()
-        doubts = [self.rules.near_miss(self.got[n][order], self.expected[n]) for n in columns]
+        doubts = [self._excuse(n, order) for n in columns]
         column = next((n for n, doubt in zip(columns, doubts) if not doubt), columns[0])
         rows = np.flatnonzero(wrong[:, column])
         have, want = (
@@ -239,7 +302,7 @@ def _relabelled(arranged: Arranged, expected: Table, rules: Rules, is_numbered: 
     got = arranged.table
     if len(got) != len(expected) or not has_real_labels(expected, rules):
         return arranged
-    index = list(got.index)
+    index, is_reworded = list(got.index), False
     for level, ours in enumerate(expected.index):
         have, want = index[level].labels(), ours.labels()
         one_to_one = len(set(zip(have, want))) == len(set(have)) == len(set(want))
@@ -247,7 +310,10 @@ def _relabelled(arranged: Arranged, expected: Table, rules: Rules, is_numbered: 
         moved = any(a != b and {a, b} & shared for a, b in zip(have, want))
         counts_rows = is_numbered and have == list(range(len(have)))
         if one_to_one and have != want and not moved and not counts_rows:
-            index[level] = ours
+            is_period = any(c.dtype.startswith("period") for c in (index[level], ours))
+            is_free = name_same_periods(have, want, is_period)
+            is_free &= not rules.asks_for(Topic.FORM_OF_DATES)
+            index[level], is_reworded = ours, is_reworded or not is_free
     if all(a is b for a, b in zip(index, got.index)):
         return arranged
     have, want = got.row_labels(), expected.row_labels()
@@ -256,6 +322,7 @@ def _relabelled(arranged: Arranged, expected: Table, rules: Rules, is_numbered: 
         f"It has {show(have)} for {show(want)}.",
     )
     doubt = unsure(reason, "label them as the question says", fingerprint(have), detail)
-    relabelled = Arranged(replace(got, index=index), arranged.positions, [*arranged.doubts, doubt])
+    doubts = arranged.doubts + [doubt] * is_reworded
+    relabelled = Arranged(replace(got, index=index), arranged.positions, doubts)
     problem = _Rows(relabelled, expected, rules, "").problem()
     return arranged if problem and not problem.unsure else relabelled

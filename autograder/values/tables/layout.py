@@ -11,10 +11,10 @@ import numpy as np
 from ..difference import Difference, Mismatch, unsure, wrong_type
 from ..display import label, show
 from ..rules import Rules
-from ..snapshot import Snapshot, is_array
+from ..snapshot import Snapshot, is_array, is_list
+from ..topics import Topic
 from .column import Column
 from .labels import has_real_labels, has_unnamed_integers, input_tables
-from .nested import from_nested, index_of
 from .table import Table
 
 
@@ -76,6 +76,9 @@ def arrange(got: Any, expected: Table, rules: Rules, where: str) -> Arranged:
     if extra:
         detail = f"They are {show(extra)}."
         doubts.append(unsure("The table has extra columns", "leave them out", extra, detail))
+    places = [found[field].position or 0 for field in ours if field.position is not None]
+    if rules.asks_for(Topic.COLUMN_ORDER) and places != sorted(places):
+        doubts.append(unsure("The columns are in another order than ours", "reorder them"))
     index, data = ([found[f] for f in ours if (f.position is None) == key] for key in (True, False))
     table = replace(expected, data=[field.column for field in data], numbered=False)
     if keyed:
@@ -147,11 +150,11 @@ def _stand_in(field: _Field, left: list[_Field], got: Table) -> _Field | None:
 def _as_table(
     got: Any, expected: Table, keyed: bool, rules: Rules, where: str
 ) -> tuple[Table, list[Difference]]:
-    """Return dicts or an array as a table. An array is taken to have the expected labels."""
-    if not rules.dtypes and (nested := from_nested(got, expected)) is not None:
-        return nested, [unsure("The answer is not a DataFrame", "make it one")]
+    """Return a dict or an array as a table. An array is taken to have the expected labels."""
     if isinstance(got, dict) and len(expected.data) == 1:
-        index = index_of([label(key) for key in got], len(expected.index))
+        keys = [label(key) for key in got]
+        is_split = is_list(keys, tuple) and {len(key) for key in keys} == {len(expected.index)}
+        index = [Column.of_plain(list(level)) for level in (zip(*keys) if is_split else [keys])]
         values = Column.of_plain(list(got.values()))
         return Table(None, index, [values], [None] * len(index), [None]), []
     items = got.simplify() if isinstance(got, Snapshot) else got

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..difference import Difference, unsure
 from ..rules import Rules
+from ..topics import Topic
 
 Columns = list[np.ndarray]
 
@@ -23,6 +24,7 @@ def order_problem(
     keys = sort_keys(expected)
     kept = [n for n in keys if _same_order(got[n], expected[n], rules)]
     may_be_unasked = as_read and not set(keys) & set(sort_keys(got))  # not just the wrong way round
+    may_be_unasked |= rules.leaves_open(Topic.ORDER)
     if not kept and ((keys and not may_be_unasked) or rules.ordered):
         text = f"{where} has the right rows, but in another order."
         return Difference(text, "The rows are not in the right order.")

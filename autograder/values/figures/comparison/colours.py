@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from ...difference import Difference, plainly, unsure
+from ...difference import Difference, lacking, plainly, unsure
 from ...display import show
 from ...fingerprint import fingerprint
+from ...rules import Rules
+from ...tables.labels import input_tables
+from ...topics import Topic
 from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Plot, groups_of, noun
 from .words import match_names, tick_values, words_in
 
@@ -17,7 +22,9 @@ _MOST_GROUPS = 12
 Styles = dict[str, list[tuple[np.ndarray, np.ndarray]]]
 
 
-def colour_problems(got: Plot, expected: Plot, paired: Styles) -> Iterator[Difference | None]:
+def colour_problems(
+    got: Plot, expected: Plot, paired: Styles, rules: Rules
+) -> Iterator[Difference | None]:
     """Yield what is wrong with the looks of paired marks, given as their styles by kind."""
     styles = {kind: [*map(np.concatenate, zip(*pairs))] for kind, pairs in paired.items()}
     styles = {kind: pair for kind, pair in styles.items() if len(pair[0])}
@@ -30,10 +37,12 @@ def colour_problems(got: Plot, expected: Plot, paired: Styles) -> Iterator[Diffe
             yield unsure("Some bars are hidden behind others", "draw them so that all can be seen")
         if kind == "box" and ours[:, SIZE].any() and not theirs[:, SIZE].any():
             yield unsure("The boxes lack their outliers", "show them")
-        yield _legend_problem(got, expected, theirs, ours, kind)
-    is_explained = got.has_colour_bar or got.legend or got.notes
-    if expected.has_colour_bar and not is_explained and _uses_a_scale(expected):
-        yield unsure("The plot has no colour bar", "add one")
+        yield _legend_problem(got, expected, theirs, ours, kind, rules)
+    if expected.has_colour_bar and not got.has_colour_bar and _uses_a_scale(expected):
+        is_asked, is_explained = rules.asks_for(Topic.COLOUR_BAR), bool(got.legend or got.notes)
+        if is_asked or not is_explained:
+            problem, reason = "has no colour bar", "The plot has no colour bar"
+            yield lacking(is_asked and not is_explained, problem, reason, "add one")
 
 
 def _uses_a_scale(plot: Plot) -> bool:
@@ -56,6 +65,10 @@ def _point_colours(theirs: np.ndarray, ours: np.ndarray, expected: Plot) -> Diff
         return None
     if not have.any() and not (expected.legend or expected.has_colour_bar):
         return unsure("The points all look alike, unlike ours", "colour them as the question says")
+    is_finer = len(set(zip(have.tolist(), want.tolist()))) == len(set(have.tolist()))
+    if is_finer and not is_scale and have.max() < _MOST_GROUPS:
+        reason = "The colours split the points into more groups than ours"
+        return unsure(reason, "colour them as the question says", fingerprint(np.bincount(have)))
     return plainly("has the right points, but does not colour them by the right values")
 
 
@@ -94,7 +107,7 @@ def _point_sizes(theirs: np.ndarray, ours: np.ndarray) -> Difference | None:
 
 
 def _legend_problem(
-    got: Plot, expected: Plot, theirs: np.ndarray, ours: np.ndarray, kind: str
+    got: Plot, expected: Plot, theirs: np.ndarray, ours: np.ndarray, kind: str, rules: Rules
 ) -> Difference | None:
     """Return whether the legend gives the marks of one kind the names that ours gives them."""
     named = ours[:, ENTRY] >= 0
@@ -115,9 +128,14 @@ def _legend_problem(
     if all(a < 0 for a, _ in pairs):
         if got.has_colour_bar and all(_is_number(want[entry]) for entry in wanted):
             return None
-        return unsure(f"No legend names the {noun(kind, 2)}", "add one")
+        is_asked = rules.asks_for(Topic.LEGEND) and not (
+            got.legend or got.notes or got.has_colour_bar
+        )
+        return lacking(is_asked, "has no legend", f"No legend names the {noun(kind, 2)}", "add one")
     unmatched = {a for a, b in pairs if meant.get(a) != b}
     if not unmatched or (len(unmatched) == 1 and len(pairs) == len(wanted) == 2):
+        return None
+    if kind == "point" and _names_data(got, rules):
         return None
     names = sorted(
         (got.legend[a].casefold() if a >= 0 else "", expected.legend[b]) for a, b in pairs
@@ -127,6 +145,20 @@ def _legend_problem(
         f"Yours and ours: {show(names)}.",
     )
     return unsure(reason, "use the names in the question or the data", fingerprint(names), detail)
+
+
+def _names_data(got: Plot, rules: Rules) -> bool:
+    """Return whether the legend names the points by an input's column, as their numbers show."""
+    entries = Counter(int(n) for mark in got.of_kind("point") for n in mark.styles[:, ENTRY])
+    if min(entries) < 0 or not 1 < len(entries) == len(set(entries.values())):
+        return False
+
+    def named(counts: dict[Any, int]) -> dict[str, int]:
+        return dict(zip(_as_numbers([str(name).casefold() for name in counts]), counts.values()))
+
+    shown = named({got.legend[entry]: count for entry, count in entries.items()})
+    columns = (Counter(c.labels()) for table in input_tables(rules) for c in table.data)
+    return any(len(counts) == len(shown) and named(counts) == shown for counts in columns)
 
 
 def _as_numbers(names: list[str]) -> list[str]:

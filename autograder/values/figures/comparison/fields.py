@@ -11,7 +11,14 @@ from ...fingerprint import fingerprint
 from ...rules import Rules
 from ..plot import MOST_VERTICES, SIZE, Mark, Plot
 from .frame import nearest, sample
-from .words import match_names, tick_values, written_numbers
+from .words import (
+    has_words,
+    likeness,
+    match_names,
+    read_as_no_and_yes,
+    tick_values,
+    written_numbers,
+)
 
 _FINE_CELL = 0.01
 _WRONG = "does not show the right values in its image or contours"
@@ -87,7 +94,7 @@ def _cells_problem(
         found = match_names(have, want)
         if want and len(found) == len(want):
             cells = cells.take(sorted(found, key=found.__getitem__), axis=dimension)
-        elif want and want != [f"{n}" for n in range(len(want))]:
+        elif want and (want != [f"{n}" for n in range(len(want))] or _may_mislead(have)):
             reason = "We cannot match the names of the rows and columns with ours"
             doubts.append(unsure(reason, "name them as in the data", have, f"It has {show(have)}."))
     problem = arrays.differ(cells, ours.cells, rules, "the image")
@@ -101,14 +108,29 @@ def _cells_problem(
         and rules.agree(cells[shown], ours.cells[shown]).all()
     ):
         return unsure("Other cells are blank than in ours", "show them all", fingerprint(shown))
-    if doubts and cells.ndim == 2 and np.array_equal(cells.T, ours.cells, equal_nan=True):
+    is_transposed = cells.ndim == 2 and np.array_equal(cells.T, ours.cells, equal_nan=True)
+    if is_transposed and (doubts or has_labels_exchanged(got, expected)):
         return unsure("The heat map's rows and columns are exchanged", "transpose it")
+    if doubts and rules.agree(np.sort(flat[0]), np.sort(flat[1])).all():  # so may its names be
+        return worst(
+            [*doubts, unsure("The cells are in another order", "keep it", fingerprint(cells))]
+        )
     if shown.all() and cells.size > 9 and np.corrcoef(*flat)[0, 1] > 1 - 1e-9:
         ratio = fingerprint(float(np.ptp(cells) / np.ptp(ours.cells)))
         return unsure(
             "The image has our pattern, on another scale", "draw the values as they are", ratio
         )
     return Difference(f"shows the wrong values. {problem.rstrip('.')}", _WRONG)
+
+
+def _may_mislead(names: list[str]) -> bool:
+    """Return whether words stand for our classes 0, 1 and so on, perhaps the wrong way round."""
+    return any(map(has_words, names)) and not read_as_no_and_yes(names)
+
+
+def has_labels_exchanged(got: Plot, expected: Plot) -> bool:
+    """Return whether the label of the answer's x axis is more like that of our y axis."""
+    return likeness(got.xlabel, expected.ylabel) > likeness(got.xlabel, expected.xlabel)
 
 
 def _centres(image: Mark, column: int) -> np.ndarray:

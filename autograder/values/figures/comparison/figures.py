@@ -7,9 +7,11 @@ from typing import Any
 from ...difference import Difference, Mismatch, badness, plainly, unsure, worst, wrong_type
 from ...fingerprint import fingerprint
 from ...rules import WHOLE, Rules
+from ...topics import Topic
 from ..figure import Drawn, Figure, figures_in
 from .labels import Pairs, label_problems
-from .plots import plot_problem
+from .plots import SWAPPED, plot_problem
+from .redrawn import redrawn
 
 _SPARE_PLOTS = 3
 
@@ -26,7 +28,9 @@ def differ(got: Any, expected: Figure, rules: Rules, where: str) -> Difference |
     """Return how a figure differs from the expected one, or None."""
     got = _figure_in(got, expected, where)
     if not len(expected.plots) <= len(got.plots) <= len(expected.plots) + _SPARE_PLOTS:
-        raise _wrong_number(got, expected, where)
+        count = _wrong_number(got, expected, where).difference
+        is_firm = len(got.plots) < len(expected.plots) and rules.asks_for(Topic.SEVERAL_PLOTS)
+        return count if is_firm else _unless_redrawn(count, got, expected)
     left, pairs, problems = list(range(len(got.plots))), {}, {}
     # Every plot takes one that is right, if there is one, before any takes one that is not.
     for allowed in range(3):
@@ -46,19 +50,33 @@ def differ(got: Any, expected: Figure, rules: Rules, where: str) -> Difference |
             text, outline = (part[:1].lower() + part[1:] for part in (problem, problem.outline))
             problem = Difference(f"{place} {text}.", f"{name} {outline}.")
         found.append(problem)
-    if badness(worst(found)) == 2:
-        return worst(found)
-    paired = [(got.plots[pairs[n]], plot) for n, plot in enumerate(expected.plots)]
+    if (sure := worst(found)) and not sure.unsure:
+        return _unless_redrawn(sure, got, expected) if left else sure
+    paired = [
+        (own.turned() if problems[pairs[n], n] == SWAPPED else own, plot)
+        for n, plot in enumerate(expected.plots)
+        for own in [got.plots[pairs[n]]]
+    ]
     found += label_problems(paired, rules)
     if left:
         trait = fingerprint([got.plots[own] for own in left])
         found.append(unsure("There are more plots than ours", "draw only those asked for", trait))
     elif (layout := _layout(got)) != _layout(expected):
         reason = "The plots are laid out otherwise than ours"
-        found.append(unsure(reason, "arrange them as the question says", layout))
+        doubt = unsure(reason, "arrange them as the question says", layout)
+        is_asked = rules.asks_for(Topic.ARRANGEMENT)
+        found.append(
+            plainly("The plots are not arranged as the question says.") if is_asked else doubt
+        )
     elif _has_other_sides(paired):
         found.append(unsure("The axes stand on other sides than ours", "exchange them"))
     return worst(found)
+
+
+def _unless_redrawn(problem: Difference, got: Figure, expected: Figure) -> Difference:
+    """Return a doubt in place of a problem, if our values are spread over other plots."""
+    doubt = redrawn(got.plots, expected.plots)
+    return doubt.with_detail(problem) if doubt else problem
 
 
 def differ_beside_value(got: Any, expected: Drawn, rules: Rules) -> Difference | None:

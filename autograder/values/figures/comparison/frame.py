@@ -10,6 +10,8 @@ from ..plot import LAYOUTS, Mark, Plot
 from .coordinates import SECOND
 
 _SAMPLE = 400
+_NEAR = 0.01
+"""A marker could hardly see a difference of this share of an axis."""
 
 
 class Frame:
@@ -34,6 +36,15 @@ class Frame:
                 self.tolerance[name] = 1.5 * SECOND / self.spread[name]
             elif rules.fixed_atol and axis.scale != "log":
                 self.tolerance[name] = (rules.atol + rules.rtol * size) / self.spread[name]
+
+    def loosen(self, expected: Plot) -> None:
+        """Allow what could hardly be seen, and jitter about points that have few places."""
+        for name, axis in self.axes.items():
+            places = expected.coordinates(name, "point")
+            steps = np.diff(np.unique(self._scaled(name, places)))
+            jitter = steps.min() / 2 if 0 < len(steps) < len(places) / 10 else 0
+            if axis.period is None:
+                self.tolerance[name] = max(self.tolerance[name], _NEAR, jitter / self.spread[name])
 
     def _scaled(self, axis: str, values: np.ndarray) -> np.ndarray:
         is_log = axis in self.axes and self.axes[axis].scale == "log"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...difference import Difference, plainly, unsure
+from ...difference import Difference, lacking, plainly, unsure
 from ...display import show
 from ...rules import Rules
-from ...snapshot import leaves
-from ...tables import Table
+from ...tables.labels import input_tables
+from ...topics import Topic
 from ..plot import Plot
 from .fields import has_numbers_in_wrong_cells
 from .words import has_words, is_count, likeness, words_in, written_numbers
@@ -28,14 +28,18 @@ def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
             theirs = got.axes[axis]
             if ours.label and not theirs.label:
                 which = "one of its axes" if expected.of_kind("bar", "box") else f"its {axis} axis"
-                if _may_be_unasked(ours.label, rules):
-                    yield unsure("An axis has no label", "label both axes")
-                else:
-                    yield plainly(f"{name} has no label on {which}.")
+                # pandas and seaborn write labels by themselves, and named ticks need none.
+                is_automatic = _is_automatic(ours.label, rules)
+                if is_automatic and ours.ticks and rules.leaves_open(Topic.ALL_LABELS):
+                    continue
+                is_asked = not (is_automatic or rules.leaves_open(Topic.LABELS))
+                problem = f"{name} has no label on {which}."
+                yield lacking(is_asked, problem, "An axis has no label", "label both axes")
             elif ours.label and not (axis == "y" and _both_count(got, expected)):
                 labels.append((theirs.label, ours.label))
         if expected.title and not got.title:
-            yield unsure("The plot has no title", "give it one")
+            is_asked = rules.asks_for(Topic.TITLE) and not got.notes
+            yield lacking(is_asked, f"{name} has no title.", "The plot has no title", "give it one")
         if has_numbers_in_wrong_cells(got) and not has_numbers_in_wrong_cells(expected):
             yield plainly(f"{name} has its numbers written in the wrong cells.")
         yield from _notes_problems(got, expected)
@@ -47,14 +51,14 @@ def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
     if len(misplaced := _misplaced(labels)) > 1:
         yield plainly("The labels are on the wrong axes.")
     for have, want in dict.fromkeys(labels):
-        if not likeness(have, want) or have in misplaced:
+        if likeness(have, want) <= 0.4 * (have in misplaced):
             reason, remedy = "We cannot match an axis label with ours", "use the question's words"
             yield unsure(reason, remedy, words_in(have), f"It says {show(have)} for {show(want)}.")
 
 
-def _may_be_unasked(label: str, rules: Rules) -> bool:
-    """Return whether pandas or seaborn may have written our label, which is then no demand."""
-    tables = [value for value in leaves(rules.inputs) if isinstance(value, Table)]
+def _is_automatic(label: str, rules: Rules) -> bool:
+    """Return whether pandas or seaborn may have written our label."""
+    tables = input_tables(rules)
     names = [name for t in tables for name in (*(t.columns or ()), *t.names, *t.index_names)]
     return label in _OF_LIBRARIES or any(type(name) is str and name == label for name in names)
 

@@ -9,18 +9,20 @@ import numpy as np
 from ...difference import Difference, plainly, unsure
 from ...display import label
 from ...fingerprint import fingerprint
+from ...rules import Rules
+from ...topics import Topic
 from ..plot import Mark, Plot, describe_marks, like, noun
 from . import wording
 from .curves import is_diagonal
 from .fields import is_sampled
-from .frame import Frame, nearest, sample
+from .frame import Frame, sample
 
 _MOST_EXTRAS = 100
 _OPAQUE = ("shape", "unreadable part")
 
 
 def missing_problems(
-    missing: list[Mark], extra: list[Mark], got: Plot, expected: Plot, frame: Frame
+    missing: list[Mark], extra: list[Mark], got: Plot, expected: Plot, frame: Frame, rules: Rules
 ) -> Iterator[Difference]:
     """Yield that each mark is missing, or a doubt if it is a detail or may be shown otherwise."""
     for ours in missing:
@@ -30,9 +32,11 @@ def missing_problems(
         may_be_replaced = is_open and len(missing) < len(expected.marks)
         if ours.kind in _OPAQUE or any(mark.kind in _OPAQUE for mark in others):
             reason = f"We cannot tell whether the plot shows our {noun(ours.kind)}"
-        elif (may_be_replaced and others and not rivals) or _is_redrawn(ours, others, frame):
+        elif may_be_replaced and others and not rivals:
             reason = f"The plot shows {describe_marks(others)} in place of our {noun(ours.kind)}"
-        elif _is_baseline(ours) or (not rivals and _may_be_bootstrap(ours, expected)):
+        elif (is_baseline(ours) and (extra or not rules.asks_for(Topic.BASELINE))) or (
+            not rivals and _may_be_bootstrap(ours, expected)
+        ):
             reason = f"The plot lacks {wording.one(ours.kind)} that ours has"
         else:
             yield problem
@@ -71,27 +75,7 @@ def _may_be_one_boundary(ours: Mark, others: list[Mark]) -> bool:
     return ours.kind == "contour" or (ours.kind == "image" and is_sampled(ours))
 
 
-def _is_redrawn(ours: Mark, others: list[Mark], frame: Frame) -> bool:
-    """Return whether the values of our line or bars are all there, as another kind of mark."""
-    if ours.kind not in ("line", "bar") or not _is_series(ours):
-        return False
-    want, limit = frame.rows(ours)[:, :2], frame.tolerances(ours).max()
-    return any(
-        max(nearest(sample(a), b)[0].max() for a, b in ((have, want), (want, have))) <= limit
-        for mark in others[:_MOST_EXTRAS]
-        if _is_series(mark)
-        for have in [frame.rows(mark)[:, :2]]
-    )
-
-
-def _is_series(mark: Mark) -> bool:
-    """Return whether a mark's first two columns are positions and the values that stand there."""
-    if mark.kind == "bar":
-        return mark.axes == "xyy" and not mark.rows[:, 2].any()
-    return mark.kind in ("line", "point") and mark.axes == "xy"
-
-
-def _is_baseline(mark: Mark) -> bool:
+def is_baseline(mark: Mark) -> bool:
     """Return whether a mark is a line at zero, or the diagonal."""
     return mark.kind in ("guide", "line") and (not mark.rows.any() or is_diagonal(mark.rows))
 
@@ -113,7 +97,7 @@ def _is_trimming(mark: Mark, lines: list[Mark], got: Plot) -> bool:
         edges = (area.rows[:, :2] for area in got.of_kind("area"))
         return is_diagonal(mark.rows) or any(np.array_equal(mark.rows, edge) for edge in edges)
     if mark.kind == "point":
-        tops = [bars.rows[:, :2] for bars in got.of_kind("bar") if _is_series(bars)]
+        tops = [bars.rows[:, :2] for bars in got.of_kind("bar") if bars.axes == "xyy"]
         marked = {label(tuple(xy)) for rows in (*tops, *(m.rows for m in lines)) for xy in rows}
         return all(label(tuple(xy)) in marked for xy in mark.rows)
     return mark.kind == "area" and any(_surrounds(mark, line.rows) for line in lines)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -38,7 +39,9 @@ class MarkPairing:
         found = [self._rows(_joined(like(mark, expected.marks))) for mark in layouts.values()]
         found += [self._whole(mark) for mark in expected.marks if mark.kind not in ONE_PER_ROW]
         if self.missing:
-            lacking = missing_problems(self.missing, self.left, got, expected, self.frame)
+            lacking = missing_problems(
+                self.missing, self.left, got, expected, self.frame, self.rules
+            )
             return worst([*lacking, *found])
         return worst([*found, extra_problem(self.left, got, expected)])
 
@@ -66,14 +69,19 @@ class MarkPairing:
         row = int(np.argmax(wrong.any(axis=1)))
         problem = wording.wrong_row(theirs, order[row], ours, row, frame)
         only_lengths = ours.kind == "error bar" and not wrong[:, 0].any()
-        if only_lengths and (ours.is_random or have_near_ends(have[order, 1:], want[:, 1:])):
+        only_whiskers = ours.kind == "box" and not wrong[:, [0, 2, 3, 4]].any()
+        if only_whiskers or (
+            only_lengths and (ours.is_random or have_near_ends(have[order, 1:], want[:, 1:]))
+        ):
             return _near(theirs).with_detail(wording.as_sentence(problem))
         return problem
 
     def _take_like(self, ours: Mark) -> list[Mark]:
         """Take the answer's marks of a kind, or else those that draw the same by other means."""
         taken = marks = like(ours, self.left)
-        if ours.kind == "point" and sum(map(len, marks)) > len(ours):
+        if sum(map(len, marks)) > len(ours) == sum(map(len, shown := _not_painted_over(marks))):
+            marks = shown
+        elif ours.kind == "point" and sum(map(len, marks)) > len(ours):
             taken = marks = self._without_added_points(marks, ours)
         elif ours.kind == "bar" and not marks:
             taken = [
@@ -163,6 +171,21 @@ class MarkPairing:
 def _joined(marks: list[Mark]) -> Mark:
     rows, styles = (np.concatenate(part) for part in zip(*((m.rows, m.styles) for m in marks)))
     return replace(marks[0], rows=rows, styles=styles)
+
+
+def _not_painted_over(marks: list[Mark]) -> list[Mark]:
+    """Return the marks without the rows that a later one draws again, as a highlight does."""
+    later: Counter[tuple[float, ...]] = Counter()
+    shown = []
+    for mark in reversed(marks):
+        rows, kept = list(map(tuple, mark.rows.round(9).tolist())), []
+        for number, row in enumerate(rows):
+            later[row] -= 1
+            kept += [number] * (later[row] < 0)
+        later.update(rows)
+        later.update(rows[number] for number in kept)
+        shown += [replace(mark, rows=mark.rows[kept], styles=mark.styles[kept])] * bool(kept)
+    return shown[::-1]
 
 
 def _near(theirs: Mark) -> Difference:

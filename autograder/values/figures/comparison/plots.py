@@ -12,15 +12,21 @@ import numpy as np
 
 from ...arrays import are_orthogonal
 from ...difference import Difference, Mismatch, badness, plainly, unsure, worst
+from ...fingerprint import fingerprint
 from ...rules import Rules, rounded_to
 from ...tables.order import sort_keys
+from ...topics import Topic
 from ..plot import AT_CATEGORIES, LAYOUTS, Plot
 from .colours import colour_problems
 from .coordinates import in_common_coordinates, is_same_quantity
+from .fields import has_labels_exchanged
 from .frame import Frame
 from .marks import MarkPairing
+from .redrawn import has_other_form, rebinned, redrawn
+from .wording import as_sentence
 from .words import words_in
 
+SWAPPED = unsure("The plot has our x as its y", "exchange them")
 _UNITS = words_in(
     "kg g lb lbs pound pounds ton tons tonnes km m cm mm mile miles ft feet inch inches l litres"
     " liters gal kw mph kph celsius fahrenheit c f kelvin ms sec seconds min minutes h hours days"
@@ -36,10 +42,12 @@ def plot_problem(got: Plot, expected: Plot, rules: Rules) -> Difference | None:
         problem = _content_problem(got, expected, rules)
         may_be_swapped = badness(problem) == 2 and got.of_kind("point", "line")
         if may_be_swapped and not _content_problem(got.turned(), expected, rules):
+            if rules.leaves_open(Topic.DIRECTION) and has_labels_exchanged(got, expected):
+                return SWAPPED
             return plainly("has its x and y swapped")
         if badness(problem) == 2 and _shows_components(expected):
             problem = _mirrored(got, expected, rules) or problem
-        return worst([problem, *_view_problems(got, expected)])
+        return worst([problem, *_view_problems(got, expected, rules)])
 
 
 def _shows_components(plot: Plot) -> bool:
@@ -63,27 +71,59 @@ def _mirrored(got: Plot, expected: Plot, rules: Rules) -> Difference | None:
 
 
 def _content_problem(got: Plot, expected: Plot, rules: Rules) -> Difference | None:
-    in_given_order = got
+    as_drawn, ours_as_drawn = got, expected
     try:
         got, expected, doubts = in_common_coordinates(got, expected)
     except Mismatch as mismatch:
-        return mismatch.difference
+        doubt = redrawn([got], [expected]) if got.axes["x"].ticks else None
+        return doubt.with_detail(as_sentence(mismatch.difference)) if doubt else mismatch.difference
+    pairing, problem = _paired(got, expected, rules)
+    if problem and not problem.unsure:
+        may_be_redrawn = has_other_form(as_drawn, got, expected, rules)
+        doubt = redrawn([as_drawn], [ours_as_drawn]) if may_be_redrawn else None
+        doubt = doubt or rebinned(as_drawn, ours_as_drawn, rules)
+        return doubt.with_detail(as_sentence(problem)) if doubt else problem
+    if rules.ordered and _order(as_drawn, got) != _order(expected, expected):
+        return plainly("has the right bars, but in another order")
+    if rules.ordered is not False and expected.axes["x"].ticks:
+        have, want = _heights_as_read(as_drawn), _heights_as_read(ours_as_drawn)
+        # Whole numbers may come from `value_counts`, which sorts without being asked.
+        if (want % 1).any() and _is_ranked(expected) and not _is_ranked(as_drawn):
+            doubts.append(unsure("The bars are not sorted by size", "sort them"))
+        elif rules.asks_for(Topic.SORTING) and _steps(have) != _steps(want):
+            doubts.append(unsure("The bars are in another order than ours", "sort them as asked"))
+    return worst([problem, *colour_problems(got, expected, pairing.styles, rules), *doubts])
+
+
+def _paired(got: Plot, expected: Plot, rules: Rules) -> tuple[MarkPairing, Difference | None]:
+    """Pair the marks as they are, or else in other units, or else roughly, with that as a doubt."""
     frame = Frame(expected, rules)
     pairing = MarkPairing(got, expected, frame, rules)
     problem = pairing.problem()
-    if badness(problem) == 2:
-        converted, excuses = _in_expected_units(got, expected, frame)
-        other = MarkPairing(converted, expected, frame, rules)
-        if excuses and badness(remaining := other.problem()) < 2:
-            pairing, problem = other, worst([remaining, *excuses])
-    if badness(problem) < 2 and rules.ordered is not False:
-        if rules.ordered and _order(in_given_order, got) != _order(expected, expected):
-            return plainly("has the right bars, but in another order")
-        # Whole numbers may come from `value_counts`, which sorts without being asked.
-        is_asked = expected.axes["x"].ticks and (expected.bars[:, 1] % 1).any()
-        if is_asked and _is_ranked(expected) and not _is_ranked(in_given_order):
-            doubts.append(unsure("The bars are not sorted by size", "sort them"))
-    return worst([problem, *colour_problems(got, expected, pairing.styles), *doubts])
+    if not problem or problem.unsure:
+        return pairing, problem
+    converted, excuses = _in_expected_units(got, expected, frame)
+    other = MarkPairing(converted, expected, frame, rules)
+    if excuses and badness(remaining := other.problem()) < 2:
+        return other, worst([remaining, *excuses])
+    frame.loosen(expected)
+    other = MarkPairing(converted, expected, frame, rules)
+    if not rules.fixed_atol and badness(remaining := other.problem()) < 2:
+        reason = "The plot's marks are close to ours, but not the same"
+        doubt = unsure(reason, "compute them as the question says", fingerprint(got))
+        return other, worst([remaining, *excuses, doubt.with_detail(as_sentence(problem))])
+    return pairing, problem
+
+
+def _heights_as_read(plot: Plot) -> np.ndarray:
+    """Return the heights at each category from the left or, if bars lie flat, from the top."""
+    (at, heights), (low, high) = plot.bars.T, plot.axes["x"].limits
+    totals = np.bincount(np.unique(at.round(), return_inverse=True)[1], heights)
+    return totals[:: 1 if (low < high) != plot.is_turned else -1]
+
+
+def _steps(heights: np.ndarray) -> list[float]:
+    return np.sign(np.diff(heights).round(9)).tolist()
 
 
 def _is_ranked(plot: Plot) -> bool:
@@ -159,10 +199,17 @@ def _conversion(have: np.ndarray, want: np.ndarray, got: Plot, expected: Plot, a
     return ""
 
 
-def _view_problems(got: Plot, expected: Plot) -> Iterator[Difference]:
+def _view_problems(got: Plot, expected: Plot, rules: Rules) -> Iterator[Difference]:
+    if rules.asks_for(Topic.ORIENTATION) and got.is_turned != expected.is_turned:
+        yield unsure("The plot is turned, unlike ours", "turn it as the question says")
     for name, ours in expected.axes.items():
         theirs = got.axes[name]
-        if theirs.scale != ours.scale and not _shows_logarithms(got, expected, name):
+        is_asked = rules.asks_for(Topic.LIMITS) and ours.is_limited and not ours.ticks
+        if is_asked and not np.allclose(theirs.limits, ours.limits, 0, 0.03 * np.ptp(ours.limits)):
+            yield unsure(f"The {name} axis has other limits than ours", "set them as asked")
+        if theirs.scale != ours.scale == "linear" and not _shows_logarithms(got, expected, name):
+            yield unsure(f"The {name} axis has another scale than ours", "make it linear")
+        elif theirs.scale != ours.scale and not _shows_logarithms(got, expected, name):
             text = f"should have a {ours.scale} scale on its {name} axis"
             yield Difference(f"{text}, not a {theirs.scale[:20]} one", text)
         is_scale = not (ours.ticks or theirs.ticks or expected.of_kind(*AT_CATEGORIES))

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import calendar
-import contextlib
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from ...times import ISO_DATE
+from ...times import instant
 
 _FILLERS = {"the", "of", "a", "an", "in", "by", "for", "on", "and", "vs", "each", "to", "s", "per"}
 _SYNONYMS = (
     "count n number num no frequency freq size total",
-    "error loss cost mse rmse mae objective j",
+    "error loss cost mse rmse mae objective j entropy",
     "accuracy score",
     "epoch iteration step iter round",
     "true actual observed truth real",
@@ -30,6 +30,8 @@ _SYNONYMS = (
     "pc component",
     "k neighbour neighbor cluster",
     "inertia wcss sse",
+    "residual error",
+    "alpha lambda regularisation regularization penalty",
 )
 _SAME_MEASURES = (
     ("true positive rate", "tpr", "sensitivity", "recall"),
@@ -39,6 +41,8 @@ _SAME_MEASURES = (
 """Names that share no word, and so are alike only as wholes."""
 _MONTHS = [name.lower() for name in calendar.month_name]
 _TRUTHS = {"false": 0.0, "true": 1.0, "no": 0.0, "yes": 1.0}
+_NEGATIVE = re.compile(r"\b(no[nt]?|never|low\w*|below|under|negative|false|at most)\b|<|\u2264")
+_GROUP_SIZE = re.compile(r"(?<=\s)\(?n ?= ?\d+\)?$")
 _NUMBER = re.compile(r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?|-?\.\d+")
 
 
@@ -65,6 +69,11 @@ def has_words(text: str) -> bool:
     return any(map(str.isalpha, _NUMBER.sub("", text[:300])))
 
 
+def read_as_no_and_yes(names: list[str]) -> bool:
+    """Return whether, of two names, only the first is worded as the lack or the less of a thing."""
+    return [bool(_NEGATIVE.search(name[:300].casefold())) for name in names] == [True, False]
+
+
 def is_count(text: str) -> bool:
     """Return whether a label only says that things are counted."""
     return not set(words_in(text)).isdisjoint(_SYNONYMS[0].split()) or text.strip() == "#"
@@ -75,7 +84,7 @@ def _found(words: tuple[str, ...], others: tuple[str, ...]) -> list[float]:
     initials, own_initials = ("".join(word[0] for word in side) for side in (others, words))
     found = []
     for place, word in enumerate(words):
-        is_acronym = len(word) > 1 and word in initials
+        is_acronym = len(word) > 1 and (word in initials or _shortens(word, others))
         is_spelled_out = any(
             len(other) > 1 and 0 <= place - own_initials.find(other) < len(other) <= len(words)
             for other in others
@@ -85,6 +94,12 @@ def _found(words: tuple[str, ...], others: tuple[str, ...]) -> list[float]:
         if score or word not in _FILLERS:
             found.append(float(score) if word not in _FILLERS or len(words) == 1 else -1.0)
     return [score for score in found if score >= 0]
+
+
+def _shortens(word: str, others: tuple[str, ...]) -> bool:
+    """Return whether a word runs two letters of each of two others together, as 'sqft' does."""
+    halves = word[:2], word[2:]
+    return len(word) == 4 and any(all(map(_same_word, halves, two)) for two in pairwise(others))
 
 
 def _same_word(one: str, other: str) -> float:
@@ -132,10 +147,10 @@ def tick_values(texts: list[str]) -> tuple[np.ndarray, float | None] | None:
 
     The ticks may share a wording, as in "4 cyl" and "6 cyl", or be months or truth values.
     """
-    texts = [text.replace("\u2212", "-").strip() for text in texts]
-    if all(map(ISO_DATE.fullmatch, texts)):
-        with contextlib.suppress(ValueError):  # no such day
-            return np.array(texts, "M8[s]").astype(float) / 86_400, 31.0 * (len(texts[0]) == 7)
+    texts = [_GROUP_SIZE.sub("", text[:300]).replace("\u2212", "-").strip() for text in texts]
+    dates = list(map(instant, texts))
+    if all(date is not None for date in dates):
+        return np.array(dates, "M8[s]").astype(float) / 86_400, 31.0 * (dates[0].dtype == "M8[M]")
     names = [text.casefold() for text in texts]
     months = [[n for n, m in enumerate(_MONTHS) if m.startswith(name)] for name in names]
     if all(name in _TRUTHS for name in names):

@@ -81,7 +81,7 @@ def _in_data(artist: Any, axes: Any, xy: Any) -> np.ndarray:
     if transform is axes.transData:
         return xy
     for column, across in enumerate((axes.get_yaxis_transform(), axes.get_xaxis_transform())):
-        if transform == across:
+        if transform == across and transform is not axes.transAxes:  # equal if a limit is 0 to 1
             xy[:, column] = np.where(xy[:, column] > xy[:, column].min(), np.inf, -np.inf)
             return xy
     axes.get_xlim()  # the limits are worked out only when they are asked for

@@ -184,6 +184,7 @@ def _read_axis(axes: Any, name: str) -> Axis:
         ticks=_named_ticks(axis) if _has_names(axis) else {},
         period=0.0 if is_dates else None,
         is_opposite=axes.name == "rectilinear" and axis.get_label_position() in ("right", "top"),
+        is_limited=not getattr(axes, f"get_autoscale{name}_on")(),
     )
 
 

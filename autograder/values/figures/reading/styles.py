@@ -10,7 +10,7 @@ import numpy as np
 from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Mark
 
 NO_STYLE = ("None", "none", "", " ", None)
-_LINES = ("line", "guide", "error bar")
+_LINES = ("line", "guide")
 
 
 def styles_of(artist: Any, number: int = 1) -> np.ndarray:
@@ -72,7 +72,11 @@ def name_marks(marks: list[Mark], legend: Any) -> None:
         # Of the marks of its colour, it names those that are most like it.
         scores = [
             np.isclose(mark.styles[:, RGB], look[RGB], atol=0.004).all(axis=1)
-            * (1 + 2 * (_sort(mark) == sort) + (mark.styles[:, PATTERN] == look[PATTERN]))
+            * (
+                1
+                + (2 * (_sort(mark) == sort) + (mark.styles[:, PATTERN] == look[PATTERN]))
+                * (mark.kind != "error bar")  # it belongs to the line, point or bar that is named
+            )
             for mark in marks
         ]
         best = max((score.max() for score in scores), default=0)

@@ -15,7 +15,7 @@ def tidied(marks: list[Mark], has_names: bool) -> list[Mark]:
     marks = _stacked(
         _with_guides(_without_trimmings(_joined_areas(_without_insides_of_violins(marks))))
     )
-    return _without_empty_bars(marks if has_names else _undodged(marks))
+    return _visible_bars(marks if has_names else _undodged(marks))
 
 
 def _without_insides_of_violins(marks: list[Mark]) -> list[Mark]:
@@ -99,8 +99,10 @@ def _undodged(marks: list[Mark]) -> list[Mark]:
         1 + 1e-9
     ) < np.inf:
         return marks
-    series.sort(key=lambda mark: _offset(mark.rows[:, 0], longest))
     shifts = (np.arange(len(series)) - (len(series) - 1) / 2) * step
+    series.sort(key=_past_whole_number)
+    if not np.allclose([*map(_past_whole_number, series)], shifts):
+        series.sort(key=lambda mark: _offset(mark.rows[:, 0], longest))
     moves = {
         round(at, 9): at - shift for mark, shift in zip(series, shifts) for at in mark.rows[:, 0]
     }
@@ -111,14 +113,20 @@ def _undodged(marks: list[Mark]) -> list[Mark]:
     return [m.moved(axis, move) if m.kind in ("bar", "error bar") else m for m in marks]
 
 
-def _without_empty_bars(marks: list[Mark]) -> list[Mark]:
+def _visible_bars(marks: list[Mark]) -> list[Mark]:
     kept = []
     for mark in marks:
         if mark.kind in ("bar", "stacked bar"):
-            shown = mark.rows[:, 1] != mark.rows[:, 2]
+            # One call may draw a bar many times over, as for each row of a table.
+            last = len(mark) - 1 - np.unique(mark.rows[::-1], return_index=True, axis=0)[1]
+            shown = np.isin(np.arange(len(mark)), last) & (mark.rows[:, 1] != mark.rows[:, 2])
             mark = replace(mark, rows=mark.rows[shown], styles=mark.styles[shown])
         kept += [mark] if len(mark) else []
     return kept
+
+
+def _past_whole_number(bars: Mark) -> float:
+    return float(bars.rows[0, 0] - bars.rows[0, 0].round())
 
 
 def _offset(places: np.ndarray, others: np.ndarray) -> float:

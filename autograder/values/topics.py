@@ -1,0 +1,78 @@
+"""Note which details a question's words speak of.
+
+The reference has to choose an order, bins and so on, whether or not the question asks for them.
+A detail that the reference has and the question speaks of is required. Staff judge the others.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import Enum
+from typing import Any
+
+
+class Topic(Enum):
+    """A detail, and the English words for it. Keys and handouts hold the names."""
+
+    SORTING = r"\bsort|\border|\brank|(a|de)scending|est (\w+ )?(first|at the top)"
+    ORDER = (
+        rf"{SORTING}|(in|de)creasing|chronolog|alphabet|\b(first|last|top)\b|\w{{3}}est\b"
+        r"|\bfrom \w+ to \w"
+    )
+    COLUMN_ORDER = r"columns?\b[^.]*\bin (this|that|the following) order"
+    ROWS = r"\brows?\b"
+    BLANKS = r"\b(nan|missing|0|zeros?|fill\w*|empty|blank)\b"
+    FORM_OF_DATES = (
+        r"(first|last) day|(start|end) of (the|each)|month[- ](start|end)|month.{0,9} (name|number)"
+        r"|timestamp|datetime|period\s*index"
+    )
+    NO_ROUNDING = r"(not|n't|without|no) round|unrounded"
+    COPY = r"return a copy|(not|n't|without) (chang|modif|mutat)\w* (the|its) (input|arg|table)"
+
+    LABELS = r"label|\bax[ei]s\b"
+    ALL_LABELS = r"label[^.]*\baxes|axes[^.]*label|(each|every) axis|\bx.?(axis|label)|axis label"
+    LEGEND = r"legend"
+    TITLE = r"\btitle"
+    COLOUR_BAR = r"colou?r.?bar"
+    BASELINE = r"diagonal|line (at|through) (y ?= ?)?(0|zero)|zero line|\by ?= ?x"
+    DIRECTION = r"\b(against|versus|vs|across|up|over|x|y|function of|horizontal|vertical)\b"
+    ORIENTATION = r"(horizontal|vertical)(ly| (stacked |grouped )?(bar|box|violin|hist))"
+    LIMITS = r"\b[xy]?lim(its?)?\b|\bax[ei]s\b[^.]*\b(from|at|between) -?(\d|zero)"
+    SEVERAL_PLOTS = r"subplot|panel|side.by.side|twin|second (y.)?axis|\b(left|right|below)\b"
+    ARRANGEMENT = r"side.by.side|one (above|below|under) the other|\b\d ?(x|\u00d7|by) ?\d\b"
+    HISTOGRAM = r"histogram"
+    BINS = r"\bbins?\b|bucket"
+    COUNTS = r"count|densit|frequenc|how many|fraction|proportion|percent"
+
+    POINTS = r"scatter|\b(point|dot)s?\b"
+    LINES = r"\blines?\b"
+    BARS = r"\bbars?\b|histogram"
+    STACKED = r"stack"
+    UNSTACKED = r"grouped|side.by.side|overl|next to|beside"
+    BOXES = r"\bbox"
+    PIE = r"\bpie\b"
+
+
+_SAID_ONCE = (Topic.LABELS, Topic.ALL_LABELS)
+_GENERAL = re.compile(r"\b(each|every|all|always|your|plots|figures|charts)\b")
+_NO_ORDER = re.compile(r"(any|no particular) order|order (does ?n.t|does not) matter")
+
+
+def topics_in(question: str, earlier: str = "", columns: Iterable[Any] = ()) -> list[str]:
+    """Return the names of the topics in a question's text, and of the `columns` that it names.
+
+    A handout often asks for labels just once, in a general sentence of its `earlier` prose.
+    """
+    text, earlier = (" ".join(part.casefold().split()) for part in (question, earlier))
+    text = _NO_ORDER.sub("", text)
+    with_earlier = ". ".join([*filter(_GENERAL.search, earlier.split(". ")), text])
+    found = [t.name for t in Topic if re.search(t.value, with_earlier if t in _SAID_ONCE else text)]
+    for name in columns:
+        words = re.escape(str(name).casefold()).replace("_", ".")
+        found += [column_topic(name)] * bool(re.search(rf"(?<!\w){words}(?!\w)", text))
+    return found
+
+
+def column_topic(name: Any) -> str:
+    return f"`{name}`"
