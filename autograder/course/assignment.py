@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import re
 import traceback
@@ -12,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from autograder.code.names import methods_of
+from autograder.code.names import DEFINITIONS, methods_of
 from autograder.course.changing_variables import finishing_cells, with_explore_cells_that_matter
 from autograder.course.checks_source import checks_path, load_declarations
 from autograder.course.extract import source_of
@@ -149,6 +150,10 @@ class Assignment:
         prose = [n for n in range(at + 1) if cells[n].kind == "markdown"]
         nearest = [n for place, n in enumerate(prose) if prose[-1] - n == len(prose) - 1 - place]
         own = [self.master.skeleton(cells[n]) for n in sorted({*nearest, at})]
+        if self.master.split(name).module:
+            program, top = self.master.locate(name)
+            nodes = (node for s in program.touched_by(top) for node in ast.walk(s.node))
+            own += [ast.get_docstring(n) or "" for n in nodes if isinstance(n, DEFINITIONS)]
         return "\n".join(own), "\n".join(cells[n].source for n in prose)
 
     def statements_above(self, question: str) -> int:

@@ -54,11 +54,14 @@ def with_expected(
 
 def with_topics(check: Check, question: str, earlier: str) -> Check:
     """Return a check with the topics of its question's text, if those can bear on its verdict."""
-    parts = [part for part in leaves(check.expected) if isinstance(part, (Table, Figure, Drawn))]
+    parts = [p for p in leaves(check.expected) if isinstance(p, (Table, Figure, Drawn, Estimator))]
     if not (parts or Rules(inputs=check.inputs).is_lab_work):
         return check
-    columns = [label(name) for part in parts for name in getattr(part, "columns", None) or ()]
-    return replace(check, topics=topics_in(question, earlier, dict.fromkeys(columns)))
+    names = [label(name) for p in parts if isinstance(p, Table) for name in p.columns or ()]
+    names += [
+        n for p in parts if isinstance(p, Estimator) for step in p.parts() for n in step.changed
+    ]
+    return replace(check, topics=topics_in(question, earlier, dict.fromkeys(names)))
 
 
 def as_expected(value: Any, inputs: dict[str, Any], namespace: dict[str, Any], name: str) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .difference import Difference, unsure
 from .snapshot import leaves
-from .topics import Topic, column_topic
+from .topics import Topic, quoted
 
 RTOL = 1e-4
 ATOL = 1e-5
@@ -45,8 +45,9 @@ class Rules:
     def leaves_open(self, topic: Topic) -> bool:
         return self.topics is not None and topic.name not in self.topics
 
-    def may_want_column(self, name: Any) -> bool:
-        return self.topics is None or column_topic(name) in self.topics
+    def mentions(self, name: Any) -> bool:
+        """Return whether the question has the name of one of our columns or parameters."""
+        return quoted(name) in (self.topics or ())
 
     @property
     def is_lab_work(self) -> bool:

@@ -27,6 +27,8 @@ class Topic(Enum):
         r"(first|last) day|(start|end) of (the|each)|month[- ](start|end)|month.{0,9} (name|number)"
         r"|timestamp|datetime|period\s*index"
     )
+    TYPES = r"dtype|astype|\b(as|to) (an? )?(int|bool|float|categor)"
+    NEW_INDEX = r"reset\w* (the |its )?index|reset_index|(fresh|new) index|renumber|ignore_index"
     NO_ROUNDING = r"(not|n't|without|no) round|unrounded"
     COPY = r"return a copy|(not|n't|without) (chang|modif|mutat)\w* (the|its) (input|arg|table)"
 
@@ -35,6 +37,8 @@ class Topic(Enum):
     LEGEND = r"legend"
     TITLE = r"\btitle"
     COLOUR_BAR = r"colou?r.?bar"
+    COLOURS = r"\b(red|green|blue|orange|purple|black|white|gr[ae]y\w*|cmap|colou?r.?map)\b"
+    COLOUR_LIMITS = r"colou?r[^.]*\b(from|between|at|to) .?\d|\bvm(in|ax)"
     BASELINE = r"diagonal|line (at|through) (y ?= ?)?(0|zero)|zero line|\by ?= ?x"
     DIRECTION = r"\b(against|versus|vs|across|up|over|x|y|function of|horizontal|vertical)\b"
     ORIENTATION = r"(horizontal|vertical)(ly| (stacked |grouped )?(bar|box|violin|hist))"
@@ -44,6 +48,13 @@ class Topic(Enum):
     HISTOGRAM = r"histogram"
     BINS = r"\bbins?\b|bucket"
     COUNTS = r"count|densit|frequenc|how many|fraction|proportion|percent"
+
+    DASHES = r"dashed|dotted"
+    MARKERS = r"\bmarkers?\b"
+    TRANSPARENCY = r"transparen|translucent"
+    EQUAL_ASPECT = r"equal (aspect|scal)|aspect ratio"
+    SHARED_AXES = r"shar(e[ds]?|ing) (\w+ ){0,2}([xy].)?ax[ei]s|share[xy]"
+    COLOUR_BAR_LABEL = r"label\w* (the )?colou?r.?bar|colou?r.?bar( \w+){0,2} label"
 
     POINTS = r"scatter|\b(point|dot)s?\b"
     LINES = r"\blines?\b"
@@ -59,8 +70,8 @@ _GENERAL = re.compile(r"\b(each|every|all|always|your|plots|figures|charts)\b")
 _NO_ORDER = re.compile(r"(any|no particular) order|order (does ?n.t|does not) matter")
 
 
-def topics_in(question: str, earlier: str = "", columns: Iterable[Any] = ()) -> list[str]:
-    """Return the names of the topics in a question's text, and of the `columns` that it names.
+def topics_in(question: str, earlier: str = "", names: Iterable[Any] = ()) -> list[str]:
+    """Return the names of the topics in a question's text, and which other `names` it has.
 
     A handout often asks for labels just once, in a general sentence of its `earlier` prose.
     """
@@ -68,11 +79,12 @@ def topics_in(question: str, earlier: str = "", columns: Iterable[Any] = ()) -> 
     text = _NO_ORDER.sub("", text)
     with_earlier = ". ".join([*filter(_GENERAL.search, earlier.split(". ")), text])
     found = [t.name for t in Topic if re.search(t.value, with_earlier if t in _SAID_ONCE else text)]
-    for name in columns:
+    for name in names:
         words = re.escape(str(name).casefold()).replace("_", ".")
-        found += [column_topic(name)] * bool(re.search(rf"(?<!\w){words}(?!\w)", text))
+        found += [quoted(name)] * bool(re.search(rf"(?<!\w){words}(?!\w)", text))
     return found
 
 
-def column_topic(name: Any) -> str:
+def quoted(name: Any) -> str:
+    """Return how the name of a column or a parameter stands among the topics."""
     return f"`{name}`"

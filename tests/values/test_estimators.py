@@ -8,7 +8,7 @@ pytest.importorskip("sklearn")
 from sklearn.cluster import KMeans
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import balanced_accuracy_score, make_scorer
@@ -165,3 +165,17 @@ def test_a_pipeline_is_shown_by_its_steps():
 
 def test_an_estimator_cannot_be_an_input():
     assert unusable_part(plain({"model": RIDGE}), as_input=True) == "a Ridge"
+
+
+def test_a_model_of_text_is_tried_on_a_tables_column():
+    table = pd.DataFrame({"stars": [1, 5], "text": ["bad bad toaster", "good good good kettle"]})
+    known = {"table": table, "words": ["bad", "good"]}
+    check = recorded(lambda: CountVectorizer().fit(table.text), namespace=known)
+    assert not verdict(check, lambda: CountVectorizer(binary=True).fit(table.text)).passed
+
+
+def test_members_of_an_ensemble_may_have_been_fitted_before():
+    def vote(member):
+        return VotingClassifier([("only", member)], voting="soft").fit(X, LABELS)
+
+    assert compare(vote(LogisticRegression().fit(X, LABELS)), vote(LogisticRegression())) is None

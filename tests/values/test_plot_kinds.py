@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
+from scipy.cluster.hierarchy import dendrogram, linkage
 
 from tests.values.support import recorded, verdict
 
@@ -103,9 +104,48 @@ def dodged(series):
         plt.bar(np.add(at, shift), heights, 0.25)
 
 
+def rectangles(heights):
+    corners = [[(x - 0.4, 0), (x + 0.4, 0), (x + 0.4, h), (x - 0.4, h)] for x, h in zip(X, heights)]
+    plt.gca().add_collection(matplotlib.collections.PolyCollection(corners))
+    plt.autoscale()
+
+
+def with_colour_bar(points, bar):
+    plt.scatter(A, B, c=plt.get_cmap(points)(plt.Normalize()(C)))
+    plt.colorbar(plt.cm.ScalarMappable(plt.Normalize(C.min(), C.max()), bar), ax=plt.gca())
+
+
+def tree(data, **options):
+    dendrogram(linkage(data[:12, None]), **options)
+
+
+def two_plots(plots):
+    for axes, values in zip(plots, (LOW, MID)):
+        axes.plot(values)
+
+
 CASES = {
+    "a colour bar": (lambda: plt.colorbar(plt.scatter(A, B, c=C)).ax.figure, [
+        ("right", lambda: with_colour_bar("plasma", "plasma")),
+        ("unsure", lambda: with_colour_bar("plasma_r", "plasma")),
+        ("wrong", lambda: plt.colorbar([plt.scatter([a], [b], c=[c]) for a, b, c in zip(A, B, C)][-1])),
+    ]),
+    "a tree": (lambda: tree(A), [
+        ("unsure", lambda: tree(A, distance_sort="descending")),
+        ("wrong", lambda: tree(B)),
+    ]),
+    "subfigures": (lambda: two_plots(plt.subplots(1, 2)[1]), [
+        ("right", lambda: two_plots([part.subplots() for part in plt.figure().subfigures(1, 2)])),
+        ("unsure", lambda: two_plots([part.subplots() for part in plt.figure().subfigures(2, 1)])),
+    ]),
+    "a running total": (lambda: plt.plot(X, LOW.cumsum()), [
+        ("unsure", lambda: plt.plot([0, *X], [0, *LOW.cumsum()])),
+        ("wrong", lambda: plt.plot(X[:-1], LOW.cumsum()[:-1])),
+    ]),
     "painted over": (lambda: plt.bar(X, LOW), [
         ("right", highlighted),
+        ("right", lambda: rectangles(LOW)),
+        ("wrong", lambda: rectangles(MID)),
         ("right", lambda: plt.bar(X.repeat(3), LOW.repeat(3))),
         ("wrong", lambda: plt.bar([*X, 3], [*LOW, 6])),
         ("unsure", lambda: plt.bar(X, LOW * 1.004)),

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
+from sklearn.linear_model import Ridge
 
 from autograder.course.reference import reference_warning
 from autograder.values.topics import topics_in
@@ -79,6 +80,19 @@ CASES = {
     "title": (lambda t: scatter(t, title="All"), scatter, "Draw them.", "unsure", "Add a title.", "wrong"),
     "legend": (by_health, lambda t: by_health(t, legend=False), "Draw them.", "unsure", "Add a legend.", "wrong"),
     "colour bar": (lambda t: plt.colorbar(plt.imshow(crossed(t))).ax.figure, lambda t: plt.imshow(crossed(t)), "Draw it.", "unsure", "Add a colorbar.", "wrong"),
+    "colour map": (lambda t: plt.imshow(crossed(t), "gray"), lambda t: plt.imshow(crossed(t), "gray_r"), "Draw it.", "right", "Draw it with 0 as black.", "unsure"),
+    "colour limits": (lambda t: plt.imshow(crossed(t), vmin=0, vmax=60), lambda t: plt.imshow(crossed(t)), "Draw it.", "right", "Let the colours run from 0 to 60.", "unsure"),
+    "a named colour": (lambda t: plt.plot(t.age, "r"), lambda t: plt.plot(t.age), "Draw it.", "right", "Draw a red line.", "unsure"),
+    "a shade of it": (lambda t: plt.plot(t.age, "r"), lambda t: plt.plot(t.age, "crimson"), "Draw it.", "right", "Draw a red line.", "right"),
+    "dashes": (lambda t: plt.plot(t.age, "--"), lambda t: plt.plot(t.age), "Draw it.", "right", "Draw a dashed line.", "unsure"),
+    "other dashes": (lambda t: plt.axhline(3, ls="--"), lambda t: plt.hlines(3, 0, 1, linestyles=":"), "Draw it.", "right", "Draw a dashed line.", "right"),
+    "markers": (lambda t: plt.plot(t.age, "o-"), lambda t: plt.plot(t.age), "Draw it.", "right", "Draw it with markers.", "unsure"),
+    "transparency": (lambda t: plt.hist(t.age, alpha=0.5)[2], lambda t: plt.hist(t.age), "Draw it.", "right", "Make it transparent.", "unsure"),
+    "aspect": (lambda t: scatter(t, aspect=1), scatter, "Draw them.", "right", "Use an equal aspect.", "unsure"),
+    "shared axes": (lambda t: crossed(t).plot(subplots=True), lambda t: crossed(t).plot(subplots=True, sharex=False, xlabel="kind"), "Draw both.", "right", "They share the x axis.", "unsure"),
+    "types": (crossed, lambda t: crossed(t) * 1.0, "Count each pair.", "right", "Count them, as integers.", "unsure"),
+    "row numbers": (lambda t: t[t.ill > 0].reset_index(drop=True), lambda t: t[t.ill > 0], "Keep the ill.", "right", "Then reset the index.", "unsure"),
+    "a seed": (lambda t: Ridge(random_state=0).fit(t[["age"]], t.ill), lambda t: Ridge().fit(t[["age"]], t.ill), "Fit it.", "right", "Use random_state=0.", "unsure"),
     "baseline": (with_zero_line, lambda t: plt.plot(t.pulse - 70), "Draw them.", "unsure", "Add a line at zero.", "wrong"),
     "limits": (lambda t: scatter(t, ylim=(0, 120)), scatter, "Draw them.", "right", "Start the y axis at 0.", "unsure"),
     "orientation": (lambda t: means(t).plot.barh(), lambda t: means(t).plot.bar(), "Draw bars.", "right", "Draw horizontal bars.", "unsure"),

@@ -60,7 +60,7 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
     if problem := _other_facts(pairs):
         return problem
     distance = _distance(got, expected, pairs, rules)
-    asked = [found for name, found, is_asked in settings if is_asked and not _is_free(name)]
+    asked = [found for name, found, is_asked in settings if is_asked and not _is_free(name, rules)]
     cause = next(filter(None, [other_steps, *chosen, *(found for _, found, _ in settings)]), None)
     if distance == "same":
         cause = other_steps if missing else next(iter(asked), _other_classes(pairs))
@@ -69,7 +69,7 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
             return None
     elif distance == "unknown" and not (other_steps or chosen):
         reason = "We could not try the model on our rows"
-    elif distance == "near" and not asked:
+    elif distance == "near" and set(asked).isdisjoint(chosen):
         reason = "The model is nearly ours, but not quite"
     elif _has_same_weights(got, expected, bool(extra)) and not (asked or missing):
         reason = "The model learned what ours did, but takes its input or labels in another form"
@@ -90,8 +90,10 @@ def _is_reshuffled(pairs: Pairs) -> bool:
     )
 
 
-def _is_free(name: str) -> bool:
-    return bool(_HOW_TO_FIT.fullmatch(name) or _SYNONYMS.fullmatch(name))
+def _is_free(name: str, rules: Rules) -> bool:
+    is_fixed = rules.mentions(name) and name != "cv"  # the same folds have several spellings
+    is_left_open = _HOW_TO_FIT.fullmatch(name) and not is_fixed
+    return bool(is_left_open or _SYNONYMS.fullmatch(name))
 
 
 Pairs = list[tuple[Estimator, Estimator]]
@@ -148,7 +150,8 @@ def _other_settings(pairs: Pairs) -> Iterator[tuple[str, Difference, bool]]:
         asked = ours.settings()
         for name in asked | theirs.settings():
             have, want = theirs.parameters.get(name), ours.parameters.get(name)
-            if name == "scoring" and _score_alike(theirs, ours):
+            are_default_folds = name == "cv" and {str(have), str(want)} == {"None", "5"}
+            if are_default_folds or (name == "scoring" and _score_alike(theirs, ours)):
                 continue
             if not _NO_EFFECT.fullmatch(name) and fingerprint(have) != fingerprint(want):
                 text = f"`{name[:60]}` of the {ours.class_name} is {show(have)}, not {show(want)}."
@@ -179,7 +182,7 @@ def _other_facts(pairs: Pairs) -> Difference | None:
             text = f"The {ours.class_name} was fitted on {have} rows, not {want}."
             return Difference(text, _OTHER_DATA)
         have, want = (len(part.fitted.get("classes_", ())) for part in (theirs, ours))
-        if have != want:
+        if have and want and have != want:
             return Difference(f"The model has {have} classes, not {want}.", _OTHER_DATA)
         for name, noun in (("n_splits_", "number of folds"), ("scores_", "grid")):
             have, want = (part.fitted.get(name) for part in (theirs, ours))
@@ -211,7 +214,7 @@ def _row_count(step: Estimator) -> Any:
 def _other_classes(pairs: Pairs) -> Difference | None:
     for theirs, ours in pairs:
         have, want = (part.fitted.get("classes_") for part in (theirs, ours))
-        if fingerprint(have) != fingerprint(want):
+        if have is not None and want is not None and fingerprint(have) != fingerprint(want):
             return Difference(f"Its classes are {show(have)}, not {show(want)}.")
     return None
 

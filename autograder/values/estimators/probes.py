@@ -55,7 +55,8 @@ def probes_for(answers: list[Any], sources: list[Any]) -> list[Any]:
 
             normal = pd.DataFrame(normal, columns=names)
         # The widest table serves a student who fitted on more columns, too.
-        widest_first = sorted(sources, key=lambda one: -_breadth(one, width))
+        columns = [c for s in sources if hasattr(s, "columns") and not width for _, c in s.items()]
+        widest_first = sorted([*sources, *columns], key=lambda one: -_breadth(one, width))
         found: dict[Any, Any] = {}
         for source in [*widest_first, normal]:
             rows = _rows_of(source, names, width)

@@ -214,6 +214,8 @@ def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
 
 def _place(axes: Any) -> tuple[float, float]:
     box = axes.get_position(original=True)
+    if axes.figure is not axes.figure.figure:  # it is measured within its subfigure
+        box = box.transformed(axes.figure.transSubfigure - axes.figure.figure.transFigure)
     return -round(box.y1, 2), round(box.x0, 2)
 
 

@@ -37,7 +37,9 @@ RGB, PATTERN, SIZE, SHADE, ENTRY = slice(0, 3), 3, 4, 5, 6
 """The columns of a style: colour, marker or dashes, size, colour's value, and legend entry.
 
 SIZE is a point's area, whether a line has steps, whether a bar is hidden, a box's outliers, and
-the share of an image's cells that lie beyond the limits of its colours.
+the share of an image's cells that lie beyond the limits of its colours. An image has the colour of
+its lowest cell, as SHADE the brightness of its highest, and as PATTERN the share of the colour map
+that it uses.
 """
 
 
@@ -146,6 +148,8 @@ class Plot(Snapshot):
     """The x and y of each note, which are NaN unless it stands at a point of the data."""
     place: list[int]
     """Its figure's number, and how many rows and columns of plots that has."""
+    looks: list[str]
+    """The topics, such as dashes, whose style it has."""
     is_turned: bool = False
 
     def is_valid(self) -> bool:
@@ -161,6 +165,7 @@ class Plot(Snapshot):
             and is_array(self.note_places, "f", 2)
             and self.note_places.shape == (len(self.notes), 2)
             and is_list(self.place, int)
+            and is_list(self.looks, str)
             and all(set(mark.axes) <= {*self.axes, "-"} for mark in self.marks)
             and all(mark.styles[:, ENTRY].max() < len(self.legend) for mark in self.marks)
         )

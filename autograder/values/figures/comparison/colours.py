@@ -37,12 +37,24 @@ def colour_problems(
             yield unsure("Some bars are hidden behind others", "draw them so that all can be seen")
         if kind == "box" and ours[:, SIZE].any() and not theirs[:, SIZE].any():
             yield unsure("The boxes lack their outliers", "show them")
+        if rules.asks_for(Topic.COLOURS) and _has_other_colours(theirs, ours, kind):
+            trait = fingerprint(np.unique(theirs[:, RGB].round(2), axis=0), theirs[0, SHADE])
+            yield unsure("The colours are not ours", "use those that the question names", trait)
         yield _legend_problem(got, expected, theirs, ours, kind, rules)
     if expected.has_colour_bar and not got.has_colour_bar and _uses_a_scale(expected):
         is_asked, is_explained = rules.asks_for(Topic.COLOUR_BAR), bool(got.legend or got.notes)
         if is_asked or not is_explained:
             problem, reason = "has no colour bar", "The plot has no colour bar"
             yield lacking(is_asked and not is_explained, problem, reason, "add one")
+
+
+def _has_other_colours(theirs: np.ndarray, ours: np.ndarray, kind: str) -> bool:
+    """Return whether an image, or a mark whose colour we chose by name, looks different."""
+    gaps = np.abs(theirs[:, RGB] - ours[:, RGB]).max(axis=1)
+    if kind == "image":
+        return bool(np.nanmax([*gaps, *np.abs(theirs[:, SHADE] - ours[:, SHADE])]) > 0.03)
+    is_named = np.isin(ours[:, RGB].round(2), (0, 0.5, 0.65, 1)).all(axis=1)  # as 'orange' is
+    return bool((is_named & (gaps > 0.55)).any())
 
 
 def _uses_a_scale(plot: Plot) -> bool:
@@ -59,10 +71,17 @@ def _point_colours(theirs: np.ndarray, ours: np.ndarray, expected: Plot) -> Diff
     is_scale = not named and (want.max() >= _MOST_GROUPS or expected.has_colour_bar)
     if (_same_groups(have, want) and not is_scale) or _same_groups(by_marker, want):
         return None
-    if is_scale and have.any() and (_follows(ours, theirs) or _follows(theirs, ours)):
+    has_shades = have.max() >= min(want.max(), 2)
+    if is_scale and has_shades and (_follows(ours, theirs) or _follows(theirs, ours)):
         return None
     if is_scale and _same_groups(have, want) and np.bincount(want).max() > 1:
-        return None
+        if np.isnan(theirs[:, SHADE] + ours[:, SHADE]).any():
+            return None
+        reason, trait = (
+            "The colours stand for other values than ours",
+            fingerprint(theirs[:, SHADE]),
+        )
+        return unsure(reason, "colour the points as the question says", trait)
     if not have.any() and not (expected.legend or expected.has_colour_bar):
         return unsure("The points all look alike, unlike ours", "colour them as the question says")
     is_finer = len(set(zip(have.tolist(), want.tolist()))) == len(set(have.tolist()))

@@ -31,6 +31,8 @@ def match_lines(got: np.ndarray, ours: np.ndarray, tolerance: np.ndarray, is_fit
         gaps = np.abs(way - ours)
         if (gaps <= tolerance).all():
             return Match.SAME
+    if any(_is_tail(a, b, tolerance) for a, b in ((got, ours), (ours, got))):
+        return Match.NEAR
     got, ours, limit = _in_order(got, tolerance), _in_order(ours, tolerance), tolerance.max()
     if got.shape == ours.shape and np.allclose(got[:, 0], ours[:, 0], 0, tolerance[0]):
         if np.abs(got - ours).max() <= limit:
@@ -51,6 +53,12 @@ def match_lines(got: np.ndarray, ours: np.ndarray, tolerance: np.ndarray, is_fit
         tame = max(_stray(_with_midpoints(got), ours), _stray(_with_midpoints(ours), got)) <= 0.1
         return Match.NEAR if close and tame and min(len(got), len(ours)) > 2 else Match.OTHER
     return _match_functions(got, ours, limit, is_fit) if all(smooth) else Match.OTHER
+
+
+def _is_tail(short: np.ndarray, long: np.ndarray, tolerance: np.ndarray) -> bool:
+    """Return whether one line is the other without a first point that moves it, such as (0, 0)."""
+    is_tail = len(long) == len(short) + 1 > 3 and (np.abs(long[1:] - short) <= tolerance).all()
+    return bool(is_tail and (np.abs(long[0] - long[1]) > tolerance).all())
 
 
 def _match_functions(got: np.ndarray, ours: np.ndarray, limit: float, is_fit: bool) -> Match:

@@ -9,7 +9,8 @@ from ...difference import Difference, plainly, unsure, worst
 from ...display import show
 from ...fingerprint import fingerprint
 from ...rules import Rules
-from ..plot import MOST_VERTICES, SIZE, Mark, Plot
+from ...topics import Topic
+from ..plot import MOST_VERTICES, PATTERN, SIZE, Mark, Plot
 from .frame import nearest, sample
 from .words import (
     has_words,
@@ -44,10 +45,13 @@ def field_problem(
     return _contours_problem(theirs, ours)
 
 
-def colour_limits_problem(theirs: Mark, ours: Mark, got: Plot) -> Difference | None:
-    """Return whether the limits of the colours hide differences that ours show."""
+def colour_limits_problem(theirs: Mark, ours: Mark, got: Plot, rules: Rules) -> Difference | None:
+    """Return whether the limits of the colours hide differences, or are not those asked for."""
     hidden, usual = theirs.styles[0, SIZE], ours.styles[0, SIZE]
     if not hidden > usual + 0.25:
+        used = theirs.styles[0, PATTERN], ours.styles[0, PATTERN]
+        if rules.asks_for(Topic.COLOUR_LIMITS) and min(used) and np.ptp(used) > 0.05:
+            return unsure("The colours have other limits than ours", "check `vmin` and `vmax`")
         return None
     if hidden - usual > 0.9 and not got.notes and len(np.unique(theirs.cells)) > 2:
         return plainly("has limits on its colours that hide nearly all of its values")

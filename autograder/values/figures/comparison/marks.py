@@ -88,6 +88,12 @@ class MarkPairing:
                 m for m in self.left if (m.kind, m.axes) == ("line", "xy") and m.styles[0, SIZE]
             ]
             marks = [bars for bars in map(_bars_under, taken) if len(bars)]
+            if not marks:
+                taken = [mark for mark in self.left if _is_rectangle(mark)]
+                marks = [
+                    Mark("bar", "xyy", m.rows.mean(axis=0)[None, [0, 2, 1]], m.styles)
+                    for m in taken
+                ]
         elif ours.kind == "stacked bar" and not marks:
             taken = like(replace(ours, kind="bar"), self.left)
             marks = _painted_stack(taken)
@@ -156,9 +162,11 @@ class MarkPairing:
             self.missing.append(ours)
             return None
         best = min(problems, key=lambda mark: badness(problems[mark]))
+        if best.kind == ours.kind == "image":
+            self._note("image", best.styles, ours.styles)
         # Contour lines over filled contours, or over an image, show one field twice.
         self._remove([best, *(mark for mark in problems if not problems[mark])])
-        return worst([problems[best], colour_limits_problem(best, ours, self.got)])
+        return worst([problems[best], colour_limits_problem(best, ours, self.got, self.rules)])
 
     def _remove(self, marks: list[Mark]) -> None:
         gone = set(marks)
@@ -195,6 +203,11 @@ def _near(theirs: Mark) -> Difference:
 
 def _top(area: Mark) -> Mark:
     return Mark("line", "xy", area.rows[:, [0, 2]], area.styles)
+
+
+def _is_rectangle(mark: Mark) -> bool:
+    is_level = len(mark.rows) == 2 and np.array_equal(mark.rows[0, 1:], mark.rows[1, 1:])
+    return (mark.kind, mark.axes) == ("area", "xyy") and is_level
 
 
 def _bars_under(steps: Mark) -> Mark:

@@ -11,7 +11,7 @@ from ...fingerprint import fingerprint
 from ...rules import Rules
 from ...same_values import holds
 from ...topics import Topic
-from ..plot import Mark, Plot
+from ..plot import ENTRY, SIZE, Mark, Plot
 from .leftovers import is_baseline
 
 _MEASURED = {"point": [1], "line": [1], "box": [2, 3, 4], "slice": [1], "guide": [0]}
@@ -19,6 +19,7 @@ _MEASURED |= {"error bar": [1, 2], "area": [1, 2]}
 """The columns of each kind of mark that hold its values, as opposed to its place."""
 _TOPICS = {"point": Topic.POINTS, "line": Topic.LINES, "bar": Topic.BARS, "box": Topic.BOXES}
 _TOPICS |= {"stacked bar": Topic.STACKED, "slice": Topic.PIE}
+_BY_HAND = ("area", "error bar", "guide")
 
 
 def redrawn(got: list[Plot], expected: list[Plot]) -> Difference | None:
@@ -30,11 +31,18 @@ def redrawn(got: list[Plot], expected: list[Plot]) -> Difference | None:
         return None
     wanted = np.concatenate([[], *map(_values, ours)])
     wanted = wanted[np.isfinite(wanted) & (wanted != 0)]
-    shown = np.concatenate([[], *map(_values, theirs), *_totals(got)])
+    flat = (mark.rows[:, 0] for mark in theirs if mark.axes == "yxx")  # levels of level strokes
+    shown = np.concatenate([[], *map(_values, theirs), *flat, *_totals(got)])
     if not holds(shown, wanted, 1e-4 * np.abs(wanted)):
         return None
     reason = "The figure shows our values in another form, so we cannot check their places"
-    return unsure(reason, "draw it as the question says", fingerprint(got))
+    named = [
+        (plot.legend[entry], mark.rows)
+        for plot in got
+        for mark in plot.marks
+        if (entry := int(mark.styles[0, ENTRY])) >= 0
+    ]
+    return unsure(reason, "draw it as the question says", fingerprint(got, named))
 
 
 def has_other_form(as_drawn: Plot, got: Plot, expected: Plot, rules: Rules) -> bool:
@@ -46,7 +54,10 @@ def has_other_form(as_drawn: Plot, got: Plot, expected: Plot, rules: Rules) -> b
     if lacking := want - have:
         topics = _TOPICS | ({"bar": Topic.UNSTACKED} if "stacked bar" in have else {})
         is_asked = any(rules.asks_for(topics[kind]) for kind in lacking & topics.keys())
-        return bool(have - want) and not is_asked
+        # Areas and strokes may be any kind of mark, drawn by hand.
+        return bool(have - want) and not (is_asked and (have - want).isdisjoint(_BY_HAND))
+    if sum(len(line.rows) <= 4 for line in expected.of_kind("line")) > 4:
+        return True  # the links of a tree or a graph, whose places are only a layout
     theirs, ours, written = (plot.axes["x"] for plot in (got, expected, as_drawn))
     if not written.ticks and written.period is None:
         return False
@@ -82,6 +93,8 @@ def _values(mark: Mark) -> np.ndarray:
         return mark.rows[:, 1] - mark.rows[:, 2]
     if mark.kind == "image":
         return mark.cells.ravel()
+    if mark.kind == "line" and mark.styles[0, SIZE]:  # a staircase may repeat its first level
+        return np.unique(mark.rows[:, 1])
     return mark.rows[:, _MEASURED.get(mark.kind, [])].ravel()
 
 

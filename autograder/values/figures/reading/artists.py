@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..plot import MOST_VERTICES, SIZE, Mark
+from ..plot import MOST_VERTICES, PATTERN, RGB, SHADE, SIZE, Mark
 from .styles import NO_STYLE, is_joined, styles_of
 
 
@@ -171,6 +171,9 @@ def _image(artist: Any, cells: Any, start: Any, end: Any) -> Mark:
     elif None not in (limits := artist.get_clim()) and np.isfinite(values).any():
         shown, slack = values[np.isfinite(values)], 1e-6 * abs(limits[1] - limits[0])
         styles[:, SIZE] = np.mean((shown < min(limits) - slack) | (shown > max(limits) + slack))
+        lowest, highest = artist.to_rgba(floats([shown.min(), shown.max()]))[:, :3]
+        styles[:, RGB], styles[:, SHADE] = lowest, highest.mean()
+        styles[:, PATTERN] = np.ptp(shown) / (np.ptp(floats(limits)) or 1)
     half = np.subtract(end, start) / values.shape[1::-1] / 2
     return Mark("image", "xy", floats([start + half, end - half]), styles, values)
 

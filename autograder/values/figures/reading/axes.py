@@ -11,7 +11,8 @@ import numpy as np
 from ..plot import AT_CATEGORIES, SIZE, Axis, Mark, Plot
 from .artists import bars, floats, marks_of
 from .boxes import find_boxes
-from .styles import name_marks, styles_of
+from .looks import looks_of
+from .styles import name_marks, shade_points, styles_of
 from .tidying import tidied
 
 _MOST_TEXTS = 1000
@@ -27,6 +28,9 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
     legend = next((one for one in legends if one and one.get_visible()), None)
     if legend:
         name_marks(marks, legend)
+    colour_bars = list(filter(is_colour_bar, (*axes.figure.axes, *axes.child_axes)))
+    if len(colour_bars) == 1:
+        shade_points(marks, colour_bars[0])
     texts = [*axes.texts, *(c.get_text() for t in axes.tables for c in t.get_celld().values())]
     texts = [text for text in texts[:_MOST_TEXTS] if text.get_text().strip()]
     titles = [axes.get_title(side) for side in ("left", "center", "right")]
@@ -36,10 +40,11 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
         projection=axes.name,
         title=" ".join(titles).strip() or _figure_text(axes, "title"),
         legend=[text.get_text() for text in legend.get_texts()] if legend else [],
-        has_colour_bar=any(map(is_colour_bar, (*axes.figure.axes, *axes.child_axes))),
+        has_colour_bar=bool(colour_bars),
         notes=[text.get_text() for text in texts],
         note_places=floats([_place_of(text, axes) for text in texts]).reshape(-1, 2),
         place=place,
+        looks=looks_of(axes, colour_bars),
     )
     if wedges:
         return _as_pie(plot, [str(wedge.get_label()) for wedge in wedges])

@@ -84,5 +84,17 @@ def name_marks(marks: list[Mark], legend: Any) -> None:
             mark.styles[score == best, ENTRY] = entry
 
 
+def shade_points(marks: list[Mark], colour_bar: Any) -> None:
+    """Give points that have only colours the values that the colour bar tells the reader."""
+    for mesh in (one for one in colour_bar.collections if hasattr(one, "get_coordinates")):
+        values = np.ravel(mesh.get_array())
+        colours = mesh.to_rgba(values)[:, :3]
+        for mark in (m for m in marks if m.kind == "point" and np.isnan(m.styles[:, SHADE]).all()):
+            own, which = np.unique(mark.styles[:, RGB], return_inverse=True, axis=0)
+            gaps = np.abs(own[:1000, None] - colours).max(axis=2)
+            if len(own) <= 1000 and gaps.min(axis=1).max() < 0.02:
+                mark.styles[:, SHADE] = values[gaps.argmin(axis=1)][which.ravel()]
+
+
 def _sort(mark: Mark) -> str:
     return "point" if mark.kind == "point" else "line" if mark.kind in _LINES else "patch"

@@ -1,0 +1,51 @@
+"""Compare the order of bars and boxes, which is free unless it was asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...difference import Difference, plainly, unsure
+from ...rules import Rules
+from ...tables.order import sort_keys
+from ...topics import Topic
+from ..plot import AT_CATEGORIES, Plot
+
+
+def order_problems(
+    as_drawn: Plot, got: Plot, ours_as_drawn: Plot, expected: Plot, rules: Rules
+) -> Iterator[Difference]:
+    """Yield how the order differs. `got` and `expected` are in common coordinates."""
+    if rules.ordered and _order(as_drawn, got) != _order(expected, expected):
+        yield plainly("has the right bars, but in another order")
+    if rules.ordered is False or not expected.axes["x"].ticks:
+        return
+    have, want = _steps_as_read(as_drawn), _steps_as_read(ours_as_drawn)
+    # Whole numbers may come from `value_counts`, which sorts without being asked.
+    if (expected.bars[:, 1] % 1).any() and _is_ranked(expected) and not _is_ranked(as_drawn):
+        yield unsure("The bars are not sorted by size", "sort them")
+    elif rules.asks_for(Topic.SORTING) and have != want:
+        reason = "The bars are in another order than ours"
+        yield unsure(reason, "sort them as the question says", sorted(set(have)))
+
+
+def _steps_as_read(plot: Plot) -> list[float]:
+    """Return whether each bar rises or falls, from the left or, if they lie flat, from the top."""
+    (at, heights), (low, high) = plot.bars.T, plot.axes["x"].limits
+    totals = np.bincount(np.unique(at.round(), return_inverse=True)[1], heights)
+    return np.sign(
+        np.diff(totals[:: 1 if (low < high) != plot.is_turned else -1]).round(9)
+    ).tolist()
+
+
+def _is_ranked(plot: Plot) -> bool:
+    """Return whether bars, too many for chance, rise or fall in height or in absolute size."""
+    heights = plot.bars[:, 1]
+    return len(heights) > 3 and bool(sort_keys([heights, np.abs(heights)]))
+
+
+def _order(drawn: Plot, moved: Plot) -> list[float]:
+    """Return the categories in the order in which they were drawn along the axis."""
+    before, after = (plot.coordinates("x", *AT_CATEGORIES) for plot in (drawn, moved))
+    return list(dict.fromkeys(after[np.argsort(before, kind="stable")].round(6).tolist()))
