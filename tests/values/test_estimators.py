@@ -5,15 +5,20 @@ import pandas as pd
 import pytest
 
 pytest.importorskip("sklearn")
+from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.compose import ColumnTransformer, make_column_transformer
+from sklearn.covariance import GraphicalLassoCV
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import balanced_accuracy_score, make_scorer
+from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KernelDensity, KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
@@ -179,3 +184,19 @@ def test_members_of_an_ensemble_may_have_been_fitted_before():
         return VotingClassifier([("only", member)], voting="soft").fit(X, LABELS)
 
     assert compare(vote(LogisticRegression().fit(X, LABELS)), vote(LogisticRegression())) is None
+
+
+@pytest.mark.parametrize(
+    "model", [SimpleImputer(), SelectKBest(k=2), KernelDensity(), GaussianMixture(), GraphicalLassoCV()]
+)  # fmt: skip
+def test_a_model_passes_only_with_the_same_data(model):
+    check = recorded(lambda: clone(model).fit(X, LABELS), namespace={"X": X})
+    assert verdict(check, lambda: clone(model).fit(X, LABELS)).passed
+    assert not verdict(check, lambda: clone(model).fit(X**3, LABELS)).passed
+
+
+def test_a_selector_may_see_its_columns_in_another_order():
+    def model(columns):
+        return make_pipeline(SelectKBest(k=1), SVC()).fit(FRAME[columns], LABELS)
+
+    assert compare(model(["b", "a"]), model(["a", "b"])) is None

@@ -124,7 +124,66 @@ def two_plots(plots):
         axes.plot(values)
 
 
+def halves(names=("up", "down"), split=True, **options):
+    hue = np.where(C > 0, *names)
+    sns.violinplot(x=np.where(B > 0, "a", "b"), y=A, hue=hue, split=split, **options)
+
+
+def noted(place, text="best"):
+    plt.scatter(A, B).axes.annotate(text, (A[place], B[place]))
+
+
+def with_values(values):
+    plt.bar_label(plt.bar(list("abcd"), LOW), [f"{value:.1f}" for value in values])
+
+
+def margins(levels):
+    plt.contour(*GRID, GRID[0] + GRID[1], levels)
+
+
+def titled(*titles):
+    for axes, values, title in zip(plt.subplots(1, 2)[1], (LOW, MID), titles):
+        axes.plot(values), axes.set_title(title)
+
+
+def ringed(ring):
+    plt.scatter(A, B, c=C > 0)
+    ring(A[:5], B[:5])
+
+
+def circles(xs, ys):
+    for xy in zip(xs, ys):
+        plt.gca().add_patch(plt.Circle(xy, 0.1, fill=False))
+
+
+FINE = np.linspace(-3, 3, 201)
 CASES = {
+    "split violins": (halves, [
+        ("right", lambda: halves(hue_order=["up", "down"], inner="quart")),
+        ("right", lambda: halves(hue_order=["down", "up"])),
+        ("unsure", lambda: halves(split=False)),
+        ("wrong", lambda: halves(("down", "up"))),
+    ]),
+    "a named point": (lambda: noted(B.argmax()), [
+        ("right", lambda: noted(B.argmax(), "The best")),
+        ("unsure", lambda: noted(B.argmin())),
+    ]),
+    "values on bars": (lambda: with_values(LOW), [("unsure", lambda: with_values(LOW[::-1]))]),
+    "margins": (lambda: margins([-1, 0, 1]), [
+        ("unsure", lambda: margins([0])),
+        ("unsure", lambda: margins([-0.5, 0, 0.5])),
+    ]),
+    "titles": (lambda: titled("k = 1", "k = 5"), [("unsure", lambda: titled("k = {k}", "k = {k}"))]),
+    "rings": (lambda: ringed(plt.scatter), [("unsure", lambda: ringed(circles))]),
+    "no rings": (lambda: plt.scatter(A, B, c=C > 0), [("unsure", lambda: ringed(plt.scatter))]),
+    "a jump": (lambda: plt.plot(FINE, FINE <= 0), [
+        ("unsure", lambda: plt.step([-3, 0, 3], [1, 0, 0], where="post")),
+        ("wrong", lambda: plt.step([-3, 1, 3], [1, 0, 0], where="post")),
+    ]),
+    "a stack of areas": (lambda: plt.stackplot(X, LOW, MID), [
+        ("unsure", lambda: (plt.fill_between(X, LOW + MID), plt.fill_between(X, LOW))),
+        ("wrong", lambda: (plt.fill_between(X, MID), plt.fill_between(X, LOW))),
+    ]),
     "a colour bar": (lambda: plt.colorbar(plt.scatter(A, B, c=C)).ax.figure, [
         ("right", lambda: with_colour_bar("plasma", "plasma")),
         ("unsure", lambda: with_colour_bar("plasma_r", "plasma")),

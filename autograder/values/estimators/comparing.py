@@ -28,6 +28,7 @@ _HOW_TO_FIT = re.compile(
 _SYNONYMS = re.compile(r"metric|p|penalty|l1_ratio|drop|init|categories|stop_words|class_weight")
 """Parameters in which one setting has several spellings."""
 _ROW_COUNTS = ("n_samples_", "n_samples_seen_", "n_samples_fit_")
+_STATISTICS = ("statistics_", "scores_", "variances_", "mean_", "means_")
 _WEIGHTS = ("coef_", "cluster_centers_", "components_", "feature_importances_", "theta_")
 _SOLVER_SLACK = 3e-3
 """Iterative solvers stop about this far apart, relative to the size of the outputs."""
@@ -190,7 +191,8 @@ def _other_facts(pairs: Pairs) -> Difference | None:
                 if _searched(have) != _searched(want) and _scores(have) == _scores(want):
                     continue  # the same models, however the grid spells them
                 have, want = sorted(map(str, have)), sorted(want)
-            if "Random" not in ours.class_name and fingerprint(have) != fingerprint(want):
+            is_grid = "param_grid" in ours.parameters  # a selector has `scores_` too
+            if is_grid and fingerprint(have) != fingerprint(want):
                 text = f"The {noun} of the search is {show(have)}, not {show(want)}."
                 return Difference(text, f"The {noun} of the search is not right.")
     return None
@@ -254,14 +256,28 @@ def _distance(got: Estimator, expected: Estimator, pairs: Pairs, rules: Rules) -
     share = max(rules.rtol, _SOLVER_SLACK * iterative)
     verdicts = {_closeness(theirs, ours, share) for theirs, ours in tried}
     for theirs, ours in pairs:
-        if fingerprint(theirs.fitted.get("scores_")) != fingerprint(ours.fitted.get("scores_")):
+        have, want = (part.fitted.get("scores_") for part in (theirs, ours))
+        if isinstance(want, dict) and fingerprint(have) != fingerprint(want):
             verdicts.add("near")
+    if len(got.parts()) == len(expected.parts()) and _has_other_statistics(pairs):
+        verdicts.add("near")
     return next(verdict for verdict in ("far", "near", "same") if verdict in verdicts)
 
 
+def _has_other_statistics(pairs: Pairs) -> bool:
+    """Return whether a step saw other data, which an imputer's output, say, may not show."""
+    for theirs, ours in pairs:
+        for name in _STATISTICS:
+            found: list[Any] = [step.fitted.get(name) for step in (theirs, ours)]
+            have, want = (np.sort(one if is_array(one, "f") else [], axis=None) for one in found)
+            if have.size == want.size and not np.allclose(have, want, _NEAR, 1e-6, True):
+                return True
+    return False
+
+
 def _closeness(got: np.ndarray, expected: np.ndarray, share: float) -> str:
-    if got.shape != expected.shape:
-        return "far"
+    if got.shape != expected.shape or not got.size:
+        return "same" if got.shape == expected.shape else "far"
     got, expected = np.nan_to_num(got), np.nan_to_num(expected)
     with np.errstate(all="ignore"):
         gaps, tolerance = np.abs(got - expected).max(axis=1), share * np.abs(expected).max()

@@ -142,10 +142,11 @@ def _fitted(model: Any) -> dict[str, Any]:
     for name in _PROPERTIES:
         with contextlib.suppress(AttributeError, ValueError):  # not fitted, or not for this kernel
             found[name] = getattr(model, name)
-    if tree := found.pop("tree_", None):
+    if hasattr(tree := found.pop("tree_", None), "threshold"):  # a tree of neighbours has none
         found["tree_"] = {"feature": tree.feature, "threshold": tree.threshold, "value": tree.value}
         found["n_samples_"] = tree.n_node_samples[0]
-    if results := getattr(model, "cv_results_", None):
+    results: Any = getattr(model, "cv_results_", None)
+    if isinstance(results, dict) and "params" in results:
         # Without the names of a pipeline's steps, or a setting that is the same throughout.
         grid = [
             [f"{k.rpartition('__')[2]}={_text(v)}" for k, v in p.items()] for p in results["params"]

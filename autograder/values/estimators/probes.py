@@ -13,7 +13,7 @@ import numpy as np
 from ..snapshot import is_instance
 
 _ROWS, _MOST_PROBES, _MOST_COLUMNS = 60, 4, 200
-_METHODS = ("decision_function", "predict_proba", "transform", "predict")
+_METHODS = ("decision_function", "predict_proba", "transform", "predict", "score_samples")
 """The first that a model has says most about it."""
 _probes: ContextVar[Sequence[Any]] = ContextVar("probes", default=())
 _captured: ContextVar[list[Any] | None] = ContextVar("captured", default=None)
@@ -139,7 +139,7 @@ def _output(model: Any, probe: Any) -> np.ndarray | None:
         output = np.array(output, float).reshape(len(probe), -1)
     except Exception:  # it is not fitted, or not on such rows
         return None
-    if hasattr(model, "classes_") or method == "predict":
+    if hasattr(model, "classes_") or method in ("predict", "score_samples"):
         return output
     # Clusters, components and encoded columns have no order of their own, nor components a sign.
     if hasattr(model[-1] if hasattr(model, "steps") else model, "components_"):

@@ -36,10 +36,10 @@ MOST_VERTICES = 3000
 RGB, PATTERN, SIZE, SHADE, ENTRY = slice(0, 3), 3, 4, 5, 6
 """The columns of a style: colour, marker or dashes, size, colour's value, and legend entry.
 
-SIZE is a point's area, whether a line has steps, whether a bar is hidden, a box's outliers, and
-the share of an image's cells that lie beyond the limits of its colours. An image has the colour of
-its lowest cell, as SHADE the brightness of its highest, and as PATTERN the share of the colour map
-that it uses.
+SIZE is a point's area, whether a line has steps, whether a bar is hidden, a box's outliers, whether
+a violin is a half, and the share of an image's cells that lie beyond the limits of its colours.
+An image has the colour of its lowest cell, as SHADE the brightness of its highest, and as PATTERN
+the share of the colour map that it uses.
 """
 
 

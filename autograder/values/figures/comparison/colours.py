@@ -35,6 +35,8 @@ def colour_problems(
     for kind, (theirs, ours) in styles.items():
         if kind == "bar" and theirs[:, SIZE].any() and not ours[:, SIZE].any():
             yield unsure("Some bars are hidden behind others", "draw them so that all can be seen")
+        if kind == "violin" and ours[:, SIZE].any() and not theirs[:, SIZE].any():
+            yield unsure("The violins are whole, unlike ours", "split them")
         if kind == "box" and ours[:, SIZE].any() and not theirs[:, SIZE].any():
             yield unsure("The boxes lack their outliers", "show them")
         if rules.asks_for(Topic.COLOURS) and _has_other_colours(theirs, ours, kind):

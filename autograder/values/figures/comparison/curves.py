@@ -52,7 +52,20 @@ def match_lines(got: np.ndarray, ours: np.ndarray, tolerance: np.ndarray, is_fit
         close = max(_stray(got, ours), _stray(ours, got)) <= _CUT_CORNERS
         tame = max(_stray(_with_midpoints(got), ours), _stray(_with_midpoints(ours), got)) <= 0.1
         return Match.NEAR if close and tame and min(len(got), len(ours)) > 2 else Match.OTHER
-    return _match_functions(got, ours, limit, is_fit) if all(smooth) else Match.OTHER
+    found = _match_functions(got, ours, limit, is_fit) if all(smooth) else Match.OTHER
+    return found or Match(len(ours) >= _SMOOTH_POINTS and _has_same_shape(got, ours))
+
+
+def _has_same_shape(got: np.ndarray, curve: np.ndarray) -> bool:
+    """Return whether a line follows a finely drawn curve, but for a jump or a coarser grid."""
+    low, high = curve[[0, -1], 0]
+    inside = got[(low <= got[:, 0]) & (got[:, 0] <= high)]
+    if len(inside) < 4 or np.ptp(inside[:, 0]) < (high - low) / 2:
+        return False
+    return any(
+        np.mean(np.abs(np.interp(points[:, 0], *line.T) - points[:, 1]) <= _CUT_CORNERS / 2) >= 0.95
+        for points, line in ((inside, curve), (curve, got))
+    )
 
 
 def _is_tail(short: np.ndarray, long: np.ndarray, tolerance: np.ndarray) -> bool:
@@ -93,7 +106,12 @@ def match_areas(got: np.ndarray, ours: np.ndarray, tolerance: np.ndarray, is_fit
     if min(edges) == Match.SAME:
         return Match.SAME
     there = np.column_stack([np.interp(ours[:, 0], got[:, 0], got[:, n]) for n in (1, 2)])
-    return Match.NEAR if min(edges) or have_near_ends(there, ours[:, 1:]) else Match.OTHER
+    is_painted = edges[1] and not got[:, 1].any()  # a stack may be painted from the top down
+    return (
+        Match.NEAR
+        if min(edges) or is_painted or have_near_ends(there, ours[:, 1:])
+        else Match.OTHER
+    )
 
 
 def have_near_ends(got: np.ndarray, ours: np.ndarray) -> bool:

@@ -172,10 +172,15 @@ def _contours_problem(theirs: Mark, ours: Mark) -> Difference | None:
         return Difference(_WRONG, _WRONG) if len(have) or len(want) else None
     slack = max(_spacing(have), _spacing(want))
     share = min(_share_that_fits(have, want, slack), _share_that_fits(want, have, slack))
-    if share >= 0.97:
+    gaps = [nearest(sample(a)[:, :2], b[:, :2])[0] for a, b in ((have, want), (want, have))]
+    own, levels = np.unique(have[:, 2]), np.unique(want[:, 2])
+    if len(levels) <= 3:  # so few were chosen, as a boundary and its margins are
+        has_levels = np.mean(gaps[1] <= max(slack, _FINE_CELL)) >= 0.9
+    else:
+        has_levels = own[0] <= levels[-1] and levels[0] <= own[-1]
+    if share >= 0.97 and has_levels:
         return None
     # Classes, probabilities and scores have other levels, but one boundary.
-    gaps = [nearest(sample(a)[:, :2], b[:, :2])[0] for a, b in ((have, want), (want, have))]
     if share >= 0.6 or any(np.mean(gap <= slack) >= 0.9 for gap in gaps):
         reason = "The contours or regions are close to ours, but not the same"
         return unsure(

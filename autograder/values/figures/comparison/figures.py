@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from ...difference import Difference, Mismatch, badness, plainly, unsure, worst, wrong_type
@@ -30,6 +31,12 @@ def differ(got: Any, expected: Figure, rules: Rules, where: str) -> Difference |
     if not len(expected.plots) <= len(got.plots) <= len(expected.plots) + _SPARE_PLOTS:
         count = _wrong_number(got, expected, where).difference
         is_firm = len(got.plots) < len(expected.plots) and rules.asks_for(Topic.SEVERAL_PLOTS)
+        side = math.isqrt(len(expected.plots))
+        is_corner = (len(expected.plots), len(got.plots)) == (side**2, math.comb(side + 1, 2))
+        if is_corner and side > 2 and redrawn(expected.plots, got.plots):
+            return unsure(
+                "The grid of plots lacks its upper half", "draw it whole", fingerprint(got)
+            )
         return count if is_firm else _unless_redrawn(count, got, expected)
     left, pairs, problems = list(range(len(got.plots))), {}, {}
     # Every plot takes one that is right, if there is one, before any takes one that is not.

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...difference import Difference, lacking, plainly, unsure
 from ...display import show
+from ...fingerprint import fingerprint
 from ...rules import Rules
 from ...tables.labels import input_tables
 from ...topics import Topic
@@ -46,6 +47,9 @@ def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
     titles = [
         (got.title, expected.title) for got, expected in pairs if got.title and expected.title
     ]
+    if len({have for have, _ in titles}) == 1 < len({want for _, want in titles}):
+        reason = "The titles do not tell the plots apart"
+        yield lacking(rules.asks_for(Topic.TITLE), f"{reason}.", reason, "give each its own")
     if len(_misplaced(titles)) > 1:
         yield plainly("The titles are on the wrong plots.")
     if len(misplaced := _misplaced(labels)) > 1:
@@ -96,9 +100,28 @@ def _notes_problems(got: Plot, expected: Plot) -> Iterator[Difference]:
         (np.abs(have - number) <= np.maximum(slack, max(own, 0.02 * number))).any()
         for number, own in _numbers(asked)
     )
-    if not has_numbers or not all(any(likeness(a, b) for a in got.notes[:100]) for b in worded):
+    has_words_of = all(any(likeness(a, b) for a in got.notes[:100]) for b in worded)
+    if not (has_numbers and has_words_of and _are_in_place(got, expected)):
         reason, words = "We cannot match the notes on the plot with ours", sorted(got.notes)[:30]
-        yield unsure(reason, "use the question's words", words, f"They are {show(words)}.")
+        trait = words if not (has_numbers and has_words_of) else fingerprint(words, got.note_places)
+        yield unsure(reason, "write them as the question says", trait, f"They are {show(words)}.")
+
+
+def _are_in_place(got: Plot, expected: Plot) -> bool:
+    """Return whether notes stand at the points that ours name, and values at their own bars."""
+    if not (got.axes["x"].ticks or expected.axes["x"].ticks) and len(expected.points):
+        reach = 0.1 * np.ptp(expected.points, axis=0)
+        named = [xy for xy in expected.note_places[:30] if (expected.points == xy).all(1).any()]
+        return all((np.abs(got.note_places - xy) <= reach).all(axis=1).any() for xy in named)
+    bars, values = got.bars, _numbers(got.notes[:300])
+    if not (expected.notes and 0 < len(bars) == len(values) == len(got.notes)):
+        return True
+    heights = np.abs(bars[np.abs(got.note_places[:, [0]] - bars[:, 0]).argmin(axis=1), 1])
+    is_right, is_some_bars = (
+        (np.abs(have - want) <= values[:, 1].max()).all()
+        for have, want in ((values[:, 0], heights), (np.sort(values[:, 0]), np.sort(heights)))
+    )
+    return bool(is_right or not is_some_bars or got.of_kind("stacked bar"))
 
 
 def _numbers(texts: list[str]) -> np.ndarray:

@@ -19,6 +19,8 @@ from .frame import Frame, sample
 
 _MOST_EXTRAS = 100
 _OPAQUE = ("shape", "unreadable part")
+BY_HAND = ("area", "error bar", "shape")
+"""Patches and strokes, from which a student may have built any kind of mark."""
 
 
 def missing_problems(
@@ -29,6 +31,7 @@ def missing_problems(
         rivals, others = like(ours, extra), [mark for mark in extra if mark.kind != ours.kind]
         problem = wording.missing(ours, rivals, got, expected, frame)
         is_open = _is_detail(ours) or _may_be_one_boundary(ours, others)
+        is_open |= all(mark.kind in BY_HAND for mark in others)
         may_be_replaced = is_open and len(missing) < len(expected.marks)
         if ours.kind in _OPAQUE or any(mark.kind in _OPAQUE for mark in others):
             reason = f"We cannot tell whether the plot shows our {noun(ours.kind)}"

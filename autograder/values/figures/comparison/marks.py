@@ -11,12 +11,12 @@ from ...difference import Difference, badness, unsure, worst
 from ...fingerprint import fingerprint
 from ...matching import pair_rows
 from ...rules import Rules
-from ..plot import ONE_PER_ROW, SIZE, Mark, Plot, like
+from ..plot import ONE_PER_ROW, SIZE, Mark, Plot, groups_of, like, noun
 from . import wording
 from .curves import Match, have_near_ends, is_diagonal, match_areas, match_lines, match_violins
 from .fields import colour_limits_problem, field_problem
 from .frame import Frame, nearest, sample
-from .leftovers import extra_problem, missing_problems
+from .leftovers import BY_HAND, extra_problem, missing_problems
 
 _CURVES = {"line": match_lines, "area": match_areas, "violin": match_violins}
 _FIELDS = ("image", "contour")
@@ -56,7 +56,15 @@ class MarkPairing:
             return None
         theirs, frame = _joined(marks), self.frame
         if len(theirs) != len(ours):
-            return wording.wrong_count(theirs, ours)
+            problem, others = wording.wrong_count(theirs, ours), self._patches_beyond_ours()
+            if len(theirs) + len(others) != len(ours):
+                return problem
+            self._remove(others)
+            reason = f"The plot may show some {noun(ours.kind, 2)} as other marks"
+            trait = fingerprint(self.got)
+            return unsure(reason, "draw them all alike", trait).with_detail(
+                wording.as_sentence(problem)
+            )
         have, want, limits = frame.rows(theirs), frame.rows(ours), frame.tolerances(ours)
         order = pair_rows([*have.T], [*want.T], lambda n, a, b: np.abs(a - b) <= limits[n])
         wrong = np.abs(have[order] - want) > limits
@@ -76,13 +84,20 @@ class MarkPairing:
             return _near(theirs).with_detail(wording.as_sentence(problem))
         return problem
 
+    def _patches_beyond_ours(self) -> list[Mark]:
+        kinds = {*BY_HAND, "violin"} - {mark.kind for mark in self.expected.marks}
+        return [mark for mark in self.left if mark.kind in kinds]
+
     def _take_like(self, ours: Mark) -> list[Mark]:
         """Take the answer's marks of a kind, or else those that draw the same by other means."""
         taken = marks = like(ours, self.left)
-        if sum(map(len, marks)) > len(ours) == sum(map(len, shown := _not_painted_over(marks))):
-            marks = shown
-        elif ours.kind == "point" and sum(map(len, marks)) > len(ours):
-            taken = marks = self._without_added_points(marks, ours)
+        if sum(map(len, marks)) > len(ours):
+            shown = _not_painted_over(marks)
+            own = self._without_added_points(marks, ours) if ours.kind == "point" else marks
+            # Over points that have their own colours, a further layer only rings some of them.
+            is_coloured = own != marks and groups_of(_joined(own).styles).any()
+            is_repainted = sum(map(len, shown)) == len(ours) and not is_coloured
+            taken, marks = (taken, shown) if is_repainted else (own, own)
         elif ours.kind == "bar" and not marks:
             taken = [
                 m for m in self.left if (m.kind, m.axes) == ("line", "xy") and m.styles[0, SIZE]
@@ -132,8 +147,9 @@ class MarkPairing:
         offers = {mark: mark for mark in like(ours, self.left)}
         if ours.kind == "line":  # the area under a curve shows the curve
             offers |= {m: _top(m) for m in self.left if (m.kind, m.axes) == ("area", "xyy")}
+        stepped = [mark for mark in offers if mark.kind == "line" and mark.styles[0, SIZE]]
         best, found = None, Match.OTHER
-        for mark, offer in offers.items():
+        for mark, offer in [*offers.items(), *((m, way) for m in stepped for way in _stairs(m))]:
             if found < Match.SAME and (match := self._match(offer, ours)) > found:
                 best, found = mark, match
         if best is None:
@@ -203,6 +219,14 @@ def _near(theirs: Mark) -> Difference:
 
 def _top(area: Mark) -> Mark:
     return Mark("line", "xy", area.rows[:, [0, 2]], area.styles)
+
+
+def _stairs(line: Mark) -> list[Mark]:
+    """Return the paths of a line of few steps, which rise before or after each of its points."""
+    if len(line.rows) > 5 or line.axes != "xy":
+        return []
+    x, y = line.rows.repeat(2, axis=0).T
+    return [replace(line, rows=rows) for rows in (np.c_[x[:-1], y[1:]], np.c_[x[1:], y[:-1]])]
 
 
 def _is_rectangle(mark: Mark) -> bool:

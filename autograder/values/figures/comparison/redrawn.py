@@ -12,14 +12,13 @@ from ...rules import Rules
 from ...same_values import holds
 from ...topics import Topic
 from ..plot import ENTRY, SIZE, Mark, Plot
-from .leftovers import is_baseline
+from .leftovers import BY_HAND, is_baseline
 
 _MEASURED = {"point": [1], "line": [1], "box": [2, 3, 4], "slice": [1], "guide": [0]}
 _MEASURED |= {"error bar": [1, 2], "area": [1, 2]}
 """The columns of each kind of mark that hold its values, as opposed to its place."""
 _TOPICS = {"point": Topic.POINTS, "line": Topic.LINES, "bar": Topic.BARS, "box": Topic.BOXES}
 _TOPICS |= {"stacked bar": Topic.STACKED, "slice": Topic.PIE}
-_BY_HAND = ("area", "error bar", "guide")
 
 
 def redrawn(got: list[Plot], expected: list[Plot]) -> Difference | None:
@@ -55,7 +54,7 @@ def has_other_form(as_drawn: Plot, got: Plot, expected: Plot, rules: Rules) -> b
         topics = _TOPICS | ({"bar": Topic.UNSTACKED} if "stacked bar" in have else {})
         is_asked = any(rules.asks_for(topics[kind]) for kind in lacking & topics.keys())
         # Areas and strokes may be any kind of mark, drawn by hand.
-        return bool(have - want) and not (is_asked and (have - want).isdisjoint(_BY_HAND))
+        return bool(have - want) and (not is_asked or have - want <= set(BY_HAND))
     if sum(len(line.rows) <= 4 for line in expected.of_kind("line")) > 4:
         return True  # the links of a tree or a graph, whose places are only a layout
     theirs, ours, written = (plot.axes["x"] for plot in (got, expected, as_drawn))

@@ -23,7 +23,8 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
     from matplotlib.patches import Wedge
 
     wedges = [patch for patch in axes.patches if isinstance(patch, Wedge)]
-    marks = tidied(_read_marks(axes, wedges), _has_names(axes.xaxis) or _has_names(axes.yaxis))
+    named = "x" * _has_names(axes.xaxis) + "y" * _has_names(axes.yaxis)
+    marks = tidied(_read_marks(axes, wedges), named)
     legends = [axes.get_legend(), *axes.figure.legends, *(a.get_legend() for a in axes.figure.axes)]
     legend = next((one for one in legends if one and one.get_visible()), None)
     if legend:
@@ -51,7 +52,7 @@ def read_plot(axes: Any, place: list[int]) -> Plot:
     if getattr(axes, "freq", None):
         plot = _with_periods_as_days(plot, axes.freq)
     directions = {mark.axes[0] for mark in plot.of_kind(*AT_CATEGORIES)}
-    names_rows = _has_names(axes.yaxis) and not (_has_names(axes.xaxis) or plot.images)
+    names_rows = named == "y" and not plot.images
     return plot.turned() if directions == {"y"} or (names_rows and not directions) else plot
 
 

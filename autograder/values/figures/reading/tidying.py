@@ -7,15 +7,28 @@ from itertools import permutations
 
 import numpy as np
 
-from ..plot import RGB, Mark
+from ..plot import RGB, SIZE, Mark
 
 
-def tidied(marks: list[Mark], has_names: bool) -> list[Mark]:
-    """Return the marks of one plot in their normal form. Named ticks place bars by themselves."""
+def tidied(marks: list[Mark], named: str) -> list[Mark]:
+    """Return the marks of one plot in their normal form. `named` are the axes with named ticks."""
+    marks = [_as_half_violin(mark) if mark.axes[-1] in named else mark for mark in marks]
     marks = _stacked(
         _with_guides(_without_trimmings(_joined_areas(_without_insides_of_violins(marks))))
     )
-    return _visible_bars(marks if has_names else _undodged(marks))
+    return _visible_bars(marks if named else _undodged(marks))
+
+
+def _as_half_violin(mark: Mark) -> Mark:
+    """Return a smooth area as a violin if it has a straight edge at a category."""
+    edges = [edge for edge in mark.rows.T[1:] if np.ptp(edge) < 1e-9]
+    if mark.kind != "area" or len(mark.rows) < 100 or not edges:
+        return mark
+    at, low, high = mark.rows.T
+    rows = np.c_[np.full(len(at), edges[0][0].round()), at, (high - low) / (high - low).max()]
+    styles = mark.styles.copy()
+    styles[:, SIZE] = 1
+    return Mark("violin", "xy-" if mark.axes == "yxx" else "yx-", rows, styles)
 
 
 def _without_insides_of_violins(marks: list[Mark]) -> list[Mark]:
@@ -24,11 +37,12 @@ def _without_insides_of_violins(marks: list[Mark]) -> list[Mark]:
     if not violins:
         return marks
     axis, centres = violins[0].axes[0], np.array([violin.rows[0, 0] for violin in violins])
+    reach = 0.45 if len(set(centres)) < len(centres) else 1e-6  # halves have theirs to one side
 
     def is_inside(mark: Mark) -> bool:
         places = mark.rows[:, mark.on(axis)].mean(axis=1) if axis in mark.axes else np.nan
         is_small = mark.kind == "error bar" or (mark.kind == "point" and len(mark) == 1)
-        return is_small and bool(np.isclose(places, centres, atol=1e-6).any())
+        return is_small and bool(np.isclose(places, centres, atol=reach).any())
 
     return [mark for mark in marks if not is_inside(mark)]
 
