@@ -150,7 +150,8 @@
   }
 
   addEventListener("keydown", event => {
-    const {key, target} = event;
+    // A closed dialog keeps the focus until the next frame.
+    const {key} = event, target = event.target.closest("dialog:not([open])") ? document.body : event.target;
     if (byId("failure").open) return !isField(target) && /^(Enter| )$/.test(key) && event.preventDefault();
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     if (isField(target)) {
