@@ -18,7 +18,7 @@ from autograder.values.packing import plain
 from autograder.values.rules import Rules
 from autograder.values.snapshot import Opaque, Snapshot, has_nan, is_instance, leaves, restore
 from autograder.values.tables import Table, with_labels_settled
-from autograder.values.topics import Topic, topics_in
+from autograder.values.topics import topics_in
 
 
 def unusable_part(value: Any, as_input: bool = False) -> str | None:
@@ -125,11 +125,6 @@ def is_open_ended(question: Question) -> bool:
 
 def reference_warning(check: Check) -> str | None:
     """Return a warning if what the reference gave for `check` looks like an accident."""
-    if Topic.COPY.name in (check.topics or ()) and not check.keep_inputs:
-        return (
-            f"In '{check.title}', changing the argument costs nothing, though the question seems "
-            'to forbid it. To make it count, give `question` the rule `forbid=["mutation"]`.'
-        )
     for inputs, expected in zip(check.inputs, check.expected):
         for part in leaves(expected):
             if isinstance(part, Snapshot) and (warning := part.warning()):

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ..code.leakage import leaks
 from ..code.names import IMPORTS, root_name
 from ..code.statements import Statement
 from ..code.student_code import StudentCode
@@ -22,6 +21,7 @@ from .notes import failed_statements, listed, syntax_errors
 from .observer import Task
 from .readings import Readings
 from .runs import Run, broken_rule
+from .source_doubts import doubts_from_source
 from .timeouts import timed_out
 
 EARLIER_DEFINITIONS = 2
@@ -43,7 +43,7 @@ def doubts_about(
     guessed = two_guesses(question.id, guesses_in(readings.code, question))
     if result.passed:
         found = [*_taken_from_a_library(readings, run)] if hidden else []
-        found += leakage(readings.code, question) if hidden else ()
+        found += doubts_from_source(readings.code, question) if hidden else ()
     elif rule := run.broken_rule:  # it was read from the source, so a person should see it too
         reason = f"It lost its points for a rule. {rule.text}"
         found = [Doubt(Cause.RULE, reason, "", {"The line": rule.code}, rule.code)]
@@ -219,24 +219,6 @@ def _lookup_table(run: Run, result: QuestionResult) -> Iterator[Doubt]:
         statements = [s for s in run.observer.plan.all_statements if question.name in s.binds]
         evidence = {statement.place: statement.text[:2000] for statement in statements[-1:]}
         yield Doubt(Cause.LOOKUP_TABLE, reason, "", evidence, alternative=without)
-
-
-def leakage(code: StudentCode, question: Question) -> Iterator[Doubt]:
-    """Yield a doubt if the student's own work on a variable learns from held-out rows."""
-    if not question.held_out:
-        return
-    answers = frozenset().union(*code.questions.values()) - {question.name}
-    shared, given = answers | code.provided, {s.text for s in code.handout.program.statements}
-    needed = (
-        code.program.statements[n] for n in sorted(code.needs(question.name, answers).indices)
-    )
-    own = [statement for statement in needed if statement.text not in given]
-    held_out = shared.intersection(question.held_out)
-    for statement, call, name in [*leaks(own, code.program, shared, set(held_out))][:1]:
-        reason = f"It is right, but {statement.place} learns from `{name}`, which has test rows."
-        evidence = {statement.place: statement.text[:2000]}
-        without = Alternative("nothing for it", {question.id: (0.0,) * len(question.checks)})
-        yield Doubt(Cause.LEAKAGE, reason, "", evidence, ast.unparse(call)[:200], without)
 
 
 def _taken_from_a_library(readings: Readings, run: Run) -> Iterator[Doubt]:

@@ -30,7 +30,7 @@ class Topic(Enum):
     TYPES = r"dtype|astype|\b(as|to) (an? )?(int|bool|float|categor)"
     NEW_INDEX = r"reset\w* (the |its )?index|reset_index|(fresh|new) index|renumber|ignore_index"
     NO_ROUNDING = r"(not|n't|without|no) round|unrounded"
-    COPY = r"return a copy|(not|n't|without) (chang|modif|mutat)\w* (the|its) (input|arg|table)"
+    COPY = r"returns? a (new )?copy|(not|n't|without) (chang|modif|mutat)\w* (the|its) (input|arg|table)"
 
     LABELS = r"label|\bax[ei]s\b"
     ALL_LABELS = r"label[^.]*\baxes|axes[^.]*label|(each|every) axis|\bx.?(axis|label)|axis label"
@@ -45,6 +45,9 @@ class Topic(Enum):
     LIMITS = r"\b[xy]?lim(its?)?\b|\bax[ei]s\b[^.]*\b(from|at|between) -?(\d|zero)"
     SEVERAL_PLOTS = r"subplot|panel|side.by.side|twin|second (y.)?axis|\b(left|right|below)\b"
     ARRANGEMENT = r"side.by.side|one (above|below|under) the other|\b\d ?(x|\u00d7|by) ?\d\b"
+    PLACES = (
+        r"on (the )?(top|left|right)|at the (top|bottom)|\b(upper|lower|left|right) (plot|panel)"
+    )
     HISTOGRAM = r"histogram"
     BINS = r"\bbins?\b|bucket"
     COUNTS = r"count|densit|frequenc|how many|fraction|proportion|percent"

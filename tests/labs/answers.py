@@ -24,7 +24,7 @@ from autograder.judging.judge import judge
 from autograder.records.questions import parse_observation
 from autograder.records.result import Status
 from autograder.run.observe import observe
-from autograder.scoring.doubts import leakage
+from autograder.scoring.source_doubts import doubts_from_source
 from autograder.values.packing import unpack
 
 plt.switch_backend("agg")
@@ -64,17 +64,17 @@ class Lab:
                 yield check, parse_observation(unpack(reply))
         plt.close("all")
 
-    def leaks(self, answer):
+    def doubts(self, answer):
         names = {question.id: question.names for question in self.key.questions}
         code = StudentCode(read_document("a.py", answer.code), {}, self.handout, names)
-        return leakage(code, self.questions[answer.question])
+        return doubts_from_source(code, self.questions[answer.question])
 
     def verdict(self, answer):
         """Return 'right', 'wrong' or 'unsure', and the reason."""
         results = [judge(check, seen) for check, seen in self.observations(answer)]
         failed = sorted((r for r in results if not r.passed), key=lambda r: bool(r.unsure))
         if not failed:
-            return next((("unsure", doubt.reason) for doubt in self.leaks(answer)), ("right", ""))
+            return next((("unsure", doubt.reason) for doubt in self.doubts(answer)), ("right", ""))
         assert failed[0].status is not Status.UNJUDGED, failed[0].failure.problem
         return "unsure" if failed[0].unsure else "wrong", failed[0].failure.problem
 

@@ -156,8 +156,24 @@ def circles(xs, ys):
         plt.gca().add_patch(plt.Circle(xy, 0.1, fill=False))
 
 
+def three_regions(draw):
+    draw(*GRID, np.digitize(GRID[0] + GRID[1] / 2, [-1, 1]))
+
+
+def with_centres(colours):
+    plt.scatter(A, B, c=C > 0)
+    plt.scatter([0.5, -0.5], [0, 0], c=colours, marker="X")
+
+
 FINE = np.linspace(-3, 3, 201)
 CASES = {
+    "three regions": (lambda: three_regions(lambda *field: plt.contourf(*field, [-0.5, 0.5, 1.5, 2.5])), [
+        ("unsure", lambda: three_regions(lambda a, b, z: plt.pcolormesh(a, b, z + 1))),
+        ("unsure", lambda: three_regions(lambda a, b, z: [plt.contourf(a, b, z == n, [0.5, 1.5]) for n in range(3)])),
+        ("right", lambda: three_regions(lambda a, b, z: plt.pcolormesh(a.T, b.T, z.T))),
+        ("wrong", lambda: three_regions(lambda a, b, z: plt.pcolormesh(b, a, z))),
+    ]),
+    "centres": (lambda: with_centres("red"), [("unsure", lambda: with_centres([0, 1]))]),
     "split violins": (halves, [
         ("right", lambda: halves(hue_order=["up", "down"], inner="quart")),
         ("right", lambda: halves(hue_order=["down", "up"])),
@@ -196,6 +212,7 @@ CASES = {
     "subfigures": (lambda: two_plots(plt.subplots(1, 2)[1]), [
         ("right", lambda: two_plots([part.subplots() for part in plt.figure().subfigures(1, 2)])),
         ("unsure", lambda: two_plots([part.subplots() for part in plt.figure().subfigures(2, 1)])),
+        ("right", lambda: two_plots([plt.gcf().add_axes(box) for box in ((0.1, 0.1, 0.3, 0.8), (0.5, 0.2, 0.4, 0.5))])),
     ]),
     "a running total": (lambda: plt.plot(X, LOW.cumsum()), [
         ("unsure", lambda: plt.plot([0, *X], [0, *LOW.cumsum()])),

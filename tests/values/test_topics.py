@@ -7,7 +7,6 @@ import pytest
 import seaborn as sns
 from sklearn.linear_model import Ridge
 
-from autograder.course.reference import reference_warning
 from autograder.values.topics import topics_in
 from tests.values.support import recorded, verdict
 
@@ -93,6 +92,7 @@ CASES = {
     "types": (crossed, lambda t: crossed(t) * 1.0, "Count each pair.", "right", "Count them, as integers.", "unsure"),
     "row numbers": (lambda t: t[t.ill > 0].reset_index(drop=True), lambda t: t[t.ill > 0], "Keep the ill.", "right", "Then reset the index.", "unsure"),
     "a seed": (lambda t: Ridge(random_state=0).fit(t[["age"]], t.ill), lambda t: Ridge().fit(t[["age"]], t.ill), "Fit it.", "right", "Use random_state=0.", "unsure"),
+    "places": (lambda t: two_plots(t, (2, 1)), lambda t: two_plots(t.rename(columns={"age": "pulse", "pulse": "age"}), (2, 1)), "Draw both.", "right", "Put age on top.", "unsure"),
     "baseline": (with_zero_line, lambda t: plt.plot(t.pulse - 70), "Draw them.", "unsure", "Add a line at zero.", "wrong"),
     "limits": (lambda t: scatter(t, ylim=(0, 120)), scatter, "Draw them.", "right", "Start the y axis at 0.", "unsure"),
     "orientation": (lambda t: means(t).plot.barh(), lambda t: means(t).plot.bar(), "Draw bars.", "right", "Draw horizontal bars.", "unsure"),
@@ -124,15 +124,21 @@ def test_a_legend_may_name_groups_as_the_data_does(names, wanted):
     assert outcome(by_health, lambda table: by_health(table, names), "Add a legend.") == wanted
 
 
+def test_bars_of_counts_may_be_named_as_the_data_does():
+    def bars(names):
+        return lambda table: crossed(table).set_axis(names, axis=1).plot.bar(stacked=True)
+
+    reference = bars(["Well", "Sick"])
+    found = [outcome(reference, bars(names), "Add a legend.") for names in ([0, 1], [1, 0])]
+    assert found == ["right", "unsure"]
+
+
+def test_a_label_that_a_library_gave_a_variable_is_no_demand():
+    check = recorded(lambda: sns.heatmap(crossed(TABLE)), question="Label the colour bar.")
+    unlabelled = crossed(TABLE).rename_axis(index=None, columns=None)
+    assert verdict(check, lambda: sns.heatmap(unlabelled)).passed
+
+
 def test_only_a_general_sentence_speaks_for_later_questions():
     assert "ALL_LABELS" in topics_in("Draw it.", "Use any library. Label both axes of each plot.")
     assert topics_in("Draw it.", "Sort all of them. Write `f`, and label both axes.") == []
-
-
-def test_verify_says_when_a_changed_argument_would_cost_nothing():
-    def warning(**options):
-        return reference_warning(recorded(means, [{"table": TABLE}], **options))
-
-    assert 'forbid=["mutation"]' in warning(question="Do not change the table.")
-    assert warning(question="Do not change the table.", keep_inputs=True) is None
-    assert warning(question="Do not change the name.") is None

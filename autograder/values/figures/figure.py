@@ -20,6 +20,7 @@ from .reading.axes import is_colour_bar, read_plot
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 _MOST_PICTURES, _PICTURE_BYTES, _PICTURE_PIXELS = 3, 400_000, 900
+_SIDES = ("intervaly", "intervalx")
 _with_pictures = ContextVar("with_pictures", default=False)
 
 
@@ -62,7 +63,7 @@ class Figure(Snapshot):
         plots = []
         for number, figure in enumerate(figures):
             own = sorted((one for one in shown if one.figure.figure is figure), key=_place)
-            grid = [len(set(lines)) for lines in zip(*map(_place, own))]
+            grid = [_tiers([getattr(_box(one), side) for one in own]) for side in _SIDES]
             plots += [read_plot(one, [number, *grid]) for one in own]
         drawn = figures[:_MOST_PICTURES] if _with_pictures.get() else []
         return cls(plots, list(filter(_is_png, map(_png, drawn))))
@@ -212,10 +213,24 @@ def axes_of(value: Any, depth: int = 0) -> list[Any] | None:
     return found
 
 
-def _place(axes: Any) -> tuple[float, float]:
+def _box(axes: Any) -> Any:
     box = axes.get_position(original=True)
-    if axes.figure is not axes.figure.figure:  # it is measured within its subfigure
-        box = box.transformed(axes.figure.transSubfigure - axes.figure.figure.transFigure)
+    if axes.figure is axes.figure.figure:
+        return box
+    return box.transformed(axes.figure.transSubfigure - axes.figure.figure.transFigure)
+
+
+def _tiers(spans: list[Any]) -> int:
+    """Return how many rows or columns of plots there are: the most spans that do not overlap."""
+    count, reached = 0, -np.inf
+    for start, end in sorted(map(tuple, spans), key=lambda span: span[1]):
+        if start >= reached - 0.02:
+            count, reached = count + 1, end
+    return count
+
+
+def _place(axes: Any) -> tuple[float, float]:
+    box = _box(axes)
     return -round(box.y1, 2), round(box.x0, 2)
 
 

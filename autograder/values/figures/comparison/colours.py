@@ -69,6 +69,7 @@ def _point_colours(theirs: np.ndarray, ours: np.ndarray, expected: Plot) -> Diff
     if not want.any():
         return None
     by_marker = np.unique(theirs[:, PATTERN], return_inverse=True)[1]
+    by_both = have * (by_marker.max() + 1) + by_marker  # as a centre in its cluster's colour is
     named = len(np.unique(ours[:, ENTRY])) > want.max()
     is_scale = not named and (want.max() >= _MOST_GROUPS or expected.has_colour_bar)
     if (_same_groups(have, want) and not is_scale) or _same_groups(by_marker, want):
@@ -86,7 +87,7 @@ def _point_colours(theirs: np.ndarray, ours: np.ndarray, expected: Plot) -> Diff
         return unsure(reason, "colour the points as the question says", trait)
     if not have.any() and not (expected.legend or expected.has_colour_bar):
         return unsure("The points all look alike, unlike ours", "colour them as the question says")
-    is_finer = len(set(zip(have.tolist(), want.tolist()))) == len(set(have.tolist()))
+    is_finer = len(set(zip(by_both.tolist(), want.tolist()))) == len(set(by_both.tolist()))
     if is_finer and not is_scale and have.max() < _MOST_GROUPS:
         reason = "The colours split the points into more groups than ours"
         return unsure(reason, "colour them as the question says", fingerprint(np.bincount(have)))
@@ -156,7 +157,7 @@ def _legend_problem(
     unmatched = {a for a, b in pairs if meant.get(a) != b}
     if not unmatched or (len(unmatched) == 1 and len(pairs) == len(wanted) == 2):
         return None
-    if kind == "point" and _names_data(got, rules):
+    if _names_data(got, kind, rules):
         return None
     names = sorted(
         (got.legend[a].casefold() if a >= 0 else "", expected.legend[b]) for a, b in pairs
@@ -168,10 +169,14 @@ def _legend_problem(
     return unsure(reason, "use the names in the question or the data", fingerprint(names), detail)
 
 
-def _names_data(got: Plot, rules: Rules) -> bool:
-    """Return whether the legend names the points by an input's column, as their numbers show."""
-    entries = Counter(int(n) for mark in got.of_kind("point") for n in mark.styles[:, ENTRY])
-    if min(entries) < 0 or not 1 < len(entries) == len(set(entries.values())):
+def _names_data(got: Plot, kind: str, rules: Rules) -> bool:
+    """Return whether the legend names marks by an input's column, as the rows they count show."""
+    entries: Counter[int] = Counter()
+    for mark in got.of_kind(kind):
+        counts = mark.rows[:, 1].round() if "bar" in kind else np.ones(len(mark))
+        for entry, count in zip(mark.styles[:, ENTRY], counts):
+            entries[int(entry)] += int(count)
+    if min(entries, default=-1) < 0 or not 1 < len(entries) == len(set(entries.values())):
         return False
 
     def named(counts: dict[Any, int]) -> dict[str, int]:

@@ -21,7 +21,7 @@ from .words import (
     written_numbers,
 )
 
-_FINE_CELL = 0.01
+_FINE_CELL, _MOST_CLASSES = 0.01, 12
 _WRONG = "does not show the right values in its image or contours"
 
 
@@ -197,7 +197,10 @@ def _contour_points(field: Mark, other: Mark) -> np.ndarray:
         return field.rows[2:]
     step = max(field.cells.shape) // 300 + 1
     cells, levels = field.cells[::step, ::step], np.unique(other.rows[2:, 2:])[:30]
-    if not len(levels):
+    classes = np.unique(cells[np.isfinite(cells)])
+    if 1 < len(classes) <= _MOST_CLASSES and not _separates(levels, classes):
+        levels = (classes[1:] + classes[:-1]) / 2  # they are numbered otherwise
+    elif not len(levels):
         both = np.nan_to_num(np.r_[cells.ravel(), other.cells.ravel()])
         levels = np.linspace(both.min(), both.max(), 10)[1:-1]
     x, y = (_centres(field, n)[::step] for n in (0, 1))
@@ -210,6 +213,11 @@ def _contour_points(field: Mark, other: Mark) -> np.ndarray:
             found.append(np.c_[points[:, :2], np.full(len(points), level)])
     rows = np.concatenate(found)
     return rows[:: len(rows) // MOST_VERTICES + 1]
+
+
+def _separates(levels: np.ndarray, classes: np.ndarray) -> bool:
+    """Return whether there are no levels, or else one between any two classes."""
+    return not len(levels) or bool(np.diff(np.searchsorted(levels, classes)).all())
 
 
 def _spacing(points: np.ndarray) -> float:

@@ -75,6 +75,9 @@ def differ(got: Any, expected: Figure, rules: Rules, where: str) -> Difference |
         found.append(
             plainly("The plots are not arranged as the question says.") if is_asked else doubt
         )
+    elif rules.asks_for(Topic.PLACES) and any(own != wanted for wanted, own in pairs.items()):
+        places = [own for _, own in sorted(pairs.items())]
+        found.append(unsure("The plots are in another order", "place them as asked", places))
     elif _has_other_sides(paired):
         found.append(unsure("The axes stand on other sides than ours", "exchange them"))
     return worst(found)

@@ -12,7 +12,7 @@ from ...fingerprint import fingerprint
 from ...rules import Rules
 from ...tables.labels import input_tables
 from ...topics import Topic
-from ..plot import Plot
+from ..plot import Axis, Plot
 from .fields import has_numbers_in_wrong_cells
 from .words import has_words, is_count, likeness, words_in, written_numbers
 
@@ -30,7 +30,7 @@ def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
             if ours.label and not theirs.label:
                 which = "one of its axes" if expected.of_kind("bar", "box") else f"its {axis} axis"
                 # pandas and seaborn write labels by themselves, and named ticks need none.
-                is_automatic = _is_automatic(ours.label, rules)
+                is_automatic = _is_automatic(ours, rules)
                 if is_automatic and ours.ticks and rules.leaves_open(Topic.ALL_LABELS):
                     continue
                 is_asked = not (is_automatic or rules.leaves_open(Topic.LABELS))
@@ -60,10 +60,12 @@ def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
             yield unsure(reason, remedy, words_in(have), f"It says {show(have)} for {show(want)}.")
 
 
-def _is_automatic(label: str, rules: Rules) -> bool:
+def _is_automatic(axis: Axis, rules: Rules) -> bool:
     """Return whether pandas or seaborn may have written our label."""
-    tables = input_tables(rules)
+    label, tables = axis.label, input_tables(rules)
     names = [name for t in tables for name in (*(t.columns or ()), *t.names, *t.index_names)]
+    if rules.is_variable and axis.ticks:  # its table is not known
+        return label.isidentifier() and label.islower()
     return label in _OF_LIBRARIES or any(type(name) is str and name == label for name in names)
 
 

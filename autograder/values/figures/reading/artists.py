@@ -28,6 +28,10 @@ def marks_of(artist: Any, axes: Any) -> Iterator[Mark]:
         corners, cells = artist.get_coordinates(), artist.get_array()
         if cells.ndim == 1:
             cells = cells.reshape(np.subtract(corners.shape[:2], cells.size < corners[..., 0].size))
+        if (
+            corners[0, 0, 0] == corners[0, -1, 0]
+        ):  # x runs down the array, as `indexing="ij"` has it
+            cells = cells.swapaxes(0, 1)
         yield _image(artist, cells, corners[0, 0], corners[-1, -1])
     elif hasattr(artist, "levels"):
         yield from _contours(artist)
@@ -181,13 +185,15 @@ def _image(artist: Any, cells: Any, start: Any, end: Any) -> Mark:
 def _contours(contours: Any) -> Iterator[Mark]:
     """Yield points on the contour lines. Between filled bands, those are the shared vertices."""
     paths, levels = [path.vertices for path in contours.get_paths()], list(contours.levels)
-    if contours.filled:
+    corners = np.c_[contours.sticky_edges.x, contours.sticky_edges.y, [0, 0]]
+    if contours.filled and len(paths) == 1:  # its outline, apart from the edge of the grid
+        paths = [paths[0][~np.isclose(paths[0][:, None], corners[:, :2]).any(axis=(1, 2))]]
+    elif contours.filled:
         bands = [path[:, 0].round(9) + 1j * path[:, 1].round(9) for path in paths]
         shared = [np.intersect1d(lower, upper) for lower, upper in pairwise(bands)]
         paths = [np.c_[points.real, points.imag] for points in shared]
         levels = levels[contours.extend not in ("both", "min") :]
     lines = [np.c_[path, np.full(len(path), level)] for path, level in zip(paths, levels)]
-    corners = np.c_[contours.sticky_edges.x, contours.sticky_edges.y, [0, 0]]
     rows = _thinned(finite(np.concatenate([np.empty((0, 3)), *lines])))
     yield Mark("contour", "xy-", np.concatenate([corners, rows]), styles_of(None))
 

@@ -180,6 +180,7 @@ def _read_axis(axes: Any, name: str) -> Axis:
     axis = getattr(axes, f"{name}axis")
     sharing = [] if name == "z" else getattr(axes, f"get_shared_{name}_axes")().get_siblings(axes)
     labels = [getattr(other, f"get_{name}label")() for other in (axes, *sharing)]
+    labels = [text for text in labels if text != "None"]  # seaborn's, for a Series with no name
     is_dates = isinstance(axis.get_major_locator(), dates.DateLocator) or isinstance(
         axis.get_major_formatter(), (dates.DateFormatter, dates.AutoDateFormatter)
     )

@@ -1,4 +1,4 @@
-"""A right score from a model that has seen the test set goes to staff."""
+"""A right value goes to staff if its model saw the test set, or its function changed the table."""
 
 import pytest
 
@@ -90,3 +90,26 @@ def test_learning_from_test_rows_is_a_doubt(doubts, answer, name):
 )  # fmt: skip
 def test_only_testing_on_them_is_none(doubts, answer):
     assert doubts(answer) == []
+
+
+def test_changing_the_table_is_a_doubt_only_if_the_question_forbids_it(tmp_path):
+    body = "    return table.assign(b=1)  # SOLUTION"
+    master = "".join(
+        f'# %%\ndef {name}(table):\n    """{words}"""\n{body}\n\n\n'
+        for name, words in (("strict", "Return a copy with ones."), ("loose", "Add ones."))
+    )
+    checks = "import pandas as pd\nfrom autograder import check\n" + "".join(
+        f'@check("{name}")\ndef of_{name}():\n    return dict(table=pd.DataFrame(dict(a=[2, 3])))\n'
+        for name in ("strict", "loose")
+    )
+    save(tmp_path / "solutions/a", {"a.py": master, "checks.py": checks})
+    config = "seed: a secret for tests\nassignments: {a: {allowed_imports: [pandas]}}"
+    grader = KeyGrader(load_key(open_course(save(tmp_path, {"grading_config.yaml": config})), "a"))
+    found = []
+    for first in ("pass", "table = table.copy()"):
+        answer = master.replace(body, f"    {first}\n    table['b'] = 1\n    return table")
+        result = grade(grader, as_bytes({"a.py": answer}))
+        assert lost(result) == set()
+        found.append([(doubt.cause, doubt.question) for doubt in result.all_doubts()])
+    grader.sandbox.close()
+    assert found == [[(Cause.RULE, "strict")], []]
