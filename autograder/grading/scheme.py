@@ -84,6 +84,8 @@ class Scheme:
     """Those saved with the assignment."""
     prompts: dict[str, str] | None = None
     """By multiple-choice question's id: the Markdown cell that asks it."""
+    handout_text: dict[str, str] | None = None
+    """By automatic question's id: the prose above it and its cell of the handout, in Markdown."""
 
     @cached_property
     def automatic(self) -> dict[str, QuestionPoints]:
@@ -133,10 +135,13 @@ def scheme_of(key: Key) -> Scheme:
         )
     model_answers = {cell.written: cell.solution for cell in key.cells if cell.written}
     prompts: dict[str, str] = {}
+    handout_text: dict[str, str] = {}
     prose = ""
     for cell in key.cells:
         prose = cell.source if cell.kind == "markdown" else prose
         prompts |= {q: prose for q in cell.checked if any(c.choices for c in checks_of[q])}
+        code = f"\n\n````python\n{cell.source}\n````" * (cell.kind == "code")
+        handout_text |= dict.fromkeys(cell.checked, prose + code)
     return Scheme(
         key.name,
         questions,
@@ -145,6 +150,7 @@ def scheme_of(key: Key) -> Scheme:
         model_answers=model_answers,
         decisions=tuple(key.decisions),
         prompts=prompts,
+        handout_text=handout_text,
     )
 
 

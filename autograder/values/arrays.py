@@ -114,7 +114,7 @@ def by_convention(got: np.ndarray, expected: np.ndarray, rules: Rules) -> Differ
         if len(set(zip(theirs, ours))) == len(set(ours)) == len(set(theirs)):
             reason = "The groups are ours, but numbered otherwise"
     elif expected.dtype.kind == "f" and _is_near(got, expected):
-        reason = "The answer is as close to ours as another method would come"
+        reason = "The answer is very close to ours, which may be another solver or a slip"
     elif expected.dtype.kind == "f" and (doubt := other_signs(got, expected)):
         return doubt
     if not reason:

@@ -15,11 +15,11 @@ from typing import Any
 class Topic(Enum):
     """A detail, and the English words for it. Keys and handouts hold the names."""
 
-    SORTING = r"\bsort|\border|\brank|(a|de)scending|est (\w+ )?(first|at the top)"
-    ORDER = (
-        rf"{SORTING}|(in|de)creasing|chronolog|alphabet|\b(first|last|top)\b|\w{{3}}est\b"
-        r"|\bfrom \w+ to \w"
+    SORTING = (
+        r"\bsort|\brank(ed)?\b|(a|de)scending|\bin (\w+ ){0,2}order\b|\border(ed|\s(by|th))"
+        r"|est (\w+ )?(first|at the top|to \w+est)"
     )
+    ORDER = rf"{SORTING}|(in|de)creasing|chronolog|alphabet|\w first\b|\bfrom [a-z]+ to [a-z]"
     COLUMN_ORDER = r"columns?\b[^.]*\bin (this|that|the following) order"
     ROWS = r"\brows?\b"
     BLANKS = r"\b(nan|missing|0|zeros?|fill\w*|empty|blank)\b"
@@ -30,27 +30,32 @@ class Topic(Enum):
     TYPES = r"dtype|astype|\b(as|to) (an? )?(int|bool|float|categor)"
     NEW_INDEX = r"reset\w* (the |its )?index|reset_index|(fresh|new) index|renumber|ignore_index"
     NO_ROUNDING = r"(not|n't|without|no) round|unrounded"
-    COPY = r"returns? a (new )?copy|(not|n't|without) (chang|modif|mutat)\w* (the|its) (input|arg|table)"
+    COPY = (
+        r"returns? a (new )?copy"
+        r"|(not|n't|without) (chang|modif|mutat)\w* (the|its) (input|arg|table)"
+    )
 
-    LABELS = r"label|\bax[ei]s\b"
-    ALL_LABELS = r"label[^.]*\baxes|axes[^.]*label|(each|every) axis|\bx.?(axis|label)|axis label"
+    ALL_LABELS = (
+        r"label\w* ((?!same)\w+ ){0,3}(axes|(each|every) axis)|axes (\w+ ){0,3}label"
+        r"|axis (label|title)s|\bx.? and y.?(ax|label)"
+    )
+    LABELS = rf"{ALL_LABELS}|label\w* (\S+ ){{0,4}}\S*axis|axis (\w+ ){{0,2}}label|\b[xy].?label"
     LEGEND = r"legend"
     TITLE = r"\btitle"
     COLOUR_BAR = r"colou?r.?bar"
     COLOURS = r"\b(red|green|blue|orange|purple|black|white|gr[ae]y\w*|cmap|colou?r.?map)\b"
     COLOUR_LIMITS = r"colou?r[^.]*\b(from|between|at|to) .?\d|\bvm(in|ax)"
     BASELINE = r"diagonal|line (at|through) (y ?= ?)?(0|zero)|zero line|\by ?= ?x"
+    GUIDES = r"\b(lines?|mark(s|ed|ing)?|shade|indicate|highlight|diagonal)\b"
     DIRECTION = r"\b(against|versus|vs|across|up|over|x|y|function of|horizontal|vertical)\b"
     ORIENTATION = r"(horizontal|vertical)(ly| (stacked |grouped )?(bar|box|violin|hist))"
     LIMITS = r"\b[xy]?lim(its?)?\b|\bax[ei]s\b[^.]*\b(from|at|between) -?(\d|zero)"
     SEVERAL_PLOTS = r"subplot|panel|side.by.side|twin|second (y.)?axis|\b(left|right|below)\b"
     ARRANGEMENT = r"side.by.side|one (above|below|under) the other|\b\d ?(x|\u00d7|by) ?\d\b"
-    PLACES = (
-        r"on (the )?(top|left|right)|at the (top|bottom)|\b(upper|lower|left|right) (plot|panel)"
-    )
+    PLACES = r"on (the )?(top|left|right)|at the (top|bottom)|\b(top|upper|left) (one|plot|panel)"
     HISTOGRAM = r"histogram"
     BINS = r"\bbins?\b|bucket"
-    COUNTS = r"count|densit|frequenc|how many|fraction|proportion|percent"
+    COUNTS = r"\bcount(s|ed|ing)?\b|densit|frequenc|how many|fraction|proportion|percent"
 
     DASHES = r"dashed|dotted"
     MARKERS = r"\bmarkers?\b"

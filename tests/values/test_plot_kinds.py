@@ -165,8 +165,28 @@ def with_centres(colours):
     plt.scatter([0.5, -0.5], [0, 0], c=colours, marker="X")
 
 
+def three_lines(styles, names=("low", "middle", "top")):
+    for values, style, name in zip((LOW, MID, TOP), styles, names):
+        plt.plot(X, values, style, label=name)
+    plt.legend()
+
+
+def matrix_by_hand():
+    for (row, column), axes in np.ndenumerate(plt.subplots(2, 2)[1]):
+        x, y = (A, B)[column], (A, B)[row]
+        axes.hist(x) if row == column else axes.scatter(x, y)
+        axes.set(xlabel="ab"[column], ylabel="ab"[row])
+
+
 FINE = np.linspace(-3, 3, 201)
 CASES = {
+    "lines that look alike": (lambda: three_lines(["k-", "k--", "k-"]), [("right", lambda: three_lines("rgb"))]),
+    "numbered lines": (lambda: three_lines("rgb", "012"), [
+        ("unsure", lambda: three_lines("rgb", "123")),
+        ("wrong", lambda: three_lines("rgb", "120")),
+        ("unsure", lambda: three_lines(["k-", "k--", "k-"], "012")),
+    ]),
+    "a scatter matrix": (lambda: pd.plotting.scatter_matrix(pd.DataFrame({"a": A, "b": B})), [("right", matrix_by_hand)]),
     "three regions": (lambda: three_regions(lambda *field: plt.contourf(*field, [-0.5, 0.5, 1.5, 2.5])), [
         ("unsure", lambda: three_regions(lambda a, b, z: plt.pcolormesh(a, b, z + 1))),
         ("unsure", lambda: three_regions(lambda a, b, z: [plt.contourf(a, b, z == n, [0.5, 1.5]) for n in range(3)])),

@@ -37,6 +37,8 @@ def restated(got: Any, expected: Table, rules: Rules) -> Difference | None:
         return None
     own = sorted(_words(theirs) - shared)
     how = "is labelled otherwise" if own else "other rows and columns than ours"
+    if not own and got.columns == expected.columns and len(got) != len(expected):
+        how = f"{'more' if len(got) > len(expected) else 'fewer'} rows of blanks, zeros or totals"
     return unsure(
         f"The table has the right values, but {how}",
         "lay it out and label it as the question says",

@@ -19,11 +19,11 @@ def order_problems(
     """Yield how the order differs. `got` and `expected` are in common coordinates."""
     if rules.ordered and _order(as_drawn, got) != _order(expected, expected):
         yield plainly("has the right bars, but in another order")
-    if rules.ordered is False or not expected.axes["x"].ticks:
+    if rules.ordered is False or not ours_as_drawn.axes["x"].ticks:
         return
     have, want = _steps_as_read(as_drawn), _steps_as_read(ours_as_drawn)
     # Whole numbers may come from `value_counts`, which sorts without being asked.
-    if (expected.bars[:, 1] % 1).any() and _is_ranked(expected) and not _is_ranked(as_drawn):
+    if (expected.bars[:, 1] % 1).any() and _is_ranked(ours_as_drawn) and not _is_ranked(as_drawn):
         yield unsure("The bars are not sorted by size", "sort them")
     elif rules.asks_for(Topic.SORTING) and have != want:
         reason = "The bars are in another order than ours"
@@ -33,7 +33,9 @@ def order_problems(
 def _steps_as_read(plot: Plot) -> list[float]:
     """Return whether each bar rises or falls, from the left or, if they lie flat, from the top."""
     (at, heights), (low, high) = plot.bars.T, plot.axes["x"].limits
-    totals = np.bincount(np.unique(at.round(), return_inverse=True)[1], heights)
+    ticks = np.sort(list(plot.axes["x"].ticks))
+    slots = np.searchsorted((ticks[1:] + ticks[:-1]) / 2, at) if len(ticks) > 1 else at.round()
+    totals = np.bincount(np.unique(slots, return_inverse=True)[1], heights)
     return np.sign(
         np.diff(totals[:: 1 if (low < high) != plot.is_turned else -1]).round(9)
     ).tolist()

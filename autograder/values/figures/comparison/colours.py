@@ -141,7 +141,8 @@ def _legend_problem(
     have, want = _as_numbers(got.legend), _as_numbers(expected.legend)
     meant = match_names(have, want)
     confused = [(a, b) for a, b in pairs if meant.get(a, b) != b]
-    if any(
+    is_renumbered = all(map(_is_number, have)) and set(have) != set(want)
+    if not is_renumbered and any(
         meant[a] in wanted or words_in(have[a]) == words_in(want[meant[a]]) for a, _ in confused
     ):
         return plainly("has the right data, but its legend mixes up the labels")

@@ -79,6 +79,8 @@ def _ticks_name_data(plot: Plot, axis: str) -> bool:
 def _by_numbers(plot: Plot, axis: str) -> Plot:
     """Return the plot with its marks at the numbers or dates that its ticks say, if they do."""
     ticks = plot.axes[axis].ticks
+    if axis == "y" and len(plot.bars):  # in a scatter matrix, those beside a histogram are a row's
+        return plot.moved(axis, np.positive, ticks={})
     read = tick_values(list(ticks.values())) if ticks else None
     if not read:
         return plot

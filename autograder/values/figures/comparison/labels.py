@@ -33,7 +33,9 @@ def label_problems(pairs: Pairs, rules: Rules) -> Iterator[Difference]:
                 is_automatic = _is_automatic(ours, rules)
                 if is_automatic and ours.ticks and rules.leaves_open(Topic.ALL_LABELS):
                     continue
-                is_asked = not (is_automatic or rules.leaves_open(Topic.LABELS))
+                has_none = not any(one.label for one in got.axes.values())
+                topic = Topic.LABELS if has_none else Topic.ALL_LABELS
+                is_asked = not (is_automatic or rules.leaves_open(topic))
                 problem = f"{name} has no label on {which}."
                 yield lacking(is_asked, problem, "An axis has no label", "label both axes")
             elif ours.label and not (axis == "y" and _both_count(got, expected)):

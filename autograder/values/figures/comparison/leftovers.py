@@ -41,6 +41,8 @@ def missing_problems(
             not rivals and _may_be_bootstrap(ours, expected)
         ):
             reason = f"The plot lacks {wording.one(ours.kind)} that ours has"
+        elif ours.kind == "guide" and not rivals and rules.leaves_open(Topic.GUIDES):
+            reason = "The plot lacks a guide line that ours has"
         else:
             yield problem
             continue

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -63,8 +64,12 @@ def _shape(path: Any) -> int:
 
 def name_marks(marks: list[Mark], legend: Any) -> None:
     """Write into each style the entry of the legend that looks like it."""
+    looks = [styles_of(handle)[0] for handle in legend.legend_handles]
+    alike = Counter((type(h), *look[:SIZE]) for h, look in zip(legend.legend_handles, looks))
     for entry, handle in reversed(list(enumerate(legend.legend_handles))):
-        (look,) = styles_of(handle)
+        look = looks[entry]
+        if alike[(type(handle), *look[:SIZE])] > 1:  # the reader cannot tell them apart either
+            continue
         if hasattr(handle, "get_xydata"):
             sort = "line" if is_joined(handle) else "point"
         else:
