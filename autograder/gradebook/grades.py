@@ -51,7 +51,8 @@ class Grade:
     @property
     def flags(self) -> tuple[str, ...]:
         """The doubts as text, apart from the unmarked answers, which have a column of their own."""
-        return tuple(doubt.text for doubt in self.doubts if doubt.cause is not Cause.UNMARKED)
+        texts = (doubt.text for doubt in self.doubts if doubt.cause is not Cause.UNMARKED)
+        return tuple(dict.fromkeys(texts))  # several checks may be unsure for one reason
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ UNSURE = {
     "one bin worded otherwise": (MEANS.set_axis(["0-4", "6", "8"]), MEANS.set_axis(["4", "6", "8"]), "labelled otherwise"),
     "bins by their codes": (MEANS.set_axis(pd.Index([0, 1, 2], name="bin")), MEANS, "labelled otherwise"),
     "blank rows dropped, and periods": (MONTHLY.to_period("M").diff().dropna(), MONTHLY.diff(), "labelled otherwise"),
-    "blank rows dropped": (MONTHLY.diff().dropna(), MONTHLY.diff(), "other rows and columns"),
+    "blank rows dropped": (MONTHLY.diff().dropna(), MONTHLY.diff(), "fewer rows of blanks"),
     "totals": (pd.crosstab(LOG.who, LOG.hour, margins=True), pd.crosstab(LOG.who, LOG.hour), "other rows and columns"),
     "models reworded, in the index": (REWORDED.set_index("model").rename_axis(None), SCORES, "labelled otherwise"),
     "transposed and rounded": (SCORES.set_index("model").T.round(2), SCORES, "other rows and columns"),
@@ -167,7 +167,7 @@ UNSURE = {
     "another name": (PIVOT.rename(columns={"mean": "Average"}), PIVOT, "another name"),
     "wide for long": (PIVOT["mean"].unstack(), PIVOT["mean"], "other rows and columns"),
     "transposed": (PIVOT["mean"].unstack().T, PIVOT["mean"].unstack(), "other rows and columns"),
-    "an empty group": (MEANS.reindex([4, 5, 6, 8]), MEANS, "other rows and columns"),
+    "an empty group": (MEANS.reindex([4, 5, 6, 8]), MEANS, "more rows of blanks"),
     "an order that nothing explains": (CARS[::-1], CARS, "another order"),
 }  # fmt: skip
 

@@ -18,7 +18,13 @@ from autograder.settings import Settings
 from tests.web.support import ATTACK, in_base64
 
 WORTH = QuestionPoints(Fraction(4), [Fraction(2), Fraction(2)], [False, True])
-SCHEME = Scheme("lab", {"means": WORTH, "plot": WORTH}, {}, Settings())
+SCHEME = Scheme(
+    "lab",
+    {"means": WORTH, "plot": WORTH},
+    {},
+    Settings(),
+    handout_text={"means": "Give a *fraction*."},
+)
 CODE = {"cell 1": "unrelated = 1\nmeans = cars.mean()", "cell 2": "plot = cars.plot()"}
 RIGHT = QuestionResult([CheckResult("Check", hidden, Status.PASSED, 1) for hidden in (False, True)])
 

@@ -29,6 +29,7 @@ def test_the_largest_group_comes_first_with_all_that_is_needed_to_decide(page):
         "It is in percent.",
         f"theirs {ATTACK}",
         "The reference ours",
+        "Give a fraction",
     ):
         assert shown in page.text
     assert "means = cars.mean()" in page.text
@@ -125,3 +126,11 @@ def test_sixty_doubts_of_five_causes_are_settled_in_five_steps(tmp_path):
     assert "12 of 300 grades are held" in page.send("undo").text
     with GradingFolder(out).open() as store:
         assert store.gradebook().grades[3].days_late == 1
+
+
+def test_checks_that_are_unsure_for_one_reason_count_once(tmp_path):
+    first, second = (wrong(group, "It has an extra line.").checks[0] for group in ("a", "b"))
+    out = store_class(tmp_path / "out", [student(0, plot=QuestionResult([first, second]))])
+    with GradingFolder(out).open() as store:
+        assert store.gradebook().grades[0].flags == ("plot: It has an extra line.",)
+    assert "1 \u00d7" in sign_in(app_of(out)).go("/doubts").text
