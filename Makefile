@@ -7,7 +7,7 @@ COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib autograde
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick verify lint browser system-browser wheel-check proof examples torch
-.PHONY: jupyterlab libraries environments bench clean-root pins
+.PHONY: labs jupyterlab libraries environments bench clean-root pins
 
 demo: $(VENV)/has-grader
 	$(BIN)/autograder demo
@@ -52,6 +52,10 @@ proof: $(VENV)/has-grader
 # The examples of `autograder new --like`: verify --mutants, and a batch against the Gradescope zip.
 examples: $(VENV)/has-test
 	$(BIN)/pytest -q tests/examples/in_full.py tests/examples/test_examples.py
+
+# Labelled answers to two more labs than `make test` judges.
+labs: $(VENV)/has-test
+	$(BIN)/pytest -q tests/labs/in_full.py
 
 # PyTorch is a large download, so nothing else needs it.
 torch: $(VENV)/has-test

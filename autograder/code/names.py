@@ -111,13 +111,15 @@ def root_name(node: ast.AST) -> str:
 
 
 def changes_to_arguments(function: ast.stmt) -> Iterator[tuple[ast.stmt, str]]:
-    """Yield each statement that visibly changes an argument in place, with the argument's name."""
+    """Yield each statement that visibly changes an argument in place, with the name it uses."""
     given = {one.arg for one in function.args.args} if isinstance(function, FUNCTIONS) else set()
     for node in list(nested_statements(function))[1:]:
         named = getattr(getattr(node, "value", None), "keywords", ())
         is_in_place = any(k.arg == "inplace" and ast.unparse(k.value) == "True" for k in named)
-        for name, how, _, _ in bound_by(node):
-            if how not in CHANGES:
+        for name, how, _, value in bound_by(node):
+            if getattr(value, "id", "") in given:
+                given.add(name)  # another name for the same object
+            elif how not in CHANGES:
                 given.discard(name)  # it may be a copy from here on
             elif name in given and (how == "set" or is_in_place):
                 yield node, name

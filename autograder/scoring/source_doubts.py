@@ -25,7 +25,7 @@ def _changed_argument(code: StudentCode, question: Question) -> Iterator[Doubt]:
     for definition in code.definitions(question.name)[-1:]:
         for node, name in [*changes_to_arguments(definition.node)][:1]:
             reason = (
-                f"It is right, but changes its argument `{name}`, where the question wants a copy."
+                f"It is right, but changes its argument in `{name}`, where a copy is asked for."
             )
             evidence = {definition.place: definition.text[:2000]}
             without = Alternative("nothing for it", {question.id: (0.0,) * len(question.checks)})

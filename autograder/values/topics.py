@@ -17,9 +17,12 @@ class Topic(Enum):
 
     SORTING = (
         r"\bsort|\brank(ed)?\b|(a|de)scending|\bin (\w+ ){0,2}order\b|\border(ed|\s(by|th))"
-        r"|est (\w+ )?(first|at the top|to \w+est)"
+        r"|(est|most|least) (\w+ ){0,2}(first|(at the|on) top|to (\w+est|least|most))"
     )
-    ORDER = rf"{SORTING}|(in|de)creasing|chronolog|alphabet|\w first\b|\bfrom [a-z]+ to [a-z]"
+    ORDER = (
+        rf"{SORTING}|(in|de)creasing|chronolog|alphabet|\w first\b"
+        r"|\bfrom [a-z]+ to [a-z]|day to \w+day"
+    )
     COLUMN_ORDER = r"columns?\b[^.]*\bin (this|that|the following) order"
     ROWS = r"\brows?\b"
     BLANKS = r"\b(nan|missing|0|zeros?|fill\w*|empty|blank)\b"

@@ -106,10 +106,10 @@ def test_changing_the_table_is_a_doubt_only_if_the_question_forbids_it(tmp_path)
     config = "seed: a secret for tests\nassignments: {a: {allowed_imports: [pandas]}}"
     grader = KeyGrader(load_key(open_course(save(tmp_path, {"grading_config.yaml": config})), "a"))
     found = []
-    for first in ("pass", "table = table.copy()"):
-        answer = master.replace(body, f"    {first}\n    table['b'] = 1\n    return table")
+    for first in ("out = table", "out = table.copy()", "table = table.copy(); out = table"):
+        answer = master.replace(body, f"    {first}\n    out['b'] = 1\n    return out")
         result = grade(grader, as_bytes({"a.py": answer}))
         assert lost(result) == set()
         found.append([(doubt.cause, doubt.question) for doubt in result.all_doubts()])
     grader.sandbox.close()
-    assert found == [[(Cause.RULE, "strict")], []]
+    assert found == [[(Cause.RULE, "strict")], [], []]

@@ -119,6 +119,7 @@ def test_wrong_estimators(got, expected, words):
         (LinearRegression().fit(X, Y), make_pipeline(StandardScaler(), LinearRegression()).fit(X, Y), "built otherwise"),
         (Ridge(1e-6).fit(X, Y), Ridge(1e-8).fit(X, Y), "built otherwise"),
         (Ridge(0.02).fit(X, Y), LinearRegression().fit(X, Y), "nearly ours"),
+        (Ridge().fit(FRAME[["a"]].set_axis(["first"], axis=1), Y), Ridge().fit(FRAME[["a"]], Y), "learned what ours did"),
         (Ridge(2.0).fit(X[:, ::-1], Y), RIDGE, "learned what ours did"),
         (LogisticRegression().fit(X, np.where(Y > 0, "a", "b")), LogisticRegression().fit(X, Y > 0), "learned what ours did"),
         (make_pipeline(StandardScaler(), PCA(1)).fit(X * [1, 9]), PCA(1).fit(StandardScaler().fit_transform(X)), "learned what ours did"),

@@ -210,6 +210,8 @@ def test_the_order_of_bars_counts_if_the_author_says_so():
     check = recorded(REFERENCES["bars"], ordered=True)
     assert verdict(check, lambda: FRAME.plot.bar(x="name", y="y")).passed
     assert "another order" in verdict(check, lambda: plt.bar(NAMES[::-1], Y[::-1])).detail
+    assert verdict(check, lambda: plt.barh(NAMES[::-1], Y[::-1])).passed  # read from the top
+    assert verdict(check, lambda: plt.barh(NAMES, Y)).unsure
 
 
 def test_unsorted_bars_go_to_staff_if_ours_are_sorted():

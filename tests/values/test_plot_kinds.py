@@ -180,6 +180,9 @@ def matrix_by_hand():
 
 FINE = np.linspace(-3, 3, 201)
 CASES = {
+    "decades": (lambda: plt.plot(1970 + 10 * X, LOW), [
+        ("right", lambda: (plt.plot(1970 + 10 * X, LOW), plt.xticks(1970 + 10 * X, ["80s", "90s", "00s", "10s"]))),
+    ]),
     "lines that look alike": (lambda: three_lines(["k-", "k--", "k-"]), [("right", lambda: three_lines("rgb"))]),
     "numbered lines": (lambda: three_lines("rgb", "012"), [
         ("unsure", lambda: three_lines("rgb", "123")),

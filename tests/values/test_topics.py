@@ -99,6 +99,7 @@ CASES = {
     "a guide": (lambda t: (plt.plot(t.age), plt.axhline(50)), lambda t: plt.plot(t.age), "Draw it.", "unsure", "Mark the age of 50.", "wrong"),
     "numbered bars": (lambda t: pd.Series([9, 5, 2], ["M2", "M3", "M1"]).plot.bar(), lambda t: plt.bar(["M1", "M2", "M3"], [2, 9, 5]), "Draw bars.", "right", "Draw bars, sorted.", "unsure"),
     "bars between whole numbers": (lambda t: plt.bar([0.5, 1.5, 2.5], counts(t), tick_label=counts(t).index), lambda t: plt.bar(counts(t).index, counts(t)), "Draw bars.", "right", "Draw bars, sorted.", "right"),
+    "cells": (lambda t: sns.heatmap(crossed(t)), lambda t: sns.heatmap(crossed(t).iloc[[1, 0, 2]]), "Draw it.", "right", "Draw it, sorted by kind.", "unsure"),
     "baseline": (with_zero_line, lambda t: plt.plot(t.pulse - 70), "Draw them.", "unsure", "Add a line at zero.", "wrong"),
     "limits": (lambda t: scatter(t, ylim=(0, 120)), scatter, "Draw them.", "right", "Start the y axis at 0.", "unsure"),
     "orientation": (lambda t: means(t).plot.barh(), lambda t: means(t).plot.bar(), "Draw bars.", "right", "Draw horizontal bars.", "unsure"),

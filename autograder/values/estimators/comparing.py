@@ -63,6 +63,7 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
     distance = _distance(got, expected, pairs, rules)
     asked = [found for name, found, is_asked in settings if is_asked and not _is_free(name, rules)]
     cause = next(filter(None, [other_steps, *chosen, *(found for _, found, _ in settings)]), None)
+    is_renamed = bool(_other_columns(got, expected, where))
     if distance == "same":
         cause = other_steps if missing else next(iter(asked), _other_classes(pairs))
         reason = "The model predicts as ours does, but is built otherwise"
@@ -72,7 +73,7 @@ def differ(got: Any, expected: Estimator, rules: Rules, where: str) -> Differenc
         reason = "We could not try the model on our rows"
     elif distance == "near" and set(asked).isdisjoint(chosen):
         reason = "The model is nearly ours, but not quite"
-    elif _has_same_weights(got, expected, bool(extra)) and not (asked or missing):
+    elif _has_same_weights(got, expected, bool(extra) or is_renamed) and not (asked or missing):
         reason = "The model learned what ours did, but takes its input or labels in another form"
     elif (settings or _is_reshuffled(pairs)) and not (other_steps or chosen):
         reason = "The model differs from ours, perhaps only through how it was fitted"
@@ -297,17 +298,17 @@ def _learned(model: Estimator, name: str) -> Any:
     return value if isinstance(value, int) else None
 
 
-def _has_same_weights(got: Estimator, expected: Estimator, has_more_steps: bool) -> bool:
+def _has_same_weights(got: Estimator, expected: Estimator, is_fed_otherwise: bool) -> bool:
     """Return whether the last steps learned the same numbers, from input in another form.
 
-    That is so if further steps prepare it, or if columns or classes stand in another order.
+    That is so if it has further steps or other names, or its columns or classes are reordered.
     """
     theirs, ours = (model.parts()[-1] for model in (got, expected))
     name = next((name for name in _WEIGHTS if name in ours.fitted), "")
     weights: list[Any] = [step.fitted.get(name) for step in (theirs, ours)]
     have, want = (np.sort(np.abs(w if is_array(w, "f") else []), axis=None) for w in weights)
-    if theirs.class_name != ours.class_name or not have.size == want.size > 1:
+    if theirs.class_name != ours.class_name or not have.size == want.size > 0:
         return False
     slack = _SOLVER_SLACK * np.median(want)
     is_in_place = np.allclose(np.ravel(weights[0]), np.ravel(weights[1]), _SOLVER_SLACK, slack)
-    return np.allclose(have, want, _SOLVER_SLACK, slack) and (has_more_steps or not is_in_place)
+    return np.allclose(have, want, _SOLVER_SLACK, slack) and (is_fed_otherwise or not is_in_place)

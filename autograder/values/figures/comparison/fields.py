@@ -97,7 +97,12 @@ def _cells_problem(
         have, want = _names(theirs, got, axis), _names(ours, expected, axis)
         found = match_names(have, want)
         if want and len(found) == len(want):
-            cells = cells.take(sorted(found, key=found.__getitem__), axis=dimension)
+            order = sorted(found, key=found.__getitem__)
+            cells = cells.take(order, axis=dimension)
+            if len(set(np.diff(order))) > 1 and rules.asks_for(Topic.ORDER):
+                doubts.append(
+                    unsure("The cells are in another order", "follow the question", order)
+                )
         elif want and (want != [f"{n}" for n in range(len(want))] or _may_mislead(have)):
             reason = "We cannot match the names of the rows and columns with ours"
             doubts.append(unsure(reason, "name them as in the data", have, f"It has {show(have)}."))

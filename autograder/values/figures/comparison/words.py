@@ -163,5 +163,7 @@ def tick_values(texts: list[str]) -> tuple[np.ndarray, float | None] | None:
         if len(wordings) > 1 or any(len(found) != 1 for found in parts):
             return None
         numbers = [float(found[0].replace(",", "")) for found in parts]
+        if all(len(found[0]) == 2 for found in parts) and ["00"] in parts[1:]:  # '90s, '00s
+            numbers = [number + 100 * (number < numbers[0]) for number in numbers]
     usable = len(set(numbers)) == len(numbers) and np.isfinite(numbers).all()
     return (np.array(numbers, float), None) if usable else None
