@@ -164,7 +164,8 @@ def _spans(source: str) -> dict[int, int]:
     import parso
 
     try:
-        nodes = parso.parse(source, version="3.13").children
+        # parso takes quadratic time over a long name with a stray character in it.
+        nodes = parso.parse(re.sub(r"[^\0-\x7f]", "x", source), version="3.13").children
     except Exception:
         return {}
     return {

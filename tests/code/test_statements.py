@@ -61,3 +61,9 @@ def test_imports_are_relative_only_in_a_package():
 @pytest.mark.parametrize(("name", "expected"), [("q1.1", "q1_1"), ("2a", "q2a"), ("rbf", "rbf")])
 def test_question_ids(name, expected):
     assert question_id(name) == expected
+
+
+def test_a_long_run_of_stray_characters_costs_only_its_own_line():
+    source = "x" * 100_000 + "\ufffd = 1\ndef größe():\n    return '''\nclass not_here\n'''\n"
+    stray, definition = statements_in(source, "a.py")
+    assert stray.problem and definition.code and list(definition.binds) == ["größe"]
