@@ -229,6 +229,25 @@ def test_labels_that_are_the_values_of_an_input_must_be_kept():
     assert "row labels" in verdict(check, lambda ks: pd.DataFrame({"error": [0.5, 0.25]})).detail
 
 
+def test_typed_labels_of_rows_of_numbers_are_not_taken_for_row_numbers():
+    errors = {"train": [0.0, 0.1, 0.2], "test": [0.3, 0.2, 0.25]}
+    check = recorded(lambda: pd.DataFrame(errors, [1, 3, 9]))
+    assert verdict(check, lambda: pd.DataFrame(errors, [1, 3, 9])).passed
+    assert "row labels" in verdict(check, lambda: pd.DataFrame(errors)).unsure
+    assert "row labels" in verdict(check, lambda: pd.DataFrame(errors, [2, 4, 6])).unsure
+    named = recorded(lambda: SCORES[1:], namespace={"scores": SCORES})
+    assert verdict(named, lambda: SCORES[1:].reset_index(drop=True)).passed
+
+
+def test_a_merge_in_the_other_order_goes_to_staff():
+    before = pd.DataFrame({"id": [1, 2, 3], "size": [1.5, 2.5, 4.0]})
+    after = pd.DataFrame({"id": [3, 1, 2], "size": [7.0, 9.0, 8.5]})
+    ours = before.merge(after, on="id")
+    difference = compare(after.merge(before, on="id"), ours)
+    assert difference.unsure and "_x and _y" in difference.outline
+    assert not compare(after.assign(size=0.5).merge(before, on="id"), ours).unsure
+
+
 def test_a_run_of_labels_must_be_kept_if_no_table_has_that_many_rows():
     def reset_passes(table):
         expected = as_expected(

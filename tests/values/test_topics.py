@@ -1,5 +1,6 @@
 """One answer under two wordings: a detail counts if the question speaks of it."""
 
+import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -60,6 +61,16 @@ def with_zero_line(table):
     plt.axhline(0)
 
 
+def two_lines(table, *dashes):
+    for name, style in zip(("age", "pulse"), dashes):
+        plt.plot(table[name], ls=style)
+
+
+def margins(*dashes):
+    a, b = np.meshgrid(np.linspace(-2, 2, 30), np.linspace(-2, 2, 30))
+    plt.contour(a, b, a + b**2, [-1, 0, 1], colors="k", linestyles=dashes)
+
+
 def outcome(reference, answer, question):
     result = verdict(recorded(reference, [{"table": TABLE}], question=question), answer)
     return "right" if result.passed else "unsure" if result.unsure else result.status.value
@@ -85,6 +96,8 @@ CASES = {
     "a shade of it": (lambda t: plt.plot(t.age, "r"), lambda t: plt.plot(t.age, "crimson"), "Draw it.", "right", "Draw a red line.", "right"),
     "dashes": (lambda t: plt.plot(t.age, "--"), lambda t: plt.plot(t.age), "Draw it.", "right", "Draw a dashed line.", "unsure"),
     "other dashes": (lambda t: plt.axhline(3, ls="--"), lambda t: plt.hlines(3, 0, 1, linestyles=":"), "Draw it.", "right", "Draw a dashed line.", "right"),
+    "dashes on the wrong line": (lambda t: two_lines(t, "--", "-"), lambda t: two_lines(t, "-", "--"), "Draw both.", "right", "Draw age dashed.", "unsure"),
+    "dots on the right line": (lambda t: two_lines(t, "--", "-"), lambda t: two_lines(t, ":", "-"), "Draw both.", "right", "Draw age dashed.", "right"),
     "markers": (lambda t: plt.plot(t.age, "o-"), lambda t: plt.plot(t.age), "Draw it.", "right", "Draw it with markers.", "unsure"),
     "transparency": (lambda t: plt.hist(t.age, alpha=0.5)[2], lambda t: plt.hist(t.age), "Draw it.", "right", "Make it transparent.", "unsure"),
     "aspect": (lambda t: scatter(t, aspect=1), scatter, "Draw them.", "right", "Use an equal aspect.", "unsure"),
@@ -129,6 +142,17 @@ def test_a_detail(case):
 )
 def test_a_legend_may_name_groups_as_the_data_does(names, wanted):
     assert outcome(by_health, lambda table: by_health(table, names), "Add a legend.") == wanted
+
+
+@pytest.mark.skipif(matplotlib.__version_info__ < (3, 8), reason="contours keep no levels")
+@pytest.mark.parametrize(
+    ("dashes", "wanted"), [((":", "-", ":"), "right"), (("-", "--", "-"), "unsure")]
+)
+def test_the_right_contours_must_be_dashed(dashes, wanted):
+    question = "Draw the boundary, and the margins dashed."
+    assert (
+        outcome(lambda t: margins("--", "-", "--"), lambda t: margins(*dashes), question) == wanted
+    )
 
 
 def test_bars_of_counts_may_be_named_as_the_data_does():

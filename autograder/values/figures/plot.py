@@ -33,8 +33,8 @@ ONE_PER_ROW = ("point", "guide", "bar", "stacked bar", "error bar", "box", "slic
 AT_CATEGORIES = ("bar", "stacked bar", "box", "violin", "slice")
 MOST_VERTICES = 3000
 """Contours and shapes are thinned to this many."""
-RGB, PATTERN, SIZE, SHADE, ENTRY = slice(0, 3), 3, 4, 5, 6
-"""The columns of a style: colour, marker or dashes, size, colour's value, and legend entry.
+RGB, PATTERN, SIZE, SHADE, DASHED, ENTRY = slice(0, 3), 3, 4, 5, 6, 7
+"""A style's colour, marker or dashes, size, colour's value, whether it is dashed, and legend entry.
 
 SIZE is a point's area, whether a line has steps, whether a bar is hidden, a box's outliers, whether
 a violin is a half, and the share of an image's cells that lie beyond the limits of its colours.
@@ -55,7 +55,7 @@ class Mark(Snapshot):
     styles: np.ndarray
     """One for each row if each is a mark by itself, or else just one."""
     values: np.ndarray | None = None
-    """An image's cells, or the numbers that a shape's colours stand for."""
+    """An image's cells, the levels of dashed contours, or what a shape's colours stand for."""
     is_random: bool = False
     """Whether it may be a bootstrap's, which seaborn draws unasked and differently each time."""
 

@@ -64,6 +64,8 @@ def differ(got: Any, expected: Table, rules: Rules, where: str) -> Difference | 
         is_unsettled = _is_nested(got) or _are_codes(expected, rules)
         if is_unsettled and (doubt := in_another_form(got, expected, rules)):
             return doubt.with_detail(problem)
+        if doubt := _merged_the_other_way(got, expected, rules, where):
+            return doubt
         if arranged.doubts:
             return restated(got, expected, rules) or _renamed(got, expected, problem, where)
         # A function's names come from its inputs, but a student types those of a table of results.
@@ -118,6 +120,24 @@ def _in_another_layout(got: Any, expected: Table, rules: Rules, where: str) -> D
     if len(got) > len(expected) or fields[0] < fields[1] or is_unselected:
         return None
     return in_another_form(got, expected, rules)
+
+
+def _merged_the_other_way(got: Any, expected: Table, rules: Rules, where: str) -> Difference | None:
+    """Return a doubt if the answer fits once the suffixes that `merge` chose are exchanged."""
+    names = expected.columns or []
+    stems = [name[:-2] for name in names if isinstance(name, str) and name.endswith("_x")]
+    other = {stem + a: stem + b for stem in stems for a, b in (("_x", "_y"), ("_y", "_x"))}
+    if not other or not other.keys() <= set(map(label, names)):
+        return None
+    exchanged = replace(expected, columns=[other.get(label(name), name) for name in names])
+    with contextlib.suppress(Mismatch):
+        arranged = arrange(got, exchanged, rules, where)
+        _check_rows(arranged.table, exchanged, rules, where)
+        problem = Rows(arranged, exchanged, replace(rules, ordered=False), where).problem()
+        if not problem or problem.unsure:
+            reason = "The columns that end in _x and _y are exchanged"
+            return unsure(reason, "merge the tables in the other order")
+    return None
 
 
 def _is_nested(value: Any) -> bool:

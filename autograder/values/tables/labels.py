@@ -63,7 +63,7 @@ def has_unnamed_integers(table: Table) -> bool:
 
 def is_renumbered(got: Table, expected: Table, rules: Rules) -> bool:
     """Return whether `got` had its index reset where `expected` has left-over row numbers."""
-    if has_real_labels(expected, rules):
+    if has_real_labels(expected, rules) or _may_be_typed(expected, rules):
         return False
     labels, wanted = got.row_labels(), expected.row_labels()
     # Sorting after the reset shuffles the new numbers.
@@ -77,6 +77,15 @@ def is_renumbered(got: Table, expected: Table, rules: Rules) -> bool:
     may_shift = min(shifts, default=0) < 0 and _is_even(wanted) and abs(wanted[1] - wanted[0]) == 1
     shifted = len(labels) > 2 and len(shifts) == 1
     return set(labels) != set(wanted) and (may_shift or not shifted)
+
+
+def _may_be_typed(table: Table, rules: Rules) -> bool:
+    """Return whether a few rising labels are all that names rows of numbers, as values of k do."""
+    if not table.columns or len(table) >= _MANY_LABELS or input_tables(rules):
+        return False
+    labels = table.row_labels()
+    is_rising = labels == sorted(labels) != list(range(len(labels)))
+    return is_rising and all(column.cells().dtype != object for column in table.data)
 
 
 def with_labels_settled(table: Table, sources: list[Any]) -> Table:

@@ -14,7 +14,7 @@ from ...fingerprint import fingerprint
 from ...rules import Rules
 from ...tables.labels import input_tables
 from ...topics import Topic
-from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Plot, groups_of, noun
+from ..plot import DASHED, ENTRY, PATTERN, RGB, SHADE, SIZE, Plot, groups_of, noun
 from .words import match_names, tick_values, words_in
 
 _MOST_GROUPS = 12
@@ -43,6 +43,8 @@ def colour_problems(
             trait = fingerprint(np.unique(theirs[:, RGB].round(2), axis=0), theirs[0, SHADE])
             yield unsure("The colours are not ours", "use those that the question names", trait)
         yield _legend_problem(got, expected, theirs, ours, kind, rules)
+    if rules.asks_for(Topic.DASHES) and _lacks_dashes(got, expected, styles):
+        yield unsure("A line that is dashed in ours is solid", "style it as the question says")
     if expected.has_colour_bar and not got.has_colour_bar and _uses_a_scale(expected):
         is_asked, is_explained = rules.asks_for(Topic.COLOUR_BAR), bool(got.legend or got.notes)
         if is_asked or not is_explained:
@@ -57,6 +59,16 @@ def _has_other_colours(theirs: np.ndarray, ours: np.ndarray, kind: str) -> bool:
         return bool(np.nanmax([*gaps, *np.abs(theirs[:, SHADE] - ours[:, SHADE])]) > 0.03)
     is_named = np.isin(ours[:, RGB].round(2), (0, 0.5, 0.65, 1)).all(axis=1)  # as 'orange' is
     return bool((is_named & (gaps > 0.55)).any())
+
+
+def _lacks_dashes(got: Plot, expected: Plot, styles: dict[str, list[np.ndarray]]) -> bool:
+    """Return whether a mark, or a level of the contours, is solid where ours is dashed."""
+    have, want = (
+        {round(level, 9) for mark in plot.of_kind("contour") for level in mark.cells.flat}
+        for plot in (got, expected)
+    )
+    marks = (ours[:, DASHED] > theirs[:, DASHED] for theirs, ours in styles.values())
+    return bool(want - have) or any(map(np.any, marks))
 
 
 def _uses_a_scale(plot: Plot) -> bool:

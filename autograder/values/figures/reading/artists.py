@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..plot import MOST_VERTICES, PATTERN, RGB, SHADE, SIZE, Mark
-from .styles import NO_STYLE, is_joined, styles_of
+from .styles import NO_STYLE, dashes_of, is_joined, styles_of
 
 
 def marks_of(artist: Any, axes: Any) -> Iterator[Mark]:
@@ -195,7 +195,8 @@ def _contours(contours: Any) -> Iterator[Mark]:
         levels = levels[contours.extend not in ("both", "min") :]
     lines = [np.c_[path, np.full(len(path), level)] for path, level in zip(paths, levels)]
     rows = _thinned(finite(np.concatenate([np.empty((0, 3)), *lines])))
-    yield Mark("contour", "xy-", np.concatenate([corners, rows]), styles_of(None))
+    dashed = floats(levels)[np.resize(dashes_of(contours), len(levels))]
+    yield Mark("contour", "xy-", np.concatenate([corners, rows]), styles_of(None), dashed)
 
 
 def _in_three_dimensions(artist: Any) -> Mark:

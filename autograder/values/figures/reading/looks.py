@@ -5,17 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from ...topics import Topic
-from .styles import NO_STYLE
+from .styles import NO_STYLE, dashes_of
 
 
 def looks_of(axes: Any, colour_bars: list[Any]) -> list[str]:
     """Return the names of the topics whose style some part of the plot has."""
     artists = [*axes.lines[:200], *axes.collections[:200], *axes.patches[:200]]
-    strokes = [str(artist.get_linestyle()) for artist in artists]
     shared = (getattr(axes, f"get_shared_{name}_axes")().get_siblings(axes) for name in "xy")
     found = {
-        # A collection gives each dash pattern as numbers, and a solid line's as None.
-        Topic.DASHES: any(style not in ("-", "solid") and "None" not in style for style in strokes),
+        Topic.DASHES: any(any(dashes_of(artist)) for artist in artists),
         Topic.MARKERS: any(line.get_marker() not in NO_STYLE for line in axes.lines)
         or any(hasattr(collection, "get_sizes") for collection in axes.collections),
         Topic.TRANSPARENCY: any(map(_is_transparent, artists)),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..plot import ENTRY, PATTERN, RGB, SHADE, SIZE, Mark
+from ..plot import DASHED, ENTRY, PATTERN, RGB, SHADE, SIZE, Mark
 
 NO_STYLE = ("None", "none", "", " ", None)
 _LINES = ("line", "guide")
@@ -38,10 +38,20 @@ def styles_of(artist: Any, number: int = 1) -> np.ndarray:
         colours = [artist.get_facecolor(), artist.get_edgecolor()]
     else:
         colours = []
+    if hasattr(artist, "get_linestyle"):
+        styles[:, DASHED] = np.resize(dashes_of(artist), number)
     # Hollow markers and bars have the colour of their edges.
     visible = (rgba for rgba in map(to_rgba_array, colours) if rgba[:, 3].any())
     styles[:, RGB] = np.resize(next(visible, np.zeros((1, 4))), (number, 4))[:, :3]
     return styles
+
+
+def dashes_of(artist: Any) -> list[bool]:
+    """Return whether an artist's stroke, or each of a collection's, is dashed or dotted."""
+    style = artist.get_linestyle()
+    if isinstance(style, list):  # of offsets and patterns, and a solid line has no pattern
+        return [pattern is not None for _, pattern in style]
+    return [style not in ("-", "solid", *NO_STYLE)]
 
 
 def is_joined(line: Any) -> bool:
